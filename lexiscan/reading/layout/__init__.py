@@ -1,0 +1,1 @@
+"""From lines placed on pages to running text: reading order, headers and footers, paragraphs."""
