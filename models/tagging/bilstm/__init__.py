@@ -1,0 +1,1 @@
+"""The BiLSTM-CRF: torch trains it, ONNX Runtime and NumPy run it."""

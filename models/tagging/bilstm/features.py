@@ -1,0 +1,121 @@
+"""Turn sentences into the network's inputs. Training and prediction share every step."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from models.tagging.bilstm.lattice import tag_names
+from models.tagging.interface import TaggerInput
+from models.tagging.position import POSITIONS, position_buckets
+from models.text.bio import spans_to_bio
+from models.text.spans import DEFAULT_LABELS
+from models.text.tokens import Token, tokenize
+from models.text.vocabulary import Shape, Vocabulary
+
+WORD_WIDTH = 14
+"""The character encoder reads this much of a token."""
+_ASCII = 128
+_CATEGORIES = ("Lu", "Ll", "Nd", "Sc", "Pi", "Pf", "Pd")
+CHARACTERS = _ASCII + len(_CATEGORIES) + 1
+
+_HINT_TAGS = {tag: number for number, tag in enumerate(tag_names(DEFAULT_LABELS))}
+_GAPS = 3
+# Shape, the gap before the token, pattern hit, and position from either end, all rows of one table.
+_FLAG_STARTS = np.cumsum([0, len(Shape), _GAPS, len(_HINT_TAGS), POSITIONS, POSITIONS])
+FLAGS = int(_FLAG_STARTS[-1])
+
+
+class Batch(NamedTuple):
+    """Padded, time first. Each distinct spelling is listed once, so the character encoder reads it once."""
+
+    words: np.ndarray
+    flags: np.ndarray
+    spellings: np.ndarray
+    characters: np.ndarray
+    lengths: np.ndarray
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """Sentences end to end, one row a token."""
+
+    tokens: list[list[Token]]
+    lengths: np.ndarray
+    words: np.ndarray
+    flags: np.ndarray
+    spellings: np.ndarray
+    characters: np.ndarray
+
+    def batch(self, starts: np.ndarray, lengths: np.ndarray) -> tuple[Batch, np.ndarray]:
+        """Pad these runs of tokens into a batch. Also return the row behind each of its cells."""
+        rows = starts + np.minimum(np.arange(lengths.max())[:, None], lengths - 1)
+        used, spellings = np.unique(self.spellings[rows], return_inverse=True)
+        return Batch(self.words[rows], self.flags[rows], spellings, self.characters[used], lengths), rows
+
+
+def encode(sentences: Sequence[TaggerInput], vocabulary: Vocabulary) -> Encoded:
+    tokens = [tokenize(sentence.text) for sentence in sentences]
+    lengths = np.array([len(each) for each in tokens], np.int64)
+    flags = np.zeros((lengths.sum(), len(_FLAG_STARTS) - 1), np.int64)
+    distinct: dict[str, int] = {}
+    spellings: list[int] = []
+    preceding: list[str] = []
+    for sentence, its_tokens in zip(sentences, tokens, strict=True):
+        text, padded = sentence.text, f" {sentence.text}"
+        if sentence.hints:
+            hint_tags = [_HINT_TAGS.get(tag, 0) for tag in spans_to_bio(its_tokens, sentence.hints)]
+            flags[len(spellings) : len(spellings) + len(its_tokens), 2] = hint_tags
+        spellings += [distinct.setdefault(text[start:end], len(distinct)) for start, end in its_tokens]
+        preceding += [padded[start] for start, _ in its_tokens]
+
+    spelling_rows = np.array(spellings, np.int64)
+    words, shapes = vocabulary.look_up(list(distinct))
+    gaps = np.array(preceding, "U1")
+    flags[:, 0] = shapes[spelling_rows]
+    flags[:, 1] = np.strings.isspace(gaps).astype(np.int64) + (gaps == "\n")
+    flags[:, 3:] = np.repeat(position_buckets(sentences), lengths, axis=0)
+    flags += _FLAG_STARTS[:-1]
+    return Encoded(tokens, lengths, words[spelling_rows], flags, spelling_rows, _spell(list(distinct)))
+
+
+def _spell(words: list[str]) -> np.ndarray:
+    """ASCII stands for itself and anything else for its Unicode category. Zero pads."""
+    points = np.array(words, f"U{WORD_WIDTH}").view(np.uint32).reshape(-1, WORD_WIDTH).astype(np.int64)
+    foreign = points >= _ASCII
+    points[foreign] = [_category_id(point) for point in points[foreign].tolist()]
+    return points
+
+
+@cache
+def _category_id(point: int) -> int:
+    category = unicodedata.category(chr(point))
+    return _ASCII + (_CATEGORIES.index(category) if category in _CATEGORIES else len(_CATEGORIES))
+
+
+class Windows(NamedTuple):
+    """Runs of rows. Each row of a sentence is in the core of exactly one window."""
+
+    sentences: np.ndarray
+    starts: np.ndarray
+    lengths: np.ndarray
+    core_starts: np.ndarray
+    core_stops: np.ndarray
+
+
+def cut_windows(lengths: np.ndarray, size: int) -> Windows:
+    """Cut long sentences into even, overlapping windows of at most `size` tokens. An empty sentence gets none."""
+    margin = size // 8
+    windows = []
+    first = 0
+    for sentence, length in enumerate(lengths.tolist()):
+        count = min(length, 1) if length <= size else -(-length // (size - 2 * margin))
+        for part in range(count):
+            core_start, core_stop = length * part // count, length * (part + 1) // count
+            start, stop = max(0, core_start - margin), min(length, core_stop + margin)
+            windows.append((sentence, first + start, stop - start, first + core_start, first + core_stop))
+        first += length
+    return Windows(*np.array(windows, np.int64).reshape(-1, len(Windows._fields)).T)

@@ -1,0 +1,165 @@
+"""The training loop."""
+
+import copy
+import math
+import random
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from models.tagging.bilstm.augment import Augmenter
+from models.tagging.bilstm.features import Batch, cut_windows, encode
+from models.tagging.bilstm.lattice import tag_names
+from models.tagging.bilstm.network import Network
+from models.tagging.bilstm.tagger import score_tokens
+from models.tagging.interface import Example, Progress
+from models.tagging.metrics import micro_average, span_scores
+from models.tagging.settings import TrainingSettings
+from models.text.bio import bio_to_spans, spans_to_bio
+from models.text.spans import Span
+from models.text.vocabulary import UNKNOWN, Vocabulary
+
+MIN_STOPPING_SPANS = 200
+"""With fewer validation spans than this, the F1 is too noisy to choose an epoch by."""
+MIN_EMPTY_SENTENCES = 150
+MIN_BATCHES = 24
+WARM_UP = 0.03
+
+
+@dataclass
+class Trainer:
+    network: Network
+    vocabulary: Vocabulary
+    labels: Sequence[str]
+    settings: TrainingSettings
+    continuing: bool = False
+    """Whether the network was trained before, and should stay near what it knew."""
+    curve: list[dict[str, float | None]] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self._tags = tag_names(self.labels)
+        self._chance = np.random.default_rng(self.settings.seed)
+        parameters = dict(self.network.named_parameters())
+        head = [parameters.pop(name) for name in list(parameters) if name.startswith(("output", "crf"))]
+        body = list(parameters.values())
+        rate = self.settings.learning_rate
+        self._rates = (rate * self.settings.fine_tuning_rate if self.continuing else rate, rate)
+        self._optimizer = torch.optim.Adam([{"params": body}, {"params": head}], fused=True)
+
+    def fit(
+        self,
+        examples: Sequence[Example],
+        relevance: np.ndarray,
+        validation: Sequence[Example],
+        on_progress: Callable[[Progress], None],
+    ) -> int:
+        """Train, and return the epoch whose weights the network is left with. `relevance` is the filter's."""
+        settings = self.settings
+        augmenter = Augmenter(examples, settings.hint_dropout, random.Random(settings.seed))
+        can_stop = sum(len(example.spans) for example in validation) >= MIN_STOPPING_SPANS
+        best_f1, best_epoch, best_weights = -1.0, 0, None
+        epochs = self._planned_epochs(self._draw(examples, relevance))
+        for epoch in range(1, epochs + 1):
+            drawn = self._draw(examples, relevance)
+            drawn = [augmenter.vary(example) for example in drawn] if settings.augment else drawn
+            losses = []
+            for share, loss in self.run_epoch(drawn, (epoch - 1) / epochs, epoch / epochs):
+                losses.append(loss)
+                if len(losses) % 50 == 1:
+                    on_progress(Progress(share, f"Training the tagger: epoch {epoch} of {epochs}"))
+            f1 = self._validate(validation) if validation else None
+            self.curve.append({"epoch": epoch, "loss": float(np.mean(losses or [0])), "validation_f1": f1})
+            if f1 is None or not can_stop:
+                best_epoch = epoch
+            elif f1 >= best_f1:
+                best_f1, best_epoch, best_weights = f1, epoch, copy.deepcopy(self.network.state_dict())
+            elif epoch - best_epoch >= settings.patience:
+                break
+        if best_weights:
+            self.network.load_state_dict(best_weights)
+        return best_epoch
+
+    def run_epoch(self, examples: Sequence[Example], begin: float, end: float) -> Iterator[tuple[float, float]]:
+        """Take one pass, as the schedule runs from `begin` to `end`. Yield its place and the loss at each step."""
+        self.network.train()
+        encoded = encode([example.sentence for example in examples], self.vocabulary)
+        numbers = {tag: number for number, tag in enumerate(self._tags)}
+        tagged = map(spans_to_bio, encoded.tokens, (example.spans for example in examples))
+        tags = np.array([numbers[tag] for sentence in tagged for tag in sentence], np.int64)
+        unmarked = np.array([[tag == "O" or tag[2:] in e.unknown for tag in self._tags] for e in examples])
+        weights = np.array([example.weight for example in examples])
+        encoded.words[self._chance.random(len(tags)) < self.settings.word_dropout] = UNKNOWN
+        windows = cut_windows(encoded.lengths, self.settings.window)
+        batches = self._batches(windows.lengths)
+        for step, chosen in enumerate(batches):
+            batch, rows = encoded.batch(windows.starts[chosen], windows.lengths[chosen])
+            sentences = windows.sentences[chosen]
+            share = begin + (end - begin) * (step + 0.5) / len(batches)
+            yield share, self._step(batch, _allowed_tags(tags[rows], unmarked[sentences]), weights[sentences], share)
+
+    def _step(self, batch: Batch, allowed: np.ndarray, weights: np.ndarray, share: float) -> float:
+        network = self.network
+        for group, rate in zip(self._optimizer.param_groups, self._rates, strict=True):
+            group["lr"] = rate * min(1, share / WARM_UP) * (1 + math.cos(math.pi * share)) / 2
+        mask = network.tensor(np.arange(len(allowed))[:, None] < batch.lengths)
+        losses = network.crf.loss(network(batch), network.tensor(allowed), mask)
+        loss = (losses * network.tensor(weights.astype(np.float32))).mean()
+        self._optimizer.zero_grad()
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0, foreach=True)
+        self._optimizer.step()
+        return loss.item()
+
+    def _draw(self, examples: Sequence[Example], relevance: np.ndarray) -> list[Example]:
+        """Every sentence with spans, and a fresh sample of the others that favours those the filter would pass."""
+        empty = np.flatnonzero([not example.spans for example in examples])
+        quota = max(MIN_EMPTY_SENTENCES, round(self.settings.empty_ratio * (len(examples) - len(empty))))
+        if quota >= len(empty):
+            return list(examples)
+        odds = np.sqrt(relevance[empty]) + 1e-3
+        sampled = self._chance.choice(empty, quota, replace=False, p=odds / odds.sum())
+        return [example for example in examples if example.spans] + [examples[number] for number in sampled]
+
+    def _planned_epochs(self, drawn: Sequence[Example]) -> int:
+        words = sum(len(example.sentence.text.split()) for example in drawn)
+        affordable = self.settings.word_budget // max(1, words)
+        return min(self.settings.epochs, max(self.settings.min_epochs, affordable))
+
+    def _batches(self, lengths: np.ndarray) -> list[np.ndarray]:
+        """Windows of similar length, so that little is spent on padding. A small set gets smaller batches."""
+        size = min(self.settings.batch_size, max(4, len(lengths) // MIN_BATCHES))
+        order = np.argsort(lengths * self._chance.uniform(0.9, 1.1, len(lengths)))
+        return [order[start : start + size] for start in self._chance.permutation(range(0, len(order), size))]
+
+    @torch.no_grad()
+    def _validate(self, examples: Sequence[Example]) -> float:
+        network = self.network.eval()
+        encoded = encode([example.sentence for example in examples], self.vocabulary)
+        scores = score_tokens(encoded, lambda b: network(b).cpu().numpy(), self.settings.window, len(self._tags))
+        emissions = network.tensor(scores).split(encoded.lengths.tolist())
+        found: list[list[Span]] = [[] for _ in examples]
+        filled = sorted(np.flatnonzero(encoded.lengths), key=lambda number: encoded.lengths[number])
+        for start in range(0, len(filled), 128):
+            chosen = filled[start : start + 128]
+            for number, path in zip(chosen, self._decode([emissions[number] for number in chosen]), strict=True):
+                found[number] = bio_to_spans(encoded.tokens[number], [self._tags[tag] for tag in path])
+        return micro_average(span_scores([e.spans for e in examples], found, [e.unknown for e in examples])).f1
+
+    def _decode(self, emissions: list[Tensor]) -> list[list[int]]:
+        mask = pad_sequence([torch.ones_like(sentence[:, 0], dtype=torch.bool) for sentence in emissions])
+        return self.network.crf.decode(pad_sequence(emissions), mask)
+
+
+def _allowed_tags(tags: np.ndarray, unmarked: np.ndarray) -> np.ndarray:
+    """A token in a span has its one tag. Any other has its sentence's `unmarked` tags: O and the unknown labels."""
+    opens_inside = (tags[0] > 0) & (tags[0] % 2 == 0)
+    tags[0] -= opens_inside  # A window that starts within a span must still start with B.
+    allowed = np.where(tags[:, :, None] > 0, np.eye(unmarked.shape[1], dtype=bool)[tags], unmarked)
+    # Whoever marked a span also said where it ends.
+    times, sentences = np.nonzero((tags[:-1] > 0) & (tags[1:] == 0))
+    allowed[times + 1, sentences, (tags[times, sentences] + 1) // 2 * 2] = False
+    return allowed

@@ -1,0 +1,111 @@
+"""Fit the sentence filter, and set its threshold on sentences that it has not seen."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy import sparse
+
+from models.tagging.interface import Example
+from models.tagging.logistic import fit_correction
+from models.tagging.sentence_filter import UNKNOWN_WORD_TERM, UNSEEN, SentenceFilter, find_terms, sigmoid
+from models.text.vocabulary import MIN_GROUPS, Vocabulary
+
+FOLDS = 4
+PENALTY = 0.1
+COMMON_WORDS = 3000
+MIN_EVIDENCE = 100
+"""With fewer entity-bearing sentences than this, a new filter cannot show its recall and passes everything."""
+
+
+def fit_filter(
+    examples: Sequence[Example],
+    labels: Sequence[str],
+    vocabulary: Vocabulary,
+    *,
+    recall: float,
+    start: SentenceFilter | None = None,
+) -> tuple[SentenceFilter, np.ndarray]:
+    """Return the filter and each example's cross-validated relevance.
+
+    From a `start`, weights only rise and the threshold only falls, so whatever passed before still passes.
+    """
+    targets = np.array([bool(example.spans) for example in examples])
+    weights = np.array([_weight(example, labels) for example in examples])
+    groups = np.unique([example.group for example in examples], return_inverse=True)[1]
+    common_words = start.common_words if start else min(COMMON_WORDS, len(vocabulary.words))
+    terms, rows = find_terms([example.sentence for example in examples], vocabulary, common_words)
+    shared, idf = _shared_terms(terms, rows, groups)
+    if start:
+        base = _with_terms(replace(start, vocabulary=vocabulary), shared)
+    else:
+        prior = np.log((weights @ targets + 1) / (weights @ ~targets + 1))
+        base = SentenceFilter(vocabulary, common_words, shared, idf, np.zeros_like(idf), float(prior), 0.0)
+
+    columns, values = base.tf_idf(terms, rows)
+    matrix = sparse.csr_array((values, (rows, columns)), shape=(len(examples), len(base.terms)))
+    offsets = matrix @ base.weights + base.bias
+    learnt = np.searchsorted(base.terms, shared[:-1])
+    matrix = matrix[:, learnt]
+
+    def fit(chosen: np.ndarray) -> np.ndarray:
+        if not len(learnt):
+            return np.zeros(0)
+        return fit_correction(
+            matrix[chosen],
+            targets[chosen],
+            weights[chosen],
+            offsets=offsets[chosen],
+            penalty=PENALTY,
+            only_raise=start is not None,
+        )
+
+    logits = offsets.copy()
+    for fold in range(FOLDS):
+        held_out = groups % FOLDS == fold
+        logits[held_out] += matrix[held_out] @ fit(~held_out)
+    relevance = sigmoid(logits)
+
+    fitted = base.weights.copy()
+    fitted[learnt] += fit(np.ones(len(examples), bool))
+    threshold = _threshold(relevance[targets], recall)
+    if start:
+        threshold = min(start.threshold, threshold) if targets.any() else start.threshold
+    elif targets.sum() < MIN_EVIDENCE or len(np.unique(groups[targets])) < FOLDS:
+        threshold = 0.0
+    return replace(base, weights=fitted, threshold=threshold), relevance
+
+
+def _weight(example: Example, labels: Sequence[str]) -> float:
+    """A sentence without spans is a sure negative only as far as someone looked for every label."""
+    if example.spans:
+        return example.weight
+    if any(hint.label in example.unknown for hint in example.sentence.hints):
+        return 0.0
+    return example.weight * sum(label not in example.unknown for label in labels) / len(labels)
+
+
+def _shared_terms(terms: np.ndarray, rows: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The terms that several groups use, closed by UNSEEN, and their inverse sentence frequencies."""
+    distinct = np.unique(terms)
+    columns = np.searchsorted(distinct, terms)
+
+    def count_holders(holders: np.ndarray) -> np.ndarray:
+        return np.diff(sparse.csr_array((np.ones(len(columns), bool), (columns, holders))).indptr)
+
+    kept = (count_holders(groups[rows]) >= MIN_GROUPS) & (distinct != UNKNOWN_WORD_TERM)
+    sentence_counts = np.append(count_holders(rows)[kept], 1)
+    return np.append(distinct[kept], UNSEEN), (1 + np.log(len(groups) / sentence_counts)).astype(np.float32)
+
+
+def _with_terms(start: SentenceFilter, terms: np.ndarray) -> SentenceFilter:
+    """Add terms with the idf and weight that they had while unseen, which changes no score."""
+    merged = np.union1d(start.terms, terms)
+    source = np.where(np.isin(merged, start.terms), np.searchsorted(start.terms, merged), -1)
+    return replace(start, terms=merged, idf=start.idf[source], weights=start.weights[source])
+
+
+def _threshold(relevance: np.ndarray, recall: float) -> float:
+    """The cut that a new entity-bearing sentence passes with probability `recall`, or as near as these can show."""
+    missed = int((1 - recall) * (len(relevance) + 1))
+    return float(np.sort(relevance)[max(0, missed - 1)]) if len(relevance) else 0.0

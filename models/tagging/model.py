@@ -1,0 +1,70 @@
+"""Load a model folder and find entities with it. Nothing here imports torch or scikit-learn."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import compress
+from pathlib import Path
+
+import numpy as np
+
+from models.tagging.bilstm.tagger import KIND, BiLstmTagger
+from models.tagging.folder import VOCABULARY, Manifest, ModelError, damaged, read_folder
+from models.tagging.interface import Prediction, Tagger, TaggerInput
+from models.tagging.sentence_filter import FILTER, SentenceFilter
+from models.text.vocabulary import Vocabulary
+
+__all__ = ["STARTER", "EntityModel", "ModelError", "load_model"]
+
+STARTER = Path(__file__).parents[1] / "starter"
+TAGGER_KINDS: dict[str, Callable[[Manifest, dict[str, bytes], Vocabulary, int], Tagger]] = {KIND: BiLstmTagger}
+
+_CHUNK = 2000
+"""Sentences handled at a time, which bounds memory."""
+_REJECTED = Prediction((), 0.0)
+
+
+@dataclass(frozen=True)
+class EntityModel:
+    name: str
+    sentence_filter: SentenceFilter
+    tagger: Tagger
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.tagger.labels
+
+    @property
+    def threshold(self) -> float:
+        """Sentences whose relevance is below this do not reach the tagger."""
+        return self.sentence_filter.threshold
+
+    def relevance(self, sentences: Sequence[TaggerInput]) -> np.ndarray:
+        """The filter's probability that each sentence holds an entity."""
+        return np.concatenate([np.zeros(0), *map(self.sentence_filter.relevance, _chunks(sentences))])
+
+    def predict(self, sentences: Sequence[TaggerInput], *, filtered: bool = True) -> list[Prediction]:
+        """A sentence that the filter rejects gets no spans and an uncertainty of 0."""
+        passed = (self.relevance(sentences) >= self.threshold).tolist() if filtered else [True] * len(sentences)
+        tagged = (found for chunk in _chunks(list(compress(sentences, passed))) for found in self.tagger.predict(chunk))
+        return [next(tagged) if passes else _REJECTED for passes in passed]
+
+
+def load_model(folder: Path | str, *, threads: int = 1) -> EntityModel:
+    folder = Path(folder)
+    manifest, files = read_folder(folder)
+    try:
+        kind = manifest.tagger["kind"]
+        if kind not in TAGGER_KINDS:
+            raise ModelError(f"The model in {folder} needs a {kind!r} tagger, which this LexiScan does not have.")
+        vocabulary = Vocabulary(json.loads(files[VOCABULARY]))
+        sentence_filter = SentenceFilter.from_bytes(files[FILTER], vocabulary)
+        return EntityModel(manifest.name, sentence_filter, TAGGER_KINDS[kind](manifest, files, vocabulary, threads))
+    except ModelError:
+        raise
+    except Exception as error:  # ONNX Runtime's and safetensors' errors share no narrower base.
+        raise damaged(folder, error) from error
+
+
+def _chunks(sentences: Sequence[TaggerInput]) -> list[Sequence[TaggerInput]]:
+    return [sentences[start : start + _CHUNK] for start in range(0, len(sentences), _CHUNK)]

@@ -1,0 +1,91 @@
+"""The TF-IDF logistic regression that decides which sentences reach the tagger."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import safetensors.numpy
+
+from models.tagging.interface import TaggerInput
+from models.tagging.position import position_buckets
+from models.text.vocabulary import UNKNOWN, Shape, Vocabulary
+
+FILTER = "filter.safetensors"
+
+# A term is one integer: two ids side by side, of which the first may instead name the kind of term.
+_ID_BITS = 24
+_WORD, _SHAPES, _BEFORE, _AFTER, _EDGE = range((1 << _ID_BITS) - 5, 1 << _ID_BITS)
+UNSEEN = np.iinfo(np.int64).max
+"""The last term of every filter. It has no weight, and stands for all the terms that are not listed."""
+
+
+def sigmoid(logits: np.ndarray) -> np.ndarray:
+    return np.exp(-np.logaddexp(0, -logits))
+
+
+def find_terms(
+    sentences: Sequence[TaggerInput], vocabulary: Vocabulary, common_words: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return every occurrence of a term, and the number of the sentence that it is in.
+
+    The terms are words, pairs of words, runs of three shapes and the sentence's position. In a pair, a word whose id
+    is above `common_words` stands as its shape: "between Xxx" is then one term, whoever the party is.
+    """
+    words, shapes, lengths = vocabulary.read(sentence.text for sentence in sentences)
+    numbers = np.arange(len(sentences))
+    rows = np.repeat(numbers, lengths)
+    firsts = (np.cumsum(lengths) - lengths)[lengths > 0]
+
+    def preceding(ids: np.ndarray, edge: int) -> np.ndarray:
+        shifted = np.roll(ids, 1)
+        shifted[firsts] = edge
+        return shifted
+
+    classes = np.where((words == UNKNOWN) | (words > common_words), shapes, words + len(Shape))
+    shape_pairs = preceding(shapes, len(Shape)) << 4 | shapes
+    positions = position_buckets(sentences)
+    terms = (
+        _WORD << _ID_BITS | words,
+        preceding(classes, _EDGE) << _ID_BITS | classes,
+        _SHAPES << _ID_BITS | preceding(shape_pairs, 0xFF) << 4 | shapes,
+        _BEFORE << _ID_BITS | positions[:, 0],
+        _AFTER << _ID_BITS | positions[:, 1],
+    )
+    return np.concatenate(terms), np.concatenate([rows, rows, rows, numbers, numbers])
+
+
+UNKNOWN_WORD_TERM = _WORD << _ID_BITS | UNKNOWN
+
+
+@dataclass(frozen=True)
+class SentenceFilter:
+    vocabulary: Vocabulary
+    common_words: int
+    terms: np.ndarray
+    """Sorted. `idf` and `weights` run parallel to it."""
+    idf: np.ndarray
+    weights: np.ndarray
+    bias: float
+    threshold: float
+
+    def tf_idf(self, terms: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return each occurrence's column and value. A sentence's values have length 1."""
+        columns = np.searchsorted(self.terms, terms)
+        columns[self.terms[columns] != terms] = len(self.terms) - 1
+        idf = self.idf[columns]
+        return columns, idf / np.sqrt(np.bincount(rows, idf * idf))[rows]
+
+    def relevance(self, sentences: Sequence[TaggerInput]) -> np.ndarray:
+        """The probability that each sentence holds an entity."""
+        terms, rows = find_terms(sentences, self.vocabulary, self.common_words)
+        columns, values = self.tf_idf(terms, rows)
+        return sigmoid(np.bincount(rows, values * self.weights[columns]) + self.bias)
+
+    def to_bytes(self) -> bytes:
+        fields = {name: np.asarray(value) for name, value in vars(self).items() if name != "vocabulary"}
+        return safetensors.numpy.save(fields)
+
+    @classmethod
+    def from_bytes(cls, content: bytes, vocabulary: Vocabulary) -> "SentenceFilter":
+        fields = safetensors.numpy.load(content)
+        return cls(vocabulary, **{name: value if value.ndim else value.item() for name, value in fields.items()})
