@@ -1,0 +1,28 @@
+"""LexiScan: one contract in, one validated record out."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from lexiscan.extraction.files import extract, extract_many
+    from lexiscan.record import Amount, EndDate, Entity, Jurisdiction, Party, Record, RecordWarning, Value
+
+__all__ = [
+    "Amount",
+    "EndDate",
+    "Entity",
+    "Jurisdiction",
+    "Party",
+    "Record",
+    "RecordWarning",
+    "Value",
+    "extract",
+    "extract_many",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that the site and the command line do not pay for what they never call."""
+    if name not in __all__:
+        raise AttributeError(f"module 'lexiscan' has no attribute {name!r}")
+    return getattr(import_module("lexiscan.extraction.files" if name.islower() else "lexiscan.record"), name)

@@ -1,0 +1,103 @@
+"""`lexiscan extract`: files in, records out."""
+
+import argparse
+import os
+import sys
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+from lexiscan.extraction.files import extract_source
+from lexiscan.output import FORMATS, Format, write_records
+from lexiscan.reading import Source, find_sources
+from lexiscan.record import Record
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="contracts, folders or ZIP files")
+    parser.add_argument("--format", choices=FORMATS, help="default: the ending of --output, or else jsonl")
+    parser.add_argument("--output", "-o", type=Path, metavar="FILE", help="default: standard output")
+    parser.add_argument("--text", action="store_true", help="add each document's text to its record")
+    parser.add_argument("--model", type=Path, metavar="DIR", help="a trained model's folder; default: the starter")
+    parser.add_argument("--jobs", type=_positive, metavar="N", help="files to read at once; default: one for each core")
+    parser.add_argument("--date-order", choices=("dmy", "mdy"), help="how to read a date such as 04/09/2021")
+
+
+def output_format(options: argparse.Namespace) -> Format:
+    ending = options.output.suffix.lower()[1:] if options.output else None
+    return options.format or next((format for format in FORMATS if format == ending), "jsonl")
+
+
+def run(options: argparse.Namespace) -> int:
+    """Exit with 0, with 1 if any file failed, or with 2 if the run could not be made."""
+    failed: list[str] = []
+    try:
+        sources = _sources(options)
+        with closing(_records(sources, options)) as records:
+            write_records(_reported(records, len(sources), failed), output_format(options), options.output)
+    except BrokenPipeError:
+        # The reader has what it wanted, as with `| head`. Without this Python complains again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (OSError, ValueError) as error:
+        print(f"lexiscan extract: {error}", file=sys.stderr)
+        return 2
+    return int(bool(failed))
+
+
+def _sources(options: argparse.Namespace) -> list[Source]:
+    output: Path | None = options.output
+    if not options.paths:
+        raise ValueError("Name at least one file or folder.")
+    if output is None and output_format(options) == "xlsx" and sys.stdout.isatty():
+        raise ValueError("A workbook cannot be shown in a terminal. Add --output FILE.xlsx.")
+    sources = list(find_sources(options.paths))
+    if output and output.exists():
+        target = output.resolve()
+        others = [source for source in sources if Path(source.name).resolve() != target]
+        earlier_results = output.suffix.lower()[1:] in FORMATS
+        if target in map(Path.resolve, options.paths) or (len(others) < len(sources) and not earlier_results):
+            raise ValueError(f"{output} is one of the files to read. Choose another --output.")
+        sources = others
+    if not sources:
+        raise ValueError(f"No contracts were found in {', '.join(map(str, options.paths))}.")
+    return sources
+
+
+def _records(sources: list[Source], options: argparse.Namespace) -> Generator[Record, None, None]:
+    cores = options.jobs or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+    jobs = min(cores, len(sources))
+    work = partial(
+        extract_source,
+        model=options.model,
+        date_order=options.date_order,
+        include_text=options.text,
+        ocr_threads=cores // jobs,
+    )
+    if len(sources) == 1:
+        yield work(sources[0])
+    else:
+        from lexiscan.extraction.batch import extract_all
+
+        yield from extract_all(sources, work, jobs)
+
+
+def _reported(records: Iterable[Record], total: int, failed: list[str]) -> Iterator[Record]:
+    """Show progress on a terminal, and name each failure on standard error and in `failed`."""
+    say = partial(print, file=sys.stderr)
+    if total > 1 and sys.stderr.isatty():
+        from tqdm import tqdm
+
+        records = tqdm(records, total=total, unit="file", file=sys.stderr)
+        say = partial(tqdm.write, file=sys.stderr)
+    for record in records:
+        if record.status == "failed":
+            failed.append(record.file)
+            say(f"{record.file}: {record.error}")
+        yield record
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)

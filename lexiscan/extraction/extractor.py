@@ -1,0 +1,84 @@
+"""The pipeline: read, match patterns, tag, validate."""
+
+import logging
+from pathlib import Path
+
+from lexiscan.extraction.combination import combine
+from lexiscan.reading import Document, ReadError, Source, read
+from lexiscan.record import Record
+from lexiscan.rules import find_spans
+from lexiscan.validation import build_record
+from lexiscan.values.dates import DateOrder
+from models.tagging.interface import TaggerInput
+from models.text.spans import DEFAULT_LABELS, Span
+
+logger = logging.getLogger(__name__)
+
+
+def tagger_inputs(document: Document) -> list[TaggerInput]:
+    """One for each sentence, with the patterns' hits as hints."""
+    text = document.text
+    return [
+        TaggerInput(sentence := text[start:end], start, len(text), tuple(find_spans(sentence)))
+        for start, end in document.sentences
+    ]
+
+
+class Extractor:
+    """Loads a model once and turns any number of documents into records. `model` None is the starter."""
+
+    def __init__(
+        self,
+        model: Path | None = None,
+        *,
+        date_order: DateOrder | None = None,
+        use_patterns: bool = True,
+        use_tagger: bool = True,
+    ) -> None:
+        if date_order not in (None, "dmy", "mdy"):
+            raise ValueError(f"date_order must be 'dmy' or 'mdy', not {date_order!r}.")
+        self.date_order = date_order
+        self.use_patterns = use_patterns
+        self.tagger = None
+        if use_tagger:
+            from models.tagging.model import STARTER, load_model
+
+            self.tagger = load_model(STARTER if model is None else Path(model))
+        self.name = self.tagger.name if self.tagger else "patterns"
+        self.labels = tuple(self.tagger.labels) if self.tagger else DEFAULT_LABELS
+
+    def mentions(self, document: Document) -> list[Span]:
+        """In document offsets, in order and not overlapping."""
+        sentences = tagger_inputs(document)
+        hits = [hit.shifted(sentence.offset) for sentence in sentences for hit in sentence.hints]
+        if self.tagger is None:
+            return hits if self.use_patterns else []
+        tagged = [
+            span.shifted(sentence.offset)
+            for sentence, prediction in zip(sentences, self.tagger.predict(sentences), strict=True)
+            for span in prediction.spans
+        ]
+        return combine(hits, tagged, self.labels) if self.use_patterns else tagged
+
+    def record(self, document: Document, file: str, *, include_text: bool = False) -> Record:
+        return build_record(
+            document,
+            self.mentions(document),
+            file=file,
+            model=self.name,
+            labels=self.labels,
+            date_order=self.date_order,
+            include_text=include_text,
+        )
+
+    def extract(self, source: Source, *, include_text: bool = False, ocr_threads: int | None = None) -> Record:
+        """A file that cannot be read gives a record with the status "failed"."""
+        try:
+            document = read(source.read_bytes(), source.name, ocr_threads=ocr_threads)
+            return self.record(document, source.name, include_text=include_text)
+        except ReadError as error:
+            return Record.failed(source.name, str(error), self.name)
+        except Exception as error:
+            # One file's fault must not cost a batch its other records.
+            logger.exception("Extraction failed for %s", source.name)
+            return Record.failed(source.name, f"LexiScan failed on this file ({type(error).__name__}).", self.name)

@@ -1,0 +1,52 @@
+"""What a register's column holds, going by its heading."""
+
+import re
+
+from lexiscan.values.text import squeeze
+
+DOCUMENT = ""
+"""Stands for the column that names the document, where the others have a label."""
+
+_DOCUMENT_HEADINGS = (
+    "file filename filepath path pdf document documentfile contractfile documentname doc docname id documentid docid "
+    "contractid contract contractname agreement agreementname contractno contractnumber reference ref name title"
+).split()
+_HEADINGS = {
+    "PARTY": "party parties partyname partynames counterparty counterparties counterpartyname contractingparties "
+    "partya partyb partyc firstparty secondparty otherparty ourentity entity legalentity contractingentity company "
+    "supplier suppliername vendor vendorname customer customername client clientname buyer seller licensor licensee "
+    "landlord tenant lender borrower employer employee",
+    "EDATE": "edate effectivedate effective effectivefrom dateeffective startdate start commencementdate "
+    "commencement contractstart contractstartdate validfrom",
+    "TDATE": "tdate terminationdate termination enddate end expirydate expiry expirationdate expiration expires "
+    "contractend contractenddate validuntil validto",
+    "TERM": "term duration initialterm contractterm termlength contractlength contractduration length",
+    "MONEY": "money amount amounts value totalvalue contractvalue totalcontractvalue totalamount price fee fees",
+    "JUR": "jur jurisdiction governinglaw law applicablelaw choiceoflaw governinglawjurisdiction",
+}
+_LABELS = {heading: label for label, headings in _HEADINGS.items() for heading in headings.split()}
+_SIGNING_HEADINGS = ("agreementdate", "contractdate", "date", "dated")
+_UNIT = re.compile(r"(?:in)?(years|months|weeks|days)$")
+_REMARK = re.compile(r"[(\[].*")
+
+
+def column_labels(headings: list[str]) -> dict[int, str] | None:
+    """Each column's label, or None if no column names the document. Any other heading is its own label."""
+    keys = [squeeze(_REMARK.sub("", heading)) for heading in headings]
+    document = next((keys.index(name) for name in _DOCUMENT_HEADINGS if name in keys), None)
+    if document is None:
+        return None
+    labels = {
+        index: _LABELS.get(_UNIT.sub("", key).rstrip("0123456789"), headings[index].strip())
+        for index, key in enumerate(keys)
+        if key
+    }
+    if "EDATE" not in labels.values():
+        labels |= {keys.index(name): "EDATE" for name in _SIGNING_HEADINGS if name in keys}
+    return labels | {document: DOCUMENT}
+
+
+def term_unit(heading: str) -> str | None:
+    """The unit in a heading such as "Term (months)"."""
+    unit = _UNIT.search(squeeze(heading))
+    return unit[1] if unit else None

@@ -1,0 +1,109 @@
+"""The record of one contract."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+
+@dataclass(frozen=True)
+class Entity:
+    """One mention. `start` and `end` count characters of the document's text."""
+
+    label: str
+    start: int
+    end: int
+    text: str
+    page: int
+    boxes: list[list[float]]
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Party:
+    name: str
+    aliases: list[str]
+    confidence: float
+    mentions: list[int]
+
+
+@dataclass(frozen=True)
+class Value:
+    """`mentions` index the record's `entities`."""
+
+    value: str
+    confidence: float
+    mentions: list[int]
+
+
+@dataclass(frozen=True)
+class EndDate(Value):
+    derived: bool = False
+    """Worked out from the start and the term, not stated."""
+
+
+@dataclass(frozen=True)
+class Jurisdiction(Value):
+    code: str | None = None
+    """ISO 3166, or None for a place that is not known."""
+
+
+@dataclass(frozen=True)
+class Amount(Value):
+    currency: str | None = None
+
+
+@dataclass(frozen=True)
+class RecordWarning:
+    code: str
+    message: str
+
+
+_LISTS = {"parties": Party, "amounts": Amount, "entities": Entity, "warnings": RecordWarning}
+_SINGLES = {
+    "effective_date": Value,
+    "termination_date": EndDate,
+    "term": Value,
+    "jurisdiction": Jurisdiction,
+    "total_value": Amount,
+}
+
+
+@dataclass
+class Record:
+    file: str
+    status: Literal["ok", "failed"] = "ok"
+    error: str | None = None
+    pages: int = 0
+    ocr_pages: list[int] = field(default_factory=list)
+    model: str | None = None
+    parties: list[Party] = field(default_factory=list)
+    effective_date: Value | None = None
+    termination_date: EndDate | None = None
+    term: Value | None = None
+    jurisdiction: Jurisdiction | None = None
+    amounts: list[Amount] = field(default_factory=list)
+    total_value: Amount | None = None
+    fields: dict[str, list[Value]] = field(default_factory=dict)
+    """The values of a project's own labels."""
+    entities: list[Entity] = field(default_factory=list)
+    warnings: list[RecordWarning] = field(default_factory=list)
+    needs_review: bool = False
+    text: str | None = None
+
+    @classmethod
+    def failed(cls, file: str, error: str, model: str | None = None) -> "Record":
+        return cls(file, "failed", error, model=model, needs_review=True)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Ready for JSON. `text` is there only if it was asked for."""
+        data = asdict(self)
+        if self.text is None:
+            del data["text"]
+        return data
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> "Record":
+        typed = dict(data)
+        typed |= {name: [kind(**item) for item in data.get(name, ())] for name, kind in _LISTS.items()}
+        typed |= {name: kind(**data[name]) for name, kind in _SINGLES.items() if data.get(name)}
+        typed["fields"] = {label: [Value(**item) for item in items] for label, items in data.get("fields", {}).items()}
+        return cls(**typed)

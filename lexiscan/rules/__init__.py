@@ -1,0 +1,25 @@
+"""Patterns for the default labels. Each reads one sentence and scores its hits by the wording around them."""
+
+from lexiscan.rules.dates import find_contract_dates
+from lexiscan.rules.law import find_jurisdictions
+from lexiscan.rules.overlaps import without_overlaps
+from lexiscan.rules.parties import find_parties
+from lexiscan.rules.terms import find_terms
+from lexiscan.values.money import find_amounts
+from lexiscan.values.text import fold
+from models.text.spans import Span
+
+__all__ = ["find_spans", "without_overlaps"]
+
+_AMOUNT_CONFIDENCE = 0.97
+
+
+def find_spans(text: str) -> list[Span]:
+    """The hits in one sentence, in order and not overlapping."""
+    folded = fold(text)
+    spans = [Span(amount.start, amount.end, "MONEY", _AMOUNT_CONFIDENCE) for amount in find_amounts(text, folded)]
+    spans += find_contract_dates(text, folded)
+    spans += find_terms(text, folded)
+    spans += find_jurisdictions(text, folded)
+    spans += find_parties(text, folded)
+    return without_overlaps(spans) if len(spans) > 1 else spans

@@ -1,0 +1,108 @@
+"""The governing law, and failing that the courts or the seat of arbitration."""
+
+import re
+
+from lexiscan.rules.context import CONTRACT, best
+from lexiscan.values.places import find_places, place_at, skip_title
+from lexiscan.values.text import before, holds_any
+from models.text.spans import Span
+
+_HINTS = (
+    "govern",
+    "constru",
+    "interpret",
+    "jurisdiction",
+    "arbitrat",
+    "venue",
+    "court",
+    "subject to",
+    "appl",
+    "control",
+)
+_GOVERNS = re.compile(
+    r"\b(?:govern(?:ed|s|ing)?\b|constru(?:ed|ction)|interpret(?:ed|ation)|enforced|determined|decided|resolved|adjudicated"
+    r"|(?:choice of|proper|applicable) law ?[:.]|controlled)"
+)
+_APPLIES = re.compile(r"[^.;]{0,200}?\b(?:(?:shall|will|to) (?:\w+ )?(?:govern|apply|control)|governs|applies)\b")
+_SUBJECT_TO = re.compile(rf"{CONTRACT}[^.;]{{0,80}}\b(?:subject to|made under|accordance with) (?:the )?(?:\w+ )?$")
+_LAWS_OF = re.compile(
+    r"\blaws?(?: \([^()]{0,130}\)|,[^,.;]{0,130},| and [a-z ]{3,30}?)?"
+    r" (?:of|in force in|in effect in|applicable in|prevailing in|in)(?: and applicable (?:in|to))?[ :]+"
+)
+_LAW_HEADING = re.compile(r"\b(?:governing law|applicable law|choice of law|jurisdiction) ?[:-] *")
+_LAW_AFTER = re.compile(r" (?:state |internal |substantive |domestic ){0,2}laws?\b")
+_INCORPORATED = re.compile(
+    r"\b(?:organi[sz]ed|incorporated|existing|formed|registered|established|standing|chartered|created|constituted|licensed)\b"
+    r"(?:(?!govern|constru)[^.;]){0,40}$"
+)
+_FORUM = re.compile(r"\b(?:courts?|venue|arbitration|seat|jurisdiction)\b")
+_SUBMITS = re.compile(r"\b(?:jurisdiction|venue|submit|brought|exclusive|litigated|heard)")
+_SEATED = re.compile(r"\b(?:seat|place|held|conducted|settled|resolved|referred|determined|venue|take place)")
+_PROPER_NAME = re.compile(r"[A-Z][\w'-]+(?: (?:(?:of|and) )?(?!AND|WITH|APPL|EXCL|AS\b|THE\b)[A-Z][\w'-]+){0,2}")
+_NOT_A_PLACE = re.compile(
+    r"(?:such|that|any|state|country|jurisdiction|territory|descent|conflict|company|which|party|said)"
+)
+_FEDERAL = ("US", "CA", "AU")
+
+
+def find_jurisdictions(text: str, folded: str) -> list[Span]:
+    if not ("law" in folded or "court" in folded or "arbitrat" in folded or "jurisdiction" in folded):
+        return []
+    if not holds_any(folded, _HINTS) and CONTRACT_SUBJECT.search(folded) is None:
+        return []
+    return _governing_laws(text, folded) or _forums(text, folded)
+
+
+CONTRACT_SUBJECT = re.compile(r"\b(?:enforced|determined|decided|resolved|made under|choice of law)")
+
+
+def _governing_laws(text: str, folded: str) -> list[Span]:
+    spans = []
+    for match in (*_LAWS_OF.finditer(folded), *_LAW_HEADING.finditer(folded)):
+        score = 0.9 if match.re is _LAW_HEADING else _law_score(folded, match.start(), match.end())
+        if not score:
+            continue
+        if written := place_at(folded, match.end()):
+            # Federal law is named beside the state's or province's, which is the one that matters.
+            federal = written.place.code in _FEDERAL
+            spans.append(Span(written.start, written.end, "JUR", score * (0.7 if federal else 1)))
+            for state in find_places(text, folded, written.end, written.end + 45) if federal else ():
+                spans.append(Span(state.start, state.end, "JUR", score))
+        elif (name := _PROPER_NAME.match(text, skip_title(folded, match.end()))) and match.re is _LAWS_OF:
+            if not _NOT_A_PLACE.match(folded, name.start()):
+                spans.append(Span(*name.span(), "JUR", score * 0.7))
+    for match in _LAW_AFTER.finditer(folded) if not spans else ():
+        start = max(0, match.start() - 40)
+        if score := _law_score(folded, match.start(), match.end()):
+            for written in find_places(text, folded, start, match.start()):
+                if written.end == match.start():
+                    spans.append(Span(written.start, written.end, "JUR", score * 0.95))
+    return spans
+
+
+def _law_score(folded: str, start: int, end: int) -> float:
+    lead = before(folded, start, 400)
+    if _INCORPORATED.search(lead[-70:]):
+        return 0
+    governs = _GOVERNS.search(lead) or _APPLIES.match(folded, end) or _SUBJECT_TO.search(lead[-130:])
+    return best(
+        [
+            (governs, 0.8),
+            (governs and re.search(rf"{CONTRACT}|governing law", folded[max(0, start - 400) : end + 200]), 0.95),
+        ]
+    )
+
+
+def _forums(text: str, folded: str) -> list[Span]:
+    forum = _FORUM.search(folded)
+    if not forum:
+        return []
+    arbitration = "arbitrat" in folded and _SEATED.search(folded)
+    if not (arbitration or (_SUBMITS.search(folded) and ("court" in folded or "venue" in folded))):
+        return []
+    places = [
+        written
+        for written in find_places(text, folded, max(0, forum.start() - 30), forum.end() + 250)
+        if written.place.code != "US" and not _INCORPORATED.search(before(folded, written.start, 70))
+    ]
+    return [Span(written.start, written.end, "JUR", 0.5 if arbitration else 0.6) for written in places[:1]]

@@ -1,0 +1,26 @@
+"""The one jurisdiction among those mentioned."""
+
+from lexiscan.record import Jurisdiction
+from lexiscan.validation.evidence import Evidence, rank, rounded
+from lexiscan.values.places import Place, parse_place
+from lexiscan.values.text import one_line
+
+_LEAST = 0.3
+
+
+def choose_jurisdiction(evidence: Evidence) -> Jurisdiction | None:
+    candidates = rank(
+        (
+            place or Place(one_line(mention.text), ""),
+            mention,
+            mention.confidence * (1 if place else 0.8) * (1 - 0.05 * mention.start / len(evidence.text)),
+        )
+        for mention in evidence.mentions("JUR")
+        for place in [parse_place(mention.text)]
+    )
+    if not candidates or candidates[0].score < _LEAST:
+        return None
+    chosen = candidates[0]
+    if not chosen.value.code:
+        evidence.warn("unknown_jurisdiction", f"“{chosen.value.name}” is not a known country, state or seat.")
+    return Jurisdiction(chosen.value.name, rounded(chosen.score), chosen.numbers, chosen.value.code or None)

@@ -1,0 +1,25 @@
+"""Missing fields, and whether a person should look at the record."""
+
+from lexiscan.record import Record, RecordWarning
+
+_SURE = 0.6
+
+
+def missing_fields(record: Record) -> list[RecordWarning]:
+    missing = {
+        "No party was found.": not record.parties,
+        "Only one party was found.": len(record.parties) == 1,
+        "No effective date was found.": record.effective_date is None,
+        "No term or termination date was found.": record.term is None and record.termination_date is None,
+        "No governing law or jurisdiction was found.": record.jurisdiction is None,
+    }
+    return [RecordWarning("missing_field", message) for message, is_missing in missing.items() if is_missing]
+
+
+def needs_review(record: Record) -> bool:
+    values = [*record.parties, record.effective_date, record.termination_date, record.term, record.jurisdiction]
+    return (
+        any(warning.code != "missing_field" for warning in record.warnings)
+        or len(record.parties) < 2
+        or any(value.confidence < _SURE for value in values if value)
+    )

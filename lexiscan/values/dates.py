@@ -1,0 +1,173 @@
+"""Dates in any spelling."""
+
+import re
+from collections.abc import Iterable
+from datetime import date
+from typing import Literal, NamedTuple
+
+from lexiscan.values.numbers import CARDINAL, ORDINAL, number_from_words
+from lexiscan.values.text import before, fold, holds_any
+
+DateOrder = Literal["dmy", "mdy"]
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = re.compile(
+    r"(?:jan(?:uary)?|feb(?:r?uary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t(?:ember)?)?"
+    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])"
+)
+# Scans turn the raised "th" into a quote mark, and filled-in forms leave underscores around each part.
+_DAY = (
+    rf"(?P<day>[0-3]?\d(?!\d)|{ORDINAL}|{CARDINAL})(?: ?(?:s ?t|n ?d|r ?d|t ?h|d\b)|[\"'°*™®]{{1,2}})?"
+    r"(?: \(\d\d?[a-z]{0,2}\))?"
+)
+_YEAR_IN_WORDS = (
+    rf"(?:two thousand|nineteen hundred|one thousand,? nine hundred)(?:,?(?: and)? {CARDINAL})?"
+    rf"|(?:nineteen|twenty)[ -]{CARDINAL}"
+)
+_YEAR = (
+    r"(?:(?:in|of) (?:the year )?(?:of our lord,? )?|a\.d\.,? )?"
+    rf"(?P<year>(?:19|2[01])_{{0,3}}\d\d(?![\d%]|,\d{{3}})|(?:{_YEAR_IN_WORDS})\b|'\d\d\b)"
+)
+_GAP = r"[ _.,/-]{0,12}"
+_DAY_AND_YEAR_AFTER = re.compile(rf"{_GAP}(?:the )?{_DAY}{_GAP}{_YEAR}")
+_YEAR_AFTER = re.compile(rf"{_GAP}{_YEAR}")
+_SHORT_YEAR_AFTER = re.compile(r"[/-](?P<year>\d\d)\b")
+_DAY_AFTER = re.compile(rf"{_GAP}{_DAY}")
+_DAY_BEFORE = re.compile(rf"(?<![a-z\d])(?<!\d[.,]){_DAY}[ _]{{0,12}}(?:day[ _]{{0,4}})?(?:of)?[ _./-]{{0,12}}$")
+_YEAR_BEFORE = re.compile(r"\b(?P<year>(?:19|20)\d\d)[ ,/-]{1,2}$")
+_BLANK_DAY_BEFORE = re.compile(r"(?:day +of[ _]*|[_\]] *)$")
+_BLANK_DAY_AFTER = re.compile(r" *_| +,")
+_IN_FIGURES = re.compile(
+    r"(?<![\d/$])(?<!\d[.-])(\d{4}|\d\d?) ?([./-]) ?(\d\d?) ?\2 ?(\d{4}|\d\d?)(?![\d/]|[.-]\d)",
+)
+_MONTH_IN_FIGURES = re.compile(r"(?P<year>\d{4})[/-](?P<month>\d\d)|(?P<month_first>\d\d?)[/-](?P<year_last>\d{4})")
+_FIGURES_HINT = re.compile(r"[./-] ?\d\d? ?[./-] ?\d")
+_YEAR_HINTS = ("19", "20", "two thousand", "nineteen", "twenty", "nine hundred")
+_SHORT_YEAR_HINT = re.compile(r"-[a-z]{3}-\d\d|'\d\d")
+
+
+class CalendarDate(NamedTuple):
+    """A day, or a whole month when `day` is None."""
+
+    year: int
+    month: int
+    day: int | None = None
+
+    def isoformat(self) -> str:
+        return f"{self.year:04}-{self.month:02}" + (f"-{self.day:02}" if self.day else "")
+
+    def first_day(self) -> date:
+        return date(self.year, self.month, self.day or 1)
+
+    def is_before(self, other: "CalendarDate") -> bool:
+        precision = 3 if self.day and other.day else 2
+        return self[:precision] < other[:precision]
+
+
+class WrittenDate(NamedTuple):
+    start: int
+    end: int
+    readings: tuple[CalendarDate, ...]
+    """Two, month first and then day first, for a date such as 04/09/2021."""
+    shows: DateOrder | None = None
+    """The order that a date such as 25/09/2021 proves its writer to use."""
+
+    @property
+    def ambiguous(self) -> bool:
+        return len(self.readings) > 1
+
+    def read(self, order: DateOrder | None) -> CalendarDate:
+        return self.readings[-1 if order == "dmy" else 0]
+
+
+def find_dates(folded: str) -> list[WrittenDate]:
+    found = []
+    if holds_any(folded, _YEAR_HINTS) or _SHORT_YEAR_HINT.search(folded):
+        found += [written for month in _MONTH.finditer(folded) if (written := _around_month(folded, month))]
+    return sorted(found + find_dates_in_figures(folded))
+
+
+def find_dates_in_figures(text: str) -> list[WrittenDate]:
+    found = []
+    reached = 0
+    for hint in _FIGURES_HINT.finditer(text):
+        if match := _IN_FIGURES.search(text, max(reached, hint.start() - 5), hint.end() + 6):
+            reached = match.end()
+            if written := _from_figures(match):
+                found.append(written)
+    return found
+
+
+def parse_date(text: str) -> WrittenDate | None:
+    """The first date in a short text that is meant to be one."""
+    folded = fold(text).strip()
+    if found := find_dates(folded):
+        return found[0]
+    if match := _MONTH_IN_FIGURES.fullmatch(folded):
+        year, month = int(match["year"] or match["year_last"]), int(match["month"] or match["month_first"])
+        return _written(0, len(text), year, month, None)
+    return None
+
+
+def order_shown(dates: Iterable[WrittenDate]) -> DateOrder | None:
+    """The order that these dates prove, unless they prove none or both."""
+    shown = {written.shows for written in dates if written.shows}
+    return shown.pop() if len(shown) == 1 else None
+
+
+def _around_month(folded: str, month: re.Match[str]) -> WrittenDate | None:
+    start, end = month.span()
+    if folded[start - 1 : start].isalpha() and not folded.endswith("of", 0, start):
+        return None
+    number = _MONTHS.index(month[0][:3]) + 1
+    if after := _DAY_AND_YEAR_AFTER.match(folded, end):
+        return _written(start, after.end(), _year(after["year"]), number, _day(after["day"]))
+    window = max(0, start - 45)
+    year = _YEAR_AFTER.match(folded, end) or _SHORT_YEAR_AFTER.match(folded, end)
+    if year and (day := _DAY_BEFORE.search(folded, window, start)):
+        return _written(day.start(), year.end(), _year(year["year"]), number, _day(day["day"]))
+    if year and year.re is _YEAR_AFTER:
+        unfilled = _BLANK_DAY_BEFORE.search(before(folded, start, 20)) or _BLANK_DAY_AFTER.match(folded, end)
+        return None if unfilled else _written(start, year.end(), _year(year["year"]), number, None)
+    if (year := _YEAR_BEFORE.search(folded, window, start)) and (day := _DAY_AFTER.match(folded, end)):
+        return _written(year.start(), day.end(), _year(year["year"]), number, _day(day["day"]))
+    return None
+
+
+def _from_figures(match: re.Match[str]) -> WrittenDate | None:
+    first, separator, second, last = match.groups()
+    if len(first) == 4:
+        return _written(*match.span(), int(first), int(second), int(last))
+    # 3.2.10 is a section number, and 1-2-12 more often a reference than a date.
+    if len(last) == 1 or (len(last) == 2 and separator != "/" and len(first + second) < 4):
+        return None
+    month_first = _written(*match.span(), _year(last), int(first), int(second))
+    day_first = _written(*match.span(), _year(last), int(second), int(first))
+    if month_first and day_first:
+        return month_first._replace(readings=tuple(dict.fromkeys(month_first.readings + day_first.readings)))
+    written = month_first or day_first
+    if written and (len(last) == 4 or separator == "/"):
+        return written._replace(shows="mdy" if month_first else "dmy")
+    return written
+
+
+def _written(start: int, end: int, year: int, month: int, day: int | None) -> WrittenDate | None:
+    try:
+        date(year, month, 1 if day is None else day)
+    except ValueError:
+        return None
+    return WrittenDate(start, end, (CalendarDate(year, month, day),)) if 1900 <= year < 2200 else None
+
+
+def _day(text: str) -> int:
+    return int(text) if text.isdigit() else int(number_from_words(text))
+
+
+def _year(text: str) -> int:
+    digits = text.replace("_", "").lstrip("'")
+    if digits.isdigit():
+        return int(digits) if len(digits) == 4 else int(digits) + (2000 if int(digits) < 69 else 1900)
+    if "thousand" in text or "hundred" in text:
+        return int(number_from_words(text))
+    century, rest = re.split("[ -]", text, maxsplit=1)
+    return int(100 * number_from_words(century) + number_from_words(rest))

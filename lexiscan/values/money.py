@@ -1,0 +1,194 @@
+"""Amounts of money, in figures or in words."""
+
+import re
+from decimal import Decimal
+from typing import NamedTuple
+
+from lexiscan.values import currencies
+from lexiscan.values.numbers import (
+    FIGURE,
+    NUMBER_IN_WORDS,
+    SCALES,
+    any_of,
+    could_be_thousands,
+    number_from_figure,
+    number_from_words,
+)
+from lexiscan.values.text import fold, holds_any
+
+_SHORT_SCALES = {"k": 10**3, "m": 10**6, "mm": 10**6, "mn": 10**6, "mln": 10**6, "mio": 10**6, "mil": 10**6}
+_SHORT_SCALES |= {"cr": 10**7, "b": 10**9, "bn": 10**9, "bln": 10**9, "tn": 10**12}
+_SCALE_VALUES = SCALES | _SHORT_SCALES | {"hundred": 100}
+_SCALE = (
+    rf"(?P<scale>(?:[ -]{{0,2}}{any_of([*SCALES, 'hundred'])}\b){{1,2}}|(?: (?!b\b))?{any_of(_SHORT_SCALES)}(?![\w/]))?"
+)
+_CENTS = rf"(?P<cents>{NUMBER_IN_WORDS}|\d\d?) (?:cents?|pence|paise)\b"
+_HUNDREDTHS = r" (?:and|&) (?P<hundredths>\d\d?|no|xx) ?/ ?100(?:ths)?"
+_NUMBER = rf"(?:(?P<figure>{FIGURE}){_SCALE}|(?P<words>{NUMBER_IN_WORDS})(?:{_HUNDREDTHS})?)"
+_NUMBER_AFTER = re.compile(rf"[ _]{{0,3}}{_NUMBER}(?! ?%)")
+_NUMBER_BEFORE = re.compile(rf"(?<![\w.,/]){_NUMBER}[ -]{{0,2}}$")
+_CENTS_AFTER = re.compile(rf",? and {_CENTS}")
+_WORDS_THEN_BRACKET = re.compile(rf"\b(?P<words>{NUMBER_IN_WORDS})(?:{_HUNDREDTHS})? ?\( ?$")
+_BRACKET_THEN_WORDS = re.compile(rf"(?:/-)? ?\((?:say |in words:? )?(?P<words>{NUMBER_IN_WORDS})(?: only)?\)")
+
+_SYMBOL = re.compile(f"[{''.join(currencies.SYMBOLS)}]")
+_ABBREVIATION = re.compile(rf"{any_of(currencies.ABBREVIATIONS)}(?![A-Za-z])")
+_NAME = re.compile(rf"\b{any_of([*currencies.NAMES, 'cent', 'cents'])}\b")
+_SYMBOL_PREFIXES = currencies.DOLLAR_PREFIXES | currencies.ABBREVIATIONS | {"CN": "CNY", "JP": "JPY", "GB": "GBP"}
+_PREFIX_BEFORE = re.compile(rf"(?<![\w.])(?:([ACSR])|({any_of(p for p in _SYMBOL_PREFIXES if len(p) > 1)}) ?)$")
+_CURRENCY_AFTER = re.compile(
+    rf" ?(?:(?P<code>{any_of([*currencies.ABBREVIATIONS, 'US', 'U.S.'])})(?![A-Za-z]| ?\$? ?\d| [Dd]ollar)"
+    rf"|(?i:(?P<name>{any_of(currencies.NAMES)})\b))"
+)
+_BRACKETED_CODE_AFTER = re.compile(rf" ?\(({any_of(currencies.ABBREVIATIONS)})\)")
+_NAME_HINTS = (
+    *("dollar", "euro", "pound", "sterling", "rupee", "cents", "franc ", "francs", "peso", "dinar", "dirham", "riyal"),
+    *(" yen", "yuan", "renminbi", "shekel", "ruble", "rouble", "zloty", "shilling", " rial", " won", " rand"),
+    *("naira", "baht", "ringgit", "rupiah", "reais", "krone", "kronor", " lira", " cent "),
+)
+_WEIGHT_AFTER = re.compile(r" (?:of|per|in weight|or (?:less|more)|each)\b")
+_PRICE_BEFORE = re.compile(r"\b(?:pay|paid|fee|price|sum|cost|rent|salary|amount|deposit|liability|consideration)")
+_ONLY_NUMBER = re.compile(_NUMBER)
+
+
+class WrittenAmount(NamedTuple):
+    start: int
+    end: int
+    value: Decimal
+    currency: str | None
+    in_words: bool = False
+    plain_dollars: bool = False
+    """A bare "$" or "dollars", which the contract may define as another country's."""
+    ambiguous: bool = False
+    """A figure such as "EUR 1.250", read as thousands."""
+
+
+class _Mark(NamedTuple):
+    """Where a currency is named."""
+
+    start: int
+    end: int
+    currency: str
+    plain_dollars: bool = False
+
+
+def find_amounts(text: str, folded: str) -> list[WrittenAmount]:
+    found: list[WrittenAmount] = []
+    for mark in _marks(text, folded):
+        reached = found[-1].end if found else 0
+        if mark.start >= reached and (amount := _amount_at(text, folded, mark, reached)):
+            found.append(amount)
+    return found
+
+
+def parse_amount(text: str) -> WrittenAmount | None:
+    """The first amount in a short text that is meant to be one. A bare number has no currency."""
+    folded = fold(text)
+    if found := find_amounts(text, folded):
+        return found[0]
+    number = _ONLY_NUMBER.fullmatch(folded.strip())
+    return _amount(0, len(text), number, None) if number else None
+
+
+def amount_text(value: Decimal, currency: str | None) -> str:
+    """Exact, with at least the currency's usual decimal places."""
+    whole, _, fraction = f"{value:f}".partition(".")
+    fraction = fraction.rstrip("0").ljust(currencies.decimal_places(currency), "0")
+    return f"{whole}.{fraction}" if fraction else whole
+
+
+def bare_words_beside(text: str, start: int, end: int) -> Decimal | None:
+    """The number in "Fifty Thousand ($50,000) Dollars", whose words name no currency of their own."""
+    match = (
+        _WORDS_THEN_BRACKET.search(fold(text[max(0, start - 160) : start])) if "(" in text[start - 2 : start] else None
+    )
+    match = match or _BRACKET_THEN_WORDS.match(fold(text[end : end + 160]))
+    return _value(match) if match else None
+
+
+def _marks(text: str, folded: str) -> list[_Mark]:
+    marks = []
+    if "$" in text or not text.isascii():
+        for symbol in _SYMBOL.finditer(text):
+            if prefix := _PREFIX_BEFORE.search(text, max(0, symbol.start() - 5), symbol.start()):
+                marks.append(_Mark(prefix.start(), symbol.end(), _SYMBOL_PREFIXES[prefix[1] or prefix[2]]))
+            else:
+                marks.append(_Mark(*symbol.span(), currencies.SYMBOLS[symbol[0]], symbol[0] == "$"))
+    for code in _ABBREVIATION.finditer(text):
+        if not text[code.start() - 1 : code.start()].isalpha():
+            dotted = text.startswith(".", code.end()) and code[0] not in currencies.CODES
+            marks.append(_Mark(code.start(), code.end() + dotted, currencies.ABBREVIATIONS[code[0]]))
+    if holds_any(folded, _NAME_HINTS):
+        marks += [
+            _Mark(*name.span(), currencies.NAMES.get(name[0], "USD"), name[0].startswith(("dollar", "cent")))
+            for name in _NAME.finditer(folded)
+        ]
+    return sorted(marks, key=lambda mark: (mark.start, -mark.end))
+
+
+def _amount_at(text: str, folded: str, mark: _Mark, reached: int) -> WrittenAmount | None:
+    name = folded[mark.start : mark.end]
+    is_name = name in currencies.NAMES or name.startswith("cent")
+    following = None if name.startswith("cent") else _NUMBER_AFTER.match(folded, mark.end)
+    if following and not is_name and not (following["words"] and _SYMBOL.search(name)):
+        return _with_suffix(text, _amount(mark.start, following.end(), following, mark))
+    number = _NUMBER_BEFORE.search(folded, max(reached, mark.start - 160), mark.start)
+    if number and name.startswith("cent"):
+        cents = _amount(number.start(), mark.end, number, mark)
+        return cents._replace(value=cents.value / 100)
+    if number and (name not in ("pound", "pounds") or _is_price(folded, number.start(), mark.end)):
+        if name == "$" and text[mark.end :].lstrip().startswith(("[", "_", "*")):
+            return None  # A table's previous cell, followed by a redacted amount.
+        end = mark.end - (text[mark.end - 1] == ".")
+        return _with_cents(folded, _with_suffix(text, _amount(number.start(), end, number, mark)))
+    if following and is_name and (following["words"] or name.startswith(("euro", "rupee", "renminbi"))):
+        return _with_cents(folded, _amount(mark.start, following.end(), following, mark))
+    return None
+
+
+def _is_price(folded: str, start: int, end: int) -> bool:
+    """Pounds are also a weight."""
+    if folded[end : end + 6].lstrip(" (").startswith(("£", "gbp")):
+        return True
+    return not _WEIGHT_AFTER.match(folded, end) and bool(_PRICE_BEFORE.search(folded, max(0, start - 50), start))
+
+
+def _amount(start: int, end: int, number: re.Match[str], mark: _Mark | None) -> WrittenAmount:
+    currency = mark.currency if mark else None
+    figure = number["figure"] or ""
+    thousands = currency in currencies.DOTS_GROUP_THOUSANDS and not number["scale"] and could_be_thousands(figure)
+    value = _value(number) * (1000 if thousands else 1)
+    ambiguous = thousands and not figure.endswith("000")
+    return WrittenAmount(start, end, value, currency, not figure, bool(mark and mark.plain_dollars), ambiguous)
+
+
+def _value(number: re.Match[str]) -> Decimal:
+    parts = number.groupdict()
+    if parts["words"]:
+        hundredths = parts.get("hundredths") or ""
+        return number_from_words(parts["words"]) + Decimal(hundredths if hundredths.isdigit() else 0) / 100
+    value = number_from_figure(parts["figure"])
+    for scale in re.findall("[a-z]+", parts["scale"] or ""):
+        value *= _SCALE_VALUES[scale]
+    return value
+
+
+def _with_suffix(text: str, amount: WrittenAmount) -> WrittenAmount:
+    """Take in the end of "$5,000 CAD" and "$2 million dollars"."""
+    if suffix := _CURRENCY_AFTER.match(text, amount.end):
+        name = (suffix["name"] or "").casefold()
+        currency = currencies.NAMES.get(name) or _SYMBOL_PREFIXES.get(suffix["code"])
+        if name.startswith("dollar"):
+            return amount._replace(end=suffix.end())
+        if amount.plain_dollars or currency == amount.currency:
+            return amount._replace(end=suffix.end(), currency=currency, plain_dollars=False)
+    elif amount.plain_dollars and (suffix := _BRACKETED_CODE_AFTER.match(text, amount.end)):
+        return amount._replace(end=suffix.end(), currency=currencies.ABBREVIATIONS[suffix[1]], plain_dollars=False)
+    return amount
+
+
+def _with_cents(folded: str, amount: WrittenAmount) -> WrittenAmount:
+    if not (match := _CENTS_AFTER.match(folded, amount.end)):
+        return amount
+    cents = Decimal(match["cents"]) if match["cents"].isdigit() else number_from_words(match["cents"])
+    return amount._replace(end=match.end(), value=amount.value + cents / 100)

@@ -1,0 +1,195 @@
+"""Jurisdictions: ISO 3166 countries and subdivisions, and the cities that seat courts and arbitrations."""
+
+import re
+from collections import defaultdict
+from functools import cache
+from typing import NamedTuple
+
+from lexiscan.values.text import fold, squeeze, without_accents
+
+_SHORT_NAMES = {
+    "BN": "Brunei", "CD": "Democratic Republic of the Congo", "FM": "Micronesia", "PS": "Palestine", "RU": "Russia",
+    "VG": "British Virgin Islands", "VI": "United States Virgin Islands", "VA": "Vatican City", "GB-WLS": "Wales",
+    "DE-BY": "Bavaria", "DE-HE": "Hesse", "DE-NW": "North Rhine-Westphalia", "CH-GE": "Geneva", "AE-DU": "Dubai",
+    "AE-AZ": "Abu Dhabi", "AE-SH": "Sharjah", "AT-9": "Vienna", "MX-CMX": "Mexico City", "RU-MOW": "Moscow",
+    "SE-AB": "Stockholm", "KR-11": "Seoul", "MY-14": "Kuala Lumpur", "EG-C": "Cairo", "SA-01": "Riyadh",
+    "IL-TA": "Tel Aviv", "IL-JM": "Jerusalem", "TH-10": "Bangkok", "ID-JK": "Jakarta", "KE-30": "Nairobi",
+}  # fmt: skip
+_OTHER_NAMES = {
+    "US": ("USA", "America", "U.S."), "GB": ("UK", "Great Britain"), "CN": ("PRC", "Mainland China", "Chinese"),
+    "KR": ("Korea", "Republic of Korea", "Korean"), "TW": ("Republic of China", "ROC"), "AE": ("UAE",),
+    "NL": ("Holland", "Dutch"), "TR": ("Turkey", "Turkish"), "VG": ("BVI",), "MO": ("Macau",), "KY": ("Cayman",),
+    "HK": ("Hong Kong SAR", "Hong Kong Special Administrative Region", "HKSAR"), "CI": ("Ivory Coast",),
+    "US-DC": ("Washington D.C.",), "GB-ENG": ("English",), "GB-SCT": ("Scots", "Scottish"), "DE": ("German",),
+    "FR": ("French",), "CH": ("Swiss",), "IN": ("Indian",), "IE": ("Irish", "Republic of Ireland"),
+    "IL": ("Israeli",), "JP": ("Japanese",), "SE": ("Swedish",), "NO": ("Norwegian",), "DK": ("Danish",),
+    "FI": ("Finnish",), "IT": ("Italian",), "ES": ("Spanish",), "BE": ("Belgian",), "AT": ("Austrian",),
+    "PL": ("Polish",), "PT": ("Portuguese",), "RU": ("Russian",), "BR": ("Brazilian",), "MX": ("Mexican",),
+    "CA": ("Canadian",), "AU": ("Australian",), "ZA": ("South African",), "NG": ("Nigerian",), "GR": ("Greek",),
+    "MY": ("Malaysian",), "TH": ("Thai",), "KE": ("Kenyan",), "CA-NL": ("Newfoundland",), "CZ": ("Czech",),
+}  # fmt: skip
+_SEATS = {
+    "GB-ENG": ("London", "Manchester"), "GB-SCT": ("Edinburgh",), "FR": ("Paris",), "BE": ("Brussels",),
+    "NL": ("The Hague", "Amsterdam", "Rotterdam"), "DE-HE": ("Frankfurt", "Frankfurt am Main"), "DE-BY": ("Munich",),
+    "IT": ("Milan", "Rome"), "DK": ("Copenhagen",), "FI": ("Helsinki",), "PT": ("Lisbon",), "PL": ("Warsaw",),
+    "CH-VD": ("Lausanne",), "IN-MH": ("Mumbai", "Bombay", "Pune"), "IN-DL": ("New Delhi",), "IN-TN": ("Chennai",),
+    "IN-KA": ("Bengaluru", "Bangalore"), "IN-WB": ("Kolkata",), "IN-TS": ("Hyderabad",), "IN-GJ": ("Ahmedabad",),
+    "IN-HR": ("Gurugram", "Gurgaon"), "CN-GD": ("Shenzhen", "Guangzhou"), "AU-NSW": ("Sydney",),
+    "AU-VIC": ("Melbourne",), "CA-ON": ("Toronto",), "CA-BC": ("Vancouver",), "CA-QC": ("Montreal",),
+    "CA-AB": ("Calgary",), "ZA": ("Johannesburg", "Cape Town"), "QA": ("Doha", "Qatar Financial Centre"),
+    "AE-DU": ("Dubai International Financial Centre", "DIFC"), "AE-AZ": ("Abu Dhabi Global Market", "ADGM"),
+    "US-NY": ("New York City", "Manhattan"), "US-IL": ("Chicago",), "US-MA": ("Boston",), "US-FL": ("Miami",),
+    "US-CA": ("San Francisco", "Los Angeles", "San Diego"), "US-TX": ("Houston", "Dallas"), "US-GA": ("Atlanta",),
+    "US-WA": ("Seattle",), "US-DE": ("Wilmington",), "RW": ("Kigali",), "TW": ("Taipei",),
+}  # fmt: skip
+# Where a name belongs to several places, those with their own contract law come first.
+_FEDERATIONS = ("US", "CA", "AU", "IN", "GB", "CH", "DE", "AE", "CN")
+_NAME_NOISE = re.compile(r" [\[(].*|,.*| (?:Shi|Sheng)$")
+_WORD = re.compile(r"[^\W\d_]+|&")
+_TITLE = re.compile(
+    r"(?:(?:the|state|commonwealth|province|republic|kingdom|emirate|canton|territory|federal|sultanate|city"
+    r"|grand duchy|principality|union|national capital|sovereign|of) +){0,6}"
+)
+_QUALIFIER = re.compile(r" ?[,(] ?(?:the )?| in (?:the )?")
+_LONGEST_NAME = 9
+
+
+class Place(NamedTuple):
+    name: str
+    """From the most specific place to the country."""
+    code: str
+
+    def contains(self, other: "Place") -> bool:
+        return other.name.endswith(f", {self.name}") or (self.code, other.code) == ("GB-EAW", "GB-ENG")
+
+
+class WrittenPlace(NamedTuple):
+    start: int
+    end: int
+    place: Place
+
+
+def skip_title(folded: str, offset: int) -> int:
+    """The offset after words such as "the State of"."""
+    title = _TITLE.match(folded, offset)
+    return title.end() if title else offset
+
+
+def place_at(folded: str, offset: int) -> WrittenPlace | None:
+    """The place named from here on, after any title. "Punjab, Pakistan" is one place."""
+    after_title = skip_title(folded, offset)
+    start = offset + 4 if folded.startswith("the ", offset) else offset
+    end, places = _longest_name(folded, start)
+    # "Republic of China" is a name of its own, but in "State of Israel" the title is only a title.
+    if not places or _longest_name(folded, after_title) == (end, places):
+        start = after_title
+        end, places = _longest_name(folded, start)
+    if not places:
+        return None
+    place = places[0]
+    if "republic" in folded[offset:start]:
+        place = next((country for country in places if "-" not in country.code), place)
+    if qualifier := _QUALIFIER.match(folded, end):
+        wider_end, wider = _longest_name(folded, qualifier.end())
+        if inside := [narrow for narrow in places if any(wide.contains(narrow) for wide in wider)]:
+            place = inside[0]
+            end = wider_end if "," in qualifier[0] else end
+        elif wider and "," in qualifier[0] and wider[0].code.startswith("US-") and not _is_major(place):
+            return WrittenPlace(qualifier.end(), wider_end, wider[0])  # "Santa Clara, California"
+    return WrittenPlace(start, end, place)
+
+
+def find_places(text: str, folded: str, start: int, end: int) -> list[WrittenPlace]:
+    """Countries, federal states and seats. Minor subdivisions are skipped: too many are ordinary words."""
+    found: list[WrittenPlace] = []
+    for word in _WORD.finditer(folded, start, end):
+        at = word.start()
+        if text[at].isupper() and at >= (found[-1].end if found else 0):
+            written = place_at(folded, at)
+            if written and _is_major(written.place):
+                found.append(written)
+    return found
+
+
+def parse_place(text: str) -> Place | None:
+    """The place in a short text that is meant to be one: a name, misread or not, or an ISO 3166 code."""
+    folded = fold(text).strip()
+    if coded := _by_code().get(text.strip()):
+        return coded
+    written = place_at(folded, 0)
+    if written and (written.end == len(folded) or _is_major(written.place)):
+        return written.place
+    if found := find_places(text.strip(), folded, 0, len(folded)):
+        return found[0].place
+    return _misread_place(squeeze(folded[skip_title(folded, 0) :]))
+
+
+def _misread_place(key: str) -> Place | None:
+    from rapidfuzz.distance import Levenshtein
+
+    if len(key) < 7:
+        return None
+    close = {
+        places[0]
+        for name, places in _by_name().items()
+        if name[0] == key[0] and _is_major(places[0]) and Levenshtein.distance(key, name, score_cutoff=1) <= 1
+    }
+    return close.pop() if len(close) == 1 else None
+
+
+def _is_major(place: Place) -> bool:
+    if "-" not in place.code or place.code in _SHORT_NAMES:
+        return True
+    if place.code.startswith("GB"):
+        return place.code[3:] in ("EAW", "ENG", "SCT", "NIR")
+    return place.code[:2] in _FEDERATIONS
+
+
+def _longest_name(folded: str, start: int) -> tuple[int, list[Place]]:
+    names = _by_name()
+    key, end, best = "", start, (start, list[Place]())
+    for count, word in enumerate(_WORD.finditer(folded, start, start + 90)):
+        gap = folded[end : word.start()]
+        if count == _LONGEST_NAME or gap.strip(" .'-,") or (count == 0 and gap):
+            break
+        key, end = key + squeeze(word[0]), word.end()
+        if key in names:
+            best = end, names[key]
+    return best
+
+
+@cache
+def _by_code() -> dict[str, Place]:
+    import pycountry
+
+    places = {}
+    for country in pycountry.countries:
+        name = _SHORT_NAMES.get(country.alpha_2) or getattr(country, "common_name", country.name)
+        places[country.alpha_2] = Place(_NAME_NOISE.sub("", name), country.alpha_2)
+    for part in pycountry.subdivisions:
+        name = _SHORT_NAMES.get(part.code) or without_accents(_NAME_NOISE.sub("", part.name))
+        places[part.code] = Place(f"{name}, {places[part.code[:2]].name}", part.code)
+    # ISO 3166-2 lists this code in a remark only, but it is how most English contracts name their law.
+    places["GB-EAW"] = Place("England and Wales, United Kingdom", "GB-EAW")
+    return places
+
+
+@cache
+def _by_name() -> dict[str, list[Place]]:
+    import pycountry
+
+    places = _by_code()
+    ranked: list[tuple[int, str, Place]] = []
+    for code, place in places.items():
+        rank = 0 if "-" not in code else 1 + _FEDERATIONS.index(code[:2]) if code[:2] in _FEDERATIONS else 20
+        rank = -1 if code == "US-GA" else 21 if rank and not _is_major(place) else rank
+        ranked += [(rank, name, place) for name in (place.name.partition(",")[0], *_OTHER_NAMES.get(code, ()))]
+    for country in pycountry.countries:
+        names = (country.name, getattr(country, "official_name", country.name))
+        ranked += [(0, name, places[country.alpha_2]) for name in names]
+    for code, cities in _SEATS.items():
+        ranked += [(15, city, Place(f"{city}, {places[code].name}", code)) for city in cities]
+    by_name = defaultdict(list)
+    for _, name, place in sorted(ranked):
+        by_name[squeeze(name)].append(place)
+    return dict(by_name)

@@ -1,0 +1,43 @@
+"""Forms of a text that are easier to match."""
+
+import re
+import unicodedata
+
+_LOOKALIKES = {"\n": " ", "\r": " ", "\t": " ", "\f": " ", "İ": "i", "“": '"', "”": '"', "„": '"', "‘": "'", "’": "'"}
+_LOOKALIKES |= dict.fromkeys("\u00a0\u202f\u2009", " ") | dict.fromkeys("‐‑–—−\u00ad", "-")
+_LOOKALIKE = re.compile(f"[{''.join(_LOOKALIKES)}]")
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+
+
+def fold(text: str) -> str:
+    """Lower case with plain spaces, quotes and hyphens. Every character keeps its offset."""
+    if text.isascii() and text.isprintable():
+        return text.lower()
+    return _LOOKALIKE.sub(lambda match: _LOOKALIKES[match[0]], text).lower()
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def without_accents(text: str) -> str:
+    if text.isascii():
+        return text
+    return "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
+
+
+def squeeze(text: str) -> str:
+    """Only the letters and digits, so that case, accents and punctuation make no difference."""
+    return _NOT_ALPHANUMERIC.sub("", without_accents(text).casefold().replace("&", "and"))
+
+
+def before(text: str, offset: int, width: int) -> str:
+    return text[max(0, offset - width) : offset]
+
+
+def holds_any(text: str, parts: tuple[str, ...]) -> bool:
+    """The cheap check that stands in front of a regular expression."""
+    for part in parts:  # noqa: SIM110 - a generator doubles the cost of the hottest loop in the rules
+        if part in text:
+            return True
+    return False
