@@ -12,6 +12,7 @@ from lexiscan.extraction.files import extract_source
 from lexiscan.output import FORMATS, Format, write_records
 from lexiscan.reading import Source, find_sources
 from lexiscan.record import Record
+from models.tagging.folder import ModelError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,8 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def output_format(options: argparse.Namespace) -> Format:
-    ending = options.output.suffix.lower()[1:] if options.output else None
-    return options.format or next((format for format in FORMATS if format == ending), "jsonl")
+    wanted = options.format or (options.output and options.output.suffix.lower()[1:])
+    return wanted if wanted in FORMATS else "jsonl"
 
 
 def run(options: argparse.Namespace) -> int:
@@ -37,9 +38,8 @@ def run(options: argparse.Namespace) -> int:
         with closing(_records(sources, options)) as records:
             write_records(_reported(records, len(sources), failed), output_format(options), options.output)
     except BrokenPipeError:
-        # The reader has what it wanted, as with `| head`. Without this Python complains again at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except (OSError, ValueError) as error:
+        raise  # Nobody is listening any more, as with `| head`, which is not this command's error to report.
+    except (OSError, ValueError, ModelError) as error:
         print(f"lexiscan extract: {error}", file=sys.stderr)
         return 2
     return int(bool(failed))

@@ -6,7 +6,8 @@ from pathlib import Path
 from lexiscan.extraction.combination import combine
 from lexiscan.reading import Document, ReadError, Source, read
 from lexiscan.record import Record
-from lexiscan.rules import find_spans
+from lexiscan.rules import find_spans, without_overlaps
+from lexiscan.rules.signers import find_signers
 from lexiscan.validation import build_record
 from lexiscan.values.dates import DateOrder
 from models.tagging.interface import TaggerInput
@@ -22,6 +23,12 @@ def tagger_inputs(document: Document) -> list[TaggerInput]:
         TaggerInput(sentence := text[start:end], start, len(text), tuple(find_spans(sentence)))
         for start, end in document.sentences
     ]
+
+
+def pattern_hits(document: Document, sentences: list[TaggerInput]) -> list[Span]:
+    """The sentences' hints in document offsets, and what only the whole document shows."""
+    hits = [hit.shifted(sentence.offset) for sentence in sentences for hit in sentence.hints]
+    return without_overlaps(hits + find_signers(document.text))
 
 
 class Extractor:
@@ -50,7 +57,7 @@ class Extractor:
     def mentions(self, document: Document) -> list[Span]:
         """In document offsets, in order and not overlapping."""
         sentences = tagger_inputs(document)
-        hits = [hit.shifted(sentence.offset) for sentence in sentences for hit in sentence.hints]
+        hits = pattern_hits(document, sentences)
         if self.tagger is None:
             return hits if self.use_patterns else []
         tagged = [

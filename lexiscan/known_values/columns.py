@@ -8,9 +8,10 @@ DOCUMENT = ""
 """Stands for the column that names the document, where the others have a label."""
 
 _DOCUMENT_HEADINGS = (
-    "file filename filepath path pdf document documentfile contractfile documentname doc docname id documentid docid "
-    "contractid contract contractname agreement agreementname contractno contractnumber reference ref name title"
-).split()
+    *("file", "filename", "filepath", "path", "pdf", "documentfile", "contractfile", "document", "documentname"),
+    *("doc", "docname", "id", "documentid", "docid", "contractid", "contract", "contractname", "agreement"),
+    *("agreementname", "contractno", "contractnumber", "reference", "ref", "name", "title"),
+)
 _HEADINGS = {
     "PARTY": "party parties partyname partynames counterparty counterparties counterpartyname contractingparties "
     "partya partyb partyc firstparty secondparty otherparty ourentity entity legalentity contractingentity company "

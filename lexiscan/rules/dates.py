@@ -2,50 +2,59 @@
 
 import re
 
-from lexiscan.rules.context import CONTRACT, ITS_TERM, RENEWAL, THIS_CONTRACT, best
+from lexiscan.rules.context import (
+    BACKGROUND,
+    CONTRACT,
+    ITS_TERM,
+    OTHER_CONTRACT,
+    RENEWAL,
+    THIS_CONTRACT,
+    best,
+    defines_something_else,
+)
 from lexiscan.values.dates import WrittenDate, find_dates
 from lexiscan.values.text import before
 from models.text.spans import Span
 
-_FILLER = r"(?:[ ,:_\[-]|\b(?:as|of|on|at|from|the|this|and|after|upon|for all purposes|for reference|in duplicate|be|is|date)\b){0,22}$"
+_TIME = r"(?:midnight|noon|close of business|\d[\d:]* ?[ap]\.?m\.?)(?:,? \(?[a-z. ]{2,25}? time\)?| [ecmp][sd]?t)?"
+_FILLER = (
+    rf"(?:[ ,:_\[(-]|{_TIME}|\b(?:as|of|on|at|from|the|this|and|after|upon|for all purposes|for reference|in duplicate"
+    r"|be|is|date|including|retroactively|to|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b){0,22}$"
+)
 _STARTS = re.compile(
-    r"\b(?:effective|(?:takes?|taking|with|into|in|have) (?:full )?(?:effect|force)|commenc(?:e|es|ing)|begin(?:s|ning)?"
-    rf"|start(?:s|ing)?|(?:period|term|runs?|valid)(?: \w+){{0,5}} from){_FILLER}"
+    r"\b(?:effective|(?:takes?|taking|with|into|in|have) (?:full )?(?:effect|force)|commenc(?:e|es|ing)"
+    rf"|begin(?:s|ning)?|start(?:s|ing)?|(?:period|term|runs?|valid|years?|months)(?: \w+){{0,5}} from){_FILLER}"
 )
-_START_NAME = r"(?:effective|commencement|start) date"
-_NAMED_START = re.compile(
-    rf"(?:\b{_START_NAME}\"?\)?(?: of (?:this|the) (?:\w+ )?{CONTRACT}| hereof)?(?: \([^()]{{0,30}}\))?"
-    rf"(?: means| shall mean| shall| will)?|date of commencement){_FILLER}"
-)
+_START_NAME = r"(?:effective|commencement|start) ?date"
+_MEANS = rf"\"?\)?(?: (?:of|for) (?:this|the) (?:\w+ )?{CONTRACT}| hereof)?(?: \([^()]{{0,30}}\))?(?: shall| will)?(?: means?)?"
+_NAMED_START = re.compile(rf"\b(?:{_START_NAME}|date of commencement){_MEANS}{_FILLER}")
 _START_DEFINED = re.compile(rf"[ ,_\]]*\((?:[a-z ,]{{0,40}})\"?(?:agreement |contract )?({_START_NAME})")
 _MADE = re.compile(
     r"\b(?:made|dated|entered(?: into| in to)?|executed|signed|concluded|agreed(?: to)?|accepted)"
-    rf"(?: (?:at|in) [a-z ,]{{3,30}}?)?{_FILLER}"
+    rf"(?: (?:at|in) [a-z ,]{{3,30}}?| this {CONTRACT})?{_FILLER}"
 )
-_AS_OF = re.compile(rf"\b(?:as of|as at|on this|this){_FILLER}")
-_DATE_LINE = re.compile(rf"(?:^\W*|\b)(?:date|dated)(?: of (?:this )?{CONTRACT})? ?:[ _]*$|^\W*dated?{_FILLER}")
-_OTHER_CONTRACT = re.compile(
-    rf"\b(?:that certain|a certain|the|an?|its|their|our|your|existing|original|prior) (?:[\w&,/'-]+ ){{0,9}}?"
-    rf"(?:{CONTRACT}|plan|indenture|prospectus|order|policy|report)s?\b"
-)
-_BACKGROUND = re.compile(r"\b(?:whereas|that certain|previously|supersede|reference is)")
+_AS_OF = re.compile(rf"\b(?:as of|as at|this){_FILLER}")
+_DATE_LINE = re.compile(rf"\bdated?(?: of (?:this )?{CONTRACT}| signed| of signature)? ?:[ _]*$|^\W*dated?{_FILLER}")
+_HEADING = re.compile(rf"^\W*(?:\S+ ){{0,14}}{CONTRACT}\b|^\W*(?:dated|made|entered)")
+_PROSE = re.compile(r"\b(?:shall|will|is|are|was|were|has|have|means|must|may not|if|which)\b")
+_STAMP = re.compile(r"\b(?:source|printed|revised|rev|version|filed|birth|dob|expires?|patent|issued?|due)\b.{0,70}$")
 _WITNESS = re.compile(r"\b(?:in witness|executed|hereto have|accepted|agreed|signed)")
+_ABOUT_THE_START = re.compile(rf"(?:\w+ )?(?:{_START_NAME}|term|agreement|agreement date|execution date|period)")
 
 _ENDS = re.compile(
     r"\b(?:terminat(?:e|es|ing)|expir(?:e|es|ing)|end(?:s|ing)?|until|till|through|thru|conclud(?:e|es|ing)|up to)"
-    r"(?: automatically| and including| (?:at )?(?:midnight|the close of business|[\d:]+ ?[ap]\.?m\.?)[a-z .()]{0,30}?"
-    rf"| in its entirety| without notice| no later than)?{_FILLER}"
+    rf"(?: automatically| in its entirety| without notice| no later than)?{_FILLER}"
 )
 _EARLIER_OF = re.compile(
     r"\b(?:terminat|expir|end|until|through)\w* [^.;]{0,40}?(?:earlie|late|first|soone)\w* (?:to occur )?of"
 )
 _LIST_ITEM = re.compile(r"(?:\(\w{1,3}\)|\bof|\bor|\band)[ :]*(?:on )?$")
 _END_NAME = r"(?:termination|expiration|expiry|end) date"
-_NAMED_END = re.compile(
-    rf"\b(?:{_END_NAME}|date of expiry)\"?\)?(?: of this {CONTRACT})?(?: means| shall mean| shall| will)?{_FILLER}"
-)
+_NAMED_END = re.compile(rf"\b(?:{_END_NAME}|date of expiry|expiry|expires|valid until){_MEANS}{_FILLER}")
 _END_DEFINED = re.compile(rf"[ ,_\]]*\((?:[a-z ,]{{0,40}})\"(?:initial )?(?:{_END_NAME}|term)\b")
-_RANGE = re.compile(r"[ ,]*(?:\([^()]{0,40}\) )?(?:to|through|until|till|-) (?:and including )?(?:the )?")
+_ABOUT_THE_END = re.compile(rf"(?:\w+ )?(?:{_END_NAME}|term)|(?:service|contract|initial) period")
+_RANGE = re.compile(r"[ ,]*(?:\([^()]{0,40}\) )?(?:to|through(?: to)?|until|till|-) (?:and including )?(?:the )?")
+_ACCOUNTING_PERIOD = re.compile(r"\b(?:fiscal|calendar|contract|financial) (?:year|quarter|month)|\beach\b|\bquarter")
 
 
 def find_contract_dates(text: str, folded: str) -> list[Span]:
@@ -54,58 +63,72 @@ def find_contract_dates(text: str, folded: str) -> list[Span]:
     for index, written in enumerate(dates):
         ends_range = index > 0 and bool(_RANGE.fullmatch(folded, dates[index - 1].end, written.start))
         starts_range = index + 1 < len(dates) and bool(_RANGE.fullmatch(folded, written.end, dates[index + 1].start))
-        start, end = _start_score(folded, written, starts_range), _end_score(folded, written, ends_range)
+        end = _end_score(folded, written, ends_range)
+        start = _start_score(folded, written, starts_range) or (0 if end else _lone_score(text, folded, written))
         if start or end:
             spans.append(Span(written.start, written.end, "TDATE" if end > start else "EDATE", max(start, end)))
     return spans
 
 
 def _start_score(folded: str, written: WrittenDate, starts_range: bool) -> float:
-    lead, near = before(folded, written.start, 700), before(folded, written.start, 90)
-    defined = _START_DEFINED.match(folded, written.end)
-    named = _NAMED_START.search(near)
+    lead, near = before(folded, written.start, 900), before(folded, written.start, 100)
+    if _START_DEFINED.match(folded, written.end) or _NAMED_START.search(near):
+        return 0.6 if BACKGROUND.search(lead) else 0.95
     starts, made, as_of = _STARTS.search(near) or starts_range, _MADE.search(near), _AS_OF.search(near)
-    if not (defined or named or starts or made or as_of or _DATE_LINE.search(near)):
-        return 0.25 if len(folded) - (written.end - written.start) < 8 else 0
-    this = THIS_CONTRACT.search(lead)
-    subject = lead[this.end() :] if this else lead
-    other = _BACKGROUND.search(lead) or _OTHER_CONTRACT.search(subject[-130:])
-    heading = len(lead) < 90 and not other
-    if other and not (defined or named or (starts and ITS_TERM.search(lead[-130:]))):
+    date_line = _DATE_LINE.search(near)
+    if not (starts or made or as_of or date_line) or defines_something_else(lead, _ABOUT_THE_START):
         return 0
+    this = list(THIS_CONTRACT.finditer(lead))
+    subject = lead[this[-1].end() :] if this else lead
+    other = BACKGROUND.search(lead) or OTHER_CONTRACT.search(subject[-130:])
+    its_term = starts and ITS_TERM.search(lead[-170:]) and not _ACCOUNTING_PERIOD.search(near)
+    if other and not date_line and not (its_term and not BACKGROUND.search(lead)):
+        return 0
+    is_subject = this and (len(subject) < 150 or this[0].start() < 150) and not _ACCOUNTING_PERIOD.search(near)
+    witness = _WITNESS.search(lead[-200:]) and not (this and this[0].start() < 5)
     return best(
         [
-            (defined or named, 0.6 if _BACKGROUND.search(lead) else 0.95),
-            (starts and (this or ITS_TERM.search(lead)), 0.6 if RENEWAL.search(near) else 0.9),
-            (starts and heading, 0.6 if len(lead) < 30 else 0.3),
-            (made and this, 0.8),
-            (as_of and this, 0.7),
-            (
-                made
-                and re.search(rf"^\W*(?:\S+ ){{0,12}}{CONTRACT}\b|^\W*(?:dated|made|entered)", lead)
-                and len(lead) < 200,
-                0.7,
-            ),
-            ((made or as_of) and _WITNESS.search(lead), 0.5),
-            (as_of and len(lead) < 12, 0.4),
-            (_DATE_LINE.search(near), 0.45),
+            (its_term or (starts and is_subject and len(subject) < 200), 0.6 if RENEWAL.search(near) else 0.9),
+            (starts and is_subject, 0.7),
+            (starts and len(lead) < 90, 0.6 if len(lead) < 30 else 0.3),
+            (made and is_subject, 0.55 if witness else 0.8),
+            (as_of and is_subject, 0.55 if witness else 0.7),
+            (made and len(lead) < 200 and _HEADING.search(lead) and not _PROSE.search(lead[:-40]), 0.7),
+            ((made or as_of) and witness, 0.5),
+            ((as_of or made) and len(lead) < 200 and not _PROSE.search(lead), 0.4),
+            (date_line and not _STAMP.search(near), 0.45),
         ]
     )
 
 
+def _lone_score(text: str, folded: str, written: WrittenDate) -> float:
+    """A date outside any prose: at the head of a letter, on a cover or under a signature."""
+    line_start = text.rfind("\n", 0, written.start) + 1
+    lead = folded[max(line_start, written.start - 120) : written.start]
+    tail = text[written.end : written.end + 40].partition("\n")[0].strip(" ,._")
+    if written.readings[0].day is None or _STAMP.search(lead) or _PROSE.search(lead):
+        return 0
+    if not lead.strip() and not tail:
+        return 0.4
+    last_word = text[line_start : written.start].split()[-1:]
+    return 0 if tail[:1].islower() or (last_word and last_word[0].isalpha() and last_word[0].islower()) else 0.3
+
+
 def _end_score(folded: str, written: WrittenDate, ends_range: bool) -> float:
-    lead, near = before(folded, written.start, 500), before(folded, written.start, 90)
-    if _NAMED_END.search(near):
+    lead, near = before(folded, written.start, 500), before(folded, written.start, 100)
+    if defines_something_else(lead, _ABOUT_THE_END):
+        return 0
+    if (named := _NAMED_END.search(near)) and (" date" in named[0] or named[0].rstrip().endswith(":")):
         return 0.92
     ends = ends_range or _ENDS.search(near) or (_LIST_ITEM.search(near) and _EARLIER_OF.search(lead))
     if _END_DEFINED.match(folded, written.end):
         return 0.92 if ends else 0.6
-    if (
-        not ends
-        or re.search(r"\b(?:year|quarter|month)s? end(?:ing|ed)? (?:on )?$", near)
-        and not ITS_TERM.search(near)
-    ):
+    if not ends or _ACCOUNTING_PERIOD.search(near):
         return 0
-    if not ITS_TERM.search(lead) or _BACKGROUND.search(lead):
-        return 0.2 if ends_range else 0
-    return 0.55 if RENEWAL.search(near) else 0.88
+    its_term = list(ITS_TERM.finditer(lead))
+    if not its_term or BACKGROUND.search(lead):
+        return 0.3 if ends_range else 0
+    between = lead[its_term[-1].end() :]
+    if len(between) > 220 or re.search(r"\b(?:pay|purchase|deliver|right|option|price)", between):
+        return 0.3
+    return 0.55 if RENEWAL.search(near) and "unless" not in lead[-150:] else 0.88

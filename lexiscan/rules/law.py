@@ -2,29 +2,22 @@
 
 import re
 
-from lexiscan.rules.context import CONTRACT, best
+from lexiscan.rules.context import CONTRACT
 from lexiscan.values.places import find_places, place_at, skip_title
 from lexiscan.values.text import before, holds_any
 from models.text.spans import Span
 
-_HINTS = (
-    "govern",
-    "constru",
-    "interpret",
-    "jurisdiction",
-    "arbitrat",
-    "venue",
-    "court",
-    "subject to",
-    "appl",
-    "control",
-)
+_HINTS = ("law", "court", "arbitrat", "jurisdiction", "venue ")
+_ABOUT_THE_CONTRACT = re.compile(rf"{CONTRACT}|governing law")
+_THEREOF = re.compile(r" (?:thereof|of (?:such|said|that) (?:state|commonwealth|province|country|jurisdiction))")
 _GOVERNS = re.compile(
     r"\b(?:govern(?:ed|s|ing)?\b|constru(?:ed|ction)|interpret(?:ed|ation)|enforced|determined|decided|resolved|adjudicated"
     r"|(?:choice of|proper|applicable) law ?[:.]|controlled)"
 )
 _APPLIES = re.compile(r"[^.;]{0,200}?\b(?:(?:shall|will|to) (?:\w+ )?(?:govern|apply|control)|governs|applies)\b")
-_SUBJECT_TO = re.compile(rf"{CONTRACT}[^.;]{{0,80}}\b(?:subject to|made under|accordance with) (?:the )?(?:\w+ )?$")
+_SUBJECT_TO = re.compile(
+    rf"{CONTRACT}[^.;]{{0,80}}\b(?:subject to|(?:made|into) under|accordance with|application of) (?:the )?(?:\w+ ){{0,3}}$"
+)
 _LAWS_OF = re.compile(
     r"\blaws?(?: \([^()]{0,130}\)|,[^,.;]{0,130},| and [a-z ]{3,30}?)?"
     r" (?:of|in force in|in effect in|applicable in|prevailing in|in)(?: and applicable (?:in|to))?[ :]+"
@@ -46,37 +39,40 @@ _FEDERAL = ("US", "CA", "AU")
 
 
 def find_jurisdictions(text: str, folded: str) -> list[Span]:
-    if not ("law" in folded or "court" in folded or "arbitrat" in folded or "jurisdiction" in folded):
+    if not holds_any(folded, _HINTS):
         return []
-    if not holds_any(folded, _HINTS) and CONTRACT_SUBJECT.search(folded) is None:
-        return []
-    return _governing_laws(text, folded) or _forums(text, folded)
+    laws = (_laws_of(text, folded) or _laws_named_for(text, folded)) if "law" in folded else []
+    return laws or _forums(text, folded)
 
 
-CONTRACT_SUBJECT = re.compile(r"\b(?:enforced|determined|decided|resolved|made under|choice of law)")
-
-
-def _governing_laws(text: str, folded: str) -> list[Span]:
+def _laws_of(text: str, folded: str) -> list[Span]:
+    """As in "the laws of the State of Ohio"."""
     spans = []
     for match in (*_LAWS_OF.finditer(folded), *_LAW_HEADING.finditer(folded)):
         score = 0.9 if match.re is _LAW_HEADING else _law_score(folded, match.start(), match.end())
         if not score:
             continue
+        name = _PROPER_NAME.match(text, skip_title(folded, match.end()))
         if written := place_at(folded, match.end()):
             # Federal law is named beside the state's or province's, which is the one that matters.
             federal = written.place.code in _FEDERAL
             spans.append(Span(written.start, written.end, "JUR", score * (0.7 if federal else 1)))
             for state in find_places(text, folded, written.end, written.end + 45) if federal else ():
                 spans.append(Span(state.start, state.end, "JUR", score))
-        elif (name := _PROPER_NAME.match(text, skip_title(folded, match.end()))) and match.re is _LAWS_OF:
-            if not _NOT_A_PLACE.match(folded, name.start()):
-                spans.append(Span(*name.span(), "JUR", score * 0.7))
-    for match in _LAW_AFTER.finditer(folded) if not spans else ():
-        start = max(0, match.start() - 40)
+        elif name and match.re is _LAWS_OF and not _NOT_A_PLACE.match(folded, name.start()):
+            spans.append(Span(*name.span(), "JUR", score * 0.7))
+    return spans
+
+
+def _laws_named_for(text: str, folded: str) -> list[Span]:
+    """As in "Ohio law", or "made in Ohio and governed by the laws thereof"."""
+    spans = []
+    for match in _LAW_AFTER.finditer(folded):
         if score := _law_score(folded, match.start(), match.end()):
-            for written in find_places(text, folded, start, match.start()):
-                if written.end == match.start():
-                    spans.append(Span(written.start, written.end, "JUR", score * 0.95))
+            refers_back = _THEREOF.match(folded, match.end())
+            places = find_places(text, folded, max(0, match.start() - (200 if refers_back else 40)), match.start())
+            if places and (refers_back or places[-1].end == match.start()):
+                spans.append(Span(places[-1].start, places[-1].end, "JUR", score * 0.95))
     return spans
 
 
@@ -84,13 +80,9 @@ def _law_score(folded: str, start: int, end: int) -> float:
     lead = before(folded, start, 400)
     if _INCORPORATED.search(lead[-70:]):
         return 0
-    governs = _GOVERNS.search(lead) or _APPLIES.match(folded, end) or _SUBJECT_TO.search(lead[-130:])
-    return best(
-        [
-            (governs, 0.8),
-            (governs and re.search(rf"{CONTRACT}|governing law", folded[max(0, start - 400) : end + 200]), 0.95),
-        ]
-    )
+    if not (_GOVERNS.search(lead) or _APPLIES.match(folded, end) or _SUBJECT_TO.search(lead[-150:])):
+        return 0
+    return 0.95 if _ABOUT_THE_CONTRACT.search(folded, max(0, start - 400), end + 200) else 0.8
 
 
 def _forums(text: str, folded: str) -> list[Span]:

@@ -3,27 +3,34 @@
 import re
 from typing import NamedTuple
 
-from lexiscan.values.names import CLOSING_FORMS, DEGREES, HONORIFICS, LEGAL_FORMS, PERSONAL_SUFFIXES
+from lexiscan.values.names import CLOSING_FORMS, DEGREES, HONORIFICS, LEGAL_FORMS, PERSONAL_SUFFIXES, party_name
+from lexiscan.values.text import word_set
 
-_TOKEN = re.compile(r"/s/|[^\W_][\w'’&*+!.@-]*(?:/[A-Z]\b)?|\S")
+_TOKEN = re.compile(r"/s/|&|[Ss]\.? ?[àÀ]\.? ?[Rr]\.[Ll]\.?|[^\W_][\w'’&*+!.@-]*(?:/[A-Z]\b)?|\S")
+# Besides capitals: 3M, 1-800 Flowers, eBay, i3 Systems, e.l.f. Beauty, salesforce.com, e-centives, Inc.
 _CAPITALISED = re.compile(
-    r"(?<![\w'’&*@.-])(?:[A-ZÀ-Þ]|\d+-?[A-Za-z]{1,}|\d[\d-]* [A-Z]|[a-z]{1,7}-?[A-Z]|[a-z]+\.com)"
+    r"(?<![\w'’&*@.#-])(?:[A-ZÀ-ÞĀČŁŘŠŽİ]|\d+-?[A-Za-z]|\d[\d-]* [A-Z]|[a-z]{1,7}-?[A-Z]"
+    r"|[a-z](?:\d+|(?:\.[a-z])+\.) [A-Z]|[a-z][a-z-]{2,20}(?:\.com\b(?!/)|, (?:Inc|INC|LLC|Ltd)\b))"
 )
-_BRACKETED_PLACE = re.compile(r"\((?:[A-Z][\w.]* ?){1,3}\)(?=,? ?[A-Z])")
+_BRACKETED_PLACE = re.compile(r"(?:\((?:[A-Z][\w.]* ?){1,3}\) ?){1,2}(?=,? ?[A-Z])")
 _FIRM_OF_PARTNERS = re.compile(r"(?:, [A-Z]\w+){1,3},? & [A-Z]")
-_AFTER_DOT = re.compile(r"(?:\w\.)+|\w{1,3}\.|(?:Bros|Intl|Assn|Dept|Univ|Mgmt|Tech|Corp|Prof)\.", re.IGNORECASE)
-_LINKS = frozenset(("&", "+", "/", "of", "and", "de", "du", "la", "van", "von", "der", "del", "di", "für", "y"))
-_STOPS = frozenset(
+_ABBREVIATION = re.compile(r"(?:\w\.)+|\w{1,3}\.|(?:Bros|Intl|Assn|Dept|Univ|Mgmt|Tech|Corp|Prof)\.", re.IGNORECASE)
+_FORM_FOLLOWS = re.compile(r"(?:,? [A-Z]\w+){0,2},? (?:Inc|INC|L\.?L\.?C|L\.?P|Ltd|LTD|Limited|LIMITED|Corp|CORP)")
+_AND_COMPANY = re.compile(r" (?:& C[Oo]\b|\(\w+\) (?:Ltd|LTD|Limited|LIMITED))")
+_LINKS = word_set("& + / of and de du la van von der del di für y")
+_STOPS = word_set(
     "this that these between among amongst by is are was be made entered into dated whereas witnesseth recitals "
-    "agreement agreements contract amendment exhibit schedule page dear attn attention re name title date its "
+    "agreement agreements amendment exhibit schedule page dear attn attention re name date its our "
     "hereinafter hereby herein having whose with to from in on as at if or for whereof now therefore such any each "
-    "all neither either both when upon we you i it an effective address signature signed accepted agreed "
-    "acknowledged confidential confidentiality logo sincerely per via shall will may has have means not "
-    "president ceo cfo secretary chairman vice officer parties party employee background source witness "
-    "january february march july september october november december non-disclosure nondisclosure "
-    "ladies gentlemen section article version copy confirmed located organized existing".split()
+    "neither either both when upon we you i it an effective address signed accepted agreed acknowledged "
+    "confidential confidentiality logo sincerely per shall will has have means not president ceo cfo secretary "
+    "chairman vice officer parties party employee employer executive background witness directors january february "
+    "july september october november december non-disclosure nondisclosure ladies gentlemen section article version "
+    "copy confirmed located organized existing licensor licensee buyer seller plaintiff defendant"
 )
-_ALSO_WORDS = frozenset(("as", "se", "ab", "sa", "na", "ag", "spa", "pc", "sl", "cv", "kk", "kg", "oy", "sas", "asa"))
+_STOPS_ALONE = word_set("signature title source contract all may march company distributor consultant")
+"""These end a name, and begin one only if a legal form follows."""
+_ALSO_WORDS = word_set("as se ab sa na ag spa pc sl cv kk kg oy sas asa")
 _LONGEST = 14
 
 
@@ -39,89 +46,96 @@ def find_name_runs(text: str) -> list[NameRun]:
     runs = []
     position = 0
     while opening := _CAPITALISED.search(text, position):
-        run, position = _run_from(text, opening.start())
+        run, position = name_run_at(text, opening.start())
         if run:
             runs.append(run)
     return runs
 
 
-def _run_from(text: str, start: int) -> tuple[NameRun | None, int]:
+def name_run_at(text: str, start: int) -> tuple[NameRun | None, int]:
     """The name that starts here, if any, and where to look for the next."""
     end = reached = start
     words = 0
     has_form = closed = False
-    pending = ""
+    link = ""
     for token in _TOKEN.finditer(text, start):
-        word = token[0]
-        key = word.replace(".", "").lower()
         if token.start() < reached:
             continue
-        reached = token.end()
-        if words and _is_form(word, key, text, reached) and (pending != "," or _follows_comma(key, text, reached)):
-            if pending not in ("", ",", "&", "and") or (pending in ("&", "and") and key not in ("co", "company")):
+        word, reached = token[0], token.end()
+        key = word.replace(".", "").replace(" ", "").lower()
+        new_line = "\n" in text[end : token.start()]
+        if words and _is_form(word, key, text, reached):
+            if not _form_continues(key, link, closed, new_line):
                 break
-            has_form, closed = True, key in CLOSING_FORMS
-        elif words and key in PERSONAL_SUFFIXES and pending in ("", ",") and not closed:
+            has_form, closed = True, key in CLOSING_FORMS and not _AND_COMPANY.match(text, reached)
+        elif words and key in PERSONAL_SUFFIXES and link in ("", ",") and not (closed or new_line):
             pass
-        elif word == "," and words and not pending:
-            pending = "" if not has_form and _FIRM_OF_PARTNERS.match(text, token.start()) else ","
+        elif word == "," and words and not link:
+            link = "" if not has_form and _FIRM_OF_PARTNERS.match(text, token.start()) else ","
             continue
-        elif closed or pending == "," or words == _LONGEST or "\n" in text[end : token.start()]:
+        elif closed or link == "," or words == _LONGEST or (new_line and link not in ("of", "&")):
             break
-        elif key in _LINKS or (key == "the" and pending == "of"):
-            if not words or (pending and key not in ("the", "la", "der")) or (has_form and key == "and"):
+        elif key in _LINKS or (key == "the" and link == "of"):
+            if not words or (link and key not in ("the", "la", "der")) or (has_form and key == "and"):
                 break
-            pending = key
+            link = key
             continue
-        elif word == "(" and words and not pending and (place := _BRACKETED_PLACE.match(text, token.start())):
-            reached = place.end()
+        elif word == "(" and words and not link and (bracketed := _bracketed_part(text, token.start())):
+            reached = bracketed
             continue
-        elif not _is_name_word(word, key, text, token.start(), words) or (not words and key in HONORIFICS):
+        elif not _is_name_word(token, key, words) or (not words and key in HONORIFICS):
             break
         else:
-            has_form = has_form and pending == "of"
-        words, pending, end = words + 1, "", reached
+            has_form = has_form and link == "of"
+        words, link, end = words + 1, "", reached
         if word.endswith(("’s", "'s")) and key[:-2] in LEGAL_FORMS:
             end, has_form = end - 2, True
             break
-        if word.endswith(".") and not _AFTER_DOT.fullmatch(word):
-            end -= key not in LEGAL_FORMS or len(key) > 4
+        if word.endswith(".") and key != "sàrl" and not _ABBREVIATION.fullmatch(word):
+            end -= 1
             break
     if not words:
         return None, max(reached, start + 1)
-    if text[end - 1] == "." and text[end - 4 : end - 1].isupper() and text[end - 4 : end - 1] in ("LLC", "LLP", "PLC"):
-        end -= 1
-    return NameRun(start, end, has_form, words), end
+    return NameRun(start, end - text.endswith(("LLC.", "LLP.", "PLC.", "plc."), 0, end), has_form, words), end
 
 
 def _is_form(word: str, key: str, text: str, end: int) -> bool:
     if key not in LEGAL_FORMS:
         return False
     if key in _ALSO_WORDS:
-        return "." in word[:-1] or (word[-1].isupper() and not text[end + 1 : end + 3].isupper()) or word == "Oy"
+        shouting = text[end + 1 : end + 3].isupper() and text[end : end + 1] == " "
+        return "." in word[:-1] or word == "Oy" or (word.rstrip(".")[-1].isupper() and not shouting)
     if word.islower():
-        return key in ("inc", "plc", "llc", "ltd", "corp") or (key == "incorporated" and text.startswith(" (", end))
+        return key in ("inc", "plc", "llc", "ltd", "srl") or (key == "incorporated" and text.startswith(" (", end))
     return True
 
 
-def _follows_comma(key: str, text: str, end: int) -> bool:
-    """In "Orvane, Limited" the form is part of the name; in "Orvane, Company and..." it is not."""
-    return (
-        key in CLOSING_FORMS
-        or key in ("co", "pty", "pte", "pvt")
-        or (key == "corporation" and text[end : end + 1] == ",")
-    )
+def _form_continues(key: str, link: str, closed: bool, new_line: bool) -> bool:
+    """In "Orvane, Limited" the form is part of the name; in "Orvane Ltd. Company seal" it is not."""
+    if link in ("&", "and"):
+        return key in ("co", "company")
+    if link == "," or closed or new_line:
+        return link in ("", ",") and (key in CLOSING_FORMS or key in ("co", "pty", "pte", "pvt", "partnership"))
+    return not link
 
 
-def _is_name_word(word: str, key: str, text: str, start: int, words: int) -> bool:
+def _bracketed_part(text: str, start: int) -> int | None:
+    """The end of "(Hong Kong)" inside a name, but not of a defined term after one."""
+    match = _BRACKETED_PLACE.match(text, start)
+    return match.end() if match and not party_name(match[0]).is_role else None
+
+
+def _is_name_word(token: re.Match[str], key: str, words: int) -> bool:
+    word, text = token[0], token.string
     if key in DEGREES and words > 1:
         return False
     if len(word) == 2 and word[1] == ".":
-        return word[0].isupper()
+        return word[0].isupper() and (words > 0 or text[token.end() + 1 : token.end() + 2].isupper())
+    if (word[0].isdigit() or word in ("I", "A")) and words:
+        # A number inside a name has the legal form after it; otherwise the address has begun.
+        return bool(_FORM_FOLLOWS.match(text, token.end())) and len(word) < 5
+    if key in _STOPS_ALONE:
+        return key not in ("company", "distributor", "consultant") and bool(_FORM_FOLLOWS.match(text, token.end()))
     if key in _STOPS or word == "A" or (key == "the" and words):
         return False
-    if word[0].isdigit() and words:
-        # A number inside a name is followed by its legal form; otherwise the address has begun.
-        following = text[start + len(word) : start + len(word) + 12].replace(".", "").replace(",", " ").lower().split()
-        return bool(following) and following[0] in LEGAL_FORMS
-    return bool(_CAPITALISED.match(text, start))
+    return bool(_CAPITALISED.match(text, token.start())) or word[0].isupper()

@@ -2,62 +2,72 @@
 
 import re
 
+from lexiscan.rules.context import BACKGROUND, CONTRACT, OTHER_CONTRACT, THIS_CONTRACT, best
 from lexiscan.rules.name_runs import NameRun, find_name_runs
 from lexiscan.values.names import party_name
+from lexiscan.values.places import is_place
 from lexiscan.values.text import before, holds_any
 from models.text.spans import Span
 
 _FORM_HINT = re.compile(
-    r" (?:[Ii]nc\b|I[Nn][Cc]|L\.? ?L\.? ?[CP]|L[Tt][Dd]|L\.?P\b|Limited|LIMITED|Corp|CORP|C[Oo]\.|[Pp]\.?[Ll]\.?[Cc]\b"
-    r"|G[Mm][Bb]H|AG\b|[SNB]\.[AVpr]|[BN]V\b|S[AE]\b|AB\b|AS?A\b|A/S|Company(?<![Tt]he Company)|COMPANY(?<!THE COMPANY))"
+    r" (?:[Ii]nc\b|I[Nn][Cc](?:\b|[Oo][Rr])|L\.? ?L\.? ?[CP]|L[Tt][Dd]|L\.?P\b|Limited|LIMITED|Corp|CORP|C[Oo]\."
+    r"|[Pp]\.?[Ll]\.?[Cc]\b|G[Mm][Bb]H|AG\b|[SNB]\.[AVprÀà]|[BN]V\b|S[AE]\b|AB\b|ASA\b|A/S"
+    r"|Company(?<=[a-z] Company)(?<![Tt]he Company)(?<![a-z]{2}[ ,] Company)|COMPANY(?<!THE COMPANY))"
 )
-_INTRODUCTION_HINTS = ("between", "among", '("', '(the "', "hereinafter", "an individual", "i, ", "party a", "party b")
-_CONTRACT = r"(?:agreement|contract|deed|amendment|addendum|lease|licen[cs]e|memorandum|letter|nda|note|guarant[ye]e?)"
+_PERSON_HINTS = ("an individual", "i, ", "party a:", "party b:", "residing", "parties:")
+_DEFINITION_HINTS = ('("', '(the "', "hereinafter")
 _OPENING = re.compile(
-    r"\b(?:between|among(?:st)?|(?:entered into|made|executed)(?: [^()]{0,70}?)?(?:\([^()]{0,40}\),?)? by(?! and))\b"
+    r"\b(?:between|among(?:st)?|parties ?:|(?:entered into|made)(?: [^()]{0,70}?)?(?:\([^()]{0,40}\),?)? by(?! and))"
 )
-_THIS_CONTRACT = re.compile(
-    rf"\bthis\b.{{0,130}}?{_CONTRACT}|^\W*(?:\S+ ){{0,14}}?{_CONTRACT}\b|\b(?:made|entered into|dated)\b"
-)
-_OTHER_CONTRACT = re.compile(
-    rf"\b(?:that certain|whereas|reference is|pursuant to|previous|prior|supersede|(?:entered? into|part(?:y|ies) to) (?:an?|the)\b|means)"
-)
+_HEADING = re.compile(rf"{CONTRACT}\b|\b(?:made|entered into|dated)\b")
+_PROSE = re.compile(r"\b(?:shall|will|may|any|agrees?|constitutes?|relationship|conflict|including|pursuant|if)\b")
 _DESCRIBED = re.compile(
     r"[, ]*(?:m\.d\.|ph\.d\.?|esq\.)?[, ]*(?:\([^()]{0,60}\)[, ]*)?(?:an? (?:[\w.,'-]+ ){0,7}?"
-    r"(?:corporation|company|partnership|individual|trust|association|bank|entity|resident|citizen|llc|organi[sz]ation|institution|person)"
-    r"|an? \w+ (?:organi[sz]ed|incorporated)|having|whose|with (?:its|an?|offices?|principal|registered)\b|located|residing"
-    r"|(?:duly )?(?:organi[sz]ed|incorporated|registered|established) (?:and|in|under)|of \d|individually|\(?(?:company|registration) n)"
+    r"(?:corporation|company|partnership|individual|trust|association|bank|entity|resident|citizen|llc|subsidiary"
+    r"|organi[sz]ation|institution|person)\b|an? \w+ (?:organi[sz]ed|incorporated)|having|whose|located|residing"
+    r"|with (?:its|an? (?:\w+ )?(?:office|address|place)|offices?|principal|registered)\b|of \d|individually"
+    r"|(?:duly )?(?:organi[sz]ed|incorporated|registered|established) (?:and|in|under)"
+    r"|\(?(?:company|registration|registered) n)"
 )
 _DEFINED = re.compile(
-    r"[, ]*(?:m\.d\.|ph\.d\.?)?(?:,? (?:and|its|together|including|on behalf|for itself)\b[^()\"]{0,110})?"
+    r"[, ]*(?:[mn]\.d\.[, ]*)?(?:ph\.d\.?)?(?:,? (?:and (?:its|all|any)|its|together|on behalf|for itself)\b[^()\"]{0,110})?"
     r" ?(?:\((?:[^()\"]{0,90}\"|herein|the [a-z]+\)|[a-z]+\))|hereinafter)"
 )
 _LISTED = re.compile(
-    r"(?:\b(?:between|among(?:st)?|by|and|with|in favou?r of)|[;&]|\)[,.]?|\(\w{1,3}\))[ :,-]*(?:\(?\w{1,3}[.)] +)?(?:the |(?:mr|mrs|ms|dr)\.? )?$"
+    r"(?:\b(?:between|among(?:st)?|and|in favou?r of)|[;&]|\)[,.]?|\(\w{1,3}\))[ :,-]*(?:\(?\w{1,3}[.)] +)?"
+    r"(?:the |(?:mr|mrs|ms|dr)\.? )?$"
 )
 _LABELLED = re.compile(
-    r"\b(?:party [a-d]|parties|between|and|buyer|seller|licens(?:or|ee)|supplier|customer|client|landlord|tenant|lender|borrower"
-    r"|employe[er]|company|consultant|contractor|vendor|distributor)(?: name)? ?: *(?:\(\w\) )?$"
+    r"\b(?:party [a-d]|parties|between|and|buyer|seller|licens(?:or|ee)|supplier|customer|client|landlord|tenant"
+    r"|lender|borrower|employe[er]|company|consultant|contractor|vendor|distributor|provider|purchaser)"
+    r"(?: name)? ?: *(?:\(\w\) )?$"
 )
 _EMPLOYER = re.compile(r"\b(?:employment|employed|engagement|relationship|service) (?:with|by|to) $")
 _BYSTANDER = re.compile(
-    r"(?:\b(?:subsidiary|division|affiliate|unit|parent|successor|merger) (?:\w+ )?(?:of|to)|\b[fda]/?[kb]/?a\.?|c/o|known as|formerly"
-    r"|business as|trading as|laws? of|(?:state|commonwealth|republic|province) of|\ban?|\bat|\bin|\bcc:?)[ ,]+(?:the )?$"
+    r"(?:\b(?:subsidiary|division|affiliate|unit|parent|successor|merger) (?:\w+ )?(?:of|to)|\b[fda]/?[kb]/?a\.?|c/o"
+    r"|known as|formerly|business as|trading as|laws? of|(?:state|commonwealth|republic|province) of|\ban?|\bat|\bin"
+    r"|\bcc:?|attention:|attn:|source:)[ ,]+(?:the )?$"
+)
+_RELATIVE = re.compile(
+    r"(?:subsidiar(?:y|ies)|affiliates|including|limitation|limited to|advisors?|counsel|firm of)\W+$"
 )
 _ADDRESS = re.compile(
-    r"\b(?:street|st|avenue|ave|road|rd|drive|boulevard|blvd|suite|floor|lane|parkway|plaza|box|building|highway|act|date|plan)\b\.?$"
+    r"\b(?:street|st|avenue|ave|road|rd|drive|boulevard|blvd|suite|floor|lane|parkway|plaza|box|building|highway"
+    r"|act|date|plan|commission|information|material)\b\.?$"
 )
-_LINE_START = re.compile(r"\W*(?:\(?\w{1,2}[.)] +)?(?:(?:by )?and |between:? |for |to: )?(?:the )?")
-_SIGNED = re.compile(r"[ ,:.]*(?:$|by\b|/s/|per:|signature|name:)")
+_POSTCODE_AFTER = re.compile(r",? (?:[a-z]{2} )?\d{5}\b")
+_LINE_START = re.compile(r"\W*(?:\(?\w{1,2}[.)] +)?(?:(?:by )?and:? |between:? |for |to: )?(?:the )?")
+_SIGNED = re.compile(r"[ ,:.]*(?:by\b|/s/|per:|signature|name:)")
 _AND = re.compile(r" (?:and|AND|And) ")
+_LATER_AND = re.compile(r"(?:[),;.]|\d) and\b|^ and\b")
 _LONGEST_INTRODUCTION = 6000
 
 
 def find_parties(text: str, folded: str) -> list[Span]:
-    if not (holds_any(folded, _INTRODUCTION_HINTS) or _FORM_HINT.search(text)):
-        return []
     text, folded = text[:_LONGEST_INTRODUCTION], folded[:_LONGEST_INTRODUCTION]
-    opening = _opening(folded)
+    opening = (
+        _opening(folded) if holds_any(folded, ("between", "among", "parties:", "entered into", " made ")) else None
+    )
     if opening is None and not _FORM_HINT.search(text) and not _may_introduce_a_person(folded):
         return []
     spans = []
@@ -68,20 +78,26 @@ def find_parties(text: str, folded: str) -> list[Span]:
 
 
 def _may_introduce_a_person(folded: str) -> bool:
-    return holds_any(folded, ("an individual", "i, ", "party a:", "party b:", "residing")) or (
-        holds_any(folded[:120], ('("', '(the "', "hereinafter")) and len(folded) < 400
-    )
+    return holds_any(folded, _PERSON_HINTS) or (len(folded) < 400 and holds_any(folded[:120], _DEFINITION_HINTS))
 
 
 def _opening(folded: str) -> int | None:
-    """Where this contract's list of parties begins."""
+    """Where this contract's list of parties begins, if the sentence is its preamble or its cover."""
     match = _OPENING.search(folded, 0, 700)
     if not match:
         return None
     lead = folded[: match.end()]
-    if _OTHER_CONTRACT.search(lead[-220:]):
+    if match.start() < 12 or match[0].endswith(":"):
+        return match.end()
+    this = THIS_CONTRACT.search(lead)
+    subject = lead[this.end() :] if this else lead[-160:]
+    if BACKGROUND.search(lead[-220:]) or _PROSE.search(subject) or (this and _PROSE.search(lead[-200:])):
         return None
-    return match.end() if match.start() < 12 or _THIS_CONTRACT.search(lead) else None
+    other = OTHER_CONTRACT.search(subject)
+    amends = other and this and "amendment" in this[0]
+    if other and not amends and not re.search(r"\bis (?:made|entered|by|dated|an )|following is", subject):
+        return None
+    return match.end() if this or _HEADING.search(subject) else None
 
 
 def _split_pairs(text: str, folded: str, runs: list[NameRun], opening: int | None) -> list[NameRun]:
@@ -93,10 +109,14 @@ def _split_pairs(text: str, folded: str, runs: list[NameRun], opening: int | Non
             parted.append(run)
             continue
         first = text[run.start : joint.start()]
-        opens_list = opening is not None and run.start - opening < 8
-        only_joint = opens_list and not re.search(r"(?:[),;.]|\d) and\b|^ and\b", folded[run.end : run.end + 500])
-        if party_name(first).is_role or only_joint or not (run.has_form or opens_list or " of " in first.lower()):
-            words = len(first.split())
+        words = len(first.split())
+        opens_list = opening is not None and 0 <= run.start - opening < 8
+        only_joint = opens_list and not _LATER_AND.search(folded[run.end : run.end + 500])
+        ends_address = (
+            not opens_list and folded.endswith(", ", 0, run.start) and not folded.endswith("), ", 0, run.start)
+        )
+        two_names = only_joint or ends_address or party_name(first).is_role or (words == 1 and not opens_list)
+        if two_names or not (run.has_form or opens_list or " of " in first.lower()):
             parted.append(NameRun(run.start, joint.start(), False, words))
             parted.append(NameRun(joint.end(), run.end, run.has_form, run.words - words))
         else:
@@ -105,38 +125,61 @@ def _split_pairs(text: str, folded: str, runs: list[NameRun], opening: int | Non
 
 
 def _score(text: str, folded: str, run: NameRun, opening: int | None) -> float:
-    lead = before(folded, run.start, 60)
-    if _BYSTANDER.search(lead) or _ADDRESS.search(folded, run.start, run.end) or lead.endswith('"'):
+    lead, name = before(folded, run.start, 60), text[run.start : run.end]
+    if _BYSTANDER.search(lead) or lead.endswith('"') or lead.rfind("(") > lead.rfind(")") or party_name(name).is_role:
         return 0
-    if party_name(text[run.start : run.end]).is_role or (
-        text[run.start].isdigit() and not run.has_form and run.words > 1
+    if not run.has_form and (
+        (name[0].isdigit() and run.words > 1)
+        or _ADDRESS.search(folded, run.start, run.end)
+        or _POSTCODE_AFTER.match(folded, run.end)
     ):
         return 0
-    if lead.rfind("(") > lead.rfind(")"):
+    if opening is not None and run.start >= opening:
+        score = _listed_score(folded, run, lead, first=run.start - opening < 8)
+    else:
+        score = _unlisted_score(text, folded, run, lead)
+    if score and not run.has_form and is_place(name):
         return 0
-    described = _DESCRIBED.match(folded, run.end)
-    defined = _DEFINED.match(folded, run.end)
-    in_list = opening is not None and run.start >= opening
-    if in_list and opening is not None:
-        first = run.start - opening < 8
-        if run.has_form:
-            return 0.95 if first or described or _LISTED.search(lead) else 0.6
-        if first or _LISTED.search(lead):
-            return 0.9 if described or defined else 0.6 if run.words > 1 and (first or lead.endswith("and ")) else 0
-        return 0.6 if described and defined else 0
+    return min(score, 0.4) if _RELATIVE.search(lead) else score
+
+
+def _listed_score(folded: str, run: NameRun, lead: str, first: bool) -> float:
+    described, defined = _DESCRIBED.match(folded, run.end), _DEFINED.match(folded, run.end)
+    listed = first or _LISTED.search(lead)
+    if run.has_form:
+        return 0.95 if listed or described else 0.6
+    return best(
+        [
+            (listed and (described or defined), 0.9),
+            (first or (run.words > 1 and lead.endswith("and ")), 0.6 if run.words > 1 else 0.4),
+            (described and defined, 0.6),
+            (defined and run.words > 1, 0.35),
+        ]
+    )
+
+
+def _unlisted_score(text: str, folded: str, run: NameRun, lead: str) -> float:
+    described, defined = _DESCRIBED.match(folded, run.end), _DEFINED.match(folded, run.end)
+    line_start = text.rfind("\n", 0, run.start) + 1
+    opens_line = _LINE_START.fullmatch(folded, line_start, run.start)
     if _LABELLED.search(lead) and (run.has_form or described or defined):
         return 0.8
-    opens_line = _LINE_START.fullmatch(folded, 0, run.start)
     if not run.has_form:
-        if lead.endswith("i, ") and folded[run.end : run.end + 1] in ", ":
-            return 0.7
-        return 0.7 if described and (opens_line or lead.endswith("and ")) else 0.4 if defined and opens_line else 0
-    if _EMPLOYER.search(lead):
-        return 0.8
-    if described:
-        return 0.8 if opens_line else 0.6
-    if defined:
-        return 0.7 if opens_line else 0.55
-    if _SIGNED.match(folded, run.end) and (opens_line or lead.rstrip().endswith((":", ","))):
-        return 0.45
-    return 0.3 if opens_line else 0.2
+        joined = lead.endswith(("and ", "and: "))
+        return best(
+            [
+                (re.search(r"\bi, $", lead) and folded[run.end : run.end + 1] in ", ", 0.7),
+                (described and (opens_line or joined) and run.words > 1, 0.7),
+                (defined and (opens_line or lead.endswith((") and ", "), and "))), 0.4),
+            ]
+        )
+    signs = _SIGNED.match(folded, run.end) or text[run.end :].lstrip(" ,:.")[:1] in ("", "\n")
+    return best(
+        [
+            (_EMPLOYER.search(lead), 0.8),
+            (described, 0.8 if opens_line else 0.6),
+            (defined, 0.7 if opens_line else 0.55),
+            (signs and (opens_line or lead.rstrip().endswith((":", ","))), 0.45),
+            (True, 0.3 if opens_line else 0.2),
+        ]
+    )

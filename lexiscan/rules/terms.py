@@ -2,52 +2,65 @@
 
 import re
 
-from lexiscan.rules.context import CONTRACT, ITS_TERM, RENEWAL, best
+from lexiscan.rules.context import CONTRACT, ITS_TERM, RENEWAL, best, defines_something_else
 from lexiscan.values.durations import WrittenDuration, find_durations
 from lexiscan.values.text import before, holds_any
 from models.text.spans import Span
 
 _UNIT_HINTS = ("year", "month", "anniversary", "week", " days")
-_TERM_HINTS = ("term", "expir", "effect", "force", "continue", "duration", "valid", " end", "period", "remain")
+_TERM_HINTS = ("term", "expir", "effect", "force", "continue", "duration", "valid", " end", "remain", " last", " run")
 _LASTS = re.compile(
-    r"\b(?:terminates?|expires?|ends?|ending|expiring|terminating|lapse|cease|continues?|continuing|remains?|lasts?|runs?"
-    r"|(?:be|is) (?:in (?:full )?(?:force|effect)|effective|valid|binding|for)|(?:term|duration|period)\b[^.;]{0,90}?\b(?:be|is|means)"
+    r"\b(?:terminates?|expires?|ends?|ending|expiring|terminating|lapse|cease|continues?|continuing|remains?|lasts?"
+    r"|runs?|(?:be|is) (?:in (?:full )?(?:force|effect)|effective|valid|binding|for)"
+    r"|(?:term|duration|period)\b[^.;]{0,90}?\b(?:be|is|means)"
     r"|(?:an? |initial )(?:\w+ )?(?:term|duration) of|(?:term|duration) ?[:.])(?=\W)"
 )
+# What may stand between that verb and the length of time, once asides are taken out.
+_STRAIGHT_ON = re.compile(
+    r"(?:[\W\d]|\b(?:in|full|force|and|or|effect|effective|valid|for|an?|the|period|term|of|initial|primary|fixed"
+    r"|on|upon|at|until|through|after|date|that|which|is|as|be|no|further|to|have|any|thereafter|automatically"
+    r"|least|minimum|end|expiration|expiry|from|hereof|commencement|this|agreement|its|entirety|day|binding|total"
+    r"|operation|equal|original|duration|last|[ivxab]{1,3}|earlie\w+|late\w+|first|soone\w+|longer|occur)\b)*"
+)
+_ASIDE = re.compile(r"\([^()]*\)|, (?:unless|subject|except|if)\b[^;]*?,|\b(?:unless|subject to) .*")
+_EITHER_OR = re.compile(r"(?:earlie|late|first|soone|longer)\w* (?:to occur )?of")
 _OBLIGATIONS = re.compile(r"\b(?:obligations?|commitments|undertakings|covenants|restrictions|provisions)\b")
 _HEREUNDER = re.compile(rf"\b(?:hereunder|herein|this (?:\w+ )?{CONTRACT})")
-_ONE_CLAUSE = re.compile(r"\bthis (?:section|paragraph|clause|article)|\b(?:section|paragraph|clause)s? \d")
+_EXCEPTION = re.compile(r"\b(?:except|other than|notwithstanding|subject to|unless)\b")
 _NOT_A_TERM_AFTER = re.compile(
-    r"['s]{0,2}(?: period)?,? (?:\w+ ){0,2}?(?:notice|prior|before|in advance|preceding|of (?:receipt|notice|such|the (?:date|end)))"
-    r"| (?:renewal|extension|periods|terms|increments|each|of age|old)"
+    r"['s]{0,2}(?: period)?,? (?:\w+ ){0,2}?(?:notice|prior|before|in advance|preceding|of (?:receipt|notice|such))"
+    r"| (?:renewal|extension|periods|terms|increments|each|of age|old|for every)"
 )
+_FROM = r"(?: period)?,? (?:immediately )?(?:after|following|from|beyond|of|(?:commencing|beginning) (?:on|from)) "
 _AFTER_THE_END = re.compile(
-    r"(?: period)? (?:immediately )?(?:after|following|from|beyond) (?:the |any |such |its |my |your |his )?"
-    r"(?:(?:effective )?date (?:of |on which |that )(?:the |such |any )?)?(?:\S+ ){0,2}?(?:terminat|expir|end\b|cessation|last|complet|ceas)"
+    rf"{_FROM}[^.;]{{0,90}}?\b(?:terminat(?:ion|es)|expir(?:ation|y)|end of|cessation|ceas|no longer|last\b|closing)"
 )
 _FROM_THE_START = re.compile(
-    r"(?: period)?,? (?:after|following|from|of|commencing (?:on|from)|beginning on) (?:the |such |its )?"
-    rf"(?:\"?(?:effective|commencement|start) date|date (?:hereof|of this|first|of (?:its )?(?:execution|sign))|execution|signing|this {CONTRACT})"
+    rf"{_FROM}(?:the |such |its )?(?:\"?(?:effective|commencement|start|agreement) date(?! of (?!this))|execution|signing"
+    rf"|date (?:hereof|of this|first|above|of (?:its |the )?(?:execution|sign|commence))|this {CONTRACT})"
 )
+_FROM_AN_EVENT = re.compile(rf"{_FROM}(?:the|any|such|receipt|[a-z]+ date)\b(?! \d)")
 _NOT_A_TERM_BEFORE = re.compile(
-    r"\b(?:within|every|each|per|notice(?: period)? of|giving|given|at least|less than|more than|than|first|last|past|preceding|any|up to|exceed)"
+    r"\b(?:within|every|each|per|notice(?: period)? of|giving|given|than|first|last|past|preceding|any|exceed)"
     r" (?:a period of |the )?$"
 )
-_TERM_DEFINED = re.compile(r"[^.;()]{0,90}\((?:[a-z ,]{0,30})\"(?:initial |original |primary )?term\b")
+_TERM_DEFINED = re.compile(r"[^.;()]{0,90}\((?:[a-z ,]{0,30})\"?(?:initial |original |primary )?term\"?[,.]?\"?[ )]")
 _TERM_AFTER = re.compile(r" (?:initial )?(?:term|agreement|contract)\b")
-_RESTRAINT = re.compile(
-    r"\b(?:solicit|compet|employment|standstill|warrant|surviv|may terminate|right to terminate|royalty|option)"
+_ABOUT_THE_TERM = re.compile(
+    r"(?:initial |original |primary |contract |agreement )?(?:term|period)|(?:expir|termin)\w+ date"
+)
+_SOMETHING_ELSE = re.compile(
+    r"\b(?:solicit|compet|employment|standstill|warrant|may terminate|right to terminate|royalty|options?\b|serve\b"
+    r"|breach|failure|uncured|insurance|restrict)"
 )
 
 
 def find_terms(text: str, folded: str) -> list[Span]:
     if not (holds_any(folded, _UNIT_HINTS) and holds_any(folded, _TERM_HINTS)):
         return []
-    if not (ITS_TERM.search(folded) or _OBLIGATIONS.search(folded)):
-        return []
     spans: list[Span] = []
     for written in find_durations(folded):
-        if score := _score(folded, written):
+        if (score := _score(folded, written)) >= 0.2:
             # A sentence states the term first, then renewals, notice and survival.
             spans.append(Span(written.start, written.end, "TERM", score * (0.5 if spans else 1)))
     return spans
@@ -55,27 +68,38 @@ def find_terms(text: str, folded: str) -> list[Span]:
 
 def _score(folded: str, written: WrittenDuration) -> float:
     lead = before(folded, written.start, 450)
-    if _NOT_A_TERM_AFTER.match(folded, written.end) or _AFTER_THE_END.match(folded, written.end):
+    from_start = _FROM_THE_START.match(folded, written.end)
+    if _NOT_A_TERM_AFTER.match(folded, written.end) or _NOT_A_TERM_BEFORE.search(lead[-40:]):
+        return 0
+    defined = _TERM_DEFINED.match(folded, written.end)
+    if not (from_start or defined) and _AFTER_THE_END.match(folded, written.end):
         return 0
     verbs = list(_LASTS.finditer(lead))
-    defined = _TERM_DEFINED.match(folded, written.end)
-    if not (verbs or defined or _TERM_AFTER.match(folded, written.end)) or _NOT_A_TERM_BEFORE.search(lead[-40:]):
+    if not (verbs or defined or _TERM_AFTER.match(folded, written.end)):
         return 0
-    between = lead[verbs[-1].end() :] if verbs else ""
-    if RENEWAL.search(lead[-55:]) and not re.search(r"\b(?:unless|initial|until)\b", lead[-110:]):
+    if RENEWAL.search(lead[-55:]) and not re.search(r"\b(?:unless|initial|until|continue thereafter)\b", lead[-110:]):
         return 0
-    subject = lead[: verbs[-1].end()] if verbs else lead
+    subject, between = (lead[: verbs[-1].end()], lead[verbs[-1].end() :]) if verbs else (lead, "")
+    direct = _STRAIGHT_ON.fullmatch(_ASIDE.sub(" ", between)) or (from_start and _EITHER_OR.search(between))
     its_term = ITS_TERM.search(subject)
-    obligations = _OBLIGATIONS.search(subject[-200:]) and _HEREUNDER.search(subject)
-    from_start = _FROM_THE_START.match(folded, written.end)
+    obligations = _OBLIGATIONS.search(subject[-200:])
     score = best(
         [
             (defined, 0.95),
-            (its_term and len(between) < 200, 0.9 if from_start or len(between) < 60 else 0.6),
-            (obligations and len(between) < 120, 0.7 if from_start else 0.5),
+            (its_term and direct, 0.8 if obligations else 0.9),
+            (its_term and len(between) < 200, 0.6 if from_start else 0.35),
+            (obligations and direct, 0.7 if from_start or _HEREUNDER.search(subject) else 0.4),
         ]
     )
-    if not defined and (_RESTRAINT.search(lead[-150:]) or (obligations and _ONE_CLAUSE.search(subject[-70:]))):
-        score *= 0.5
+    own_clause = subject[-130:]
+    if not defined and _SOMETHING_ELSE.search(own_clause) and not (from_start and _EXCEPTION.search(subject)):
+        score *= 0.6 if from_start else 0.4
+    if defines_something_else(lead, _ABOUT_THE_TERM) or ("surviv" in own_clause and not from_start):
+        score *= 0.4
     months, days = written.value.length
-    return score * (0.5 if not months and days <= 120 and not (from_start or defined) else 1)
+    return score * (0.4 if not months and days <= 120 and not (from_start or defined or "term of" in lead) else 1)
+
+
+def runs_from_an_event(tail: str) -> bool:
+    """Whether the folded text after a term starts it at a launch or a delivery, whose date is not known."""
+    return bool(_FROM_AN_EVENT.match(tail)) and not _FROM_THE_START.match(tail)

@@ -32,8 +32,9 @@ def build_record(
     record.ocr_pages = [page.number for page in document.pages if page.ocr]
     record.entities = [_entity(document, span) for span in spans]
     record.parties = choose_parties(evidence)
-    record.effective_date, record.term, record.termination_date = ContractDates(evidence, date_order).choose()
     record.jurisdiction = choose_jurisdiction(evidence)
+    dates = ContractDates(evidence, date_order, record.jurisdiction.code if record.jurisdiction else None)
+    record.effective_date, record.term, record.termination_date = dates.choose()
     record.amounts, record.total_value = choose_amounts(evidence)
     own_labels = dict.fromkeys(
         label for label in (*labels, *(span.label for span in spans)) if label not in DEFAULT_LABELS

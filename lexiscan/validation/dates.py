@@ -5,7 +5,8 @@ from dataclasses import replace
 from functools import cached_property
 
 from lexiscan.record import EndDate, Value
-from lexiscan.validation.evidence import Candidate, Evidence, Mention, rank, rounded
+from lexiscan.rules.terms import runs_from_an_event
+from lexiscan.validation.evidence import OPENING, Candidate, Evidence, Mention, rank, rounded
 from lexiscan.values.dates import (
     CalendarDate,
     DateOrder,
@@ -18,31 +19,31 @@ from lexiscan.values.dates import (
 from lexiscan.values.durations import Duration, parse_duration
 from lexiscan.values.text import fold, one_line
 
-_LEAST_START = 0.3
+_LEAST_START = 0.25
 _LEAST_END = 0.4
 _LEAST_TERM = 0.42
 _OUT_OF_ORDER_PENALTY = 0.4
-_OPENING = 3000
-"""How many characters a cover page, a letterhead and a preamble take."""
+_WEAK = 0.56
+"""Up to this confidence a date has no wording that ties it to the contract, only its place on the page."""
+_SAME_SIGNATURE_BLOCK = 900
 _TAKES_EFFECT = re.compile(
-    r"(?:effective|effect|force|commenc\w+|begin\w*|start\w*)\b(?:(?!made|dated|signed|entered|executed)[^.;]){0,45}$"
+    r"(?:effective|effect|force|commenc\w+|begin\w*|start\w*)\b(?:(?!made|dated|signed|entered|executed)[^.;]){0,55}$"
 )
-_NAMED_EFFECTIVE = re.compile(r"[ ,_]*\([^()]{0,40}effective date")
-_DATE_HEREOF = re.compile(r"\bdate (?:hereof|of this|first|set (?:forth|out) above|above)")
-_EFFECTIVE_HEREOF = re.compile(
-    r"(?:ffective|ffect|ommences?|egins?)\s+(?:\w+\s+){1,3}the\s+date\s+(?:hereof|of\s+this|first|set\s+\w+\s+above|above)"
-)
+_NAMED_EFFECTIVE = re.compile(r"[ ,_]*\([^()]{0,40}effective ?date")
+_SIGNATURE = re.compile(r"/[sS]/|\b(?:By|BY|Name|Title|Its|Per) ?:|Signature|SIGNATURE|Signed|SIGNED|WITNESS WHEREOF")
+_TERM_BEGINS = re.compile(r"\b(?:commenc|begin|start|from)\w* (?:on |as of |from )?(?:the )?$")
 
 
 class ContractDates:
-    def __init__(self, evidence: Evidence, date_order: DateOrder | None) -> None:
+    def __init__(self, evidence: Evidence, date_order: DateOrder | None, jurisdiction: str | None) -> None:
+        """`jurisdiction` is an ISO 3166 code. It only picks the reading to show for a date that stays flagged."""
+        self._likely_order: DateOrder = "mdy" if (jurisdiction or "US").startswith("US") else "dmy"
         self._evidence = evidence
         self._setting = date_order
 
     def choose(self) -> tuple[Value | None, Value | None, EndDate | None]:
         """The effective date, the term and the termination date."""
-        starts = self._candidates("EDATE")
-        start = starts[0] if starts and starts[0].score >= _LEAST_START else self._date_hereof(starts)
+        start = self._start()
         term = self._term()
         effective = self._value(start, "effective date") if start else None
         end, termination = self._termination(start, term)
@@ -59,10 +60,46 @@ class ContractDates:
 
     @cached_property
     def _order(self) -> DateOrder | None:
-        return self._setting or order_shown(find_dates_in_figures(self._evidence.text))
+        """The setting, or else what the document shows: a day above 12, or one date spelt both ways."""
+        if self._setting:
+            return self._setting
+        in_figures = find_dates_in_figures(self._evidence.text)
+        if shown := order_shown(in_figures):
+            return shown
+        mentions = self._evidence.mentions("EDATE") + self._evidence.mentions("TDATE")
+        spellings = filter(None, (parse_date(mention.text) for mention in mentions))
+        certain = {written.readings[0] for written in spellings if not written.ambiguous}
+        orders: tuple[DateOrder, ...] = ("mdy", "dmy")
+        fitting = [
+            order for order in orders if any(found.ambiguous and found.read(order) in certain for found in in_figures)
+        ]
+        return fitting[0] if len(fitting) == 1 and not any(found.shows for found in in_figures) else None
 
     def _read(self, written: WrittenDate) -> CalendarDate:
-        return written.read(self._order if written.ambiguous else None)
+        return written.read((self._order or self._likely_order) if written.ambiguous else None)
+
+    def _start(self) -> Candidate[CalendarDate] | None:
+        """The stated effective date; or else "the date hereof", at the head; or else the last signature's."""
+        starts = [start for start in self._candidates("EDATE") if start.score >= _LEAST_START]
+        if not starts:
+            return None
+        signed = starts[0].best_mention
+        if (
+            signed.confidence > _WEAK + 0.2
+            or not self._is_signature_date(signed)
+            or _TAKES_EFFECT.search(self._evidence.lead(signed, 70))
+        ):
+            return starts[0]
+        beside = [
+            start
+            for start in starts
+            if any(abs(mention.start - signed.start) < _SAME_SIGNATURE_BLOCK for mention in start.mentions)
+            and 0 <= (start.value.first_day() - starts[0].value.first_day()).days < 90
+        ]
+        return max(beside, key=lambda start: start.value.first_day())
+
+    def _is_signature_date(self, mention: Mention) -> bool:
+        return bool(_SIGNATURE.search(self._evidence.text, max(0, mention.start - 200), mention.end + 120))
 
     def _candidates(self, label: str) -> list[Candidate[CalendarDate]]:
         weigh = self._start_weight if label == "EDATE" else self._order_weight
@@ -80,14 +117,11 @@ class ContractDates:
         """A date on which the contract takes effect beats the one on which it was made."""
         evidence = self._evidence
         stated = _TAKES_EFFECT.search(evidence.lead(mention, 70)) or _NAMED_EFFECTIVE.match(evidence.tail(mention, 70))
-        return (1 if stated else 0.85) * (1 if mention.start < _OPENING else 0.92 * self._order_weight(mention))
-
-    def _date_hereof(self, starts: list[Candidate[CalendarDate]]) -> Candidate[CalendarDate] | None:
-        """A contract that takes effect on "the date hereof" starts on the date at its head."""
-        heading = [start for start in starts if start.mentions[0].start < _OPENING]
-        if not heading or not _EFFECTIVE_HEREOF.search(self._evidence.text):
-            return None
-        return Candidate(heading[0].value, heading[0].mentions, [0.7] * len(heading[0].mentions))
+        if mention.start < OPENING:
+            return 1 if stated else 0.85
+        if not stated and mention.confidence <= _WEAK and not self._is_signature_date(mention):
+            return 0.4
+        return (1 if stated else 0.85) * 0.92 * self._order_weight(mention)
 
     def _value(self, candidate: Candidate[CalendarDate], name: str) -> Value:
         confidence = candidate.score
@@ -114,12 +148,15 @@ class ContractDates:
         self, start: Candidate[CalendarDate] | None, term: Candidate[Duration] | None
     ) -> tuple[CalendarDate | None, EndDate | None]:
         ends = self._candidates("TDATE")
-        if ends and ends[0].score >= max(_LEAST_END, term.score - 0.25 if term and start else 0):
+        if ends and ends[0].score >= max(_LEAST_END, term.score - 0.12 if term and start else 0):
             stated = self._value(ends[0], "termination date")
             return ends[0].value, EndDate(stated.value, stated.confidence, stated.mentions)
         if not (start and term):
             return None, None
-        last = term.value.last_day(self._term_start(term.best_mention) or start.value)
+        own_start = self._term_start(term.best_mention)
+        if own_start is None and runs_from_an_event(self._evidence.tail(term.best_mention, 100)):
+            return None, None
+        last = term.value.last_day(own_start or start.value)
         mentions = sorted({*start.numbers, *term.numbers})
         return last, EndDate(last.isoformat(), rounded(start.score * term.score), mentions, derived=True)
 
@@ -127,6 +164,6 @@ class ContractDates:
         """The term's own first day, as in "three years from 1 July 2024"."""
         around = self._evidence.lead(mention, 200) + fold(mention.text) + self._evidence.tail(mention, 80)
         for written in find_dates(around):
-            if re.search(r"\b(?:commenc|begin|start|from)\w* (?:on |as of |from )?(?:the )?$", around[: written.start]):
+            if _TERM_BEGINS.search(around[: written.start]):
                 return self._read(written)
         return None

@@ -12,6 +12,9 @@ from models.text.spans import Span
 
 T = TypeVar("T")
 
+OPENING = 3000
+"""How many characters a cover page, a letterhead and a preamble take."""
+
 
 class Mention(NamedTuple):
     number: int

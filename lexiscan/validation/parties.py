@@ -2,47 +2,47 @@
 
 import re
 from collections import defaultdict
+from itertools import zip_longest
 
 from lexiscan.record import Party
-from lexiscan.validation.evidence import Candidate, Evidence, Mention, rounded
+from lexiscan.validation.evidence import OPENING, Candidate, Evidence, Mention, rounded
 from lexiscan.values.names import PartyName, is_short_form, party_name, same_party
 from lexiscan.values.text import one_line, squeeze
 
-_LEAST = 0.45
-_STRONG = 0.8
-_OPENING = 3000
-_SAME_LIST = 1200
+_LEAST_OF_TWO = 0.3
+"""A contract has two parties, so the best two names need less support than any further one."""
+_LEAST_OF_MORE = 0.7
+_STRONG = 0.75
+_SAME_LIST = 700
 _MOST_NAMES = 400
+_SIGNS = re.compile(r"[^\n/]{0,70}?\s*(?:B[Yy]\b ?[:_/]|/[sS]/|Per:|Signature\b|Signed\b|Name:)")
+_SIGNED_FOR = re.compile(r"(?:on behalf of|truly yours,?|sincerely,?|/s/|accepted[^\n]{0,60}:)\s*$", re.IGNORECASE)
+_SIGNS_AS_MANAGER = re.compile(r"\bB[Yy]:? *$")
 _DEFINITION = re.compile(r"\(([^()]{0,250})\)|hereinafter([^.;()]{0,80})", re.IGNORECASE)
 _QUOTED = re.compile(r"[“\"‘]([^“”\"‘]{1,40}?)[,.]?[”\"’](?!\w)")
-_UNQUOTED = re.compile(r"(?:(?:herein\w*|referred to as|called|the),? ?)*([A-Z][\w-]*(?: [A-Z][\w-]*){0,2})", re.ASCII)
-_SHARED = re.compile(r"\b(?:together with|collectively with|each|and,? (?:together|collectively))\b")
+_UNQUOTED = re.compile(r"(?:(?:herein\w*|referred to as|called|the),? ?)*([A-Z][A-Za-z-]+(?: [A-Z][A-Za-z-]*){0,2})")
+_SHARED = re.compile(r"\b(?:together with|collectively with|each|and,? (?:together|collectively))\b(?! (?:all )?its)")
 _NOT_AN_ALIAS = re.compile(r"^part(?:y|ies)$|agreement|date$|transaction|information", re.IGNORECASE)
+
+Aliases = dict[Mention, list[str]]
 
 
 def choose_parties(evidence: Evidence) -> list[Party]:
-    mentions = [mention for mention in evidence.mentions("PARTY") if party_name(mention.text).words]
+    mentions = [mention for mention in evidence.mentions("PARTY") if not party_name(mention.text).is_role]
     aliases = {
-        mention: _defined_terms(evidence, mention, following)
-        for mention, following in zip(mentions, [*mentions[1:], None], strict=False)
+        mention: _defined_terms(evidence, mention, after) for mention, after in zip_longest(mentions, mentions[1:])
     }
     candidates = _merge_short_forms(_group(mentions), aliases)
-    chosen = [candidate for candidate in candidates if candidate.score >= _LEAST]
-    return [
-        _party(candidate, aliases) for candidate in sorted(chosen, key=lambda candidate: candidate.best_mention.start)
-    ]
+    scored = sorted(((_score(evidence, candidate), candidate) for candidate in candidates), key=lambda pair: -pair[0])
+    chosen = [pair for place, pair in enumerate(scored) if pair[0] >= (_LEAST_OF_TWO if place < 2 else _LEAST_OF_MORE)]
+    chosen.sort(key=lambda pair: pair[1].best_mention.start)
+    return [_party(candidate, score, aliases) for score, candidate in chosen]
 
 
 def _group(mentions: list[Mention]) -> list[Candidate[PartyName]]:
-    named = [mention for mention in mentions if not party_name(mention.text).is_role]
-    strong = [mention.start for mention in named if mention.confidence >= _STRONG]
-    # Once a preamble has listed the parties, a name that first appears later is rarely one of them.
-    listed = len(strong) > 1 and strong[1] - strong[0] < _SAME_LIST
-    list_end = strong[0] if listed else 0
-    for start in strong if listed else ():
-        list_end = start if start - list_end < _SAME_LIST / 2 or start == strong[1] else list_end
+    preamble = _preamble(mentions)
     by_name: dict[PartyName, list[Mention]] = defaultdict(list)
-    for mention in named:
+    for mention in mentions:
         by_name[party_name(mention.text)].append(mention)
     candidates: list[Candidate[PartyName]] = []
     for name in sorted(by_name, key=lambda name: -max(mention.confidence for mention in by_name[name]))[:_MOST_NAMES]:
@@ -50,30 +50,59 @@ def _group(mentions: list[Mention]) -> list[Candidate[PartyName]]:
         if candidate is None:
             candidates.append(candidate := Candidate(name))
         for mention in by_name[name]:
-            if listed:
-                weight = 1 if strong[0] <= mention.start <= list_end else 0.4
+            if preamble:
+                # Once the parties have been listed, a name from elsewhere is rarely one of them.
+                weight = 1 if mention.start in preamble else 0.5 if mention.start < preamble.stop + OPENING else 0.3
             else:
-                weight = 1 if mention.start < _OPENING else 0.8
+                weight = 1 if mention.start < OPENING else 0.5
             candidate.add(mention, mention.confidence * weight)
     return candidates
 
 
-def _merge_short_forms(
-    candidates: list[Candidate[PartyName]], aliases: dict[Mention, list[str]]
-) -> list[Candidate[PartyName]]:
+def _preamble(mentions: list[Mention]) -> range | None:
+    """The offsets of the first run of confident mentions, if it has more than one."""
+    strong = [mention for mention in mentions if mention.confidence >= _STRONG]
+    count = 1
+    while count < len(strong) and strong[count].start - strong[count - 1].end < _SAME_LIST:
+        count += 1
+    return range(strong[0].start, strong[count - 1].end) if count > 1 else None
+
+
+def _score(evidence: Evidence, candidate: Candidate[PartyName]) -> float:
+    """Signing is evidence of its own, and most of all for a name that the opening also gives."""
+    score = candidate.score
+    signatures = [mention for mention in candidate.mentions if _signs(evidence.text, mention)]
+    if signatures:
+        introduced = any(mention.start < OPENING and mention not in signatures for mention in candidate.mentions)
+        belief = min(1, 3 * max(mention.confidence for mention in signatures))
+        score += (1 - score) * (0.6 if introduced else 0.3) * belief
+    return score
+
+
+def _signs(text: str, mention: Mention) -> bool:
+    lead = max(0, mention.start - 80), mention.start
+    if _SIGNS_AS_MANAGER.search(text, *lead):
+        return False
+    return bool(_SIGNS.match(text, mention.end) or _SIGNED_FOR.search(text, *lead))
+
+
+def _merge_short_forms(candidates: list[Candidate[PartyName]], aliases: Aliases) -> list[Candidate[PartyName]]:
     """A short form that fits two parties belongs to neither."""
-    terms = [{squeeze(term) for mention in candidate.mentions for term in aliases[mention]} for candidate in candidates]
+    likely = [
+        (candidate, {squeeze(term) for mention in candidate.mentions for term in aliases[mention]})
+        for candidate in candidates
+        if candidate.score >= _LEAST_OF_TWO
+    ]
     kept = []
     for short in candidates:
         owners = [
             full
-            for full, defined in zip(candidates, terms, strict=True)
+            for full, terms in likely
             if full is not short
             and not short.value.form
-            and full.score >= _LEAST
-            and (short.value.core in defined or is_short_form(short.value, full.value))
+            and (short.value.core in terms or is_short_form(short.value, full.value))
         ]
-        if not owners or aliases[short.best_mention]:
+        if not owners or (aliases[short.best_mention] and short.score >= _STRONG):
             kept.append(short)
         elif len(owners) == 1:
             for mention in short.mentions:
@@ -81,9 +110,9 @@ def _merge_short_forms(
     return kept
 
 
-def _defined_terms(evidence: Evidence, mention: Mention, following: Mention | None) -> list[str]:
+def _defined_terms(evidence: Evidence, mention: Mention, after: Mention | None) -> list[str]:
     """The terms in the first brackets that define any, between this name and the next."""
-    end = min(evidence.sentence_of(mention)[1], mention.end + 450, following.start if following else len(evidence.text))
+    end = min(evidence.sentence_of(mention)[1], mention.end + 450, after.start if after else len(evidence.text))
     for definition in _DEFINITION.finditer(evidence.text, mention.end, end):
         inside = _SHARED.split(definition[1] or definition[2] or "")[0].strip()
         terms = _QUOTED.findall(inside)
@@ -94,14 +123,24 @@ def _defined_terms(evidence: Evidence, mention: Mention, following: Mention | No
     return []
 
 
-def _party(candidate: Candidate[PartyName], aliases: dict[Mention, list[str]]) -> Party:
-    name = _tidy(candidate.best_mention.text)
+def _party(candidate: Candidate[PartyName], score: float, aliases: Aliases) -> Party:
+    name = _tidy(_fullest(candidate).text)
     others = [term for mention in candidate.mentions for term in aliases[mention]]
     others += [_tidy(mention.text) for mention in candidate.mentions]
     distinct = {squeeze(name): name}
     for other in others:
         distinct.setdefault(squeeze(other), other)
-    return Party(name, list(distinct.values())[1:], rounded(candidate.score), candidate.numbers)
+    return Party(name, list(distinct.values())[1:], rounded(score), candidate.numbers)
+
+
+def _fullest(candidate: Candidate[PartyName]) -> Mention:
+    """The best mention, unless another adds the legal form or the middle initial that it lacks."""
+    best = candidate.best_mention
+    name = party_name(best.text)
+    if name.form:
+        return best
+    same = [mention for mention in candidate.mentions if same_party(party_name(mention.text), name)]
+    return max([best, *same], key=lambda mention: sum(map(len, party_name(mention.text))))
 
 
 def _tidy(name: str) -> str:

@@ -1,10 +1,12 @@
 """How contracts write currencies, and the ISO 4217 code that each spelling means."""
 
+from lexiscan.values.text import word_set
+
 # Codes that are also English words or common initials (ALL, TOP, CUP, SOS, MAD...) are left out.
-CODES = frozenset(
+CODES = word_set(
     "AED ARS AUD BDT BGN BHD BRL BWP CAD CHF CLP CNY COP CZK DEM DKK DZD EGP ETB EUR FJD FRF GBP GHS HKD HRK HUF IDR "
     "ILS INR IQD ISK JMD JOD JPY KES KHR KRW KWD KZT LBP LKR LYD MMK MUR MXN MYR NGN NOK NPR NZD OMR PEN PGK PHP PKR "
-    "PLN QAR RON RSD RUB RWF SAR SEK SGD THB TND TRY TTD TWD TZS UAH UGX USD UYU UZS VND XAF XOF ZAR ZMW".split()
+    "PLN QAR RON RSD RUB RWF SAR SEK SGD THB TND TRY TTD TWD TZS UAH UGX USD UYU UZS VND XAF XOF ZAR ZMW"
 )
 ABBREVIATIONS = {code: code for code in CODES} | {
     "RMB": "CNY", "NIS": "ILS", "NTD": "TWD", "CDN": "CAD", "RM": "MYR", "Rp": "IDR", "Rs": "INR", "RS": "INR",
@@ -44,7 +46,7 @@ NAMES = (
     }
 )  # fmt: skip
 
-DOTS_GROUP_THOUSANDS = frozenset("ARS BRL CLP COP CZK DEM DKK EUR HRK HUF IDR ISK NOK PLN RON SEK TRY VND".split())
+DOTS_GROUP_THOUSANDS = word_set("ARS BRL CLP COP CZK DEM DKK EUR HRK HUF IDR ISK NOK PLN RON SEK TRY VND")
 _DECIMAL_PLACES = dict.fromkeys(("BHD", "IQD", "JOD", "KWD", "LYD", "OMR", "TND"), 3)
 _DECIMAL_PLACES |= dict.fromkeys(("CLP", "ISK", "JPY", "KRW", "RWF", "UGX", "VND", "XAF", "XOF"), 0)
 

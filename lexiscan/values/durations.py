@@ -13,7 +13,7 @@ from lexiscan.values.text import fold
 _UNIT = re.compile(r"(?:year|month|week|day|anniversar(?:y|ie)|yr)s?\b")
 _DIGITS = r"\d{1,4}(?:\.\d{1,2})?"
 _COUNT_BEFORE = re.compile(
-    rf"(?<![a-z\d.,/])(?:(?P<words>{ORDINAL}|{NUMBER_IN_WORDS})(?:[ -]{{0,2}}[(\[] ?(?P<check>{_DIGITS})[a-z ]{{0,3}}[)\]])?"
+    rf"(?<![a-z\d.,/])(?:(?P<words>{ORDINAL}|{NUMBER_IN_WORDS})(?:[ -]{{0,2}}[(\[] ?{_DIGITS}[a-z ]{{0,4}}[)\]])?"
     rf"|\(?(?P<digits>{_DIGITS})(?P<ordinal> ?(?:st|nd|rd|t ?h))?\)?(?: \([a-z -]{{3,25}}\))?|(?P<article>a))"
     r"[ _-]{0,3}(?:(?:full|calendar|consecutive|contract|annual|successive) ){0,2}$"
 )
@@ -92,7 +92,7 @@ def _duration(count: re.Match[str], unit: str) -> Duration | None:
     elif is_ordinal and not count.string.startswith(f"{unit} anniversary", count.end()):
         return None  # "the first day of May"
     if count["article"]:
-        number = Decimal(1) if count[0] != "a" and unit != "day" else Decimal(0)
+        number = Decimal(count[0] == "a " and unit == "year")
     else:
         number = number_from_words(count["words"]) if count["words"] else Decimal(count["digits"])
     value = _of(number, unit[0])

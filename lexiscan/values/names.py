@@ -4,21 +4,22 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from lexiscan.values.text import squeeze
+from lexiscan.values.text import squeeze, word_set
 
-CLOSING_FORMS = frozenset(
+CLOSING_FORMS = word_set(
     "inc incorporated llc ltd limited lp llp lllp plc pllc pc gmbh ag aktiengesellschaft sa sas sarl srl spa nv bv "
-    "ab asa as aps oy oyj kg kgaa kk na bhd berhad ulc se sl slu ltda sprl cv corp fsb jsc ojsc pjsc fze scs".split()
+    "ab asa as aps oy oyj kg kgaa kk na bhd berhad ulc se sl slu ltda sprl cv corp fsb jsc ojsc pjsc fze "
+    "scs sàrl mhc"
 )
 """Legal forms that end a name."""
-OPEN_FORMS = frozenset("corporation company co pty pte pvt private sdn partnership association".split())
+OPEN_FORMS = word_set("corporation company co pty pte pvt private sdn partnership association")
 """Legal forms that a name may run on from, as in "Corporation of America"."""
 LEGAL_FORMS = CLOSING_FORMS | OPEN_FORMS
 PERSONAL_SUFFIXES = frozenset(("jr", "sr", "ii", "iii", "iv"))
 DEGREES = frozenset(("md", "phd", "esq", "cpa"))
 HONORIFICS = frozenset(("mr", "mrs", "ms", "dr", "prof", "messrs", "miss", "shri", "smt"))
 
-ROLES = frozenset(
+ROLES = word_set(
     "company companies corporation party parties employee employer executive consultant contractor buyer seller "
     "purchaser vendor supplier customer client licensor licensee lender borrower landlord tenant lessor lessee "
     "distributor agent recipient discloser disclosing receiving provider service undersigned director investor "
@@ -26,7 +27,8 @@ ROLES = frozenset(
     "subsidiaries parent bank fund trust trustee adviser advisor manager participant developer issuer you your "
     "representative representatives member members partner holder officer assignor assignee bidder counterparty "
     "potential prospective first second third other each the a b c and of name group individual person board "
-    "directors limited liability inc llc ltd co corp optionee grantee shareholder stockholder".split()
+    "directors limited liability inc llc ltd co corp optionee grantee shareholder stockholder holding operating "
+    "managing general competing transaction employees consultants contractors personnel entities entity xxx xxxx"
 )
 """Words that name nobody by themselves."""
 

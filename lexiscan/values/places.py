@@ -124,6 +124,11 @@ def parse_place(text: str) -> Place | None:
     return _misread_place(squeeze(folded[skip_title(folded, 0) :]))
 
 
+def is_place(name: str) -> bool:
+    """Whether this is no more than the name of a country, a state or a seat."""
+    return any(map(_is_major, _by_name().get(squeeze(name), ())))
+
+
 def _misread_place(key: str) -> Place | None:
     from rapidfuzz.distance import Levenshtein
 

@@ -16,6 +16,10 @@ def fold(text: str) -> str:
     return _LOOKALIKE.sub(lambda match: _LOOKALIKES[match[0]], text).lower()
 
 
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 def one_line(text: str) -> str:
     return " ".join(text.split())
 

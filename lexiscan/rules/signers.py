@@ -1,0 +1,46 @@
+"""People who sign for themselves. An employee's name is often nowhere but in the signature block."""
+
+import re
+
+from lexiscan.rules.name_runs import name_run_at
+from lexiscan.values.names import PartyName, party_name, same_party
+from models.text.spans import Span
+
+_SIGNATURE = re.compile(r"/ ?[sS] ?/\s*|Name: *|E(?:MPLOYEE|mployee|XECUTIVE|xecutive|ONSULTANT|onsultant):\s*")
+_OFFICE = re.compile(
+    r"[\s,_-]*(?:Title|Its|(?:Senior |Executive |Sr\.? )?Vice|President|Chief|Chairman|Director|Managing|Manager"
+    r"|General|Secretary|Treasurer|Partner|Principal|Authori[sz]ed|C[EFO]O|[ES]?VP|Witness)\b",
+    re.IGNORECASE,
+)
+_FOR_ANOTHER = re.compile(r"(?:Witness(?:ed)?|presence of|By|Per)\W{0,6}$", re.IGNORECASE)
+_SPEAKS_OF_A_PERSON = re.compile(r"Employee|Executive\b(?! (?:Off|Vice))|EMPLOYEE|my employment|Consultant|\bI agree")
+_MOST_SIGNATURES = 60
+
+
+def find_signers(text: str) -> list[Span]:
+    """Over a whole document, because a signature block is rarely one sentence."""
+    if not _SPEAKS_OF_A_PERSON.search(text, 0, 3000):
+        return []
+    found: list[tuple[PartyName, Span]] = []
+    officers = []
+    for signature, _ in zip(_SIGNATURE.finditer(text), range(_MOST_SIGNATURES), strict=False):
+        run, _ = name_run_at(text, signature.end())
+        if run is None or run.has_form:
+            continue
+        end = _without_repeat(text, run.start, run.end)
+        name = party_name(text[run.start : end])
+        if _OFFICE.match(text, run.end):
+            officers.append(name)
+        elif 2 <= len(name.words) <= 4 and not name.is_role:
+            for_another = _FOR_ANOTHER.search(text, max(0, signature.start() - 20), signature.start())
+            confidence = 0.3 if for_another else 0.6 if signature[0][0] in "EC" else 0.5
+            found.append((name, Span(run.start, end, "PARTY", confidence)))
+    return [span for name, span in found if not any(same_party(name, officer) for officer in officers)]
+
+
+def _without_repeat(text: str, start: int, end: int) -> int:
+    """A signature is often followed on its line by the same name in print."""
+    first, *rest = text[start:end].lower().split(" ")
+    if first in rest[1:]:
+        return start + len(" ".join([first, *rest[: rest.index(first, 1)]]))
+    return end
