@@ -8,7 +8,7 @@ from typing import Any
 from lexiscan.reading.layout.lines import Line, Matrix, transform
 
 # Gives the words of one line of a text layer, by page index, as (letters, left, right).
-WordFinder = Callable[[int, Matrix, Line], list[tuple[int, float, float]]]
+WordFinder = Callable[[int, Matrix, Line, str], list[tuple[int, float, float]]]
 
 
 @dataclass
@@ -30,10 +30,8 @@ class PageMap:
                 if line.word_edges:
                     words = [(len(word), *edges) for word, edges in zip(shown.split(), line.word_edges, strict=False)]
                 else:
-                    words = find_words(page, self.to_display, line) if find_words else []
-                # A hyphen at the line's end may have been dropped. Any other difference leaves only an estimate.
-                if not 0 <= sum(word[0] for word in words) - _letters(shown) <= 1:
-                    words = [(_letters(shown), left, right)]
+                    words = find_words(page, self.to_display, line, shown) if find_words else []
+                words = words or [(max(_letters(shown), 1), left, right)]
                 left = _position(words, _letters(shown[:first]), opening=True)
                 right = max(left, _position(words, _letters(shown[:last]), opening=False))
             if boxes and boxes[-1][1] < (line.y0 + line.y1) / 2 < boxes[-1][3] and left >= boxes[-1][0]:

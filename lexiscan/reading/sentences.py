@@ -1,14 +1,184 @@
-"""Split text into the sentences that a lawyer labels."""
+"""Split text into the sentences that a lawyer labels. Every pattern here looks a bounded way around a match."""
 
 import re
+from collections.abc import Iterator
 
-END = re.compile(r"(?<=[a-z)”\"]{2}[.?!]) (?=[A-Z(“\"])|\n")
+from lexiscan.reading.cues import MARKER, SIGNING_LABEL
+
+Span = tuple[int, int]
+
+LONGEST_SENTENCE = 1500  # characters: about 250 words
+_SHORTEST_PIECE = 300
+_SHORT_LINE = 70
+_LONGEST_BLOCK = 400
+
+_STOP = re.compile(r"[.?!][\"”’')\]]{0,3} (?=[^a-z,;:)&])")
+# These stand before a name or a number, so they never end a sentence.
+_LEADING = frozenset(
+    "mr mrs ms messrs dr prof hon rev st ste mt ft sh shri smt kum m/s rs re pvt pte pty sdn v vs viz cf e.g i.e "
+    "eg ie approx attn dept u.s.c c.f.r del cal civ proc stat ann gen reg regs rul treas fed supp cir pub bus "
+    "w.e.f s/o d/o w/o a.k.a d.b.a f.k.a".split()
+)
+# These lead only when a number follows.
+_BEFORE_NUMBERS = frozenset(
+    "no nos sec secs art arts para paras cl sch ex exh p pp vol ch fig ref tel ext apt fl rm jan feb mar apr jun "
+    "jul aug sep sept oct nov dec dt est min max".split()
+)
+# These end a sentence only if what follows plainly begins one.
+_TRAILING = frozenset(
+    "inc ltd co corp llc llp lp plc bhd bros jr sr esq etc al seq ave blvd rd intl int'l mfg assn assoc univ "
+    "ph.d govt div hldgs cie tbk".split()
+)
+_DOTTED = re.compile(r"(?:[^\W\d_]{1,2}\.){1,5}[^\W\d_]")
+_OPENING = re.compile(
+    r"(?i:the|this|these|those|that|each|either|neither|any|all|no|none|nothing|such|if|in|it|its|upon|for|as|at"
+    r"|an|on|by|to|we|you|your|our|they|there|he|she|both|except|unless|notwithstanding|subject|during|after"
+    r"|without|within|where|when|whereas|while|now|however|accordingly|further|furthermore|should|please"
+    r"|from|under|with)[ ,]|[AI] [a-z]|(?:\d{1,2}\.[\d.]{0,6}|\([a-z]\)) [A-Z][a-z]"
+)
+_NAME_AND_VERB = re.compile(
+    r"(?:[A-Z][\w&’'.-]{0,30},? ){1,5}(?:shall|will|may|must|agrees|is|are|has|hereby|acknowledges|represents)\b"
+)
+_SUFFIX = re.compile(r"(?i:ltd|limited|inc|llc|l\.l\.c|l\.?p|llp|corp|corporation|co|kg|gmbh)\b")
+_CLAUSE_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2}){0,3}|[A-Za-z]|[IVX]{1,4}|[ivx]{1,4}")
+_REFERENCE = re.compile(r"(?i:exhibit|schedule|annex|annexure|appendix|attachment|section|article|part|class|series)")
+
+_NAMES_PARTIES = re.compile(r"(?i)\b(?:between|among|amongst)(?: the following(?: parties)?| the undersigned)? ?[:,-]?$")
+_PARTIES_HEADING = re.compile(r"(?i)(?:the )?parties:?")
+_AND = re.compile(r"(?i)[-– ]{0,2}(?:and|&)\b")
+_ENDS_OPEN = re.compile(r"(?i)(?:[,;]|\band:?(?: -)?)$")
+_AFTER_PARTIES = re.compile(r"(?i)whereas|recitals|background|witnesseth|now,? therefore|table of|article|it is ")
+_CLOSED = re.compile(r"(?:[.;!?][\"”’')\]]{0,2}|[;,] (?:and|or))$")
+_ENDS_IN_AMOUNT = re.compile(r"(?:[$€£₹] ?[\d,.]{1,20}|\d[.,]\d{2,3}|\d ?%)$")
+_LAST_LABEL = re.compile(r"(?i)(?:title|its|position|designation|dated?) ?:")
+_CUTS = [
+    re.compile(pattern)
+    for pattern in (r"\n", r"[;:] ", r" (?=\((?:[a-z]|[ivx]{1,4})\) )", r", (?=(?:and|or|provided) )", ", ", " ")
+]
 
 
-def split_sentences(text: str) -> list[tuple[int, int]]:
-    sentences, start = [], 0
-    for match in END.finditer(text + "\n"):
-        if match.start() > start:
-            sentences.append((start, match.start()))
-        start = match.end()
+def split_sentences(text: str) -> list[Span]:
+    """Return trimmed, ordered spans that together hold every character but white space."""
+    lines = list(_lines(text))
+    sentences: list[Span] = []
+    index = 0
+    while index < len(lines):
+        start, end = lines[index]
+        if end - start <= _SHORT_LINE and (last := _block_end(text, lines, index)) > index:
+            sentences.append((start, lines[last][1]))
+            index = last + 1
+            continue
+        index = _preamble_end(text, lines, index)
+        end = lines[index][1]
+        index += 1
+        for stop in _STOP.finditer(text, start, end):
+            if _ends_sentence(text, start, stop.start(), stop.end()):
+                sentences.append((start, stop.end() - 1))
+                start = stop.end()
+                while text[start].isspace():
+                    start += 1
+        sentences.append((start, end))
+    if any(end - start > LONGEST_SENTENCE for start, end in sentences):
+        return [piece for sentence in sentences for piece in _cut_to_size(text, *sentence)]
     return sentences
+
+
+def _lines(text: str) -> Iterator[Span]:
+    start = 0
+    for line in text.split("\n"):
+        if trimmed := line.strip():
+            first = start if len(trimmed) == len(line) else start + len(line) - len(line.lstrip())
+            yield first, first + len(trimmed)
+        start += len(line) + 1
+
+
+def _ends_sentence(text: str, start: int, stop: int, following: int) -> bool:
+    """Say whether the mark at `stop` ends the sentence that began at `start`."""
+    if text[stop] != ".":
+        return text[following].isupper() and _OPENING.match(text, following) is not None
+    window = text[max(start, stop - 40) : stop].rsplit(None, 2)
+    if not window or text[stop - 1].isspace() or text[following] == ".":
+        return False
+    word = window[-1].lstrip("([\"“‘'")
+    key = word.lower()
+    if stop - start < 24 and MARKER.fullmatch(text, start, stop + 1):
+        return False
+    if key in _LEADING:
+        return key in ("st", "re", "dr") and _OPENING.match(text, following) is not None
+    if key in _BEFORE_NUMBERS and (not text[following].isalpha() or not _OPENING.match(text, following)):
+        return False
+    if len(word) <= 5 and _CLAUSE_NUMBER.fullmatch(word):
+        previous = window[-2] if len(window) > 1 else ""
+        if previous.endswith((":", ";")) or (word.isalpha() and len(word) == 1 and not _REFERENCE.fullmatch(previous)):
+            return word.isupper() and previous[-1:].isalpha() and _OPENING.match(text, following) is not None
+    elif key in _TRAILING or ("." in word and _DOTTED.fullmatch(word)):
+        if _OPENING.match(text, following):
+            return not text[following : following + 3].isupper() or not word.isupper() or text[following + 1] == " "
+        return key in _TRAILING and not _SUFFIX.match(text, following) and bool(_NAME_AND_VERB.match(text, following))
+    # A bracket that opens in lower case, or with a defined term, belongs to what came before.
+    return text[following] != "(" or MARKER.match(text, following) is not None or text[following + 1 : following + 2].isupper()
+
+
+def _preamble_end(text: str, lines: list[Span], index: int) -> int:
+    """Return the last line of a preamble that sets its parties out on lines of their own."""
+    start, end = lines[index]
+    line = text[max(start, end - 45) : end]
+    listed = _NAMES_PARTIES.search(line) or _PARTIES_HEADING.fullmatch(line)
+    if not listed and not ("between" in text[start:end].lower() and index < 30):
+        return index
+    last, awaited = index, bool(listed) or bool(_ENDS_OPEN.search(line))
+    for candidate in range(index + 1, min(index + 25, len(lines))):
+        first, end = lines[candidate]
+        if end - start > LONGEST_SENTENCE or _AFTER_PARTIES.match(text, first):
+            break
+        joins = _AND.match(text, first) is not None
+        if awaited or joins:
+            last = candidate
+            awaited = _ENDS_OPEN.search(text, max(first, end - 8), end) is not None
+        elif not listed or text[lines[candidate - 1][1] - 1] == "." or candidate - last > 6:
+            break
+    return last
+
+
+def _block_end(text: str, lines: list[Span], index: int) -> int:
+    """Return the last of a run of short lines that belong together: a title, an address or a signature block."""
+    start = lines[index][0]
+    last, signed = index - 1, False
+    for candidate in range(index, len(lines)):
+        first, end = lines[candidate]
+        line = text[first:end]
+        label = SIGNING_LABEL.match(line) is not None
+        if len(line) > (2 * _SHORT_LINE if label else _SHORT_LINE) or end - start > _LONGEST_BLOCK:
+            break
+        if not label and (_is_statement(line) or _NAMES_PARTIES.search(line) or _PARTIES_HEADING.fullmatch(line)):
+            break
+        if candidate > index and (MARKER.match(line) or (signed and not label and line[0].isupper())):
+            break
+        if _ENDS_IN_AMOUNT.search(line) and not label:
+            break
+        last, signed = candidate, _LAST_LABEL.match(line) is not None and not line.endswith(":")
+    return last
+
+
+def _is_statement(line: str) -> bool:
+    """A short line is a sentence if it ends like one; "Acme Inc." only looks so."""
+    words = line.split()
+    lower_case = sum(word[0].islower() for word in words)
+    if not _CLOSED.search(line):
+        return line.endswith(":") and lower_case > 3
+    last = words[-1].rstrip(".").lower()
+    return lower_case > 1 or not (last in _TRAILING or _DOTTED.fullmatch(last))
+
+
+def _cut_to_size(text: str, start: int, end: int) -> Iterator[Span]:
+    """Cut an endless sentence at its strongest breaks: between list items, then at commas, then between words."""
+    while end - start > LONGEST_SENTENCE:
+        low, high = start + _SHORTEST_PIECE, min(start + LONGEST_SENTENCE, end - _SHORTEST_PIECE)
+        aim = start + min(end - start, LONGEST_SENTENCE * 4 // 3) // 2
+        found = next(filter(None, ([cut.end() for cut in pattern.finditer(text, low, high)] for pattern in _CUTS)), None)
+        cut = min(found, key=lambda place: abs(place - aim)) if found else high
+        yield start, start + len(text[start:cut].rstrip())
+        start = cut
+        while text[start].isspace():
+            start += 1
+    yield start, end

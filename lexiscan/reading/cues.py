@@ -1,0 +1,28 @@
+"""Patterns of contract drafting that both layout and sentence splitting look for."""
+
+import re
+
+_ROMAN = r"(?:[ivx]{1,6}|[IVX]{1,6})"
+_ITEM = rf"(?:\d{{1,3}}|[a-zA-Z]|[a-z]{{2}}(?=\))|{_ROMAN})"
+
+# What opens a list item or a numbered clause: "(a)", "iv.", "2.1", "Section 3.", a bullet.
+MARKER = re.compile(
+    rf"(?:\({_ITEM}\)|{_ITEM}[.)]|\d{{1,3}}(?:\.\d{{1,3}})+\.?(?:\({_ITEM}\))?|[•●○■□▪◦·*§☐☑☒–—-]"
+    rf"|(?:Section|SECTION|Article|ARTICLE|Clause|CLAUSE) (?:\d{{1,3}}(?:\.\d{{1,3}})*|{_ROMAN})[.:]?(?= [A-Z]|$))"
+    r"(?= |$)"
+)
+
+# What opens a line of a signature block or of an address for notices.
+SIGNING_LABEL = re.compile(
+    r"(?:by|per|its|name|title|position|designation|office|dated?|address|attn|attention|witness|signature|signed"
+    r"|print(?:ed)? name|e-?mail|fax|facsimile|tel|telephone|phone)\.? ?:"
+    r"|/s/|(?:by|its|name|title|date)(?: ?_| /s/|$)|\(?(?:authori[sz]ed )?signat(?:ure|ory)\)?$"
+    r"|(?:signed )?for and on behalf of|signed (?:by|for)\b|if to\b",
+    re.IGNORECASE,
+)
+
+# A line that ends in one of these words cannot be the end of its phrase.
+DANGLING_WORDS = frozenset(
+    "a an the of to in on at by for from with and or as that which between among under its any such this is be "
+    "shall will not than dated &".split()
+)

@@ -1,0 +1,116 @@
+"""Read a PDF, taking each page from its text layer, from OCR or from both."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import pymupdf
+
+from lexiscan.reading import settings
+from lexiscan.reading.document import ReadWarning
+from lexiscan.reading.errors import ReadError
+from lexiscan.reading.formats.kinds import password_refusal
+from lexiscan.reading.formats.pdf_text import read_text_layer
+from lexiscan.reading.formats.pdf_triage import has_pictures, looks_garbled, shows_more_than_text
+from lexiscan.reading.formats.pdf_words import PdfWords
+from lexiscan.reading.layout.lines import Sheet
+from lexiscan.reading.paged import PageWork
+
+_KEPT_TEXT_PAGES = 40  # about 15 MB; saves parsing a page again when a box is wanted
+_DAMAGE = re.compile(r"(?i)error|corrupt|premature|cannot (?:load|find object|read|decode)|not a stream")
+_PDF_ERRORS = (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase)
+
+# MuPDF would print its complaints on standard output, among the records.
+pymupdf.TOOLS.mupdf_display_errors(False)
+
+
+def open_pdf(data: bytes) -> pymupdf.Document:
+    try:
+        pdf = pymupdf.open(stream=data, filetype="pdf")
+        locked, pages = pdf.needs_pass, 0 if pdf.needs_pass else pdf.page_count
+    except _PDF_ERRORS as error:
+        raise _damage_refusal(data) from error
+    if locked:
+        raise password_refusal("PDF")
+    if not pages or _is_cut_short(data, pdf):
+        raise _damage_refusal(data)
+    settings.PAGES.check(pages, f"With {pages:,} pages, the PDF is")
+    if pdf.xref_get_key(pdf.pdf_catalog(), "NeedsRendering")[1] == "true":
+        raise ReadError("The PDF is a dynamic form that only Adobe's software can show. Print it to PDF and add that.")
+    return pdf
+
+
+def _is_cut_short(data: bytes, pdf: pymupdf.Document) -> bool:
+    """A broken cross-reference table can be rebuilt, but not a file that stops in the middle of its content."""
+    if not pdf.is_repaired:
+        return False
+    tail = data[data.rfind(b"endobj") + len(b"endobj") :]
+    return b"%%EOF" not in tail and b"xref" not in tail
+
+
+def _damage_refusal(data: bytes) -> ReadError:
+    if b"%%EOF" not in data[-2048:]:
+        return ReadError("The PDF is truncated: it was cut short, as by an interrupted download. Ask for a new copy.")
+    if b"/Encrypt" in data[-2048:]:
+        return password_refusal("PDF")
+    return ReadError("The PDF is damaged and has no pages that can be read. Ask for a new copy.")
+
+
+class PdfPages:
+    def __init__(self, data: bytes) -> None:
+        self._pdf = open_pdf(data)
+        self._text_pages: dict[int, Any] = {}
+        self.count: int = self._pdf.page_count
+        self.find_words = PdfWords(partial(bytes, data), self._text_pages)
+        self.warnings = []
+        if self._pdf.embfile_count():
+            message = "Files attached inside the PDF were not read. Save them from it and add them separately."
+            self.warnings.append(ReadWarning("attachments_not_read", message))
+
+    def __iter__(self) -> Iterator[PageWork]:
+        for index in range(self.count):
+            try:
+                yield self._read_page(index)
+            except _PDF_ERRORS:
+                yield Sheet([], 0, failure="it is damaged")
+
+    def _read_page(self, index: int) -> PageWork:
+        pymupdf.TOOLS.reset_mupdf_warnings()
+        page = self._pdf[index]
+        pictured = has_pictures(page)
+        layer = read_text_layer(page, has_pictures=pictured)
+        sheet = layer.sheet
+        if index < _KEPT_TEXT_PAGES and not page.rotation:
+            self._text_pages[index] = layer.text_page
+        garbled = layer.unmapped or looks_garbled(sheet.rows)
+        if not garbled and not shows_more_than_text(page, sheet, pictured):
+            if self._is_damaged(page, sheet):
+                sheet.failure = "it is damaged"
+            return sheet
+        from lexiscan.reading.formats.pdf_scans import plan_ocr
+
+        work = plan_ocr(page, layer, garbled=garbled)
+        if _complaints() and not garbled:
+            sheet.failure = "its picture is damaged"
+        return work
+
+    def _is_damaged(self, page: pymupdf.Page, sheet: Sheet) -> bool:
+        if sheet.rows:
+            return bool(re.search(r"zlib|premature end|not a stream", pymupdf.TOOLS.mupdf_warnings()))
+        return _complaints() or not all(map(self._pdf.xref_is_stream, page.get_contents()))
+
+    def count_scans(self) -> int:
+        """Estimate how many pages need OCR from the fonts and pictures that they list, parsing few of them."""
+        pictured = [index for index in range(self.count) if self._may_be_scan(index)]
+        sample = [self._pdf[index] for index in pictured[:: len(pictured) // 8 + 1]]
+        scans = sum(shows_more_than_text(page, read_text_layer(page, has_pictures=True).sheet, True) for page in sample)
+        return round(len(pictured) * scans / len(sample)) if sample else 0
+
+    def _may_be_scan(self, index: int) -> bool:
+        page = self._pdf[index]
+        return has_pictures(page) or not page.get_fonts()
+
+
+def _complaints() -> bool:
+    return _DAMAGE.search(pymupdf.TOOLS.mupdf_warnings()) is not None

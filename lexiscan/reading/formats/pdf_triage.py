@@ -1,0 +1,77 @@
+"""Decide, page by page, whether a PDF's text layer can stand for what the page shows."""
+
+import re
+from collections import defaultdict
+from itertools import pairwise
+
+import pymupdf
+
+from lexiscan.reading.layout.lines import Box, Row, Sheet, transform
+
+_FEW_LETTERS = 300
+_FEWEST_PICTURE_PIXELS = 60_000
+_SMALLEST_PICTURE = 0.04  # of the page; logos and signatures are smaller
+_TYPED_OVER = 0.15  # of a picture's area; more text than this on top of it is no mere stamp
+_COMMON_WORD = re.compile(
+    r"(?i) (?:the|of|and|to|or|in|any|by|for|this|that|shall|with|is|be|not|such|will|under|from|are|all) "
+)
+_UNMAPPED = re.compile("[\ufffd•]")
+_WORD = re.compile(r"[^\W\d_]{3,}")
+# The letter pairs that make up about nine tenths of English, and most of its European neighbours.
+_USUAL_PAIRS = frozenset(
+    "ab ac ad ag ai al am an ap ar as at au av ay ba be bi bl bo br bu by ca cc ce ch ci ck cl co cr ct cu da de di "
+    "do ds du ea ec ed ee ef eg ei el em en ep er es et ev ex fa fe ff fi fo fr fu ga ge gh gi gn go gr ha he hi ho "
+    "ht ia ic id ie if ig il im in io ir is it iv ke la ld le li ll lo ls lt lu ly ma mb me mi mm mo mp na nc nd ne "
+    "nf ng ni nn no ns nt nu ny oc od of ol om on oo op or os ot ou ov ow oy pa pe pi pl po pp pr pu qu ra rc rd re "
+    "rg ri rm rn ro rr rs rt ru ry sa sc se sh si so sp ss st su ta te th ti to tr ts tt tu ty ua ub uc ud ue ui ul "
+    "um un ur us ut va ve vi wa we wh wi wo ye yo".split()
+)
+
+
+def has_pictures(page: pymupdf.Page) -> bool:
+    return sum(image[2] * image[3] for image in page.get_images()) >= _FEWEST_PICTURE_PIXELS
+
+
+def shows_more_than_text(page: pymupdf.Page, sheet: Sheet, pictured: bool) -> bool:
+    """Say whether the page may show words that are not in its text layer: a scan, or letters drawn as shapes."""
+    letters = sum([len(row.text) for row in sheet.rows])
+    if letters >= _FEW_LETTERS and not pictured:
+        return False
+    marks = page.get_bboxlog()
+    shapes = sum(kind == "fill-path" and 0.1 < (box[3] - box[1]) / 30 < 1 for kind, box in marks)
+    if letters < _FEW_LETTERS and (shapes >= 30 or (not letters and any("text" not in kind for kind, _ in marks))):
+        return True
+    turn, whole = page.rotation_matrix, page.rect
+    pictures = [pymupdf.Rect(box) * turn & whole for kind, box in marks if kind in ("fill-image", "fill-imgmask")]
+    area = sum(picture.get_area() for picture in pictures)
+    if area < _SMALLEST_PICTURE * whole.get_area():
+        return False
+    lines = [transform((c.x0, c.y0, c.x1, c.y1), sheet.to_display) for row in sheet.rows for c in row.cells]
+    boxes = [tuple(picture) for picture in sorted(pictures, key=pymupdf.Rect.get_area)[-200:]]
+    return sum(_overlap(line, box) for line in lines for box in boxes) < _TYPED_OVER * area
+
+
+def _overlap(a: Box, b: Box) -> float:
+    return max(min(a[2], b[2]) - max(a[0], b[0]), 0) * max(min(a[3], b[3]) - max(a[1], b[1]), 0)
+
+
+def looks_garbled(rows: list[Row]) -> bool:
+    """Say whether the page, or a passage in a font of its own, reads like no language. OCR then has the last word."""
+    passages: dict[int, str] = defaultdict(str)
+    sound = 0
+    for row in rows:
+        if _COMMON_WORD.search(row.text):
+            sound += 1
+        else:
+            passages[sound] += " " + row.text
+    return any(len(passage) > (60 if sound else 15) and _is_gibberish(passage[:2000]) for passage in passages.values())
+
+
+def _is_gibberish(text: str) -> bool:
+    if len(_UNMAPPED.findall(text)) > 0.3 * len(text):
+        return True
+    pairs = [a + b for word in _WORD.findall(text.lower()) for a, b in pairwise(word)]
+    if len(pairs) >= 12 and len(pairs) > 0.25 * len(text):
+        return sum(pair in _USUAL_PAIRS for pair in pairs) < 0.6 * len(pairs)
+    # Figures, leaders and rules are fine; a hail of other symbols is not.
+    return len(re.findall(r"[^\w\s.,:;$€£%()\[\]*/=+|☐☑☒•–—-]", text)) > 0.25 * len(text)

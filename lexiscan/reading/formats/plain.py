@@ -1,0 +1,47 @@
+"""Read plain text, whether its paragraphs are long lines or were wrapped by hand."""
+
+import re
+
+from lexiscan.reading import settings
+from lexiscan.reading.characters import clean_line
+from lexiscan.reading.errors import ReadError
+from lexiscan.reading.layout.assemble import assemble
+from lexiscan.reading.layout.lines import Line, Sheet, make_row
+
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_CELL = re.compile(r"\S+(?:\s{1,3}\S+)*")
+_CONTROL = re.compile("[\x00-\x08\x0e-\x19]")
+_LINE_END = re.compile("\r{0,2}\n|[\r\v\x85\u2028\u2029]")
+_WIDEST_WRAPPED_LINE = 135
+# Text is laid out as a typewriter would, so that it gets the same columns and paragraphs as a page does.
+_LETTER, _LINE = 6, 12
+
+
+def decode(data: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    settings.TEXT_SIZE.check(len(data) / settings.MEGABYTE, "The text is")
+    best = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
+    text = str(best or "")
+    if best is None or len(_CONTROL.findall(text, 0, 10_000)) > max(2, min(len(text), 10_000) // 100):
+        raise ReadError("The file is not text, or its encoding is not supported. Save it as UTF-8 and add that.")
+    return text
+
+
+def unwrap(text: str) -> str:
+    """Return the text with one line to a paragraph."""
+    return assemble([_typewrite(page) for page in text.split("\f")])[0]
+
+
+def _typewrite(page: str) -> Sheet:
+    rows, y = [], 0
+    for line in _LINE_END.split(page):
+        cells = [
+            Line(text, cell.start() * _LETTER, y, cell.end() * _LETTER, y + _LINE)
+            for cell in _CELL.finditer(line.replace("\t", " \t   ").expandtabs())
+            if (text := clean_line(cell[0]))
+        ]
+        if cells:
+            rows.append(make_row(cells))
+        y += _LINE * (2 if len(line.strip()) > _WIDEST_WRAPPED_LINE else 1)
+    return Sheet(rows, y)

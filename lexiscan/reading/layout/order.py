@@ -1,0 +1,174 @@
+"""Put a page's rows in reading order: down each column of prose or signatures, but across a table."""
+
+import math
+from dataclasses import dataclass
+
+from lexiscan.reading.cues import MARKER, SIGNING_LABEL
+from lexiscan.reading.layout.lines import Line, Row, group_rows, make_row
+
+_MOST_COLUMN_SPLITS = 4
+
+
+@dataclass
+class _Band:
+    """Consecutive rows through which an empty vertical strip runs."""
+
+    first: int
+    end: int
+    left: float
+    right: float
+
+
+def reading_order(rows: list[Row], *, wraps: bool = True, depth: int = 0) -> list[Row]:
+    """Order rows given from top to bottom, and tell each where its column ends."""
+    if not rows:
+        return []
+    left, right = min([row.x0 for row in rows]), max([row.x1 for row in rows])
+    margin = _margin(rows) if wraps else math.inf
+    ordered: list[Row] = []
+    tables: list[_Band] = []
+    done = 0
+    for index, row in enumerate(rows if depth < _MOST_COLUMN_SPLITS else ()):
+        if index < done or (len(row.cells) == 1 and row.x0 < rows[index - 1].x1):
+            continue
+        for gap in _gaps(rows, index, left, right):
+            tables = [table for table in tables if table.end > index]
+            if any(gap[0] < table.right and table.left < gap[1] for table in tables):
+                continue
+            band = _grow(rows, _Band(index, index + 1, *gap), done)
+            if columns := _as_columns(rows, band, depth):
+                ordered += _across(rows[done : band.first], margin) + columns
+                done = band.end
+                break
+            tables.append(band)
+    return ordered + _across(rows[done:], margin)
+
+
+def _margin(rows: list[Row]) -> float:
+    """Where full lines end. The few longest are passed over, since a header or a stamp may stick out."""
+    ends = sorted([row.x1 for row in rows if len(row.text) > 20])
+    return ends[-1 - len(ends) // 8] if ends else math.inf
+
+
+def _gaps(rows: list[Row], index: int, left: float, right: float) -> list[tuple[float, float]]:
+    """Return the gaps in a row that could part two columns, the one nearest the middle first."""
+    row = rows[index]
+    height = row.y1 - row.y0
+    gaps = [(a.x1, b.x0) for a, b in zip(row.cells, row.cells[1:], strict=False)]
+    if index and row.y0 < rows[index - 1].y1 + 0.3 * height:  # columns need not share baselines
+        gaps.append((rows[index - 1].x1, row.x0))
+    edge = (right - left) / 5
+    gaps = [(a, b) for a, b in gaps if b - a > 0.6 * height and b > left + edge and a < right - edge]
+    return sorted(gaps, key=lambda gap: abs(2 * gap[1] - left - right))[:3]
+
+
+def _grow(rows: list[Row], band: _Band, floor: int) -> _Band:
+    least = 0.5 * (rows[band.first].y1 - rows[band.first].y0)
+    while band.end < len(rows) and _narrow(band, rows[band.end], least):
+        band.end += 1
+    while band.first > floor and _narrow(band, rows[band.first - 1], least):
+        band.first -= 1
+    return band
+
+
+def _narrow(band: _Band, row: Row, least: float) -> bool:
+    """Shrink the strip to let the row through. Return False if the row closes it."""
+    left, right = band.left, band.right
+    for cell in row.cells:
+        if cell.x1 > left and cell.x0 < right:
+            if cell.x0 - left > right - cell.x1:
+                right = cell.x0
+            else:
+                left = cell.x1
+    if right - left < least:
+        return False
+    band.left, band.right = left, right
+    return True
+
+
+def _as_columns(rows: list[Row], band: _Band, depth: int) -> list[Row]:
+    """Return the band column by column, or nothing if it is a table."""
+    _trim(rows, band)
+    cells = [cell for row in rows[band.first : band.end] for cell in row.cells]
+    left = group_rows([cell for cell in cells if cell.x0 < band.right])
+    right = group_rows([cell for cell in cells if cell.x0 >= band.right])
+    signing = _is_signing_block(left) and _is_signing_block(right)
+    if not signing and not (_is_prose(left) and _is_prose(right)):
+        return []
+    wraps = not signing or (_is_prose(left) and _is_prose(right))
+    first, second = (reading_order(side, wraps=wraps, depth=depth + 1) for side in (left, right))
+    second[0].after_jump = wraps
+    return first + second
+
+
+def _trim(rows: list[Row], band: _Band) -> None:
+    """Leave out a heading or note that follows the columns at a distance and merely misses the strip."""
+    last_right = max((i for i in range(band.first, band.end) if rows[i].x1 > band.right), default=band.first)
+    for index in range(last_right + 1, band.end):
+        row = rows[index]
+        if row.y0 - rows[index - 1].y1 > 2 * (row.y1 - row.y0) and not SIGNING_LABEL.match(row.text):
+            band.end = index
+            return
+
+
+def _is_signing_block(rows: list[Row]) -> bool:
+    labels = [row for row in rows if SIGNING_LABEL.match(row.text)]
+    # Labels and nothing else are the first column of a form, whose answers stand to the right.
+    bare = [row for row in rows if row.text.endswith(":")]
+    if len(rows) < 2 or not labels:
+        return False
+    return len(bare) < len(rows) and not (len(bare) >= len(rows) - 1 and bare[0] is rows[0] if bare else False)
+
+
+def _is_prose(rows: list[Row]) -> bool:
+    if len(rows) < 2:
+        return False
+    words = sum(row.text.count(" ") + 1 for row in rows)
+    flowing = sum(row.text[0].islower() or row.text[-1] in ".;" for row in rows)
+    gapped = sum(len(row.cells) > 1 and not MARKER.fullmatch(row.cells[0].text) for row in rows)
+    if gapped > len(rows) / 2:  # more columns, or a table
+        return words >= 8 * len(rows) and flowing >= 0.4 * len(rows)
+    return words >= 3.5 * len(rows) and flowing >= 0.3 * len(rows)
+
+
+def _across(rows: list[Row], margin: float) -> list[Row]:
+    """Keep rows in order, but read a table cell that wraps to its end before the cell beside it."""
+    ordered: list[Row] = []
+    index = 0
+    while index < len(rows):
+        row = rows[index]
+        row.margin = margin
+        index += 1
+        if len(row.cells) > 1:
+            columns, end = [[cell] for cell in row.cells], index
+            while end < len(rows) and _continues_cells(columns, rows[end - 1], rows[end]):
+                end += 1
+            if any(len(column) > 1 for column in columns[:-1]):
+                jump, index = row.after_jump, end
+                row = make_row([cell for column in columns for cell in column])
+                row.y1, row.after_jump = rows[end - 1].y1, jump
+        ordered.append(row)
+    return ordered
+
+
+def _continues_cells(columns: list[list[Line]], above: Row, row: Row) -> bool:
+    """Add the row's lines to the cells above them, if they are those cells' next lines."""
+    height = row.y1 - row.y0
+    if row.y0 - above.y1 > 0.5 * height or len(columns) > 30 or MARKER.match(row.text):
+        return False
+    places = []
+    for cell in row.cells:
+        place = next((i for i, column in enumerate(columns) if abs(column[0].x0 - cell.x0) < 0.5 * height), None)
+        if place is None or (place + 1 < len(columns) and cell.x1 > columns[place + 1][0].x0 - 0.5 * height):
+            return False
+        places.append(place)
+    pairs = [(columns[place][-1].text, cell.text) for place, cell in zip(places, row.cells, strict=True)]
+    if places[0] == 0 and (pairs[0][0].endswith(":") or not any(_runs_on(*pair) for pair in pairs)):
+        return False
+    for place, cell in zip(places, row.cells, strict=True):
+        columns[place].append(cell)
+    return True
+
+
+def _runs_on(above: str, below: str) -> bool:
+    return below[0].islower() and above[-1] not in ".;:" and above.count(" ") >= 2 and above[:3] != below[:3]

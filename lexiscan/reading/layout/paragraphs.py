@@ -1,0 +1,96 @@
+"""Decide where a line break is only the edge of the column, and where it ends a paragraph."""
+
+import math
+import re
+
+from lexiscan.reading.characters import SOFT_HYPHEN
+from lexiscan.reading.cues import DANGLING_WORDS, MARKER, SIGNING_LABEL
+from lexiscan.reading.layout.lines import Row
+
+_ENDS_ITEM = re.compile(r"(?:[.:;!?][\"”’')\]]{0,2}|[;,] (?:and|or|and/or),?)$")
+_MAY_END_ITEM = frozenset(".:;!?\"”’')]dr,")
+_FIELD = re.compile(r"[A-Z][\w./-]{0,20}(?: [\w./-]{1,20}){0,2}: ")
+_SHORTEST_FULL_LINE = 22
+
+
+def usual_pitch(rows: list[Row]) -> float:
+    """Return the distance between baselines inside a paragraph, in line heights."""
+    pitches = sorted(
+        [
+            (below.y1 - above.y1) / (above.y1 - above.y0)
+            for above, below in zip(rows, rows[1:], strict=False)
+            if below.text[0].islower() and below.y1 > above.y1 > above.y0
+        ]
+    )
+    return min(pitches[len(pitches) // 2], 2.5) if pitches else 1.25
+
+
+def runs_on(before: Row | None, above: Row, below: Row, pitch: float) -> bool:
+    """Say whether `below` goes on with the paragraph of `above`. `before` is that paragraph's line before."""
+    text, following = above.text, below.text
+    height = above.y1 - above.y0
+    step = pitch if below.after_jump else (below.y1 - above.y1) / (height or 1)
+    if not 0 < step < 3.2:
+        return False
+    last = text[-1]
+    finished = last in _MAY_END_ITEM and _ENDS_ITEM.search(text, max(len(text) - 9, 0)) is not None
+    if following[0].islower() and not (following[1:2] in ".)" or following[:2] in ("ii", "iv", "vi", "ix")):
+        if len(below.cells) > 1 and _is_table_row(below):
+            return False
+        return not finished or (step < 1.3 * pitch and _is_full(before, above, below))
+    if last == SOFT_HYPHEN:
+        return True
+    if step > 1.3 * pitch or SIGNING_LABEL.match(following):
+        return False
+    if (len(above.cells) > 1 and _is_table_row(above)) or (len(below.cells) > 1 and _is_table_row(below)):
+        return False
+    marked = MARKER.match(following) is not None
+    full = _is_full(before, above, below)
+    if finished:
+        indented = below.x0 > above.x0 + 0.5 * height and (before is not None or not MARKER.match(text))
+        return full and not (marked or _FIELD.match(following) or (indented and not below.after_jump))
+    if text.rpartition(" ")[2] in DANGLING_WORDS and len(text) > _SHORTEST_FULL_LINE and (full or not marked):
+        return True
+    if following[0].islower() and not marked:
+        return True
+    return full and not _parts_blocks(before, above, below, marked)
+
+
+def _is_full(before: Row | None, above: Row, below: Row) -> bool:
+    """Say whether the next word would not have fitted on this line."""
+    if above.margin == math.inf or len(above.text) < _SHORTEST_FULL_LINE:
+        return False
+    first = below.cells[0]
+    letter = (above.x1 - above.x0) / len(above.text)
+    word = first.text.find(" ") if " " in first.text else len(first.text)
+    reach = above.x1 + 1.25 * letter * (word + 3)
+    if reach > above.margin:
+        return len(above.text) >= 45 or above.x0 - below.x0 < 10 * letter or below.after_jump
+    # A paragraph that is indented on the right has a margin of its own.
+    neighbours = [row.x1 for row in (before, below) if row and len(row.text) >= 50]
+    return len(above.text) >= 50 and bool(neighbours) and abs(max(neighbours) - above.x1) < reach - above.x1
+
+
+def _parts_blocks(before: Row | None, above: Row, below: Row, marked: bool) -> bool:
+    """A line may reach the margin by chance. Look for other signs that its block ends there."""
+    text, following = above.text, below.text
+    if SIGNING_LABEL.match(text) and len(text) < 70:
+        return True
+    if _FIELD.match(following) and (before is None and len(text) < 70):
+        return True
+    if marked and (len(below.cells) > 1 or (before is None and MARKER.match(text) and len(text) < 70)):
+        return True
+    if not 0.8 < (below.y1 - below.y0) / (above.y1 - above.y0 or 1) < 1.25:
+        return True
+    if before is None and len(text) < 70 and text.isupper() and following[0].isupper() and not following.isupper():
+        return True
+    return below.after_jump and len(following) < 45 and following.isupper() and not text.isupper()
+
+
+def _is_table_row(row: Row) -> bool:
+    """A number set off from its clause, or the loose spacing of justified text, does not make a table."""
+    cells = row.cells[1:] if MARKER.fullmatch(row.cells[0].text) else row.cells
+    if len(cells[-1].text) > 45:
+        return False
+    wide = 1.5 * (cells[0].y1 - cells[0].y0)
+    return any(right.x0 - left.x1 > wide for left, right in zip(cells, cells[1:], strict=False))

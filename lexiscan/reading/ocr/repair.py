@@ -1,0 +1,40 @@
+"""Undo OCR's confusion of l, I and O with 1 and 0, but only inside what is plainly a date or an amount."""
+
+import re
+
+_DIGIT = r"[\dlIOo|]"
+_MONTH = (
+    r"(?i:January|February|March|April|May|June|July|August|September|October|November|December"
+    r"|(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\.?)"
+)
+_CURRENCY = r"(?:[$€£¥₹]|\b(?:USD|EUR|GBP|INR|CAD|AUD|CHF|JPY|SGD|HKD|AED|Rs\.?))"
+_YEAR = rf"(?:[1lI|]9|2[0Oo]){_DIGIT}{{2}}"
+_DAY = rf"[0-3lIOo|]?{_DIGIT}"
+_ORDINAL = r"(?:st|nd|rd|th)?"
+_START, _END = r"(?<![\w|])", r"(?![\w|])"
+
+# In each pattern, the groups are the figures to repair.
+_FIGURES = [
+    re.compile(pattern)
+    for pattern in (
+        rf"\b{_MONTH} ({_DAY}){_ORDINAL},? ({_YEAR}){_END}",
+        rf"{_START}({_DAY}){_ORDINAL} (?:day )?(?:of )?{_MONTH},? ({_YEAR}){_END}",
+        rf"\b{_MONTH},? ({_YEAR}){_END}",
+        rf"{_START}({_DAY})(?:st|nd|rd|th) day\b",
+        rf"{_START}(?=[^ ]{{0,9}}\d)({_DAY})[/.-]({_DAY})[/.-]({_YEAR}|(?<=/){_DIGIT}{{2}}){_END}",
+        rf"{_START}({_YEAR})-({_DAY})-({_DAY}){_END}",
+        rf"{_CURRENCY} ?(?=[lIOo|,.]{{0,20}}\d|[lI|][Oo,.]{{2}})({_DIGIT}(?:[,.]?{_DIGIT}){{0,20}})(?![^\WkKmM]|[kKmM]\w)",
+        rf"{_START}(?=[lIOo|,]{{0,20}}\d)({_DIGIT}{{1,3}}(?:,{_DIGIT}{{2,3}}){{0,6}},{_DIGIT}{{3}}(?:\.{_DIGIT}{{2}})?){_END}",
+    )
+]
+_AS_DIGITS = str.maketrans("lI|Oo", "11100")
+
+
+def repair_figures(text: str) -> str:
+    """Return the text at the same length, so that offsets and boxes hold."""
+    letters = list(text)
+    for pattern in _FIGURES:
+        for match in pattern.finditer(text):
+            for start, end in match.regs[1:]:
+                letters[start:end] = text[start:end].translate(_AS_DIGITS)
+    return "".join(letters)
