@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import safetensors.numpy
@@ -15,6 +16,7 @@ FILTER = "filter.safetensors"
 # A term is one integer: two ids side by side, of which the first may instead name the kind of term.
 _ID_BITS = 24
 _WORD, _SHAPES, _BEFORE, _AFTER, _EDGE = range((1 << _ID_BITS) - 5, 1 << _ID_BITS)
+UNKNOWN_WORD_TERM = _WORD << _ID_BITS | UNKNOWN
 UNSEEN = np.iinfo(np.int64).max
 """The last term of every filter. It has no weight, and stands for all the terms that are not listed."""
 
@@ -54,9 +56,6 @@ def find_terms(
     return np.concatenate(terms), np.concatenate([rows, rows, rows, numbers, numbers])
 
 
-UNKNOWN_WORD_TERM = _WORD << _ID_BITS | UNKNOWN
-
-
 @dataclass(frozen=True)
 class SentenceFilter:
     vocabulary: Vocabulary
@@ -87,5 +86,6 @@ class SentenceFilter:
 
     @classmethod
     def from_bytes(cls, content: bytes, vocabulary: Vocabulary) -> "SentenceFilter":
-        fields = safetensors.numpy.load(content)
-        return cls(vocabulary, **{name: value if value.ndim else value.item() for name, value in fields.items()})
+        arrays = safetensors.numpy.load(content)
+        fields: dict[str, Any] = {name: array if array.ndim else array.item() for name, array in arrays.items()}
+        return cls(vocabulary, **fields)

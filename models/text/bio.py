@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
+from operator import itemgetter
 
 from models.text.spans import Span
 from models.text.tokens import Token
@@ -9,13 +10,17 @@ from models.text.tokens import Token
 OUTSIDE = "O"
 
 
+def touched_tokens(tokens: Sequence[Token], span: Span) -> range:
+    return range(bisect_right(tokens, span.start, key=itemgetter(1)), bisect_left(tokens, span.end, key=itemgetter(0)))
+
+
 def spans_to_bio(tokens: Sequence[Token], spans: Iterable[Span]) -> list[str]:
     """Tag every token that a span touches. A token that two spans touch stays with the earlier one."""
     tags = [OUTSIDE] * len(tokens)
     free = 0
     for span in sorted(spans):
-        first = max(free, bisect_right(tokens, span.start, key=lambda token: token[1]))
-        stop = bisect_left(tokens, span.end, key=lambda token: token[0])
+        touched = touched_tokens(tokens, span)
+        first, stop = max(free, touched.start), touched.stop
         if first < stop:
             tags[first:stop] = [f"B-{span.label}"] + [f"I-{span.label}"] * (stop - first - 1)
             free = stop

@@ -1,6 +1,7 @@
 """Turn sentences into the network's inputs. Training and prediction share every step."""
 
 import unicodedata
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -11,8 +12,8 @@ import numpy as np
 from models.tagging.bilstm.lattice import tag_names
 from models.tagging.interface import TaggerInput
 from models.tagging.position import POSITIONS, position_buckets
-from models.text.bio import spans_to_bio
-from models.text.spans import DEFAULT_LABELS
+from models.text.bio import touched_tokens
+from models.text.spans import DEFAULT_LABELS, Span
 from models.text.tokens import Token, tokenize
 from models.text.vocabulary import Shape, Vocabulary
 
@@ -23,9 +24,10 @@ _CATEGORIES = ("Lu", "Ll", "Nd", "Sc", "Pi", "Pf", "Pd")
 CHARACTERS = _ASCII + len(_CATEGORIES) + 1
 
 _HINT_TAGS = {tag: number for number, tag in enumerate(tag_names(DEFAULT_LABELS))}
+_HINT_GRADES = (0, 0.35, 0.55, 0.75, 0.88)
 _GAPS = 3
-# Shape, the gap before the token, pattern hit, and position from either end, all rows of one table.
-_FLAG_STARTS = np.cumsum([0, len(Shape), _GAPS, len(_HINT_TAGS), POSITIONS, POSITIONS])
+# Shape, the gap before the token, a pattern's hit and its confidence, and position from either end: one table.
+_FLAG_STARTS = np.cumsum([0, len(Shape), _GAPS, len(_HINT_TAGS), len(_HINT_GRADES) + 1, POSITIONS, POSITIONS])
 FLAGS = int(_FLAG_STARTS[-1])
 
 
@@ -67,8 +69,7 @@ def encode(sentences: Sequence[TaggerInput], vocabulary: Vocabulary) -> Encoded:
     for sentence, its_tokens in zip(sentences, tokens, strict=True):
         text, padded = sentence.text, f" {sentence.text}"
         if sentence.hints:
-            hint_tags = [_HINT_TAGS.get(tag, 0) for tag in spans_to_bio(its_tokens, sentence.hints)]
-            flags[len(spellings) : len(spellings) + len(its_tokens), 2] = hint_tags
+            flags[len(spellings) : len(spellings) + len(its_tokens), 2:4] = _hint_flags(its_tokens, sentence.hints)
         spellings += [distinct.setdefault(text[start:end], len(distinct)) for start, end in its_tokens]
         preceding += [padded[start] for start, _ in its_tokens]
 
@@ -77,9 +78,19 @@ def encode(sentences: Sequence[TaggerInput], vocabulary: Vocabulary) -> Encoded:
     gaps = np.array(preceding, "U1")
     flags[:, 0] = shapes[spelling_rows]
     flags[:, 1] = np.strings.isspace(gaps).astype(np.int64) + (gaps == "\n")
-    flags[:, 3:] = np.repeat(position_buckets(sentences), lengths, axis=0)
+    flags[:, 4:] = np.repeat(position_buckets(sentences), lengths, axis=0)
     flags += _FLAG_STARTS[:-1]
     return Encoded(tokens, lengths, words[spelling_rows], flags, spelling_rows, _spell(list(distinct)))
+
+
+def _hint_flags(tokens: list[Token], hints: Sequence[Span]) -> np.ndarray:
+    flags = np.zeros((len(tokens), 2), np.int64)
+    for hint in hints:
+        rows = touched_tokens(tokens, hint)
+        if rows and hint.label in DEFAULT_LABELS:
+            flags[rows.start : rows.stop] = _HINT_TAGS[f"I-{hint.label}"], bisect_right(_HINT_GRADES, hint.confidence)
+            flags[rows.start, 0] = _HINT_TAGS[f"B-{hint.label}"]
+    return flags
 
 
 def _spell(words: list[str]) -> np.ndarray:

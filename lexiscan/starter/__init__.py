@@ -1,0 +1,1 @@
+"""Rebuild the starter model: `python -m lexiscan.starter DATA_DIR`."""

@@ -1,0 +1,57 @@
+"""The public contracts that the starter learns from, labelled by projecting their known values."""
+
+import json
+import lzma
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from lexiscan.extraction import tagger_inputs
+from lexiscan.known_values import KnownValues, project_values, read_register
+from lexiscan.reading import Document, read
+from models.tagging.interface import Example
+from models.text.spans import Span
+
+SETS = ("nda", "cuad")
+
+
+@dataclass(frozen=True)
+class Contract:
+    known: KnownValues
+    document: Document
+
+
+def read_contracts(data: Path, name: str, split: str) -> Iterator[Contract]:
+    """A set's contracts: from the split's folder of PDFs, or where it has none, from its texts."""
+    pdfs = data / name / split
+    texts = {} if pdfs.is_dir() else _read_texts(data / name / f"{split}.jsonl.xz")
+    for known in read_register(data / name / f"{split}-fields.jsonl"):
+        if texts:
+            yield Contract(known, read(texts[known.document].encode(), f"{known.document}.txt"))
+        else:
+            pdf = pdfs / f"{known.document}.pdf"
+            yield Contract(known, read(pdf.read_bytes(), pdf.name))
+
+
+def _read_texts(path: Path) -> dict[str, str]:
+    with lzma.open(path, "rt", encoding="utf-8") as lines:
+        return {row["id"]: row["text"] for row in map(json.loads, lines)}
+
+
+def weak_examples(contract: Contract) -> list[Example]:
+    """One example a sentence. No set gives amounts, so the patterns' hits stand in as the MONEY labels."""
+    projection = project_values(contract.document, contract.known)
+    sentences = tagger_inputs(contract.document)
+    projected: dict[int, list[Span]] = defaultdict(list)
+    for span in projection.spans:
+        number = bisect_right(sentences, span.start, key=lambda sentence: sentence.offset) - 1
+        projected[number].append(span.shifted(-sentences[number].offset))
+    examples = []
+    for number, sentence in enumerate(sentences):
+        spans = projected[number]
+        amounts = [hit for hit in sentence.hints if hit.label == "MONEY" and not any(map(hit.overlaps, spans))]
+        labelled = tuple(sorted(Span(*span[:3]) for span in spans + amounts))
+        examples.append(Example(sentence, labelled, contract.known.document, projection.unknown - {"MONEY"}))
+    return examples
