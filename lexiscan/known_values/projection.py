@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from lexiscan.known_values.register import KnownValues
-from lexiscan.known_values.spellings import find_name, find_phrase, split_names
+from lexiscan.known_values.spellings import find_name, find_phrase, plain, split_names
 from lexiscan.reading import Document
 from lexiscan.rules import find_spans, without_overlaps
 from lexiscan.values.dates import DateOrder, WrittenDate, find_dates, parse_date
@@ -39,6 +39,8 @@ def project_values(document: Document, known: KnownValues, *, date_order: DateOr
     """Mark the mentions that play each value's role: Delaware as the governing law, not as a place of incorporation."""
     projector = _Projector(document, date_order)
     values = dict(known.values)
+    if values.get("MONEY") == []:
+        del values["MONEY"]  # A contract without a price can still name amounts.
     if "PARTY" in values:
         values["PARTY"] = [name for cell in values["PARTY"] for name in projector.names_in(cell)]
     placed = {(label, value): projector.place(label, value) for label in values for value in values[label]}
@@ -57,7 +59,7 @@ def project_values(document: Document, known: KnownValues, *, date_order: DateOr
 class _Projector:
     def __init__(self, document: Document, date_order: DateOrder | None) -> None:
         self.text = document.text
-        self.folded = fold(document.text)
+        self.folded = plain(document.text)
         self.sentences = document.sentences
         self.date_order = date_order
         self._hits: dict[Stretch, list[Span]] = {}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
@@ -83,19 +84,29 @@ def _rows(path: Path) -> Iterator[tuple[int, list[_Cell]]]:
 def _table_rows(tables: Iterable[Iterator[Row]]) -> Iterator[tuple[int, list[_Cell]]]:
     """The rows of the first table that has a header."""
     for table in tables:
-        for _, header in islice(table, _MOST_TITLE_ROWS):
-            headings = ["" if heading is None else str(heading) for heading in header]
+        if not (header := _header(table)):
+            continue
+        headings, labels = header
+        for line, row in table:
+            if any(map(_texts, row[len(headings) :])):
+                raise RegisterError(
+                    f"Line {line} has more cells than the header. Quote values that hold the separator."
+                )
+            if any(map(_texts, row)) and row != headings:
+                yield line, _cells(headings, labels, row)
+        return
+    raise RegisterError(_NO_HEADER)
+
+
+def _header(table: Iterator[Row]) -> tuple[list[str], dict[int, str]] | None:
+    """Skip any title, and stop after the header."""
+    with suppress(RegisterError):  # Under the wrong separator, good quoting looks broken.
+        for _, row in islice(table, _MOST_TITLE_ROWS):
+            headings = ["" if heading is None else str(heading) for heading in row]
             labels = column_labels(headings)
             if labels and len(labels) > 1:
-                for line, row in table:
-                    if any(map(_texts, row[len(headings) :])):
-                        raise RegisterError(
-                            f"Line {line} has more cells than the header. Quote values that hold the separator."
-                        )
-                    if any(map(_texts, row)) and row != header:
-                        yield line, _cells(headings, labels, row)
-                return
-    raise RegisterError(_NO_HEADER)
+                return headings, labels
+    return None
 
 
 def _cells(headings: list[str], labels: dict[int, str], row: list[Any]) -> list[_Cell]:
@@ -119,6 +130,9 @@ def _known_values(line: int, cells: list[_Cell], date_order: DateOrder | None) -
     document = ""
     values: dict[str, list[str]] = {}
     for cell in cells:
+        items = cell.content if isinstance(cell.content, list) else [cell.content]
+        if any(isinstance(item, dict | list) for item in items):
+            raise RegisterError(f"Line {line}, “{cell.heading}” is nested. Give it as text or as a list of texts.")
         if cell.label == DOCUMENT:
             document = "" if cell.content is None else str(cell.content).strip()
         elif (texts := _texts(cell.content)) or cell.content == []:

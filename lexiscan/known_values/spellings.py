@@ -1,11 +1,13 @@
 """Finding a name or phrase however the contract spaces, punctuates or abbreviates it."""
 
 import re
+import unicodedata
 
 from lexiscan.values.names import LEGAL_FORMS, PERSONAL_SUFFIXES, party_name
 from lexiscan.values.text import fold, squeeze, without_accents
 
 _PIECE = re.compile(r"[^\W_]+|&")
+_ACCENTED = re.compile("[à-ɏḁ-ỿ]")
 _GAP = r"[\W_]{0,4}"
 _SPELLINGS = (("inc", "incorporated"), ("corp", "corporation"), ("ltd", "limited"), ("co", "company"), ("and", "&"))
 _EITHER = {word: f"(?:{long}|{short})" for short, long in _SPELLINGS for word in (short, long)}
@@ -14,13 +16,20 @@ _BETWEEN_NAMES = re.compile(r"(,? and | / | & |, )")
 _LONGEST_VALUE = 2000
 
 
+def plain(text: str) -> str:
+    """Folded and without accents. Every character keeps its offset."""
+    return _ACCENTED.sub(lambda char: without_accents(char[0])[:1] or char[0], fold(text))
+
+
 def find_phrase(folded: str, phrase: str) -> list[tuple[int, int]]:
-    pieces = _PIECE.findall(fold(phrase))
+    """`folded` is the text as `plain` gives it."""
+    phrase = plain(unicodedata.normalize("NFC", phrase))
+    pieces = _PIECE.findall(phrase)
     if not pieces or len(phrase) > _LONGEST_VALUE:
         return []
     pattern = re.compile(_GAP.join(map(_spelt, pieces)) + r"(?![^\W_])")
-    ending = fold(phrase).rpartition(pieces[-1])[2]
-    opening = fold(phrase).partition(pieces[0])[0]
+    ending = phrase.rpartition(pieces[-1])[2]
+    opening = phrase.partition(pieces[0])[0]
     return [
         (
             match.start() - len(opening) * folded.endswith(opening, 0, match.start()),
@@ -62,8 +71,5 @@ def split_names(cell: str) -> list[str]:
 def _spelt(piece: str) -> str:
     if piece in _EITHER:
         return _EITHER[piece]
-    letters = [
-        f"[{char}{without_accents(char)}]" if char != without_accents(char) else re.escape(char) for char in piece
-    ]
     # "LLC" is also written "L.L.C." and "L. L. C.".
-    return r"(?:\. ?)?".join(letters) if len(piece) <= 4 else "".join(letters)
+    return r"(?:\. ?)?".join(piece) if len(piece) <= 4 else piece

@@ -18,7 +18,7 @@ from models.text.spans import Span
 
 _TIME = r"(?:midnight|noon|close of business|\d[\d:]* ?[ap]\.?m\.?)(?:,? \(?[a-z. ]{2,25}? time\)?| [ecmp][sd]?t)?"
 _FILLER = (
-    rf"(?:[ ,:_\[(-]|{_TIME}|\b(?:as|of|on|at|from|the|this|and|after|upon|for all purposes|for reference|in duplicate"
+    rf"(?:[ ,:_|\[(-]|{_TIME}|\b(?:as|of|on|in|at|from|the|this|and|after|upon|for all purposes|for reference|in duplicate"
     r"|be|is|date|including|retroactively|to|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b){0,22}$"
 )
 _STARTS = re.compile(
@@ -37,7 +37,7 @@ _AS_OF = re.compile(rf"\b(?:as of|as at|this){_FILLER}")
 _DATE_LINE = re.compile(rf"\bdated?(?: of (?:this )?{CONTRACT}| signed| of signature)? ?:[ _]*$|^\W*dated?{_FILLER}")
 _HEADING = re.compile(rf"^\W*(?:\S+ ){{0,14}}{CONTRACT}\b|^\W*(?:dated|made|entered)")
 _PROSE = re.compile(r"\b(?:shall|will|is|are|was|were|has|have|means|must|may not|if|which)\b")
-_STAMP = re.compile(r"\b(?:source|printed|revised|rev|version|filed|birth|dob|expires?|patent|issued?|due)\b.{0,70}$")
+_STAMP = re.compile(r"\b(?:source|printed|revised|rev|v|version|filed|birth|dob|expires?|patent|issued?|due)\b.{0,70}$")
 _WITNESS = re.compile(r"\b(?:in witness|executed|hereto have|accepted|agreed|signed)")
 _ABOUT_THE_START = re.compile(rf"(?:\w+ )?(?:{_START_NAME}|term|agreement|agreement date|execution date|period)")
 

@@ -14,7 +14,9 @@ _GOVERNS = re.compile(
     r"\b(?:govern(?:ed|s|ing)?\b|constru(?:ed|ction)|interpret(?:ed|ation)|enforced|determined|decided|resolved|adjudicated"
     r"|(?:choice of|proper|applicable) law ?[:.]|controlled)"
 )
-_APPLIES = re.compile(r"[^.;]{0,200}?\b(?:(?:shall|will|to) (?:\w+ )?(?:govern|apply|control)|governs|applies)\b")
+_APPLIES = re.compile(
+    r"[^.;]{0,200}?\b(?:(?:shall|will|to) (?:\w+ )?(?:govern|apply|control)|governs|applies|(?:govern|apply to) this)\b"
+)
 _SUBJECT_TO = re.compile(
     rf"{CONTRACT}[^.;]{{0,80}}\b(?:subject to|(?:made|into) under|accordance with|application of) (?:the )?(?:\w+ ){{0,3}}$"
 )
@@ -33,8 +35,10 @@ _SUBMITS = re.compile(r"\b(?:jurisdiction|venue|submit|brought|exclusive|litigat
 _SEATED = re.compile(r"\b(?:seat|place|held|conducted|settled|resolved|referred|determined|venue|take place)")
 _PROPER_NAME = re.compile(r"[A-Z][\w'-]+(?: (?:(?:of|and) )?(?!AND|WITH|APPL|EXCL|AS\b|THE\b)[A-Z][\w'-]+){0,2}")
 _NOT_A_PLACE = re.compile(
-    r"(?:such|that|any|state|country|jurisdiction|territory|descent|conflict|company|which|party|said)"
+    r"(?:such|that|any|state|country|jurisdiction|territory|descent|conflict|company|which|party|said|competent|general)"
 )
+_GOVERNED_BY_NAME = re.compile(r"overned by (?!Applicable|Federal|State|Governing|Common|Local)([A-Z][a-z]+)$")
+_COURTS_OF = re.compile(r"jurisdiction of the (?:\w+ )?courts (?:of|in|at) ")
 _FEDERAL = ("US", "CA", "AU")
 
 
@@ -52,15 +56,14 @@ def _laws_of(text: str, folded: str) -> list[Span]:
         score = 0.9 if match.re is _LAW_HEADING else _law_score(folded, match.start(), match.end())
         if not score:
             continue
-        name = _PROPER_NAME.match(text, skip_title(folded, match.end()))
         if written := place_at(folded, match.end()):
             # Federal law is named beside the state's or province's, which is the one that matters.
             federal = written.place.code in _FEDERAL
             spans.append(Span(written.start, written.end, "JUR", score * (0.7 if federal else 1)))
             for state in find_places(text, folded, written.end, written.end + 45) if federal else ():
                 spans.append(Span(state.start, state.end, "JUR", score))
-        elif name and match.re is _LAWS_OF and not _NOT_A_PLACE.match(folded, name.start()):
-            spans.append(Span(*name.span(), "JUR", score * 0.7))
+        elif match.re is _LAWS_OF and (unknown := _unknown_place(text, folded, match.end())):
+            spans.append(Span(*unknown, "JUR", score * 0.7))
     return spans
 
 
@@ -73,6 +76,8 @@ def _laws_named_for(text: str, folded: str) -> list[Span]:
             places = find_places(text, folded, max(0, match.start() - (200 if refers_back else 40)), match.start())
             if places and (refers_back or places[-1].end == match.start()):
                 spans.append(Span(places[-1].start, places[-1].end, "JUR", score * 0.95))
+            elif unknown := _GOVERNED_BY_NAME.search(text, max(0, match.start() - 50), match.start()):
+                spans.append(Span(*unknown.span(1), "JUR", score * 0.6))
     return spans
 
 
@@ -97,4 +102,13 @@ def _forums(text: str, folded: str) -> list[Span]:
         for written in find_places(text, folded, max(0, forum.start() - 30), forum.end() + 250)
         if written.place.code != "US" and not _INCORPORATED.search(before(folded, written.start, 70))
     ]
-    return [Span(written.start, written.end, "JUR", 0.5 if arbitration else 0.6) for written in places[:1]]
+    if places:
+        return [Span(places[0].start, places[0].end, "JUR", 0.5 if arbitration else 0.6)]
+    courts = _COURTS_OF.search(folded)
+    unknown = courts and not place_at(folded, courts.end()) and _unknown_place(text, folded, courts.end())
+    return [Span(*unknown, "JUR", 0.5)] if unknown else []
+
+
+def _unknown_place(text: str, folded: str, offset: int) -> tuple[int, int] | None:
+    name = _PROPER_NAME.match(text, skip_title(folded, offset))
+    return name.span() if name and not _NOT_A_PLACE.match(folded, name.start()) else None

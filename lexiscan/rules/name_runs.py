@@ -9,7 +9,7 @@ from lexiscan.values.text import word_set
 _TOKEN = re.compile(r"/s/|&|[Ss]\.? ?[àÀ]\.? ?[Rr]\.[Ll]\.?|[^\W_][\w'’&*+!.@-]*(?:/[A-Z]\b)?|\S")
 # Besides capitals: 3M, 1-800 Flowers, eBay, i3 Systems, e.l.f. Beauty, salesforce.com, e-centives, Inc.
 _CAPITALISED = re.compile(
-    r"(?<![\w'’&*@.#-])(?:[A-ZÀ-ÞĀČŁŘŠŽİ]|\d+-?[A-Za-z]|\d[\d-]* [A-Z]|[a-z]{1,7}-?[A-Z]"
+    r"(?<![\w'’&*@.#-])(?:[A-ZÀ-ÞĀČŁŘŠŽİ]|\d+-?[A-Za-z]|\d{1,3}(?:-\d+)? [A-Z]|[a-z]{1,7}[-'’]?[A-Z]"
     r"|[a-z](?:\d+|(?:\.[a-z])+\.) [A-Z]|[a-z][a-z-]{2,20}(?:\.com\b(?!/)|, (?:Inc|INC|LLC|Ltd)\b))"
 )
 _BRACKETED_PLACE = re.compile(r"(?:\((?:[A-Z][\w.]* ?){1,3}\) ?){1,2}(?=,? ?[A-Z])")
@@ -26,7 +26,8 @@ _STOPS = word_set(
     "confidential confidentiality logo sincerely per shall will has have means not president ceo cfo secretary "
     "chairman vice officer parties party employee employer executive background witness directors january february "
     "july september october november december non-disclosure nondisclosure ladies gentlemen section article version "
-    "copy confirmed located organized existing licensor licensee buyer seller plaintiff defendant"
+    "copy confirmed located organized existing licensor licensee buyer seller plaintiff defendant "
+    "signatory counsel print printed"
 )
 _STOPS_ALONE = word_set("signature title source contract all may march company distributor consultant")
 """These end a name, and begin one only if a legal form follows."""
@@ -62,7 +63,7 @@ def name_run_at(text: str, start: int) -> tuple[NameRun | None, int]:
         if token.start() < reached:
             continue
         word, reached = token[0], token.end()
-        key = word.replace(".", "").replace(" ", "").lower()
+        key = word.replace(".", "").replace(" ", "").lower().replace("a/s", "aps")
         new_line = "\n" in text[end : token.start()]
         if words and _is_form(word, key, text, reached):
             if not _form_continues(key, link, closed, new_line):
@@ -96,7 +97,8 @@ def name_run_at(text: str, start: int) -> tuple[NameRun | None, int]:
             break
     if not words:
         return None, max(reached, start + 1)
-    return NameRun(start, end - text.endswith(("LLC.", "LLP.", "PLC.", "plc."), 0, end), has_form, words), end
+    punctuated = text.endswith(("LLC.", "LLP.", "PLC.", "plc.", "'", "’", "-"), 0, end)
+    return NameRun(start, end - punctuated, has_form, words), end
 
 
 def _is_form(word: str, key: str, text: str, end: int) -> bool:

@@ -20,7 +20,8 @@ _OPENING = re.compile(
     r"\b(?:between|among(?:st)?|parties ?:|(?:entered into|made)(?: [^()]{0,70}?)?(?:\([^()]{0,40}\),?)? by(?! and))"
 )
 _HEADING = re.compile(rf"{CONTRACT}\b|\b(?:made|entered into|dated)\b")
-_PROSE = re.compile(r"\b(?:shall|will|may|any|agrees?|constitutes?|relationship|conflict|including|pursuant|if)\b")
+_PROSE = re.compile(r"\b(?:shall|will|may [a-z]+|any|agrees?|constitutes?|relationship|conflict|including|if)\b")
+_ASIDE = re.compile(r"\([^()]*\)|shall be (?:deemed )?(?:effective|made)")
 _DESCRIBED = re.compile(
     r"[, ]*(?:m\.d\.|ph\.d\.?|esq\.)?[, ]*(?:\([^()]{0,60}\)[, ]*)?(?:an? (?:[\w.,'-]+ ){0,7}?"
     r"(?:corporation|company|partnership|individual|trust|association|bank|entity|resident|citizen|llc|subsidiary"
@@ -34,7 +35,8 @@ _DEFINED = re.compile(
     r" ?(?:\((?:[^()\"]{0,90}\"|herein|the [a-z]+\)|[a-z]+\))|hereinafter)"
 )
 _LISTED = re.compile(
-    r"(?:\b(?:between|among(?:st)?|and|in favou?r of)|[;&]|\)[,.]?|\(\w{1,3}\))[ :,-]*(?:\(?\w{1,3}[.)] +)?"
+    r"(?:\b(?:between|among(?:st)?|and|in favou?r of)|[;&]|\)[,.]?|\(\w{1,3}\)"
+    r"|\b(?:inc|ltd|llc|l\.l\.c|lp|l\.p|llp|plc|corp|limited|gmbh|corporation|[sbn]\.[av])\.?,)[ :,-]*(?:\(?\w{1,3}[.)] +)?"
     r"(?:the |(?:mr|mrs|ms|dr)\.? )?$"
 )
 _LABELLED = re.compile(
@@ -42,9 +44,11 @@ _LABELLED = re.compile(
     r"|lender|borrower|employe[er]|company|consultant|contractor|vendor|distributor|provider|purchaser)"
     r"(?: name)? ?: *(?:\(\w\) )?$"
 )
-_EMPLOYER = re.compile(r"\b(?:employment|employed|engagement|relationship|service) (?:with|by|to) $")
+_EMPLOYER = re.compile(
+    r"\b(?:employment|employed|engagement|relationship|service|employee|executive) (?:with|by|to|of) $"
+)
 _BYSTANDER = re.compile(
-    r"(?:\b(?:subsidiary|division|affiliate|unit|parent|successor|merger) (?:\w+ )?(?:of|to)|\b[fda]/?[kb]/?a\.?|c/o"
+    r"(?:\b(?:subsidiary|division|affiliate|unit|parent|successor|merger) (?:\w+ )?(?:of|to)|\b[fda]/?[kb]/?a\.?|c/o|represented by"
     r"|known as|formerly|business as|trading as|laws? of|(?:state|commonwealth|republic|province) of|\ban?|\bat|\bin"
     r"|\bcc:?|attention:|attn:|source:)[ ,]+(?:the )?$"
 )
@@ -78,6 +82,8 @@ def find_parties(text: str, folded: str) -> list[Span]:
 
 
 def _may_introduce_a_person(folded: str) -> bool:
+    if ":" in folded[:30] and _LABELLED.search(folded[: folded.index(":") + 1]):
+        return True
     return holds_any(folded, _PERSON_HINTS) or (len(folded) < 400 and holds_any(folded[:120], _DEFINITION_HINTS))
 
 
@@ -91,7 +97,7 @@ def _opening(folded: str) -> int | None:
         return match.end()
     this = THIS_CONTRACT.search(lead)
     subject = lead[this.end() :] if this else lead[-160:]
-    if BACKGROUND.search(lead[-220:]) or _PROSE.search(subject) or (this and _PROSE.search(lead[-200:])):
+    if BACKGROUND.search(lead[-220:]) or _PROSE.search(_ASIDE.sub("", lead[-200:] if this else subject)):
         return None
     other = OTHER_CONTRACT.search(subject)
     amends = other and this and "amendment" in this[0]
@@ -115,7 +121,7 @@ def _split_pairs(text: str, folded: str, runs: list[NameRun], opening: int | Non
         ends_address = (
             not opens_list and folded.endswith(", ", 0, run.start) and not folded.endswith("), ", 0, run.start)
         )
-        two_names = only_joint or ends_address or party_name(first).is_role or (words == 1 and not opens_list)
+        two_names = only_joint or ends_address or party_name(first).is_role or (words == 1 and opening is None)
         if two_names or not (run.has_form or opens_list or " of " in first.lower()):
             parted.append(NameRun(run.start, joint.start(), False, words))
             parted.append(NameRun(joint.end(), run.end, run.has_form, run.words - words))
@@ -162,8 +168,9 @@ def _unlisted_score(text: str, folded: str, run: NameRun, lead: str) -> float:
     described, defined = _DESCRIBED.match(folded, run.end), _DEFINED.match(folded, run.end)
     line_start = text.rfind("\n", 0, run.start) + 1
     opens_line = _LINE_START.fullmatch(folded, line_start, run.start)
-    if _LABELLED.search(lead) and (run.has_form or described or defined):
-        return 0.8
+    alone = text[run.end : run.end + 40].lstrip(" ,:.")[:1] in ("", "\n")
+    if _LABELLED.search(lead) and (run.has_form or described or defined or alone):
+        return 0.8 if "/s/" not in folded and " by:" not in folded else 0.5
     if not run.has_form:
         joined = lead.endswith(("and ", "and: "))
         return best(
@@ -173,7 +180,7 @@ def _unlisted_score(text: str, folded: str, run: NameRun, lead: str) -> float:
                 (defined and (opens_line or lead.endswith((") and ", "), and "))), 0.4),
             ]
         )
-    signs = _SIGNED.match(folded, run.end) or text[run.end :].lstrip(" ,:.")[:1] in ("", "\n")
+    signs = _SIGNED.match(folded, run.end) or alone
     return best(
         [
             (_EMPLOYER.search(lead), 0.8),

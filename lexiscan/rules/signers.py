@@ -13,7 +13,7 @@ _OFFICE = re.compile(
     re.IGNORECASE,
 )
 _FOR_ANOTHER = re.compile(r"(?:Witness(?:ed)?|presence of|By|Per)\W{0,6}$", re.IGNORECASE)
-_SPEAKS_OF_A_PERSON = re.compile(r"Employee|Executive\b(?! (?:Off|Vice))|EMPLOYEE|my employment|Consultant|\bI agree")
+_SPEAKS_OF_A_PERSON = re.compile(r"Employee|Executive\b(?! (?:Off|Vice))|EMPLOYEE|[yr] employment|Consultant|I agree")
 _MOST_SIGNATURES = 60
 
 
@@ -33,7 +33,7 @@ def find_signers(text: str) -> list[Span]:
             officers.append(name)
         elif 2 <= len(name.words) <= 4 and not name.is_role:
             for_another = _FOR_ANOTHER.search(text, max(0, signature.start() - 20), signature.start())
-            confidence = 0.3 if for_another else 0.6 if signature[0][0] in "EC" else 0.5
+            confidence = 0.2 if for_another else 0.6 if signature[0][0] in "EC" else 0.5
             found.append((name, Span(run.start, end, "PARTY", confidence)))
     return [span for name, span in found if not any(same_party(name, officer) for officer in officers)]
 

@@ -11,7 +11,7 @@ _UNIT_HINTS = ("year", "month", "anniversary", "week", " days")
 _TERM_HINTS = ("term", "expir", "effect", "force", "continue", "duration", "valid", " end", "remain", " last", " run")
 _LASTS = re.compile(
     r"\b(?:terminates?|expires?|ends?|ending|expiring|terminating|lapse|cease|continues?|continuing|remains?|lasts?"
-    r"|runs?|(?:be|is) (?:in (?:full )?(?:force|effect)|effective|valid|binding|for)"
+    r"|runs?|extends?|(?:be|is) (?:in (?:full )?(?:force|effect)|effective|valid|binding|for)"
     r"|(?:term|duration|period)\b[^.;]{0,90}?\b(?:be|is|means)"
     r"|(?:an? |initial )(?:\w+ )?(?:term|duration) of|(?:term|duration) ?[:.])(?=\W)"
 )
@@ -24,6 +24,10 @@ _STRAIGHT_ON = re.compile(
 )
 _ASIDE = re.compile(r"\([^()]*\)|, (?:unless|subject|except|if)\b[^;]*?,|\b(?:unless|subject to) .*")
 _EITHER_OR = re.compile(r"(?:earlie|late|first|soone|longer)\w* (?:to occur )?of")
+_FIRST_TERM = re.compile(r"\b(?:unless|initial|until|continue thereafter)\b")
+_PLAIN_SUBJECT = re.compile(
+    rf"\bterm of\b|this {CONTRACT} (?:shall |will )?(?:remains?|continues?|lasts?|runs?|expires?|(?:be|is) valid)$"
+)
 _OBLIGATIONS = re.compile(r"\b(?:obligations?|commitments|undertakings|covenants|restrictions|provisions)\b")
 _HEREUNDER = re.compile(rf"\b(?:hereunder|herein|this (?:\w+ )?{CONTRACT})")
 _EXCEPTION = re.compile(r"\b(?:except|other than|notwithstanding|subject to|unless)\b")
@@ -44,14 +48,16 @@ _NOT_A_TERM_BEFORE = re.compile(
     r"\b(?:within|every|each|per|notice(?: period)? of|giving|given|than|first|last|past|preceding|any|exceed)"
     r" (?:a period of |the )?$"
 )
-_TERM_DEFINED = re.compile(r"[^.;()]{0,90}\((?:[a-z ,]{0,30})\"?(?:initial |original |primary )?term\"?[,.]?\"?[ )]")
+_TERM_DEFINED = re.compile(
+    r"[^.;()]{0,90}\((?:[a-z ,]{0,30}\"|(?:the )?)(?:initial |original |primary )?term[,.]?[\")]",
+)
 _TERM_AFTER = re.compile(r" (?:initial )?(?:term|agreement|contract)\b")
 _ABOUT_THE_TERM = re.compile(
     r"(?:initial |original |primary |contract |agreement )?(?:term|period)|(?:expir|termin)\w+ date"
 )
 _SOMETHING_ELSE = re.compile(
     r"\b(?:solicit|compet|employment|standstill|warrant|may terminate|right to terminate|royalty|options?\b|serve\b"
-    r"|breach|failure|uncured|insurance|restrict)"
+    r"|breach|failure|uncured|insurance|restrict|agrees? (?:to|not))"
 )
 
 
@@ -77,7 +83,7 @@ def _score(folded: str, written: WrittenDuration) -> float:
     verbs = list(_LASTS.finditer(lead))
     if not (verbs or defined or _TERM_AFTER.match(folded, written.end)):
         return 0
-    if RENEWAL.search(lead[-55:]) and not re.search(r"\b(?:unless|initial|until|continue thereafter)\b", lead[-110:]):
+    if RENEWAL.search(lead[-55:]) and not _FIRST_TERM.search(lead[-110:]):
         return 0
     subject, between = (lead[: verbs[-1].end()], lead[verbs[-1].end() :]) if verbs else (lead, "")
     direct = _STRAIGHT_ON.fullmatch(_ASIDE.sub(" ", between)) or (from_start and _EITHER_OR.search(between))
@@ -96,8 +102,10 @@ def _score(folded: str, written: WrittenDuration) -> float:
         score *= 0.6 if from_start else 0.4
     if defines_something_else(lead, _ABOUT_THE_TERM) or ("surviv" in own_clause and not from_start):
         score *= 0.4
+    # A few days are far more often a notice or cure period than a term.
     months, days = written.value.length
-    return score * (0.4 if not months and days <= 120 and not (from_start or defined or "term of" in lead) else 1)
+    plainly = direct and _PLAIN_SUBJECT.search(subject)
+    return score * (0.4 if not months and days <= 120 and not (from_start or defined or plainly) else 1)
 
 
 def runs_from_an_event(tail: str) -> bool:

@@ -47,6 +47,7 @@ def choose_amounts(evidence: Evidence) -> tuple[list[Amount], Amount | None]:
         for mention in evidence.mentions("MONEY")
         if mention.confidence >= _LEAST and (amount := parse_amount(mention.text))
     ]
+    _complete_ranges(evidence, written)
     doubted = _check_words_against_figures(evidence, written)
     dollars = _dollars_meant(evidence) if any(amount.plain_dollars for _, amount in written) else None
     for mention, amount in written:
@@ -75,6 +76,17 @@ def _amount(candidate: Candidate[Money], confidence: float) -> Amount:
 
 
 Written = tuple[Mention, WrittenAmount]
+
+
+def _complete_ranges(evidence: Evidence, written: list[Written]) -> None:
+    """In "$2 to 3 million" the two ends share the currency and the scale."""
+    for index, ((first, low), (second, high)) in enumerate(pairwise(list(written))):
+        joint = fold(evidence.text[first.end : min(second.start, first.end + 9)]).strip()
+        is_range = joint in ("-", "to") or (joint == "and" and evidence.lead(first, 8) == "between ")
+        if is_range and high.currency is None:
+            written[index + 1] = second, high._replace(currency=low.currency, plain_dollars=low.plain_dollars)
+        if is_range and not low.in_words and low.scale == 1 and low.value * high.scale < high.value:
+            written[index] = first, low._replace(value=low.value * high.scale)
 
 
 def _restatements(evidence: Evidence, written: list[Written]) -> list[tuple[Written, Written]]:

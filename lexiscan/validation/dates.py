@@ -30,7 +30,9 @@ _TAKES_EFFECT = re.compile(
     r"(?:effective|effect|force|commenc\w+|begin\w*|start\w*)\b(?:(?!made|dated|signed|entered|executed)[^.;]){0,55}$"
 )
 _NAMED_EFFECTIVE = re.compile(r"[ ,_]*\([^()]{0,40}effective ?date")
-_SIGNATURE = re.compile(r"/[sS]/|\b(?:By|BY|Name|Title|Its|Per) ?:|Signature|SIGNATURE|Signed|SIGNED|WITNESS WHEREOF")
+_SIGNATURE = re.compile(
+    r"/[sS]/|\b(?:By|BY|Name|Title|Its|Per) ?:|Signature|SIGNATURE|-{12}|_{12}|Signed|SIGNED|WITNESS WHEREOF"
+)
 _TERM_BEGINS = re.compile(r"\b(?:commenc|begin|start|from)\w* (?:on |as of |from )?(?:the )?$")
 
 
@@ -119,8 +121,8 @@ class ContractDates:
         stated = _TAKES_EFFECT.search(evidence.lead(mention, 70)) or _NAMED_EFFECTIVE.match(evidence.tail(mention, 70))
         if mention.start < OPENING:
             return 1 if stated else 0.85
-        if not stated and mention.confidence <= _WEAK and not self._is_signature_date(mention):
-            return 0.4
+        if not stated and mention.confidence <= _WEAK:
+            return 0.85 if self._is_signature_date(mention) else 0.4
         return (1 if stated else 0.85) * 0.92 * self._order_weight(mention)
 
     def _value(self, candidate: Candidate[CalendarDate], name: str) -> Value:
@@ -155,6 +157,7 @@ class ContractDates:
             return None, None
         own_start = self._term_start(term.best_mention)
         if own_start is None and runs_from_an_event(self._evidence.tail(term.best_mention, 100)):
+            self._evidence.warn("unknown_term_start", "The term runs from an event whose date is not given.")
             return None, None
         last = term.value.last_day(own_start or start.value)
         mentions = sorted({*start.numbers, *term.numbers})

@@ -1,7 +1,7 @@
 """The one jurisdiction among those mentioned."""
 
 from lexiscan.record import Jurisdiction
-from lexiscan.validation.evidence import Evidence, rank, rounded
+from lexiscan.validation.evidence import Evidence, Mention, rank, rounded
 from lexiscan.values.places import Place, parse_place
 from lexiscan.values.text import one_line
 
@@ -16,7 +16,7 @@ def choose_jurisdiction(evidence: Evidence) -> Jurisdiction | None:
             mention.confidence * (1 if place else 0.8) * (1 - 0.05 * mention.start / len(evidence.text)),
         )
         for mention in evidence.mentions("JUR")
-        for place in [parse_place(mention.text)]
+        for place in [_place(evidence, mention)]
     )
     if not candidates or candidates[0].score < _LEAST:
         return None
@@ -24,3 +24,9 @@ def choose_jurisdiction(evidence: Evidence) -> Jurisdiction | None:
     if not chosen.value.code:
         evidence.warn("unknown_jurisdiction", f"“{chosen.value.name}” is not a known country, state or seat.")
     return Jurisdiction(chosen.value.name, rounded(chosen.score), chosen.numbers, chosen.value.code or None)
+
+
+def _place(evidence: Evidence, mention: Mention) -> Place | None:
+    """The title tells the Republic of Georgia from the State."""
+    title = "Republic of " if evidence.lead(mention, 12) == "republic of " else ""
+    return parse_place(title + mention.text)

@@ -46,7 +46,8 @@ def _group(mentions: list[Mention]) -> list[Candidate[PartyName]]:
         by_name[party_name(mention.text)].append(mention)
     candidates: list[Candidate[PartyName]] = []
     for name in sorted(by_name, key=lambda name: -max(mention.confidence for mention in by_name[name]))[:_MOST_NAMES]:
-        candidate = next((known for known in candidates if same_party(known.value, name)), None)
+        fitting = (known for known in candidates if same_party(known.value, name))
+        candidate = next((known for known in fitting if not _listed_together(known, name, by_name[name])), None)
         if candidate is None:
             candidates.append(candidate := Candidate(name))
         for mention in by_name[name]:
@@ -57,6 +58,13 @@ def _group(mentions: list[Mention]) -> list[Candidate[PartyName]]:
                 weight = 1 if mention.start < OPENING else 0.5
             candidate.add(mention, mention.confidence * weight)
     return candidates
+
+
+def _listed_together(known: Candidate[PartyName], name: PartyName, mentions: list[Mention]) -> bool:
+    """Maria and Mario Ashgrove in one preamble are two people, however alike their names."""
+    one, other = known.best_mention, max(mentions, key=lambda mention: mention.confidence)
+    close = abs(one.start - other.start) < _SAME_LIST / 2 and min(one.confidence, other.confidence) >= _STRONG
+    return close and known.value.core != name.core and len(known.value.words) == len(name.words)
 
 
 def _preamble(mentions: list[Mention]) -> range | None:

@@ -33,7 +33,9 @@ _DAY_AND_YEAR_AFTER = re.compile(rf"{_GAP}(?:the )?{_DAY}{_GAP}{_YEAR}")
 _YEAR_AFTER = re.compile(rf"{_GAP}{_YEAR}")
 _SHORT_YEAR_AFTER = re.compile(r"[/-](?P<year>\d\d)\b")
 _DAY_AFTER = re.compile(rf"{_GAP}{_DAY}")
-_DAY_BEFORE = re.compile(rf"(?<![a-z\d])(?<!\d[.,]){_DAY}[ _]{{0,12}}(?:day[ _]{{0,4}})?(?:of)?[ _./-]{{0,12}}$")
+_DAY_BEFORE = re.compile(
+    rf"(?:(?<![a-z\d])|(?<=of)|(?<=this))(?<!\d[.,]){_DAY}[ _]{{0,12}}(?:day[ _]{{0,4}})?(?:of)?[ _./-]{{0,12}}$"
+)
 _YEAR_BEFORE = re.compile(r"\b(?P<year>(?:19|20)\d\d)[ ,/-]{1,2}$")
 _BLANK_DAY_BEFORE = re.compile(r"(?:day +of[ _]*|[_\]] *)$")
 _BLANK_DAY_AFTER = re.compile(r" *_| +,")

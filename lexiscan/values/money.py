@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from math import prod
 from typing import NamedTuple
 
 from lexiscan.values import currencies
@@ -47,7 +48,10 @@ _NAME_HINTS = (
     *("naira", "baht", "ringgit", "rupiah", "reais", "krone", "kronor", " lira", " cent "),
 )
 _WEIGHT_AFTER = re.compile(r" (?:of|per|in weight|or (?:less|more)|each)\b")
-_PRICE_BEFORE = re.compile(r"\b(?:pay|paid|fee|price|sum|cost|rent|salary|amount|deposit|liability|consideration)")
+_PRICE_BEFORE = re.compile(r"\b(?:pay|paid|fee|price|sum|cost|rent|salary|amount|deposit|liability|consideration|£)")
+_TWO_NUMBERS = re.compile(r" ?\d{1,3} (?:(?!\d00)\d{3}(?![\d.,]| \d)|\d{3} (?:days|months|shares|units))")
+"""In "$500 120 days" the space does not group thousands."""
+_RANGE_END = re.compile(rf"(?: ?- ?| to )(?P<number>(?P<figure>{FIGURE}){_SCALE})")
 _ONLY_NUMBER = re.compile(_NUMBER)
 
 
@@ -61,6 +65,8 @@ class WrittenAmount(NamedTuple):
     """A bare "$" or "dollars", which the contract may define as another country's."""
     ambiguous: bool = False
     """A figure such as "EUR 1.250", read as thousands."""
+    scale: int = 1
+    """The million in "$3 million"."""
 
 
 class _Mark(NamedTuple):
@@ -72,19 +78,22 @@ class _Mark(NamedTuple):
     plain_dollars: bool = False
 
 
-def find_amounts(text: str, folded: str) -> list[WrittenAmount]:
+def find_amounts(text: str, folded: str, *, surely_money: bool = False) -> list[WrittenAmount]:
     found: list[WrittenAmount] = []
     for mark in _marks(text, folded):
         reached = found[-1].end if found else 0
-        if mark.start >= reached and (amount := _amount_at(text, folded, mark, reached)):
+        amount = _amount_at(text, folded, mark, reached) if mark.start >= reached else None
+        if amount and (surely_money or not _is_weight(folded, mark, amount)):
             found.append(amount)
+            if (upper := _RANGE_END.match(folded, amount.end)) and upper["scale"]:
+                found.append(_amount(upper.start("number"), upper.end(), upper, mark))
     return found
 
 
 def parse_amount(text: str) -> WrittenAmount | None:
     """The first amount in a short text that is meant to be one. A bare number has no currency."""
     folded = fold(text)
-    if found := find_amounts(text, folded):
+    if found := find_amounts(text, folded, surely_money=True):
         return found[0]
     number = _ONLY_NUMBER.fullmatch(folded.strip())
     return _amount(0, len(text), number, None) if number else None
@@ -130,13 +139,15 @@ def _amount_at(text: str, folded: str, mark: _Mark, reached: int) -> WrittenAmou
     name = folded[mark.start : mark.end]
     is_name = name in currencies.NAMES or name.startswith("cent")
     following = None if name.startswith("cent") else _NUMBER_AFTER.match(folded, mark.end)
+    if following and mark.plain_dollars and _TWO_NUMBERS.match(folded, mark.end):
+        following = _NUMBER_AFTER.match(folded, mark.end, following.end("figure") - 4)
     if following and not is_name and not (following["words"] and _SYMBOL.search(name)):
         return _with_suffix(text, _amount(mark.start, following.end(), following, mark))
     number = _NUMBER_BEFORE.search(folded, max(reached, mark.start - 160), mark.start)
     if number and name.startswith("cent"):
         cents = _amount(number.start(), mark.end, number, mark)
         return cents._replace(value=cents.value / 100)
-    if number and (name not in ("pound", "pounds") or _is_price(folded, number.start(), mark.end)):
+    if number:
         if name == "$" and text[mark.end :].lstrip().startswith(("[", "_", "*")):
             return None  # A table's previous cell, followed by a redacted amount.
         end = mark.end - (text[mark.end - 1] == ".")
@@ -146,11 +157,13 @@ def _amount_at(text: str, folded: str, mark: _Mark, reached: int) -> WrittenAmou
     return None
 
 
-def _is_price(folded: str, start: int, end: int) -> bool:
-    """Pounds are also a weight."""
-    if folded[end : end + 6].lstrip(" (").startswith(("£", "gbp")):
-        return True
-    return not _WEIGHT_AFTER.match(folded, end) and bool(_PRICE_BEFORE.search(folded, max(0, start - 50), start))
+def _is_weight(folded: str, mark: _Mark, amount: WrittenAmount) -> bool:
+    if folded[mark.start : mark.end] not in ("pound", "pounds"):
+        return False
+    if folded[amount.end : amount.end + 6].lstrip(" (").startswith(("£", "gbp")):
+        return False
+    is_price = _PRICE_BEFORE.search(folded, max(0, amount.start - 50), amount.start)
+    return not is_price or bool(_WEIGHT_AFTER.match(folded, amount.end))
 
 
 def _amount(start: int, end: int, number: re.Match[str], mark: _Mark | None) -> WrittenAmount:
@@ -159,18 +172,20 @@ def _amount(start: int, end: int, number: re.Match[str], mark: _Mark | None) -> 
     thousands = currency in currencies.DOTS_GROUP_THOUSANDS and not number["scale"] and could_be_thousands(figure)
     value = _value(number) * (1000 if thousands else 1)
     ambiguous = thousands and not figure.endswith("000")
-    return WrittenAmount(start, end, value, currency, not figure, bool(mark and mark.plain_dollars), ambiguous)
+    plain_dollars = bool(mark and mark.plain_dollars)
+    return WrittenAmount(start, end, value, currency, not figure, plain_dollars, ambiguous, _scale(number))
+
+
+def _scale(number: re.Match[str]) -> int:
+    return prod(_SCALE_VALUES[word] for word in re.findall("[a-z]+", number["scale"] or ""))
 
 
 def _value(number: re.Match[str]) -> Decimal:
     parts = number.groupdict()
-    if parts["words"]:
+    if parts.get("words"):
         hundredths = parts.get("hundredths") or ""
         return number_from_words(parts["words"]) + Decimal(hundredths if hundredths.isdigit() else 0) / 100
-    value = number_from_figure(parts["figure"])
-    for scale in re.findall("[a-z]+", parts["scale"] or ""):
-        value *= _SCALE_VALUES[scale]
-    return value
+    return number_from_figure(parts["figure"]) * _scale(number)
 
 
 def _with_suffix(text: str, amount: WrittenAmount) -> WrittenAmount:

@@ -134,10 +134,13 @@ def _misread_place(key: str) -> Place | None:
 
     if len(key) < 7:
         return None
+    key = key.replace("rn", "m")  # OCR's favourite.
     close = {
         places[0]
         for name, places in _by_name().items()
-        if name[0] == key[0] and _is_major(places[0]) and Levenshtein.distance(key, name, score_cutoff=1) <= 1
+        if name[0] == key[0]
+        and _is_major(places[0])
+        and Levenshtein.distance(key, name.replace("rn", "m"), score_cutoff=1) <= 1
     }
     return close.pop() if len(close) == 1 else None
 

@@ -1,0 +1,90 @@
+import json
+
+import pytest
+
+from lexiscan.extraction import Extractor
+from lexiscan.reading import Document, Page, ReadWarning, read
+from lexiscan.record import Record
+from lexiscan.validation import build_record
+from models.text.spans import Span
+
+CONTRACT = """SUPPLY AGREEMENT
+
+This Agreement is made on 1 January 2024 between Veltrana Corporation Ltd. (the “Supplier”) and Harrow & Finchley \
+LLC (“Harrow” or the “Buyer”).
+
+Veltrana Corp. shall deliver the goods for a total price of INR 25 lakh. The term of this Agreement is two years.
+
+This Agreement is governed by the laws of Maharashtra, India.
+"""
+
+
+def record_of(text, **options):
+    return Extractor(use_tagger=False, **options).record(read(text.encode(), "a.txt"), "a.txt", include_text=True)
+
+
+def test_a_complete_contract_needs_no_review():
+    record = record_of(CONTRACT)
+    assert [(party.name, party.aliases) for party in record.parties] == [
+        ("Veltrana Corporation Ltd.", ["Supplier", "Veltrana Corp."]),
+        ("Harrow & Finchley LLC", ["Harrow", "Buyer"]),
+    ]
+    assert (record.termination_date.value, record.termination_date.derived) == ("2025-12-31", True)
+    assert (record.jurisdiction.value, record.jurisdiction.code) == ("Maharashtra, India", "IN-MH")
+    assert (record.total_value.value, record.total_value.currency) == ("2500000.00", "INR")
+    assert (record.warnings, record.needs_review) == ([], False)
+
+
+def test_mentions_lead_to_the_evidence():
+    record = record_of(CONTRACT)
+    assert [record.entities[index].text for index in record.termination_date.mentions] == [
+        "1 January 2024",
+        "two years",
+    ]
+    assert all(record.text[entity.start : entity.end] == entity.text for entity in record.entities)
+
+
+def test_a_record_survives_json():
+    record = record_of(CONTRACT)
+    assert Record.from_dict(json.loads(json.dumps(record.to_dict()))) == record
+    assert "text" not in Record.failed("a.pdf", "Damaged.").to_dict()
+
+
+@pytest.mark.parametrize(("order", "value"), [("dmy", "2021-09-04"), ("mdy", "2021-04-09")])
+def test_the_date_order_settles_an_ambiguous_date(order, value):
+    text = CONTRACT.replace("1 January 2024", "04/09/2021")
+    assert record_of(text).needs_review
+    record = record_of(text, date_order=order)
+    assert (record.effective_date.value, record.needs_review) == (value, False)
+
+
+def test_dates_out_of_order_lose_confidence():
+    text = "This Agreement is effective as of June 1, 2024 and shall terminate on May 31, {}."
+    right, wrong = record_of(text.format(2025)), record_of(text.format(2023))
+    assert wrong.effective_date.confidence == pytest.approx(right.effective_date.confidence - 0.4)
+    assert wrong.termination_date.confidence == pytest.approx(right.termination_date.confidence - 0.4)
+
+
+def test_each_missing_field_is_named():
+    record = record_of("The goods are blue.")
+    assert [warning.code for warning in record.warnings] == ["missing_field"] * 4
+    assert record.needs_review
+
+
+def test_the_readers_warnings_are_passed_on():
+    document = read(CONTRACT.encode(), "a.txt")
+    document.warnings.append(ReadWarning("low_ocr_confidence", "Page 1 is hard to read."))
+    record = Extractor(use_tagger=False).record(document, "a.txt")
+    assert [warning.code for warning in record.warnings] == ["low_ocr_confidence"]
+    assert record.needs_review
+
+
+def test_a_projects_own_labels_become_fields():
+    text = "Give 30 days or 30 Days or 9 days."
+    spans = [Span(5, 12, "NOTICE", 0.6), Span(16, 23, "NOTICE", 0.9), Span(27, 33, "NOTICE", 0.7)]
+    record = build_record(Document(text, [(0, 34)], [Page(1, 0, 34)]), spans, labels=["PARTY", "NOTICE", "RATE"])
+    assert [(value.value, value.mentions) for value in record.fields["NOTICE"]] == [
+        ("30 days", [0, 1]),
+        ("9 days", [2]),
+    ]
+    assert record.fields["RATE"] == []
