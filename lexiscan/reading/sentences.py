@@ -8,11 +8,13 @@ from lexiscan.reading.cues import MARKER, SIGNING_LABEL
 Span = tuple[int, int]
 
 LONGEST_SENTENCE = 1500  # characters: about 250 words
+_LONGEST_PREAMBLE = 3000
+_OPENING_LINES = 40
 _SHORTEST_PIECE = 300
 _SHORT_LINE = 70
 _LONGEST_BLOCK = 400
 
-_STOP = re.compile(r"[.?!][\"”’')\]]{0,3} (?=[^a-z,;:)&])")
+_STOP = re.compile(r"[.?!][\"”’')\]]{0,3} (?=[^a-z,;:)&]|(?:[a-z]\)|[ivx]{2,4}[.)]) [A-Z])")
 # These stand before a name or a number, so they never end a sentence.
 _LEADING = frozenset(
     "mr mrs ms messrs dr prof hon rev st ste mt ft sh shri smt kum m/s rs re pvt pte pty sdn v vs viz cf e.g i.e "
@@ -43,11 +45,18 @@ _SUFFIX = re.compile(r"(?i:ltd|limited|inc|llc|l\.l\.c|l\.?p|llp|corp|corporatio
 _CLAUSE_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2}){0,3}|[A-Za-z]|[IVX]{1,4}|[ivx]{1,4}")
 _REFERENCE = re.compile(r"(?i:exhibit|schedule|annex|annexure|appendix|attachment|section|article|part|class|series)")
 
-_NAMES_PARTIES = re.compile(r"(?i)\b(?:between|among|amongst)(?: the following(?: parties)?| the undersigned)? ?[:,-]?$")
+_NAMES_PARTIES = re.compile(
+    r"(?i)\b(?:by and )?(?:between|among|amongst)(?: the following(?: parties)?| the undersigned)? ?[:,-]?$"
+)
 _PARTIES_HEADING = re.compile(r"(?i)(?:the )?parties:?")
-_AND = re.compile(r"(?i)[-– ]{0,2}(?:and|&)\b")
-_ENDS_OPEN = re.compile(r"(?i)(?:[,;]|\band:?(?: -)?)$")
-_AFTER_PARTIES = re.compile(r"(?i)whereas|recitals|background|witnesseth|now,? therefore|table of|article|it is ")
+_BETWEEN = re.compile(r"(?i)between|among")
+_PREAMBLE = re.compile(r"(?i)\b(?:made|entered|dated)\b[^;]{0,300}\b(?:between|among)|^between")
+_NEXT_PARTY = re.compile(r"(?i)[-– ]{0,2}(?:and\b|&)|\([2-9]\) (?-i:[A-Z])")
+_NOT_A_CLAUSE = re.compile(r"(?!\d{1,2}\.)(?!.*\b(?:shall|will|agrees?)\b).{1,500}")
+_ENDS_OPEN = re.compile(r"(?i)(?:[,;&]|\band:?(?: -)?)$")
+_AFTER_PARTIES = re.compile(
+    r"(?i)whereas|recitals|background|witnesseth|now,? therefore|table of|article|it is |1\.1 |(?-i:[A-H])\. "
+)
 _CLOSED = re.compile(r"(?:[.;!?][\"”’')\]]{0,2}|[;,] (?:and|or))$")
 _ENDS_IN_AMOUNT = re.compile(r"(?:[$€£₹] ?[\d,.]{1,20}|\d[.,]\d{2,3}|\d ?%)$")
 _LAST_LABEL = re.compile(r"(?i)(?:title|its|position|designation|dated?) ?:")
@@ -116,48 +125,70 @@ def _ends_sentence(text: str, start: int, stop: int, following: int) -> bool:
             return not text[following : following + 3].isupper() or not word.isupper() or text[following + 1] == " "
         return key in _TRAILING and not _SUFFIX.match(text, following) and bool(_NAME_AND_VERB.match(text, following))
     # A bracket that opens in lower case, or with a defined term, belongs to what came before.
-    return text[following] != "(" or MARKER.match(text, following) is not None or text[following + 1 : following + 2].isupper()
+    return (
+        text[following] != "("
+        or MARKER.match(text, following) is not None
+        or text[following + 1 : following + 2].isupper()
+    )
 
 
 def _preamble_end(text: str, lines: list[Span], index: int) -> int:
     """Return the last line of a preamble that sets its parties out on lines of their own."""
     start, end = lines[index]
-    line = text[max(start, end - 45) : end]
-    listed = _NAMES_PARTIES.search(line) or _PARTIES_HEADING.fullmatch(line)
-    if not listed and not ("between" in text[start:end].lower() and index < 30):
+    last, listed = index, _announces_parties(text, start, end)
+    if not listed and index < _OPENING_LINES and index + 1 < len(lines):
+        following = lines[index + 1]
+        if text[end - 1] != "." and end - start > 40 and _NAMES_PARTIES.fullmatch(text, *following):
+            last, listed = index + 1, True
+    if not listed and (
+        index >= _OPENING_LINES or _AFTER_PARTIES.match(text, start) or not _BETWEEN.search(text, start, end)
+    ):
         return index
-    last, awaited = index, bool(listed) or bool(_ENDS_OPEN.search(line))
-    for candidate in range(index + 1, min(index + 25, len(lines))):
+    awaited = listed or _ENDS_OPEN.search(text, max(start, end - 8), end) is not None
+    for candidate in range(last + 1, min(index + 25, len(lines))):
         first, end = lines[candidate]
-        if end - start > LONGEST_SENTENCE or _AFTER_PARTIES.match(text, first):
+        if end - start > _LONGEST_PREAMBLE or _AFTER_PARTIES.match(text, first):
             break
-        joins = _AND.match(text, first) is not None
-        if awaited or joins:
+        # An address or a description may stand between a party and the "and" or the number of the next.
+        if awaited or _NEXT_PARTY.match(text, first):
             last = candidate
             awaited = _ENDS_OPEN.search(text, max(first, end - 8), end) is not None
-        elif not listed or text[lines[candidate - 1][1] - 1] == "." or candidate - last > 6:
+        elif not listed or candidate - last > 5 or not _NOT_A_CLAUSE.fullmatch(text, first, end):
             break
     return last
+
+
+def _announces_parties(text: str, start: int, end: int) -> bool:
+    if text[end - 1] in ".;":
+        return False
+    return bool(_NAMES_PARTIES.search(text, max(start, end - 45), end) or _PARTIES_HEADING.fullmatch(text, start, end))
 
 
 def _block_end(text: str, lines: list[Span], index: int) -> int:
     """Return the last of a run of short lines that belong together: a title, an address or a signature block."""
     start = lines[index][0]
-    last, signed = index - 1, False
+    last, signed, bare = index - 1, False, False
     for candidate in range(index, len(lines)):
         first, end = lines[candidate]
         line = text[first:end]
         label = SIGNING_LABEL.match(line) is not None
         if len(line) > (2 * _SHORT_LINE if label else _SHORT_LINE) or end - start > _LONGEST_BLOCK:
             break
-        if not label and (_is_statement(line) or _NAMES_PARTIES.search(line) or _PARTIES_HEADING.fullmatch(line)):
+        if not label and (_is_statement(line) or _announces_parties(text, first, end)):
             break
-        if candidate > index and (MARKER.match(line) or (signed and not label and line[0].isupper())):
+        marker = MARKER.match(line)
+        if marker and (candidate > index or (marker.end() < len(line) and not _is_signed_below(text, end))):
+            break
+        if signed and not label and line[0].isupper() and (not bare or _is_signed_below(text, end)):
             break
         if _ENDS_IN_AMOUNT.search(line) and not label:
             break
-        last, signed = candidate, _LAST_LABEL.match(line) is not None and not line.endswith(":")
+        last, signed, bare = candidate, _LAST_LABEL.match(line) is not None, line.endswith(":")
     return last
+
+
+def _is_signed_below(text: str, end: int) -> bool:
+    return text[end + 1 : end + 4].lower() in ("by:", "by ", "/s/")
 
 
 def _is_statement(line: str) -> bool:
@@ -165,17 +196,20 @@ def _is_statement(line: str) -> bool:
     words = line.split()
     lower_case = sum(word[0].islower() for word in words)
     if not _CLOSED.search(line):
-        return line.endswith(":") and lower_case > 3
+        return lower_case > (1 if line.endswith(":") else 4)
     last = words[-1].rstrip(".").lower()
     return lower_case > 1 or not (last in _TRAILING or _DOTTED.fullmatch(last))
 
 
 def _cut_to_size(text: str, start: int, end: int) -> Iterator[Span]:
     """Cut an endless sentence at its strongest breaks: between list items, then at commas, then between words."""
-    while end - start > LONGEST_SENTENCE:
+    is_preamble = start < 10_000 and end - start <= _LONGEST_PREAMBLE and _PREAMBLE.search(text, start, start + 500)
+    while end - start > LONGEST_SENTENCE and not is_preamble:
         low, high = start + _SHORTEST_PIECE, min(start + LONGEST_SENTENCE, end - _SHORTEST_PIECE)
         aim = start + min(end - start, LONGEST_SENTENCE * 4 // 3) // 2
-        found = next(filter(None, ([cut.end() for cut in pattern.finditer(text, low, high)] for pattern in _CUTS)), None)
+        found = next(
+            filter(None, ([cut.end() for cut in pattern.finditer(text, low, high)] for pattern in _CUTS)), None
+        )
         cut = min(found, key=lambda place: abs(place - aim)) if found else high
         yield start, start + len(text[start:cut].rstrip())
         start = cut

@@ -166,14 +166,28 @@ def _untangle(row: Row, index: dict[int, list[Any]]) -> Row:
             if (text := clean(match[0])) and any(text in cell.text for cell in row.cells):
                 pieces.append(Line(text, x0 + unit * match.start(), row.y0, x0 + unit * match.end(), row.y1))
     words: list[Line] = []
+    collisions = 0
     for piece in sorted((piece for piece in pieces if piece.text[0] != "_"), key=lambda piece: piece.x0):
         last = words[-1] if words else None
         if last and piece.text == last.text and piece.x0 < (last.x0 + last.x1) / 2:
             continue
+        if last and piece.x1 < last.x1 + 0.5 * (piece.x1 - piece.x0):
+            collisions += 1
         if last and (abs(piece.x0 - last.x1) < 0.1 * height or piece.text[0] in ",.;)"):
             last.text, last.x1 = last.text + piece.text, piece.x1
         else:
             words.append(piece)
     blanks = [piece.x1 - piece.x0 for piece in pieces if piece.text[0] == "_"]
     lines = join_words(words, max([height, *blanks]))
-    return make_row(lines) if lines else row
+    return make_row(lines) if lines and collisions < 3 else _without_scraps(row)
+
+
+def _without_scraps(row: Row) -> Row:
+    """Leave two texts printed over each other whole, but drop bits of a line that were drawn a second time."""
+    host = max(row.cells, key=lambda cell: len(cell.text))
+
+    def is_scrap(cell: Line) -> bool:
+        letters = iter(host.text)
+        return host.x0 <= cell.x0 and cell.x1 <= host.x1 + 1 and all(letter in letters for letter in cell.text)
+
+    return make_row([cell for cell in row.cells if cell is host or not is_scrap(cell)])

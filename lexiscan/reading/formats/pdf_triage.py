@@ -37,18 +37,39 @@ def shows_more_than_text(page: pymupdf.Page, sheet: Sheet, pictured: bool) -> bo
     letters = sum([len(row.text) for row in sheet.rows])
     if letters >= _FEW_LETTERS and not pictured:
         return False
-    marks = page.get_bboxlog()
-    shapes = sum(kind == "fill-path" and 0.1 < (box[3] - box[1]) / 30 < 1 for kind, box in marks)
-    if letters < _FEW_LETTERS and (shapes >= 30 or (not letters and any("text" not in kind for kind, _ in marks))):
+    if letters < _FEW_LETTERS and _has_outlined_letters(page):
         return True
     turn, whole = page.rotation_matrix, page.rect
-    pictures = [pymupdf.Rect(box) * turn & whole for kind, box in marks if kind in ("fill-image", "fill-imgmask")]
+    pictures = [pymupdf.Rect(info["bbox"]) * turn & whole for info in page.get_image_info()]
     area = sum(picture.get_area() for picture in pictures)
     if area < _SMALLEST_PICTURE * whole.get_area():
         return False
+    pictures = sorted(pictures, key=pymupdf.Rect.get_area)[-200:]
     lines = [transform((c.x0, c.y0, c.x1, c.y1), sheet.to_display) for row in sheet.rows for c in row.cells]
-    boxes = [tuple(picture) for picture in sorted(pictures, key=pymupdf.Rect.get_area)[-200:]]
-    return sum(_overlap(line, box) for line in lines for box in boxes) < _TYPED_OVER * area
+    boxes = [tuple(picture) for picture in pictures]
+    if sum(_overlap(line, box) for line in lines for box in boxes) >= _TYPED_OVER * area:
+        return False
+    if not letters or area > 0.5 * whole.get_area() or len(pictures) > 8:
+        return True
+    large = [picture for picture in pictures if picture.get_area() > _SMALLEST_PICTURE * whole.get_area() / 2]
+    return any(_looks_like_print(page, picture) for picture in large)
+
+
+def _has_outlined_letters(page: pymupdf.Page) -> bool:
+    fills = (path for path in page.get_cdrawings() if "f" in path["type"])
+    return sum(item[0] == "c" for path in fills for item in path["items"]) > 60
+
+
+def _looks_like_print(page: pymupdf.Page, picture: pymupdf.Rect) -> bool:
+    """Tell a pasted clause from a logo or a photograph: print is mostly paper, crossed by many thin strokes."""
+    scale = min(1.2, 800 / max(picture.width, picture.height))
+    pixmap = page.get_pixmap(matrix=pymupdf.Matrix(scale, scale), clip=picture, colorspace=pymupdf.csGRAY)
+    samples, width = pixmap.samples, pixmap.stride
+    sample = sorted(samples[::37])
+    paper = sample[len(sample) * 3 // 4]
+    ink = samples.translate(bytes(level < 0.75 * paper for level in range(256)))
+    strokes = [ink.count(b"\0\1", start, start + width) for start in range(0, len(ink), width)]
+    return sum(count >= 15 for count in strokes) >= 6 and ink.count(1) < min(3.5 * sum(strokes), 0.3 * len(ink))
 
 
 def _overlap(a: Box, b: Box) -> float:
@@ -70,7 +91,9 @@ def looks_garbled(rows: list[Row]) -> bool:
 def _is_gibberish(text: str) -> bool:
     if len(_UNMAPPED.findall(text)) > 0.3 * len(text):
         return True
-    pairs = [a + b for word in _WORD.findall(text.lower()) for a, b in pairwise(word)]
+    words = _WORD.findall(text.lower())
+    latin = [word for word in words if word[0] < "\u0370"]
+    pairs = [a + b for word in (latin if len(latin) > len(words) / 2 else words) for a, b in pairwise(word)]
     if len(pairs) >= 12 and len(pairs) > 0.25 * len(text):
         return sum(pair in _USUAL_PAIRS for pair in pairs) < 0.6 * len(pairs)
     # Figures, leaders and rules are fine; a hail of other symbols is not.

@@ -2,113 +2,135 @@
 
 import re
 from collections import defaultdict
+from itertools import pairwise
 
 from lexiscan.reading.layout.lines import Row, Sheet
 
-_EDGE_ROWS = 4
+_EDGE_ROWS = 5
 _DIGITS = re.compile(r"\d+")
 _NOT_LETTERS = re.compile(r"[\W_]+")
 PAGE_NUMBER = re.compile(
-    r"[-–—\[]? ?(?:(?:Page|PAGE|page|Pg\.?|p\.) ?)?(?:(?:[A-Z]{1,2} ?[-–] ?)?\d{1,3}|(?<=[eE] )\d{4}|[ivx]{1,5})"
-    r"(?: ?(?:of|OF|/) ?\d{1,4})? ?[-–—\]]?"
+    r"(?P<dressed>[-–—] ?|(?:Page|PAGE|page|Pg\.?) ?)?(?:[A-Z]{1,2} ?[-–] ?)?(?P<number>\d{1,4}|[ivx]{1,5})"
+    r"(?: ?(?:of|OF|/) ?\d{1,4})?(?(dressed)(?: ?[-–—])?|\.?)"
 )
+_ROMAN = {numeral: value for value, numeral in enumerate("i ii iii iv v vi vii viii ix x xi xii".split(), 1)}
 _PAGE_REFERENCE = re.compile(r"(?i)\b(?:page|pg\.?|p\.) ?#|# (?:of|/) #")
-_SIGNED = re.compile(r"(?i)(?:by|name|title|its) ?:|/s/")
+_BODY_TEXT = re.compile(r"(?i)\d{1,4}\.(?: |\d{1,2}\.? )|\(\w{1,4}\) |in witness|(?:by|name|title|its) ?:|/s/")
+_NUMBERED_PART = re.compile(
+    r"(?i)(?:schedule|exhibit|annex|annexure|appendix|article|section|clause|part|attachment|amendment)"
+    r"(?: no\.?)? \d+(?!\d|.*[-–] ?\d+$)|\d+[.)]"
+)
 
 
 def remove_furniture(sheets: list[Sheet]) -> None:
     """Drop page numbers and repeated margins. The first page keeps its header and the last its footer."""
-    for sheet in sheets:
-        sheet.rows = _without_page_numbers(sheet.rows)
-    _remove_repeats(sheets, at_top=True)
-    _remove_repeats(sheets, at_top=False)
+    _remove_page_numbers(sheets)
+    if len(sheets) > 1:
+        _remove_repeats(sheets, at_top=True)
+        _remove_repeats(sheets, at_top=False)
     seen: set[str] = set()
     for sheet in sheets:
-        fresh = [row for row in sheet.asides if row.text not in seen]
-        seen.update(row.text for row in sheet.asides)
-        sheet.asides = fresh
+        if sheet.asides:
+            sheet.asides = [row for row in sheet.asides if row.text not in seen]
+            seen.update(row.text for row in sheet.asides)
 
 
-def _without_page_numbers(rows: list[Row]) -> list[Row]:
-    """Numbers are looked for everywhere: a document printed from the web has them in mid-page."""
-    numbers = [i for i, row in enumerate(rows) if len(row.text) < 20 and PAGE_NUMBER.fullmatch(row.text)]
-    for index in reversed(numbers):
-        row = rows[index]
-        height = row.y1 - row.y0
-        above = row.y0 - rows[index - 1].y1 if index else height
-        below = rows[index + 1].y0 - row.y1 if index + 1 < len(rows) else height
-        at_edge = index in (0, len(rows) - 1)
-        neighbours = rows[max(index - 3, 0) : index + 4]
-        set_off = row.x0 - min(other.x0 for other in neighbours) > 10 * height
-        if (min(above, below) > 0.4 * height and (at_edge or set_off)) or (at_edge and set_off):
+def _remove_page_numbers(sheets: list[Sheet]) -> None:
+    """Look everywhere, since a document printed from the web has the original's page numbers in mid-page."""
+    found = []
+    rows_before = 0
+    for page, sheet in enumerate(sheets):
+        for index, row in [(index, row) for index, row in enumerate(sheet.rows) if len(row.text) < 20]:
+            if match := PAGE_NUMBER.fullmatch(row.text):
+                value = int(match["number"]) if match["number"].isdigit() else _ROMAN.get(match["number"], -2)
+                found.append((page, index, rows_before + index, value, match))
+        rows_before += len(sheet.rows)
+    for at in reversed(range(len(found))):
+        page, index, place, value, match = found[at]
+        rows = sheets[page].rows
+        neighbours = sum(
+            0 < (other_value - value) * (1 if other_place > place else -1) <= 2
+            and (abs(other_place - place) >= 12 or other_page != page)
+            for other_page, _, other_place, other_value, _ in found[max(at - 3, 0) : at] + found[at + 1 : at + 4]
+        )
+        if _is_page_number(sheets[page], index, match, neighbours, plausible=0 < value < page + 100):
             if index + 1 < len(rows):
                 rows[index + 1].after_jump = True
             del rows[index]
-    return rows
+
+
+def _is_page_number(sheet: Sheet, index: int, match: re.Match[str], neighbours: int, *, plausible: bool) -> bool:
+    """`neighbours` counts the numbers a page or so away with which this one makes a sequence."""
+    rows, row = sheet.rows, sheet.rows[index]
+    height = row.y1 - row.y0
+    if match["dressed"] and (row.text[0] in "Pp" or row.text[-1] in "-–—"):
+        return True
+    if row.text[-1] == ".":  # a clause's number, unless it is centred
+        return neighbours > 0 and row.x0 > min(other.x0 for other in rows[max(index - 5, 0) : index + 5]) + 10 * height
+    at_edge = index in (0, len(rows) - 1)
+    gap = min(row.y0 - rows[index - 1].y1 if index else height, height if at_edge else rows[index + 1].y0 - row.y1)
+    apart = gap > 0.4 * height
+    in_margin = at_edge and not 0.1 < row.y0 / sheet.height < 0.85
+    return neighbours > 1 or (neighbours > 0 and (apart or at_edge)) or (in_margin and apart and plausible)
 
 
 def _remove_repeats(sheets: list[Sheet], *, at_top: bool) -> None:
     """Peel rows off one edge for as long as they recur there on nearby pages."""
-    edge, inwards = (0, 1) if at_top else (-1, -1)
-    depth = {index: 0 for index, sheet in enumerate(sheets) if len(sheet.rows) > 1}
     peeled: dict[int, int] = {}
-    for _ in range(_EDGE_ROWS):
+    pages = [page for page, sheet in enumerate(sheets) if sheet.rows]
+    for depth in range(_EDGE_ROWS + 1):
         groups: dict[str, list[tuple[int, Row]]] = defaultdict(list)
-        for index, level in depth.items():
-            row = sheets[index].rows[edge + inwards * level]
-            groups[_likeness(row.text)].append((index, row))
-        depth = {}
-        for index in (index for group in groups.values() for index in _recurring(group, sheets, at_top)):
-            level = peeled.get(index, 0) + 1
-            peeled[index] = level
-            if level < len(sheets[index].rows) - 1:
-                depth[index] = level
+        for page in pages:
+            if depth < len(rows := sheets[page].rows):
+                row = rows[depth if at_top else -1 - depth]
+                groups[_likeness(row.text)].append((page, row))
+        pages = sorted(page for group in groups.values() for page in _recurring(group, sheets, at_top, depth))
+        peeled.update(dict.fromkeys(pages, depth + 1))
     kept = 0 if at_top else len(sheets) - 1
-    for index, count in peeled.items():
-        rows = sheets[index].rows
+    for page, count in peeled.items():
+        rows = sheets[page].rows
+        if page == kept or count > _EDGE_ROWS or count == len(rows):  # so much alike is a copy of the page
+            continue
         while count and not _stands_apart(rows, count, at_top):
             count -= 1
-        if count and index != kept:
-            sheets[index].rows = _without_page_numbers(rows[count:] if at_top else rows[:-count])
+        sheets[page].rows = rows[count:] if at_top else rows[: len(rows) - count]
 
 
 def _likeness(text: str) -> str:
     return _NOT_LETTERS.sub("", _DIGITS.sub("0", text)).lower()
 
 
-def _recurring(group: list[tuple[int, Row]], sheets: list[Sheet], at_top: bool) -> list[int]:
-    """Return the pages on which a row has its twin within two pages."""
-    pages: list[int] = []
-    for (page, row), (next_page, twin) in zip(group, group[1:], strict=False):
-        if next_page - page > 2 or _SIGNED.match(row.text) or not _differ_by_page(row, twin, next_page - page):
+def _recurring(group: list[tuple[int, Row]], sheets: list[Sheet], at_top: bool, depth: int) -> set[int]:
+    """Return the pages on which a row has its twin within two pages, and is no part of the contract's body."""
+    pages: set[int] = set()
+    frequent = len(group) >= max(3, len(sheets) // 3)
+    for (page, row), (next_page, twin) in pairwise(group):
+        if next_page - page > 2 or _BODY_TEXT.match(row.text) or not _differ_by_page(row, twin, next_page - page):
             continue
-        height = sheets[page].height
-        in_margin = (row.y1 < 0.13 * height if at_top else row.y0 > 0.87 * height) and abs(row.y0 - twin.y0) < 12
-        # Where pages are cut short, the footer floats; it then has to recur more often to count.
-        if in_margin or (len(group) >= max(3, len(sheets) // 3) and not MARKED_CLAUSE.match(row.text)):
-            pages += [page, next_page] if page not in pages[-1:] else [next_page]
+        from_edge = (row.y0 if at_top else sheets[page].height - row.y1) / sheets[page].height
+        is_sentence = row.text[-1] in ".;," and row.text.count(" ") > 5
+        in_margin = from_edge < (0.07 if is_sentence else 0.12) and abs(row.y0 - twin.y0) < 12
+        # Where pages are cut short the footer floats, and has to recur more often to count.
+        if (
+            (depth and (frequent or not is_sentence))
+            or in_margin
+            or (frequent and (row.text == twin.text or not is_sentence))
+        ):
+            pages.update((page, next_page))
     return pages
-
-
-MARKED_CLAUSE = re.compile(r"\d{1,4}\.[\d ]|\(\w{1,4}\) |[a-z]")
 
 
 def _differ_by_page(row: Row, twin: Row, pages: int) -> bool:
     """Rows of a long table, or "Schedule 1" and "Schedule 2", look alike too, but their numbers matter."""
-    if row.text == twin.text:
+    if row.text == twin.text or _PAGE_REFERENCE.search(_DIGITS.sub("#", row.text)):
         return True
-    steps = [int(b[-9:]) - int(a[-9:]) for a, b in zip(*map(_DIGITS.findall, (row.text, twin.text)), strict=False)]
-    if not any(steps):
-        return True
-    if _PAGE_REFERENCE.search(_DIGITS.sub("#", row.text)):
-        return True
-    return set(steps) <= {0, pages} and not _NUMBERED_PART.match(row.text)
-
-
-_NUMBERED_PART = re.compile(
-    r"(?i)(?:schedule|exhibit|annex|annexure|appendix|article|section|clause|part|attachment|amendment)"
-    r"(?: no\.?)? \d+(?!\d|.*[-–] ?\d+$)|\d+[.)]"
-)
+    numbers = zip(_DIGITS.finditer(row.text), _DIGITS.findall(twin.text), strict=False)
+    changed = [(mine, int(theirs[-9:]) - int(mine[0][-9:])) for mine, theirs in numbers if mine[0] != theirs]
+    if len(changed) != 1:
+        return not changed
+    number, step = changed[0]
+    at_an_end = number.start() < 3 or number.end() > len(row.text) - 3
+    return step == pages and at_an_end and not _NUMBERED_PART.match(row.text)
 
 
 def _stands_apart(rows: list[Row], count: int, at_top: bool) -> bool:

@@ -10,6 +10,7 @@ from lexiscan.reading.layout.lines import Row
 _ENDS_ITEM = re.compile(r"(?:[.:;!?][\"”’')\]]{0,2}|[;,] (?:and|or|and/or),?)$")
 _MAY_END_ITEM = frozenset(".:;!?\"”’')]dr,")
 _FIELD = re.compile(r"[A-Z][\w./-]{0,20}(?: [\w./-]{1,20}){0,2}: ")
+_CONTENTS_ENTRY = re.compile(r"\. ?\. ?\. {0,2}\d{1,3}$")
 _SHORTEST_FULL_LINE = 22
 
 
@@ -30,17 +31,22 @@ def runs_on(before: Row | None, above: Row, below: Row, pitch: float) -> bool:
     text, following = above.text, below.text
     height = above.y1 - above.y0
     step = pitch if below.after_jump else (below.y1 - above.y1) / (height or 1)
-    if not 0 < step < 3.2:
-        return False
     last = text[-1]
     finished = last in _MAY_END_ITEM and _ENDS_ITEM.search(text, max(len(text) - 9, 0)) is not None
-    if following[0].islower() and not (following[1:2] in ".)" or following[:2] in ("ii", "iv", "vi", "ix")):
-        if len(below.cells) > 1 and _is_table_row(below):
+    if following[0].islower() and not (following[1:2] in ".)" or (following[0] in "ivx" and MARKER.match(following))):
+        if finished:
+            return step < 1.3 * pitch and ((last == "." and len(text) >= 45) or _is_full(before, above, below))
+        if len(below.cells) > 1 and _is_table_row(below) and (before is None and len(text) < 80):
             return False
-        return not finished or (step < 1.3 * pitch and _is_full(before, above, below))
+        if before is not None:
+            return True
+        return 0 < step < 3.2 and not _is_list(above, below)
     if last == SOFT_HYPHEN:
         return True
-    if step > 1.3 * pitch or SIGNING_LABEL.match(following):
+    if before and not above.after_jump:
+        pitch = max(pitch, min((above.y1 - before.y1) / (height or 1), 2.5))
+    ends_mid_phrase = not finished and (last == "," or text[text.rfind(" ") + 1].islower()) and len(text) >= 45
+    if not 0 < step < (max(1.3 * pitch, 1.75) if ends_mid_phrase else 1.3 * pitch) or SIGNING_LABEL.match(following):
         return False
     if (len(above.cells) > 1 and _is_table_row(above)) or (len(below.cells) > 1 and _is_table_row(below)):
         return False
@@ -51,9 +57,20 @@ def runs_on(before: Row | None, above: Row, below: Row, pitch: float) -> bool:
         return full and not (marked or _FIELD.match(following) or (indented and not below.after_jump))
     if text.rpartition(" ")[2] in DANGLING_WORDS and len(text) > _SHORTEST_FULL_LINE and (full or not marked):
         return True
-    if following[0].islower() and not marked:
+    if last == "," and len(text) >= 70 and not marked and below.x0 < above.x0 + height:
         return True
+    if not marked and (following[0].islower() or (below.after_jump and _is_cut_off(before, text, following))):
+        return True  # a page may end early, as one printed from the web does
     return full and not _parts_blocks(before, above, below, marked)
+
+
+def _is_cut_off(before: Row | None, text: str, following: str) -> bool:
+    return before is not None and len(following) >= 45 and not following.isupper() and not text.endswith(("]", "*"))
+
+
+def _is_list(above: Row, below: Row) -> bool:
+    """Short lines in lower case, one under another, are items such as web addresses."""
+    return above.text[0].islower() and len(above.text) < 45 and not _is_full(None, above, below)
 
 
 def _is_full(before: Row | None, above: Row, below: Row) -> bool:
@@ -74,7 +91,7 @@ def _is_full(before: Row | None, above: Row, below: Row) -> bool:
 def _parts_blocks(before: Row | None, above: Row, below: Row, marked: bool) -> bool:
     """A line may reach the margin by chance. Look for other signs that its block ends there."""
     text, following = above.text, below.text
-    if SIGNING_LABEL.match(text) and len(text) < 70:
+    if (SIGNING_LABEL.match(text) and len(text) < 70) or _CONTENTS_ENTRY.search(text, max(len(text) - 12, 0)):
         return True
     if _FIELD.match(following) and (before is None and len(text) < 70):
         return True
