@@ -1,0 +1,34 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework.generics import ListAPIView, RetrieveAPIView
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.api.base import ProjectEndpoint
+from annotation.api.serializers import JobSerializer
+from annotation.jobs.services import job_cancel
+from annotation.models import Job
+
+
+class JobEndpoint(ProjectEndpoint):
+    serializer_class = JobSerializer
+
+    def get_queryset(self) -> QuerySet[Job]:
+        return self.project.jobs.all()
+
+
+class Jobs(JobEndpoint, ListAPIView[Any]):
+    pass
+
+
+class OneJob(JobEndpoint, RetrieveAPIView[Any]):
+    pass
+
+
+class CancelJob(JobEndpoint):
+    @extend_schema(request=None)
+    def post(self, request: Request, slug: str, pk: int) -> Response:
+        job_cancel(self.get_object())
+        return Response(self.get_serializer(self.get_object()).data)

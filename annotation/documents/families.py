@@ -1,0 +1,52 @@
+"""Groups near-duplicate documents by MinHash, and gives each group to training or to the audit."""
+
+import hashlib
+import re
+import zlib
+
+import numpy as np
+from django.db.models import Count, Q
+from numpy.typing import NDArray
+
+from annotation.models import Family, FamilyBand, Project, Split
+
+Signature = NDArray[np.uint32]
+
+SHINGLE_WORDS = 5
+HASHES = 96
+BAND = 3
+ALIKE_FROM = 0.6
+AUDIT_SHARE = 0.15
+LETTERS = re.compile(r"[^\W\d_]+")
+# Signatures are stored, so these must never change.
+MULTIPLIERS = np.frombuffer(hashlib.shake_128(b"lexiscan").digest(8 * HASHES), "<u8") | np.uint64(1)
+
+
+def signature_of(text: str) -> Signature:
+    words = np.array([zlib.crc32(word.encode()) for word in LETTERS.findall(text.lower())] or [0], np.uint64)
+    width = min(SHINGLE_WORDS, len(words))
+    shingles = np.lib.stride_tricks.sliding_window_view(words, width) @ MULTIPLIERS[:width]
+    return np.array([(shingles * multiplier).min() >> np.uint64(24) for multiplier in MULTIPLIERS]).astype("<u4")
+
+
+def likeness(one: Signature, other: Signature) -> float:
+    """An estimate of the share of five-word runs that two texts have in common."""
+    return float(np.mean(one == other))
+
+
+def family_join(project: Project, signature: Signature) -> Family:
+    """Return the family most like this text, or a new one. The caller holds the project's lock."""
+    digests = [
+        int.from_bytes(hashlib.blake2b(band.tobytes(), digest_size=8, key=project.key.bytes).digest(), signed=True)
+        for band in signature.reshape(-1, BAND)
+    ]
+    near = project.families.filter(pk__in=FamilyBand.objects.filter(digest__in=digests).values("family"))
+    scored = [(likeness(signature, np.frombuffer(family.signature, "<u4")), family) for family in near]
+    score, closest = max(scored, key=lambda pair: pair[0], default=(0.0, None))
+    if closest and score >= ALIKE_FROM:
+        return closest
+    counts = project.families.aggregate(all=Count("pk"), audit=Count("pk", filter=Q(split=Split.AUDIT)))
+    split = Split.AUDIT if counts["audit"] + 1 <= AUDIT_SHARE * (counts["all"] + 1) else Split.TRAINING
+    family = project.families.create(split=split, signature=signature.tobytes())
+    FamilyBand.objects.bulk_create(FamilyBand(family=family, digest=digest) for digest in digests)
+    return family

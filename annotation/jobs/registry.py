@@ -1,0 +1,39 @@
+"""The kinds of job, and the checks that the scheduler repeats.
+
+Apps register them by dotted path, so that starting Django imports none of the heavy code behind them.
+"""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Queue(StrEnum):
+    """Each has its own worker, so that slow work never stands in front of quick work."""
+
+    QUICK = "quick"
+    READ = "read"
+    SCAN = "scan"
+    TRAIN = "train"
+
+
+@dataclass(frozen=True)
+class JobKind:
+    name: str
+    title: str
+    handler: str
+    """Takes a `Run` and returns the job's result. It must be safe to run twice."""
+    queue: Queue = Queue.QUICK
+    on_failure: str | None = None
+    """Takes the job, once it has failed for good or was cancelled."""
+
+
+JOB_KINDS: dict[str, JobKind] = {}
+POLLS: list[str] = []
+
+
+def register_job(kind: JobKind) -> None:
+    JOB_KINDS[kind.name] = kind
+
+
+def register_poll(path: str) -> None:
+    POLLS.append(path)

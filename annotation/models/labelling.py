@@ -1,0 +1,111 @@
+import uuid
+
+from django.conf import settings
+from django.db import models
+
+from annotation.models.documents import Sentence
+from annotation.models.projects import Kind, LabelSet, Project
+from models.text.bio import spans_to_bio
+from models.text.spans import Span
+from models.text.tokens import tokenize
+
+
+class TaskState(models.TextChoices):
+    QUEUED = "queued"
+    OPEN = "open"
+    DONE = "done"
+    SKIPPED = "skipped"
+
+
+class Origin(models.TextChoices):
+    PERSON = "person"
+    ADJUDICATED = "adjudicated"
+    IMPORTED = "imported"
+    WEAK = "weak"
+    MODEL = "model"
+
+
+class Outcome(models.TextChoices):
+    LABELLED = "labelled"
+    SKIPPED = "skipped"
+    DELETED = "deleted"
+    SET_ASIDE = "set_aside"
+
+
+class Task(models.Model):
+    """One sentence for one person. A second opinion is a task of its own, so neither can see the other."""
+
+    key = models.UUIDField(default=uuid.uuid4, unique=True)
+    project = models.ForeignKey(Project, models.CASCADE, related_name="tasks")
+    sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="tasks")
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.ENTITY)
+    turn = models.PositiveSmallIntegerField(default=0)
+    """0 for the first person who is asked about the sentence, 1 for the next, and so on."""
+    state = models.CharField(max_length=10, choices=TaskState, default=TaskState.QUEUED)
+    rank = models.IntegerField(default=0)
+    reason = models.CharField(max_length=200)
+    prefill = models.JSONField(default=list)
+    """Suggested spans, counted from the start of the sentence."""
+    chosen_by = models.CharField(max_length=120)
+    blind = models.BooleanField(default=False)
+    assignee = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="tasks")
+    label_set = models.ForeignKey(LabelSet, models.RESTRICT, null=True)
+    """The labels that the assignee was offered."""
+    opened_at = models.DateTimeField(null=True)
+    postponed_at = models.DateTimeField(null=True)
+    studio_id = models.PositiveIntegerField(null=True)
+    studio_draft_id = models.PositiveIntegerField(null=True)
+    studio_seen_at = models.DateTimeField(null=True)
+    """When Label Studio made the last change that we stored; an older one that arrives late is ignored."""
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["sentence", "kind", "turn"], name="one_task_a_turn"),
+            models.UniqueConstraint(fields=["sentence", "kind", "assignee"], name="nobody_is_asked_twice"),
+        ]
+        indexes = [
+            models.Index(fields=["project", "state", "-turn", "rank"]),
+            models.Index(fields=["project", "assignee", "state"]),
+        ]
+
+    def __str__(self) -> str:
+        return f"task {self.pk}"
+
+
+class Annotation(models.Model):
+    """One revision of one answer. An edit or a deletion adds a row and only clears `current` on the last."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="annotations")
+    sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="annotations")
+    task = models.ForeignKey(Task, models.RESTRICT, null=True, related_name="annotations")
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="annotations")
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.ENTITY)
+    origin = models.CharField(max_length=12, choices=Origin)
+    outcome = models.CharField(max_length=10, choices=Outcome, default=Outcome.LABELLED)
+    label_set = models.ForeignKey(LabelSet, models.RESTRICT)
+    prefilled = models.BooleanField(default=False)
+    spans = models.JSONField(default=list)
+    """`[start, end, label]`, counted from the start of the document's text."""
+    problem = models.CharField(max_length=200, blank=True)
+    raw = models.JSONField(null=True)
+    """The result as Label Studio gave it."""
+    seconds = models.FloatField(null=True)
+    studio_id = models.PositiveIntegerField(null=True)
+    current = models.BooleanField(default=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(fields=["task"], condition=models.Q(current=True), name="one_answer_a_task")
+        ]
+        indexes = [models.Index(fields=["project", "current", "origin", "outcome"])]
+
+    def __str__(self) -> str:
+        return f"annotation {self.pk}"
+
+    def sentence_spans(self) -> list[Span]:
+        return [Span(*span).shifted(-self.sentence.start) for span in self.spans]
+
+    def bio(self) -> list[str]:
+        return spans_to_bio(tokenize(self.sentence.content), self.sentence_spans())

@@ -1,0 +1,125 @@
+import uuid
+from typing import Literal, cast
+
+from django.conf import settings
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+
+DEFAULT_TITLES = {
+    "EDATE": "Effective date",
+    "TDATE": "End date",
+    "JUR": "Jurisdiction",
+}
+
+
+class Kind(models.TextChoices):
+    """Entities are marked inside a sentence; a topic is a judgement on the whole of it."""
+
+    ENTITY = "entity"
+    TOPIC = "topic"
+
+
+class Role(models.TextChoices):
+    """Each role may do all that the ones before it may."""
+
+    ANNOTATOR = "annotator"
+    REVIEWER = "reviewer"
+    ADMIN = "admin"
+
+
+class Project(models.Model):
+    key = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
+    name = models.CharField(max_length=100)
+    slug = models.SlugField(max_length=100, unique=True, allow_unicode=True)
+    guidelines = models.TextField(blank=True, max_length=20_000, help_text="Shown to annotators as they label.")
+    date_order = models.CharField(
+        max_length=3,
+        blank=True,
+        choices=[("", "Decide from each contract"), ("dmy", "Day first"), ("mdy", "Month first")],
+        help_text="How to read a date such as 04/09/2021.",
+    )
+    double_percent = models.PositiveSmallIntegerField(
+        "sentences labelled twice (%)",
+        default=20,
+        validators=[MaxValueValidator(100)],
+        help_text="These go to two people, with no suggestions, to measure how well they agree.",
+    )
+    retrain_after = models.PositiveIntegerField(
+        "new labels between trainings",
+        default=50,
+        validators=[MaxValueValidator(1_000_000)],
+        help_text="0 leaves training to the button.",
+    )
+    batch_size = models.PositiveSmallIntegerField(
+        "sentences in a batch", default=100, validators=[MinValueValidator(1), MaxValueValidator(2000)]
+    )
+    use_starter = models.BooleanField(
+        "begin from the starter model", default=True, help_text="Otherwise models learn from your labels alone."
+    )
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    reading_paused = models.BooleanField(default=False, editable=False)
+    label_counter = models.PositiveIntegerField(default=0, editable=False)
+    """Rises with every stored answer, so that others can poll for news."""
+    double_credit = models.PositiveSmallIntegerField(default=0, editable=False)
+    """Gains `double_percent` with each task; every full hundred buys a second opinion."""
+    studio_id = models.PositiveIntegerField(null=True, editable=False)
+    studio_cursor = models.DateTimeField(null=True, editable=False)
+
+    class Meta:
+        ordering = ["slug"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def chosen_date_order(self) -> Literal["dmy", "mdy"] | None:
+        return cast(Literal["dmy", "mdy"] | None, self.date_order or None)
+
+    def entity_labels(self) -> list["Label"]:
+        return [label for label in self.labels.all() if label.kind == Kind.ENTITY and not label.retired]
+
+    def label_names(self) -> list[str]:
+        return [label.name for label in self.entity_labels()]
+
+
+class Label(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="labels")
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.ENTITY)
+    name = models.CharField(max_length=60)
+    definition = models.TextField(blank=True, max_length=2000)
+    retired = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["project", "kind", "name"], name="one_label_a_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def title(self) -> str:
+        return DEFAULT_TITLES.get(self.name) or self.name.replace("_", " ").capitalize()
+
+
+class LabelSet(models.Model):
+    """The labels that an annotation looked for. It says nothing about any other."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="label_sets")
+    names = models.JSONField()
+
+    def __str__(self) -> str:
+        return ", ".join(self.names)
+
+
+class Member(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="members")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=10, choices=Role, default=Role.ANNOTATOR)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_role_a_project")]
+
+    def __str__(self) -> str:
+        return f"{self.user} ({self.role})"

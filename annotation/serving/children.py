@@ -1,0 +1,45 @@
+"""The command lines of the site, the workers and the scheduler."""
+
+import os
+import socket
+import sys
+from collections.abc import Sequence
+
+from django.conf import settings
+
+from annotation.jobs.registry import Queue
+from lexiscan.serving.supervisor import Child
+
+PYTHON = [sys.executable, "-P", "-m"]
+CELERY = [*PYTHON, "celery", "--quiet", "--app", "lexiscan.site.celery"]
+SITE_THREADS = 12
+
+
+def worker_command(queues: Sequence[str], jobs: int) -> list[str]:
+    options = ["--queues", ",".join(queues), "--concurrency", str(jobs), "--hostname", f"{queues[0]}@%h"]
+    return [*CELERY, "worker", *options, "--without-gossip", "--without-mingle", "--without-heartbeat"]
+
+
+def _environment(**more: str) -> dict[str, str]:
+    return os.environ | {"LEXISCAN_HOME": str(settings.HOME)} | more
+
+
+def site_child(listener: socket.socket, host_names: Sequence[str]) -> Child:
+    command = [
+        *(*PYTHON, "gunicorn", "--bind", f"fd://{listener.fileno()}", "--threads", str(SITE_THREADS)),
+        *("--timeout", "300", "--graceful-timeout", "2", "--no-control-socket", "lexiscan.site.wsgi"),
+    ]
+    allowed = ",".join([*settings.ALLOWED_HOSTS, *host_names])
+    return Child("site", command, _environment(LEXISCAN_ALLOWED_HOSTS=allowed), listener)
+
+
+def background_children() -> list[Child]:
+    """All of them give way to the site and Label Studio, so that labelling stays quick under any load."""
+    readers = min(os.cpu_count() or 1, 8)
+    jobs_and_niceness = {Queue.QUICK: (2, 5), Queue.READ: (readers, 10), Queue.SCAN: (1, 19), Queue.TRAIN: (1, 8)}
+    workers = [
+        Child(f"worker-{queue}", worker_command([queue], jobs), _environment(), niceness=niceness)
+        for queue, (jobs, niceness) in jobs_and_niceness.items()
+    ]
+    beat = [*CELERY, "beat", "--scheduler", "celery.beat.Scheduler"]
+    return [*workers, Child("scheduler", beat, _environment(), niceness=5)]

@@ -1,0 +1,123 @@
+"""The Label Studio that LexiScan installs and runs itself. Its pins clash with ours, so it has its own environment."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import psutil
+from django.conf import settings
+from filelock import FileLock
+
+from annotation.errors import RefusedError
+from lexiscan.serving.supervisor import Child
+from lexiscan.site.home import secret
+
+VERSION = "1.23.2"
+HERE = Path(__file__).parent
+# Label Studio writes its address into its page. The gateway swaps this one for the address that the browser used.
+STAND_IN_URL = "http://lexiscan.invalid/studio"
+CONFIDENTIAL = {
+    "COLLECT_ANALYTICS": "false",
+    "SENTRY_DSN": "",
+    "FRONTEND_SENTRY_DSN": "",
+    "LATEST_VERSION_CHECK": "false",
+    "FEATURE_FLAGS_OFFLINE": "true",
+    "DISABLE_SIGNUP_WITHOUT_LINK": "true",
+    "LOCAL_FILES_SERVING_ENABLED": "false",
+    "CONVERTER_DOWNLOAD_RESOURCES": "false",
+    "ALLOWED_HOSTS": "127.0.0.1",
+    "CORS_ALLOW_ALL_ORIGINS": "false",
+}
+
+
+def environment_folder() -> Path:
+    return settings.STUDIO_ENVIRONMENTS / f"label-studio-{VERSION}"
+
+
+def data_folder() -> Path:
+    return settings.HOME / "studio" / VERSION
+
+
+def _port_file() -> Path:
+    return settings.HOME / "studio" / "port.json"
+
+
+def studio_announce(port: int) -> None:
+    """Tell the other processes of this home where Label Studio listens, for as long as this one lives."""
+    _port_file().write_text(json.dumps([port, os.getpid(), _identity(os.getpid())]))
+
+
+def _identity(pid: int) -> list[str]:
+    return psutil.Process(pid).cmdline()
+
+
+def studio_port() -> int | None:
+    """None once the server has gone, since a stranger may have the port by then."""
+    try:
+        port, pid, identity = json.loads(_port_file().read_text())
+        return port if _identity(pid) == identity else None
+    except (FileNotFoundError, ValueError, psutil.Error):
+        return None
+
+
+def studio_token() -> str:
+    return secret(settings.HOME, "studio-token")[:40]
+
+
+def studio_password() -> str:
+    return secret(settings.HOME, "studio-password")
+
+
+def _variables(data: Path) -> dict[str, str]:
+    """Nothing is inherited that Label Studio might read as a setting, such as HOST or DEBUG."""
+    inherited = {name: os.environ[name] for name in ("PATH", "HOME", "LANG", "TMPDIR") if name in os.environ}
+    ours = {**CONFIDENTIAL, "HOST": STAND_IN_URL, "BASE_DATA_DIR": str(data), "LOG_LEVEL": "WARNING"}
+    return inherited | {f"LABEL_STUDIO_{name}": value for name, value in ours.items()}
+
+
+def _run(command: list[str | Path], *, environment: dict[str, str] | None = None) -> None:
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise RefusedError(f"Label Studio could not be installed:\n{done.stderr[-2000:]}")
+
+
+def studio_install(say: Callable[[str], None]) -> None:
+    """Install Label Studio, and migrate one empty database that every home can copy."""
+    folder = environment_folder()
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{folder}.lock"):
+        if (folder / "empty.sqlite3").exists():
+            return
+        say(f"Installing Label Studio {VERSION} in {folder}. This happens once and takes a few minutes.")
+        uv, python = [sys.executable, "-m", "uv", "--no-config"], folder / "bin" / "python"
+        _run([*uv, "venv", "--clear", "--python", sys.executable, folder])
+        packages = [f"label-studio=={VERSION}", "gunicorn", "--constraints", HERE / "constraints.txt"]
+        _run([*uv, "pip", "install", "--python", python, *packages])
+        with tempfile.TemporaryDirectory(dir=folder) as scratch:
+            _run([python, "-P", HERE / "guest.py"], environment=_variables(Path(scratch)))
+            Path(scratch, "label_studio.sqlite3").rename(folder / "empty.sqlite3")
+
+
+def studio_child(listener: socket.socket) -> Child:
+    """Label Studio only mirrors our database, so one that is missing, or from another version, starts empty."""
+    data = data_folder()
+    if not (data / "label_studio.sqlite3").exists():
+        shutil.rmtree(data, ignore_errors=True)
+        data.mkdir(mode=0o700)
+        shutil.copy(environment_folder() / "empty.sqlite3", data / "copying")
+        (data / "copying").rename(data / "label_studio.sqlite3")
+    # Alone in a folder, because our modules' names would hide some of Label Studio's.
+    shutil.copy(HERE / "guest.py", data / "lexiscan_guest.py")
+    secrets = {"LEXISCAN_STUDIO_TOKEN": studio_token(), "LEXISCAN_STUDIO_PASSWORD": studio_password()}
+    command = [
+        str(environment_folder() / "bin" / "python"),
+        *("-m", "gunicorn", "--bind", f"fd://{listener.fileno()}", "--threads", "4", "--timeout", "300"),
+        *("--graceful-timeout", "2", "--no-control-socket", "--pythonpath", str(data), "lexiscan_guest:application()"),
+    ]
+    return Child("label-studio", command, _variables(data) | secrets, listener)

@@ -1,0 +1,81 @@
+"""The checks in front of every gateway route.
+
+Label Studio's free edition has no roles, so nothing is forwarded as it came: each route is listed, its ids are looked
+up in our own records, and its request is built anew.
+"""
+
+import json
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.decorators import login_not_required
+from django.core.exceptions import BadRequest, PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404
+from django.views.decorators.csrf import csrf_exempt
+
+from annotation.errors import RefusedError
+from annotation.models import Project, Role, Task
+from annotation.projects.access import project_for, projects_of, user_of
+from annotation.studio.client import StudioDownError
+
+Route = Callable[..., Any]
+
+
+def refusal(status: int, message: str) -> JsonResponse:
+    return JsonResponse({"status_code": status, "detail": message}, status=status)
+
+
+def editor_call(**routes: Route) -> Callable[..., HttpResponse]:
+    """A view for the editor's calls, from functions by HTTP method that return what is to be sent as JSON."""
+
+    @csrf_exempt
+    @login_not_required
+    @wraps(next(iter(routes.values())))
+    def view(request: HttpRequest, **ids: int) -> HttpResponse:
+        if not request.user.is_authenticated:
+            return refusal(401, "Log in to LexiScan again.")
+        route = routes.get((request.method or "").lower())
+        # The editor sends no CSRF token. Browsers name the origin of every write, which serves as well.
+        own_origin = request.headers.get("Origin") == f"{request.scheme}://{request.get_host()}"
+        if route is None or (request.method != "GET" and not own_origin):
+            return refusal(403, "This is not allowed.")
+        try:
+            answer = route(request, **ids)
+        except (Http404, PermissionDenied):
+            return refusal(403, "This is not yours to see or change.")
+        except StudioDownError as error:
+            return refusal(503, str(error))
+        except (BadRequest, RefusedError) as error:
+            return refusal(400, str(error))
+        return answer if isinstance(answer, HttpResponse) else JsonResponse(answer, safe=False)
+
+    return view
+
+
+def body_of(request: HttpRequest) -> dict[str, Any]:
+    try:
+        body = json.loads(request.body)
+    except (ValueError, RecursionError) as error:
+        raise BadRequest("The request is not JSON.") from error
+    if not isinstance(body, dict):
+        raise BadRequest("The request is not a JSON object.")
+    return body
+
+
+def number_in_query(request: HttpRequest, name: str) -> int:
+    try:
+        return int(request.GET[name])
+    except (KeyError, ValueError) as error:
+        raise BadRequest(f"The request names no {name}.") from error
+
+
+def own_project(request: HttpRequest, project_id: int | None = None) -> Project:
+    return project_for(user_of(request), Role.ANNOTATOR, pk=project_id or number_in_query(request, "project"))
+
+
+def own_task(request: HttpRequest, **lookup: Any) -> Task:
+    user = user_of(request)
+    tasks = Task.objects.filter(assignee=user, project__in=projects_of(user)).select_related("project", "sentence")
+    return get_object_or_404(tasks, **lookup)

@@ -1,0 +1,71 @@
+"""Runs inside Label Studio's own environment, never in ours: its settings, its set-up and its WSGI app.
+
+`label-studio start` would use Django's development server, and an SQLite mode that fails under two writers.
+"""
+
+import os
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+ACCOUNT = "lexiscan@localhost.localdomain"
+
+
+def start_django() -> None:
+    import django
+
+    package = find_spec("label_studio")
+    assert package
+    assert package.submodule_search_locations
+    sys.path.insert(0, package.submodule_search_locations[0])
+    os.environ["DJANGO_SETTINGS_MODULE"] = "label_studio.core.settings.label_studio"
+    settings = import_module(os.environ["DJANGO_SETTINGS_MODULE"])
+    settings.DATABASES["default"]["CONN_MAX_AGE"] = None
+    settings.DATABASES["default"]["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 60,
+        "init_command": "PRAGMA journal_mode=WAL;PRAGMA synchronous=NORMAL;",
+    }
+    django.setup()
+
+
+def migrate() -> None:
+    from django.core.management import call_command
+    from django.db import connection
+
+    call_command("migrate", verbosity=0, skip_checks=True)
+    connection.close()
+
+
+def ensure_account() -> None:
+    from django.apps import apps
+    from django.db import transaction
+
+    users: Any = apps.get_model("users.User").objects
+    organizations: Any = apps.get_model("organizations.Organization")
+    tokens: Any = apps.get_model("authtoken.Token").objects
+    token = os.environ["LEXISCAN_STUDIO_TOKEN"]
+    if tokens.filter(key=token).exists():
+        return
+    with transaction.atomic():
+        user = users.filter(email=ACCOUNT).first() or users.create_user(email=ACCOUNT)
+        user.active_organization = organizations.objects.first() or organizations.create_organization(
+            created_by=user, title="LexiScan", legacy_api_tokens_enabled=True
+        )
+        user.set_password(os.environ["LEXISCAN_STUDIO_PASSWORD"])
+        user.save()
+        tokens.filter(user=user).update(key=token)
+
+
+def application() -> Any:
+    from django.core.wsgi import get_wsgi_application
+
+    start_django()
+    ensure_account()
+    return get_wsgi_application()
+
+
+if __name__ == "__main__":
+    start_django()
+    migrate()

@@ -1,0 +1,53 @@
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django import template
+from django.template.defaultfilters import pluralize
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from models.text.spans import DEFAULT_LABELS
+
+UNITS = {"Y": "year", "M": "month", "W": "week", "D": "day"}
+
+register = template.Library()
+
+
+@register.filter
+def score(value: float | None) -> str:
+    return "undefined" if value is None else f"{value:.2f}"
+
+
+@register.filter
+def percent(share: float) -> str:
+    return f"{share:.0%}"
+
+
+@register.filter
+def about(seconds: float) -> str:
+    minutes = round(seconds / 60)
+    if minutes < 1:
+        return "under a minute"
+    return f"about {minutes} min" if minutes < 90 else f"about {minutes // 60} h {minutes % 60} min"
+
+
+@register.filter
+def term(duration: str) -> str:
+    """P1Y6M as "1 year 6 months"."""
+    parts = re.findall(r"([\d.]+)([YMWD])", duration)
+    return " ".join(f"{count} {UNITS[unit]}{pluralize(count)}" for count, unit in parts)
+
+
+@register.filter
+def marked(text: str, spans: Iterable[Sequence[Any]]) -> SafeString:
+    """The text with its spans highlighted. Each span starts with its start, end and label."""
+    pieces, done = [], 0
+    for start, end, label, *_ in sorted(map(tuple, spans)):
+        if start >= done:
+            tone = DEFAULT_LABELS.index(label) if label in DEFAULT_LABELS else "own"
+            pieces.append((text[done:start], tone, label, text[start:end]))
+            done = end
+    return format_html(
+        "{}{}", format_html_join("", '{}<mark class="tone-{}" data-label="{}">{}</mark>', pieces), text[done:]
+    )

@@ -1,0 +1,40 @@
+"""Lays out line charts of scores that end at 1. `chart.html` draws them as SVG, with no script."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+LEFT, RIGHT, TOP, BOTTOM = 40, 500, 10, 170
+
+Point = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Chart:
+    lines: list[tuple[str, list[Point]]]
+    x_ticks: list[tuple[float, str]]
+    y_ticks: list[tuple[float, str]]
+    x_title: str
+
+
+def line_chart(series: Mapping[str, Sequence[tuple[float, float | None]]], *, x_title: str) -> Chart | None:
+    """Undefined values are left out. With no value at all there is no chart."""
+    defined = {name: [(x, y) for x, y in points if y is not None] for name, points in series.items()}
+    everything = [point for points in defined.values() for point in points]
+    if not everything:
+        return None
+    widest = max(max(x for x, _ in everything), 1)
+    lowest = -1 if any(y < 0 for _, y in everything) else 0
+
+    def across(x: float) -> float:
+        return round(LEFT + (RIGHT - LEFT) * x / widest, 1)
+
+    def down(y: float) -> float:
+        return round(BOTTOM - (BOTTOM - TOP) * (y - lowest) / (1 - lowest), 1)
+
+    levels = [lowest + (1 - lowest) * step / 4 for step in range(5)]
+    return Chart(
+        lines=[(name, [(across(x), down(y)) for x, y in points]) for name, points in defined.items()],
+        x_ticks=[(across(x), f"{x:,}") for x in sorted({round(widest * step / 4) for step in range(5)})],
+        y_ticks=[(down(y), f"{y:g}") for y in levels],
+        x_title=x_title,
+    )

@@ -1,0 +1,24 @@
+from django.urls import include, path
+
+from annotation.web import agreement, documents, jobs, projects
+
+in_project = [
+    path("settings/", projects.settings, name="settings"),
+    path("labels/add/", projects.add_label, name="add-label"),
+    path("labels/<int:pk>/retire/", projects.retire_label, name="retire-label"),
+    path("team/", projects.team, name="team"),
+    path("team/add/", projects.add_member, name="add-member"),
+    path("team/<str:username>/remove/", projects.remove_member, name="remove-member"),
+    path("team/<str:username>/link/", projects.password_link, name="password-link"),
+    path("contracts/upload/", documents.upload, name="upload"),
+    path("contracts/register/", documents.import_register, name="import-register"),
+    path("contracts/pause/", documents.pause, name="pause"),
+    path("contracts/<int:pk>/retry/", documents.retry, name="retry"),
+    path("agreement/", agreement.agreement, name="agreement"),
+    path("jobs/<int:pk>/cancel/", jobs.cancel, name="cancel-job"),
+]
+urlpatterns = [
+    path("", projects.projects, name="projects"),
+    path("account/", projects.account, name="account"),
+    path("projects/<str:slug>/", include(in_project)),
+]

@@ -1,0 +1,87 @@
+"""The `lexiscan` command. Django is loaded only for the commands that need a database."""
+
+import argparse
+import os
+import sys
+
+COMMANDS = {
+    "serve": "start the site, the workers, the scheduler and Label Studio",
+    "extract": "turn contracts into records",
+    "project": "create or list projects",
+    "member": "add a person to a project, or remove one",
+    "ingest": "add contracts to a project",
+    "import": "turn a register of known values into labels",
+    "export": "write a project's labels",
+    "sample": "choose the next sentences to label",
+    "sync": "fetch what changed in Label Studio",
+    "train": "train a model on a project's labels",
+    "promote": "choose the model that makes a project's records",
+    "agreement": "show how well annotators agree",
+    "token": "print a user's REST API token",
+    "worker": "run background jobs",
+    "check": "name what is missing from this installation",
+}
+# These must see the database as it is, or have no use for it.
+WITHOUT_MIGRATION = {"check", "help", "makemigrations", "migrate", "showmigrations", "spectacular"}
+
+
+def main() -> None:
+    try:
+        sys.exit(run(sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:
+        # The reader has gone, as with `| head`; keep Python from complaining again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
+
+
+def run(arguments: list[str]) -> int:
+    if arguments in ([], ["-h"], ["--help"], ["help"]):
+        print(usage())
+        return 0
+    if arguments == ["--version"]:
+        from importlib.metadata import version
+
+        print(version("lexiscan"))
+        return 0
+    command, *rest = arguments
+    wants_help = bool({"-h", "--help"} & set(rest))
+    if command == "extract" and not wants_help and not any(word.split("=")[0] == "--project" for word in rest):
+        return extract_without_project(rest)
+    run_in_django(arguments, migrate=not wants_help and command not in WITHOUT_MIGRATION)
+    return 0
+
+
+def usage() -> str:
+    listing = "\n".join(f"  {name:<10} {summary}" for name, summary in COMMANDS.items())
+    return (
+        f"usage: lexiscan COMMAND [OPTIONS]\n\n{listing}\n\n"
+        "`lexiscan COMMAND --help` gives a command's options.\n"
+        "Django's own commands, such as changepassword, work too: `lexiscan help --commands` lists them."
+    )
+
+
+def extract_without_project(arguments: list[str]) -> int:
+    from lexiscan.commands import extract
+
+    parser = argparse.ArgumentParser(prog="lexiscan extract", allow_abbrev=False)
+    extract.add_arguments(parser)
+    return extract.run(parser.parse_intermixed_args(arguments))
+
+
+def run_in_django(arguments: list[str], *, migrate: bool) -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "lexiscan.site.settings"
+    import django
+    from django.core.exceptions import ImproperlyConfigured
+    from django.core.management import execute_from_command_line
+
+    from lexiscan.site.database import migrate_if_behind
+
+    try:
+        django.setup()
+    except ImproperlyConfigured as error:
+        sys.exit(f"Error: {error}")
+    if migrate:
+        migrate_if_behind()
+    execute_from_command_line(["lexiscan", *arguments])

@@ -1,0 +1,138 @@
+"""A real `lexiscan serve`, and people and programs that use it over HTTP."""
+
+import os
+import re
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+import httpx
+import psutil
+
+PASSWORD = "a password for the tests"
+
+
+def wait_for(condition, what, seconds=180):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"Gave up waiting for {what}."
+        time.sleep(0.2)
+    return result
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+class Server:
+    def __init__(self, home):
+        self.home = home
+        self.environment = os.environ | {"LEXISCAN_HOME": str(home)}
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.log = home.parent / f"{home.name}-serve.log"
+        self.admin_password = None
+
+    def start(self, *options):
+        with self.log.open("w") as log:
+            command = [sys.executable, "-m", "lexiscan", "serve", "--port", str(self.port), *options]
+            self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
+
+        def ready():
+            assert self.process.poll() is None, self.log.read_text()
+            return "LexiScan is ready" in self.log.read_text()
+
+        wait_for(ready, "the server", seconds=900)
+        if shown := re.search(r"with the password (\S+)", self.log.read_text()):
+            self.admin_password = shown[1]
+        token = self.run("token", "admin").stdout.strip()
+        self.api = httpx.Client(
+            base_url=f"{self.url}/api/v1/", headers={"Authorization": f"Token {token}"}, timeout=120, trust_env=False
+        )
+        return self
+
+    def stop(self, number=signal.SIGINT):
+        self.process.send_signal(number)
+        return self.process.wait(60)
+
+    def run(self, *arguments, check=True):
+        command = [sys.executable, "-m", "lexiscan", *map(str, arguments)]
+        done = subprocess.run(command, env=self.environment, capture_output=True, text=True, check=False)
+        assert not check or done.returncode == 0, done.stderr
+        return done
+
+    def descendants(self):
+        return psutil.Process(self.process.pid).children(recursive=True)
+
+    def kill(self, words):
+        """kill -9 every process whose command line holds these words."""
+        killed = 0
+        for process in self.descendants():
+            with suppress(psutil.NoSuchProcess):
+                if words in " ".join(process.cmdline()):
+                    process.kill()
+                    killed += 1
+        return killed
+
+    def get(self, path):
+        return self.api.get(path).raise_for_status().json()
+
+    def post(self, path, **request):
+        return self.api.post(path, **request).raise_for_status().json()
+
+    def everything(self, path):
+        page = self.get(path)
+        return page["results"] + (self.everything(page["next"]) if page["next"] else [])
+
+    def finished(self, project, job, seconds=300):
+        def ended():
+            now = self.get(f"projects/{project}/jobs/{job}/")
+            return now if now["finished_at"] else None
+
+        return wait_for(ended, f"job {job}", seconds)
+
+    def project(self, name, files, **settings):
+        """Create a project and wait until its files are read and its first batch is chosen."""
+        slug = self.post("projects/", json={"name": name, **settings})["slug"]
+        uploads = [("file", (path.name, path.read_bytes())) for path in files]
+        for intake in self.post(f"projects/{slug}/documents/", files=uploads)["files"]:
+            self.finished(slug, intake["job"])
+        self.finished(slug, self.post(f"projects/{slug}/sample/")["id"])
+        return slug
+
+    def annotator(self, project, username):
+        link = self.post(f"projects/{project}/members/", json={"username": username})["welcome_url"]
+        return Annotator(self.url, project, link)
+
+
+class Annotator:
+    """Makes the calls that Label Studio's editor makes, through the gateway."""
+
+    def __init__(self, url, project, welcome_link):
+        self.http = httpx.Client(base_url=url, headers={"Origin": url}, timeout=120, trust_env=False)
+        form = self.http.get(welcome_link, follow_redirects=True)
+        fields = {"new_password1": PASSWORD, "new_password2": PASSWORD}
+        self.http.post(str(form.url), data=fields | {"csrfmiddlewaretoken": self.http.cookies["lexiscan_csrf"]})
+        self.project_id = int(re.search(r"/studio/projects/(\d+)/", self.http.get(f"/projects/{project}/").text)[1])
+        self.http.get(f"/studio/projects/{self.project_id}/data?labeling=1").raise_for_status()
+
+    def call(self, method, path, body=None, **query):
+        params = {"project": self.project_id, **query}
+        return self.http.request(method, f"/studio/api/{path}", json=body, params=params)
+
+    def next(self):
+        response = self.call("POST", "dm/actions", {}, id="next_task")
+        return None if response.status_code == 404 else response.raise_for_status().json()
+
+    def submit(self, task, spans=(), **more):
+        body = {"result": result_of(spans), "lead_time": 4.0, **more}
+        return self.call("POST", f"tasks/{task['id']}/annotations", body).raise_for_status().json()
+
+
+def result_of(spans):
+    values = [{"start": start, "end": end, "labels": [label]} for start, end, label, *_ in spans]
+    return [{"from_name": "label", "to_name": "text", "type": "labels", "value": value} for value in values]

@@ -1,0 +1,13 @@
+from django.urls import include, path
+
+from training.api import views
+
+in_project = [
+    path("sample/", views.Sample.as_view()),
+    path("train/", views.Train.as_view()),
+    path("models/", views.Versions.as_view()),
+    path("models/<str:number>/promote/", views.Promote.as_view()),
+    path("documents/<int:pk>/record/", views.DocumentRecord.as_view()),
+    path("records/refresh/", views.RefreshRecords.as_view()),
+]
+urlpatterns = [path("projects/<str:slug>/", include(in_project))]

@@ -1,0 +1,84 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.generics import ListAPIView
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.api.base import ProjectEndpoint, accepted
+from annotation.api.serializers import JobSerializer
+from annotation.errors import RefusedError
+from annotation.jobs.services import job_enqueue
+from annotation.models import DocumentState
+from training.models import ModelVersion
+from training.records.services import record_of, records_refresh
+from training.registry.services import model_promote, promoted_version, version_named
+from training.runs.triggers import training_request
+
+starts_job = extend_schema(request=None, responses={202: JobSerializer})
+
+
+class VersionSerializer(serializers.ModelSerializer[ModelVersion]):
+    name = serializers.CharField()
+    architecture = serializers.CharField(source="run.architecture")
+    examples = serializers.IntegerField(source="run.snapshot.examples")
+    report = serializers.JSONField(source="run.report")
+    promoted = serializers.SerializerMethodField()
+
+    class Meta:
+        model = ModelVersion
+        fields = ["number", "name", "architecture", "examples", "promoted", "report", "created_at"]
+
+    def get_promoted(self, version: ModelVersion) -> bool:
+        return version == self.context["promoted"]
+
+
+class Sample(ProjectEndpoint):
+    @starts_job
+    def post(self, request: Request, slug: str) -> Response:
+        return accepted(job_enqueue(self.project, "sample"))
+
+
+class Train(ProjectEndpoint):
+    @starts_job
+    def post(self, request: Request, slug: str) -> Response:
+        return accepted(training_request(self.project, trigger="api"))
+
+
+class VersionEndpoint(ProjectEndpoint):
+    serializer_class = VersionSerializer
+
+    def get_serializer_context(self) -> dict[str, Any]:
+        return {"promoted": promoted_version(self.project)} if "slug" in self.kwargs else {}
+
+
+class Versions(VersionEndpoint, ListAPIView[Any]):
+    def get_queryset(self) -> QuerySet[ModelVersion]:
+        return self.project.versions.select_related("run__snapshot")
+
+
+class Promote(VersionEndpoint):
+    @extend_schema(request=None)
+    def post(self, request: Request, slug: str, number: str) -> Response:
+        version = version_named(self.project, number)
+        model_promote(version, by=self.user)
+        return Response(self.get_serializer(version).data)
+
+
+class DocumentRecord(ProjectEndpoint):
+    @extend_schema(responses=OpenApiTypes.OBJECT)
+    def get(self, request: Request, slug: str, pk: int) -> Response:
+        document = get_object_or_404(self.project.documents, pk=pk)
+        if document.state == DocumentState.WAITING:
+            raise RefusedError("The contract has not been read yet. Poll its job, then ask again.")
+        return Response(record_of(document).to_dict())
+
+
+class RefreshRecords(ProjectEndpoint):
+    @starts_job
+    def post(self, request: Request, slug: str) -> Response:
+        return accepted(records_refresh(self.project))

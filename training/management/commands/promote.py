@@ -1,0 +1,19 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from annotation.management import base
+from annotation.projects.services import project_named
+from training.registry.services import model_promote, version_named
+
+
+class Command(base.Command):
+    help = "Choose the model that makes a project's records."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("project")
+        parser.add_argument("number", metavar="VERSION", help="a version's number, or `latest`")
+
+    def handle(self, *args: Any, project: str, number: str, **options: Any) -> None:
+        version = version_named(project_named(project), number)
+        model_promote(version)
+        self.say(f"Records now come from {version.name}.")

@@ -1,0 +1,17 @@
+from django.urls import include, path
+
+from training.web import contracts, home, versions
+
+in_project = [
+    path("", home.home, name="home"),
+    path("sample/", home.sample, name="sample"),
+    path("contracts/", contracts.contracts, name="contracts"),
+    path("contracts/<int:pk>/", contracts.contract, name="contract"),
+    path("contracts/<int:pk>/original/", contracts.original, name="original"),
+    path("contracts/refresh/", contracts.refresh, name="refresh-records"),
+    path("records.<slug:ending>", contracts.download, name="download-records"),
+    path("models/", versions.versions, name="versions"),
+    path("models/train/", versions.train, name="train"),
+    path("models/<int:number>/promote/", versions.promote, name="promote"),
+]
+urlpatterns = [path("projects/<str:slug>/", include(in_project))]
