@@ -8,12 +8,16 @@ from scipy import sparse
 
 from models.tagging.interface import Example
 from models.tagging.logistic import fit_correction
-from models.tagging.sentence_filter import UNKNOWN_WORD_TERM, UNSEEN, SentenceFilter, find_terms, sigmoid
+from models.tagging.sentence_filter import UNKNOWN_WORD_TERM, UNSEEN, SentenceFilter, find_terms, sigmoid, with_hints
+from models.text.spans import DEFAULT_LABELS
 from models.text.vocabulary import MIN_GROUPS, Vocabulary
 
 FOLDS = 4
 PENALTY = 0.1
 COMMON_WORDS = 3000
+MAX_THRESHOLD = 0.15
+UNHINTED_SLACK = 3
+"""Without the patterns' help the filter may miss this many times as much. It bounds the loss where they fail."""
 MIN_EVIDENCE = 100
 """With fewer entity-bearing sentences than this, a new filter cannot show its recall and passes everything."""
 
@@ -34,7 +38,8 @@ def fit_filter(
     weights = np.array([_weight(example, labels) for example in examples])
     groups = np.unique([example.group for example in examples], return_inverse=True)[1]
     common_words = start.common_words if start else min(COMMON_WORDS, len(vocabulary.words))
-    terms, rows = find_terms([example.sentence for example in examples], vocabulary, common_words)
+    sentences = [example.sentence for example in examples]
+    terms, rows = find_terms(sentences, vocabulary, common_words)
     shared, idf = _shared_terms(terms, rows, groups)
     if start:
         base = _with_terms(replace(start, vocabulary=vocabulary), shared)
@@ -64,13 +69,19 @@ def fit_filter(
     for fold in range(FOLDS):
         held_out = groups % FOLDS == fold
         logits[held_out] += matrix[held_out] @ fit(~held_out)
-    relevance = sigmoid(logits)
+    unhinted = sigmoid(logits)
+    relevance = with_hints(unhinted, sentences)
 
     fitted = base.weights.copy()
     fitted[learnt] += fit(np.ones(len(examples), bool))
-    threshold = _threshold(relevance[targets], recall)
+    cuts = [_cut(relevance[targets], 1 - recall), _cut(unhinted[targets], UNHINTED_SLACK * (1 - recall))]
+    # A project's own label has no patterns, and may be rare enough to fit wholly into the share that is missed.
+    for label in set(labels) - set(DEFAULT_LABELS):
+        bearing = [any(span.label == label for span in example.spans) for example in examples]
+        cuts.append(_cut(relevance[bearing], 1 - recall))
+    threshold = min(cuts)
     if start:
-        threshold = min(start.threshold, threshold) if targets.any() else start.threshold
+        threshold = min(start.threshold, threshold)
     elif targets.sum() < MIN_EVIDENCE or len(np.unique(groups[targets])) < FOLDS:
         threshold = 0.0
     return replace(base, weights=fitted, threshold=threshold), relevance
@@ -105,7 +116,7 @@ def _with_terms(start: SentenceFilter, terms: np.ndarray) -> SentenceFilter:
     return replace(start, terms=merged, idf=start.idf[source], weights=start.weights[source])
 
 
-def _threshold(relevance: np.ndarray, recall: float) -> float:
-    """The cut that a new entity-bearing sentence passes with probability `recall`, or as near as these can show."""
-    missed = int((1 - recall) * (len(relevance) + 1))
-    return float(np.sort(relevance)[max(0, missed - 1)]) if len(relevance) else 0.0
+def _cut(relevance: np.ndarray, missed: float) -> float:
+    """The threshold that a new sentence like these falls below with probability `missed`, as near as they show."""
+    rank = min(int(missed * (len(relevance) + 1)), len(relevance))
+    return min(MAX_THRESHOLD, float(np.sort(relevance)[max(0, rank - 1)])) if len(relevance) else MAX_THRESHOLD

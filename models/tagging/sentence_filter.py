@@ -25,6 +25,12 @@ def sigmoid(logits: np.ndarray) -> np.ndarray:
     return np.exp(-np.logaddexp(0, -logits))
 
 
+def with_hints(relevance: np.ndarray, sentences: Sequence[TaggerInput]) -> np.ndarray:
+    """A sentence is at least as relevant as its best pattern hit."""
+    best = [max(hint.confidence for hint in sentence.hints) if sentence.hints else 0.0 for sentence in sentences]
+    return np.maximum(relevance, best)
+
+
 def find_terms(
     sentences: Sequence[TaggerInput], vocabulary: Vocabulary, common_words: int
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -78,7 +84,7 @@ class SentenceFilter:
         """The probability that each sentence holds an entity."""
         terms, rows = find_terms(sentences, self.vocabulary, self.common_words)
         columns, values = self.tf_idf(terms, rows)
-        return sigmoid(np.bincount(rows, values * self.weights[columns]) + self.bias)
+        return with_hints(sigmoid(np.bincount(rows, values * self.weights[columns]) + self.bias), sentences)
 
     def to_bytes(self) -> bytes:
         fields = {name: np.asarray(value) for name, value in vars(self).items() if name != "vocabulary"}

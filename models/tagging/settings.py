@@ -38,6 +38,8 @@ class TrainingSettings:
     min_epochs: int = 8
     word_budget: int = 400_000
     patience: int = 10
+    tolerance: float = 0.03
+    """A later epoch is kept unless its validation F1 is this far below the best: smaller gaps are mostly noise."""
     batch_size: int = 32
     window: int = 192
     learning_rate: float = 5e-3
@@ -47,7 +49,7 @@ class TrainingSettings:
     word_dropout: float = 0.06
     hint_dropout: float = 0.4
     augment: bool = True
-    empty_ratio: float = 1.5
+    empty_ratio: float = 1.0
     """Sentences without spans drawn into an epoch for each one with spans."""
     validation_share: float = 0.1
     filter_recall: float = 0.99
@@ -72,6 +74,7 @@ PRESETS = {
         sizes=Sizes(word=200, character=25, spelling=50, character_encoder="lstm", hidden=256, layers=2),
         min_epochs=30,
         patience=5,
+        tolerance=0,
         window=128,
         learning_rate=1e-3,
         dropout=0.4,

@@ -26,6 +26,8 @@ from models.text.vocabulary import UNKNOWN, Vocabulary
 MIN_STOPPING_SPANS = 200
 """With fewer validation spans than this, the F1 is too noisy to choose an epoch by."""
 MIN_EMPTY_SENTENCES = 150
+EMPTY_FLOOR = 0.02
+"""Added to every relevance as sentences are drawn, so that plain ones are seen too."""
 MIN_BATCHES = 24
 WARM_UP = 0.03
 
@@ -75,8 +77,8 @@ class Trainer:
             self.curve.append({"epoch": epoch, "loss": float(np.mean(losses or [0])), "validation_f1": f1})
             if f1 is None or not can_stop:
                 best_epoch = epoch
-            elif f1 >= best_f1:
-                best_f1, best_epoch, best_weights = f1, epoch, copy.deepcopy(self.network.state_dict())
+            elif f1 >= best_f1 - settings.tolerance:
+                best_f1, best_epoch, best_weights = max(f1, best_f1), epoch, copy.deepcopy(self.network.state_dict())
             elif epoch - best_epoch >= settings.patience:
                 break
         if best_weights:
@@ -120,7 +122,7 @@ class Trainer:
         quota = max(MIN_EMPTY_SENTENCES, round(self.settings.empty_ratio * (len(examples) - len(empty))))
         if quota >= len(empty):
             return list(examples)
-        odds = np.sqrt(relevance[empty]) + 1e-3
+        odds = relevance[empty] + EMPTY_FLOOR
         sampled = self._chance.choice(empty, quota, replace=False, p=odds / odds.sum())
         return [example for example in examples if example.spans] + [examples[number] for number in sampled]
 
