@@ -46,7 +46,22 @@ def _is_cut_short(data: bytes, pdf: pymupdf.Document) -> bool:
     if not pdf.is_repaired:
         return False
     tail = data[data.rfind(b"endobj") + len(b"endobj") :]
-    return b"%%EOF" not in tail and b"xref" not in tail
+    if b"%%EOF" in tail or b"xref" in tail:
+        return False
+    # It stops between two objects, so it is whole if nothing that it refers to is missing.
+    numbers = (int(number) for xref in range(1, pdf.xref_length()) for number in _references(pdf, xref))
+    return bool(tail.strip()) or any(n >= pdf.xref_length() or _source(pdf, n) == "null" for n in numbers)
+
+
+def _references(pdf: pymupdf.Document, xref: int) -> list[str]:
+    return re.findall(r"\b(\d{1,9}) 0 R\b", _source(pdf, xref))
+
+
+def _source(pdf: pymupdf.Document, xref: int) -> str:
+    try:
+        return str(pdf.xref_object(xref, compressed=True))
+    except _PDF_ERRORS:
+        return "null"
 
 
 def _damage_refusal(data: bytes) -> ReadError:

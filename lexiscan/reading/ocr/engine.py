@@ -17,7 +17,7 @@ from lexiscan.reading.errors import ReadError
 from lexiscan.reading.ocr.picture import Grey
 
 AUTOMATIC_LAYOUT, ONE_BLOCK = 3, 6
-_VARIABLES = {"tessedit_do_invert": "0", "user_defined_dpi": "300"}
+_VARIABLES = {"user_defined_dpi": "300"}
 _NOT_INSTALLED = "it is a scan, and the OCR program Tesseract or its language data is not installed"
 
 # Loading a language takes longer than reading a short page, so idle engines are kept.

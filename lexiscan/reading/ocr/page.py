@@ -3,26 +3,58 @@
 import math
 from statistics import median
 
+import numpy as np
+
 from lexiscan.reading.characters import clean
 from lexiscan.reading.errors import ReadError
 from lexiscan.reading.layout.lines import Line, Sheet, compose, group_rows, invert, join_words
 from lexiscan.reading.ocr.cleanup import P, Cleaned, clean_page
 from lexiscan.reading.ocr.engine import AUTOMATIC_LAYOUT, ONE_BLOCK, Word, recognise
 from lexiscan.reading.ocr.picture import Picture
-from lexiscan.reading.ocr.repair import repair_figures
+from lexiscan.reading.ocr.repair import repair_figures, repair_words
+from lexiscan.reading.ocr.survey import has_columns_or_pictures
 
 NO_WORDS = "it has marks on it, but no words could be made out"
+_DOUBTFUL = 0.65
+_STRAY_MARKS = 25  # punch holes, staples and smudges leave a page blank
 
 
 def read_picture(picture: Picture) -> Sheet:
-    page = clean_page(picture)
-    if not page:
+    if not (page := clean_page(picture)):
         return Sheet([], 0)
     try:
-        lines = recognise(page.picture.grey, P.get("psm", ONE_BLOCK))
+        lines = _recognise(page)
+        if _confidence(lines) < _DOUBTFUL and (turns := _better_turn(page, _confidence(lines))):
+            turned = clean_page(picture, turns) or page
+            if _confidence(other := _recognise(turned)) > _confidence(lines):
+                page, lines = turned, other
     except ReadError as error:
         return Sheet([], 0, failure=str(error))
-    return _sheet(lines, page)
+    sheet = _sheet([line for line in lines if not _is_noise(line)], page)
+    if not sheet.rows:
+        return Sheet([], 0, failure=NO_WORDS if page.letters > _STRAY_MARKS else None)
+    # Lines thrown away as noise count too: they may have been words.
+    sheet.confidence = round(_confidence(lines), 3)
+    return sheet
+
+
+def _recognise(page: Cleaned) -> list[list[Word]]:
+    """Tesseract's layout analysis drops short lines and table cells, so it is used only where it is needed."""
+    needs_layout = has_columns_or_pictures(page.picture.grey, page.letter_height)
+    return recognise(page.picture.grey, P.get("psm") or (AUTOMATIC_LAYOUT if needs_layout else ONE_BLOCK))
+
+
+def _better_turn(page: Cleaned, confidence: float) -> int:
+    """Try a patch of a doubtful page the other three ways up. Return the quarter turns that read best, or 0."""
+    grey, reach = page.picture.grey, int(16 * page.letter_height)
+    ink = np.argwhere(grey[::4, ::4] < 128)
+    if not len(ink):
+        return 0
+    y, x = 4 * ink[len(ink) // 2]
+    patch = grey[max(y - reach, 0) : y + reach, max(x - reach, 0) : x + reach]
+    scores = {turns: _confidence(recognise(np.rot90(patch, turns), ONE_BLOCK)) for turns in (2, 1, 3)}
+    best = max(scores, key=scores.__getitem__)
+    return best if scores[best] > max(confidence + 0.1, _DOUBTFUL) else 0
 
 
 def _confidence(lines: list[list[Word]]) -> float:
@@ -30,16 +62,32 @@ def _confidence(lines: list[list[Word]]) -> float:
     return sum(word.confidence * len(word.text) for line in lines for word in line) / letters if letters else 0.0
 
 
+def _is_noise(line: list[Word]) -> bool:
+    letters = sum(letter.isalnum() for word in line for letter in word.text)
+    best = max(word.confidence for word in line)
+    return best < 0.3 or (letters < 3 and best < 0.6) or (not letters and len(line) < 3)
+
+
 def _sheet(lines: list[list[Word]], page: Cleaned) -> Sheet:
-    to_display = page.picture.to_display
-    scale = math.hypot(*to_display[:2])
-    cells = []
-    for line in lines:
-        top, bottom = median(w.y0 for w in line), median(w.y1 for w in line)
-        top, bottom = bottom - 1.2 * page.letter_height, bottom + 0.35 * page.letter_height
-        words = [Line(clean(w.text), w.x0 * scale, top * scale, w.x1 * scale, bottom * scale) for w in line]
-        cells += join_words([w for w in words if w.text], 1.2 * (bottom - top) * scale)
+    scale = math.hypot(*page.picture.to_display[:2])
+    cells = [cell for line in lines for cell in _cells(line, page, scale)]
+    to_display = compose(invert((scale, 0, 0, scale, 0, 0)), page.picture.to_display)
+    return Sheet(group_rows(cells), len(page.picture.grey) * scale, to_display, ocr=True)
+
+
+def _cells(line: list[Word], page: Cleaned, scale: float) -> list[Line]:
+    """Give a line the box that type would have, whichever letters happen to rise or hang in it."""
+    size = page.letter_height
+    if (tall := median(word.y1 - word.y0 for word in line)) > 2 * size:
+        size = tall
+    baseline = median(word.y1 - 0.28 * size * any(letter in "gjpqy(),;" for letter in word.text) for word in line)
+    top, bottom = (baseline - 1.25 * size) * scale, (baseline + 0.35 * size) * scale
+    words = [
+        Line(text, left * scale, top, right * scale, bottom)
+        for word in line
+        for text, left, right in repair_words(clean(word.text), word, dusty=page.was_dusty)
+    ]
+    cells = join_words(words, 0.9 * (bottom - top))
     for cell in cells:
         cell.text = repair_figures(cell.text)
-    to_display = compose(invert((scale, 0, 0, scale, 0, 0)), to_display)
-    return Sheet(group_rows(cells), len(page.picture.grey) * scale, to_display, True, round(_confidence(lines), 3))
+    return cells

@@ -1,6 +1,8 @@
-"""Undo OCR's confusion of l, I and O with 1 and 0, but only inside what is plainly a date or an amount."""
+"""Undo OCR's usual slips: l and O for 1 and 0 in dates and amounts, and dust read as punctuation."""
 
 import re
+
+from lexiscan.reading.ocr.engine import Word
 
 _DIGIT = r"[\dlIOo|]"
 _MONTH = (
@@ -29,6 +31,11 @@ _FIGURES = [
 ]
 _AS_DIGITS = str.maketrans("lI|Oo", "11100")
 
+_STRAY_MARK = re.compile(r"[.,:;'‘’`´°~_|=«»!^\\-]+")
+_ADDRESS = re.compile(r"@|www|//|\.(?:com|org|net|gov|edu|co|in|io|htm|html|txt|pdf|docx?)\b")
+_SPECK_BETWEEN_WORDS = re.compile(r"(?<=[a-z]{2})[.:‘](?=[a-z]{2})|(?<=[a-z]{2})['’](?!ll|re|ve|cl)(?=[a-z]{2})")
+_SPECK_AT_EDGE = re.compile(r"^[.,:;°~_«»-]{1,3}(?=[A-Za-z(])|(?<=[a-z][.,;])[.,:;-]$")
+
 
 def repair_figures(text: str) -> str:
     """Return the text at the same length, so that offsets and boxes hold."""
@@ -38,3 +45,15 @@ def repair_figures(text: str) -> str:
             for start, end in match.regs[1:]:
                 letters[start:end] = text[start:end].translate(_AS_DIGITS)
     return "".join(letters)
+
+
+def repair_words(text: str, word: Word, *, dusty: bool) -> list[tuple[str, float, float]]:
+    """Return a word, or the words that a speck had joined, each with its left and right edge."""
+    if text == "|":
+        text = "I" if word.confidence > 0.5 else ""
+    elif word.confidence < (0.9 if dusty else 0.5) and _STRAY_MARK.fullmatch(text):
+        text = ""
+    elif dusty and not _ADDRESS.search(text):
+        text = _SPECK_BETWEEN_WORDS.sub(" ", _SPECK_AT_EDGE.sub(lambda speck: " " * len(speck[0]), text))
+    letter = (word.x1 - word.x0) / max(len(text), 1)
+    return [(part[0], word.x0 + letter * part.start(), word.x0 + letter * part.end()) for part in re.finditer(r"\S+", text)]

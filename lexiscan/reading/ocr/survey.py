@@ -1,0 +1,95 @@
+"""Measure a page's picture: its paper and ink, the size of its letters, and which way its lines run."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from lexiscan.reading.ocr.picture import Grey
+
+_MOST_SKEW = 15  # degrees either side of level or upright
+
+
+@dataclass(frozen=True)
+class Tones:
+    """Grey levels, from 0 for black."""
+
+    paper: float
+    grain: float
+    ink: float
+
+    def level(self, share: float) -> float:
+        """Return the level so far from paper towards ink, and in any case clear of the paper's grain."""
+        return self.paper - max(share * (self.paper - self.ink), 3 * self.grain, 20)
+
+
+@dataclass(frozen=True)
+class Lettering:
+    height: float  # of a capital, in pixels
+    quarter_turns: int  # anticlockwise, to stand the page upright
+    skew: float  # degrees anticlockwise, to level it after that
+    count: int
+
+
+def measure_tones(grey: Grey) -> Tones:
+    """Ink is measured among the marks alone. Otsu's method would split the grain of a nearly blank page."""
+    counts = cv2.calcHist([grey], [0], None, [256], [0, 256]).ravel().cumsum(dtype=np.float64)
+    low, paper, high = np.searchsorted(counts, np.array([0.35, 0.55, 0.85]) * counts[-1]).tolist()
+    grain = (high - low) / 1.4
+    marks = counts[: max(int(paper - max(4 * grain, 30)), 1)]
+    return Tones(paper, grain, float(np.searchsorted(marks, 0.15 * marks[-1])))
+
+
+def measure_lettering(grey: Grey, tones: Tones) -> Lettering | None:
+    """Return None if nothing on the page is the size of a letter."""
+    _, _, stats, _ = cv2.connectedComponentsWithStats((grey < tones.level(0.45)).view(np.uint8), connectivity=8)
+    shorter, longer, area = stats[1:, 2:4].min(axis=1), stats[1:, 2:4].max(axis=1), stats[1:, cv2.CC_STAT_AREA]
+    is_letter = (longer >= max(max(grey.shape) / 330, 5)) & (shorter >= 2) & (area > 9) & (longer < 12 * shorter)
+    x, y, width, height = stats[1:][is_letter, :4].T.astype(float)
+    if not len(x):
+        return None
+    size = float(np.median(shorter[is_letter]))
+    angle = _line_angle(x + width / 2, y + height / 2, size) if len(x) >= 8 else 0.0
+    if sideways := angle > 45:
+        x, y, width, height = y, -(x + width), height, width
+        angle -= 90
+    # More letters share a baseline than a top, which tells a page from the same page upside down.
+    tops, bottoms = (_bunching(x + width / 2, edge, angle, 0.3 * size) for edge in (y, y + height))
+    upside_down = len(x) >= 30 and tops > 1.15 * bottoms
+    return Lettering(float(np.percentile(height, 75)), sideways + 2 * upside_down, angle, len(x))
+
+
+def _line_angle(x: Grey, y: Grey, size: float) -> float:
+    """Return the direction along which the letters bunch most tightly."""
+    step = len(x) // 4000 + 1
+    x, y = x[::step], y[::step]
+    tilts = sorted(np.arange(-_MOST_SKEW, _MOST_SKEW + 0.1, 0.5).tolist(), key=abs)
+    # Typewritten letters line up downwards too, so a sideways page has to win clearly.
+    rough = max(
+        (base + tilt for base in (0, 90) for tilt in tilts),
+        key=lambda angle: _bunching(x, y, angle, size) * (0.7 if angle > 45 else 1),
+    )
+    return float(max((rough + tilt / 10 for tilt in tilts[:21]), key=lambda angle: _bunching(x, y, angle, 0.7 * size)))
+
+
+def _bunching(x: Grey, y: Grey, angle: float, band: float) -> float:
+    across = (y * math.cos(math.radians(angle)) - x * math.sin(math.radians(angle))) / band
+    counts = np.convolve(np.bincount(((across - across.min()) * 3).astype(int)), (1, 2, 3, 2, 1))
+    return float(np.square(np.diff(counts)).sum())
+
+
+def has_columns_or_pictures(grey: Grey, letter_height: float) -> bool:
+    """Say whether a cleaned page is more than lines that can be read from one side to the other."""
+    cell = letter_height / 4
+    size = max(int(grey.shape[1] / cell), 1), max(int(grey.shape[0] / cell), 1)
+    ink = (cv2.resize(grey, size, interpolation=cv2.INTER_AREA) < 215).view(np.uint8)
+    _, _, marks, _ = cv2.connectedComponentsWithStats(ink)
+    if (marks[1:, 2:4].min(axis=1) > 40).any():
+        return True
+    blocks = cv2.morphologyEx(ink, cv2.MORPH_CLOSE, np.ones((9, 4), np.uint8))
+    _, _, stats, _ = cv2.connectedComponentsWithStats(blocks)
+    x, y, width, height, _ = stats[1:][(stats[1:, 2] > 48) & (stats[1:, 3] > 14)].T
+    beside = (x + width)[:, None] <= x[None, :]
+    shared = np.minimum.outer(y + height, y + height) - np.maximum.outer(y, y)
+    return bool((beside & (shared > 10)).any())
