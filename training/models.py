@@ -1,11 +1,12 @@
 from django.conf import settings
 from django.db import models
 
-from annotation.models import Document, Job, Project
+from annotation.models import Document, DocumentText, Job, Project, Sentence
 
 
 class Architecture(models.TextChoices):
     BILSTM_CRF = "bilstm-crf", "BiLSTM-CRF"
+    TRANSFORMER = "transformer"
 
 
 class Snapshot(models.Model):
@@ -13,10 +14,13 @@ class Snapshot(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="snapshots")
     digest = models.CharField(max_length=64)
-    file = models.FileField(max_length=200)
+    file = models.FileField(max_length=200, blank=True)
+    """Empty once every version that learned from it is pruned."""
     labels = models.JSONField()
     examples = models.PositiveIntegerField()
     examples_by_people = models.PositiveIntegerField()
+    labelling_seconds = models.FloatField()
+    """The time that annotators had spent in the project by then."""
     documents = models.ManyToManyField(Document, related_name="snapshots")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -35,7 +39,11 @@ class TrainingRun(models.Model):
     snapshot = models.ForeignKey(Snapshot, models.RESTRICT, related_name="runs")
     architecture = models.CharField(max_length=20, choices=Architecture)
     base = models.CharField(max_length=500, blank=True)
-    """The model that it starts from, if any."""
+    """The name of the model or checkpoint that it starts from, if any."""
+    parent = models.ForeignKey("ModelVersion", models.RESTRICT, null=True, related_name="+")
+    """The distilled version that it starts from, in the starter's place."""
+    teacher = models.ForeignKey("ModelVersion", models.RESTRICT, null=True, related_name="+")
+    """The transformer whose labels it is distilled from."""
     trigger = models.CharField(max_length=20)
     report = models.JSONField(default=dict)
     """Settings, seed, curves and validation metrics."""
@@ -53,7 +61,11 @@ class ModelVersion(models.Model):
     number = models.PositiveIntegerField()
     run = models.OneToOneField(TrainingRun, models.RESTRICT, related_name="version")
     archive = models.FileField(max_length=200, blank=True)
-    """The model's folder as a ZIP."""
+    """The model's folder as a ZIP. Empty once the version is pruned."""
+    quality = models.JSONField(default=dict)
+    """On the audit set, by label."""
+    comparison = models.JSONField(default=dict)
+    """With the promoted model, on the audit set."""
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -67,13 +79,22 @@ class ModelVersion(models.Model):
     def name(self) -> str:
         return f"{self.project.slug}-{self.number}"
 
+    @property
+    def pruned(self) -> bool:
+        return not self.archive
+
 
 class Promotion(models.Model):
-    """The last one names the model that makes the project's records. Before the first, that is the starter."""
+    """The last one not undone names the model that makes the project's records. With none, that is the starter."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="promotions")
     version = models.ForeignKey(ModelVersion, models.RESTRICT, related_name="promotions")
     by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True)
+    automatic = models.BooleanField(default=False)
+    evidence = models.JSONField(default=dict)
+    undone = models.BooleanField(default=False)
+    decided_at = models.DateTimeField(null=True)
+    """When an admin made or undid it. The gate leaves the versions that existed then alone."""
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -103,6 +124,7 @@ class Watermark(models.Model):
 
     project = models.OneToOneField(Project, models.CASCADE, related_name="watermark")
     label_counter = models.PositiveIntegerField()
+    moved_at = models.DateTimeField(auto_now=True)
 
     def __str__(self) -> str:
         return str(self.label_counter)
@@ -120,3 +142,37 @@ class StoredRecord(models.Model):
 
     def __str__(self) -> str:
         return f"record {self.pk}"
+
+
+class AuditExposure(models.Model):
+    """For each sentence of an audit document, how much chance it has had of being drawn."""
+
+    text = models.OneToOneField(DocumentText, models.CASCADE, related_name="+")
+    values = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"exposure {self.pk}"
+
+
+class AuditDraw(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="audit_draws")
+    sentence = models.OneToOneField(Sentence, models.CASCADE, related_name="+")
+    stratum = models.CharField(max_length=60)
+    probability = models.FloatField()
+
+    def __str__(self) -> str:
+        return f"draw {self.pk}"
+
+
+class AuditStatus(models.Model):
+    """The audit set on which the project's models were last scored."""
+
+    project = models.OneToOneField(Project, models.CASCADE, related_name="audit_status")
+    last_answer = models.PositiveBigIntegerField()
+    sentences = models.PositiveIntegerField()
+    entities = models.PositiveIntegerField()
+    families = models.PositiveIntegerField()
+    starter_quality = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"{self.sentences} audit sentences"

@@ -9,7 +9,7 @@ from django.db.models import Max, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from annotation.jobs.runner import Run
-from annotation.jobs.services import job_enqueue
+from annotation.jobs.services import job_enqueue_unasked
 from annotation.models import AgreementPoint, Annotation, Kind, Origin, Outcome, Project
 from models.agreement.kappa import Confusion, cohen_kappa
 from models.text.bio import OUTSIDE, spans_to_bio
@@ -78,5 +78,5 @@ def agreement_poll() -> None:
     measured = AgreementPoint.objects.filter(project=OuterRef("pk")).order_by("-pk").values("last_annotation")[:1]
     for project in Project.objects.annotate(measured=Coalesce(Subquery(measured), 0)):
         news = _blind_answers().filter(project=project, pk__gt=project.measured)
-        if news.exists() and not project.jobs.filter(kind="agreement", finished_at=None).exists():
-            job_enqueue(project, "agreement")
+        if news.exists():
+            job_enqueue_unasked(project, "agreement")

@@ -81,7 +81,18 @@ class ReadingSerializer(serializers.Serializer[Any]):
 class JobSerializer(serializers.ModelSerializer[Job]):
     class Meta:
         model = Job
-        fields = ["id", "kind", "state", "progress", "message", "result", "attempts", "created_at", "finished_at"]
+        fields = [
+            "id",
+            "kind",
+            "state",
+            "progress",
+            "seconds_left",
+            "message",
+            "result",
+            "attempts",
+            "created_at",
+            "finished_at",
+        ]
 
 
 class TaskSerializer(serializers.ModelSerializer[Task]):

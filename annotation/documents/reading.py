@@ -10,6 +10,7 @@ from django.db import transaction
 from annotation.documents.families import family_join, signature_of
 from annotation.errors import RefusedError
 from annotation.jobs.runner import JobPausedError, Run
+from annotation.labelling.queue import pattern_prefill
 from annotation.models import Document, DocumentState, DocumentText, Job, Project, Sentence
 from annotation.projects.services import project_lock
 from lexiscan import reading
@@ -86,7 +87,7 @@ def fingerprint_of(sentence: str) -> int:
 
 def promise_of(sentence: TaggerInput, chance: random.Random) -> float:
     """2 to 3 with a pattern hit, 1 to 2 for other prose, and below 1 for scraps such as page numbers."""
-    tier = 2 if sentence.hints else 1 if sentence.text.count(" ") >= 3 else 0
+    tier = 2 if pattern_prefill(sentence.hints) else 1 if sentence.text.count(" ") >= 3 else 0
     return tier + chance.random()
 
 

@@ -3,12 +3,10 @@
 import json
 from collections.abc import Callable, Iterator
 
-from annotation.labelling.truth import Truth, truths
+from annotation.labelling.truth import BY_PEOPLE, Truth, truths
 from annotation.models import Origin, Project
 from models.text.bio import spans_to_bio
 from models.text.tokens import tokenize
-
-BY_PEOPLE = (Origin.ADJUDICATED, Origin.PERSON, Origin.IMPORTED)
 
 
 def _words_and_tags(truth: Truth) -> tuple[list[str], list[str]]:

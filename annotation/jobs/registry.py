@@ -14,6 +14,7 @@ class Queue(StrEnum):
     READ = "read"
     SCAN = "scan"
     TRAIN = "train"
+    TRANSFORMER = "transformer"
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,10 @@
 import logging
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from django.db import DatabaseError, connection
 from django.utils import timezone
@@ -20,6 +21,7 @@ logger = logging.getLogger(__name__)
 
 HEARTBEAT_SECONDS = 10
 REPORT_SECONDS = 1.0
+PACE_REPORTS = 240
 
 Watcher = Callable[[float, str], None]
 
@@ -38,16 +40,24 @@ class Run:
 
     job: Job
     watcher: Watcher | None = None
-    reported_at: float = 0.0
+    reports: deque[tuple[float, float]] = field(default_factory=lambda: deque(maxlen=PACE_REPORTS))
 
     def report(self, progress: float, message: str = "") -> None:
-        if time.monotonic() - self.reported_at < REPORT_SECONDS:
+        now = time.monotonic()
+        if self.reports and now - self.reports[-1][0] < REPORT_SECONDS:
             return
-        self.reported_at = time.monotonic()
-        if not while_held(self.job).update(progress=progress, message=message, heartbeat_at=timezone.now()):
+        self.reports.append((now, progress))
+        news = {"progress": progress, "message": message, "seconds_left": self.seconds_left()}
+        if not while_held(self.job).update(heartbeat_at=timezone.now(), **news):
             raise JobWithdrawnError
         if self.watcher:
             self.watcher(progress, message)
+
+    def seconds_left(self) -> float | None:
+        """From the recent pace, so that neither start-up nor the leap to a checkpoint distorts it."""
+        recent = list(self.reports)[len(self.reports) // 2 :]
+        (then, done_then), (now, done) = recent[0], recent[-1]
+        return (1 - done) * (now - then) / (done - done_then) if done > done_then and len(recent) > 2 else None
 
     def confirm(self) -> None:
         """Call inside the transaction that stores the result, so that only the job's holder stores one."""

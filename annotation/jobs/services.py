@@ -23,6 +23,7 @@ MAX_ATTEMPTS = 3
 STALE_AFTER = timedelta(seconds=90)
 RESEND_AFTER = timedelta(seconds=30)
 RESEND_AT_MOST = 20
+BACK_OFF = timedelta(minutes=10)
 KEEP_FINISHED_FOR = timedelta(days=30)
 ACTIVE = (JobState.QUEUED, JobState.RUNNING)
 
@@ -41,6 +42,17 @@ def job_enqueue(
     if created and send:
         transaction.on_commit(lambda: jobs_send([job]))
     return job
+
+
+def job_enqueue_unasked(project: Project, kind: str, **details: Any) -> None:
+    """For the scheduler: it adds nothing while such a job is under way, or soon after one failed or was cancelled."""
+    last = project.jobs.filter(kind=kind).first()
+    if (
+        last is None
+        or last.state == JobState.DONE
+        or (last.finished_at and last.finished_at < timezone.now() - BACK_OFF)
+    ):
+        job_enqueue(project, kind, **details)
 
 
 def jobs_send(jobs: Iterable[Job]) -> None:
@@ -70,6 +82,7 @@ def job_claim(job_id: int) -> Job | None:
                     pid=os.getpid(),
                     started_at=now,
                     heartbeat_at=now,
+                    seconds_left=None,
                 )
             )
             return Job.objects.select_related("project").get(pk=job_id) if claimed else None
@@ -96,7 +109,12 @@ def job_finish(job: Job, state: JobState, *, message: str = "", result: dict[str
     with transaction.atomic():
         progress = 1 if state == JobState.DONE else F("progress")
         ended = while_held(job).update(
-            state=state, message=message, result=result or {}, progress=progress, finished_at=timezone.now()
+            state=state,
+            seconds_left=None,
+            message=message,
+            result=result or {},
+            progress=progress,
+            finished_at=timezone.now(),
         )
         if ended and state == JobState.FAILED:
             _give_up(job, message)

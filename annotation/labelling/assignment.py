@@ -7,8 +7,8 @@ from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 
-from annotation.labelling.queue import Pick, pool, task_from, unopened
-from annotation.models import Member, Project, Role, Task, TaskState
+from annotation.labelling.queue import Pick, pattern_prefill, pool, task_from
+from annotation.models import Member, Project, Purpose, Role, Task, TaskState
 from annotation.projects.services import label_set_of, project_lock
 from models.text.spans import Span
 
@@ -27,7 +27,7 @@ def task_next(project: Project, user: User, *, labels: list[str] | None = None) 
     unfinished = own.first()
     if unfinished and not (unfinished.postponed_at and unfinished.postponed_at > timezone.now() - POSTPONE_FOR):
         return unfinished
-    task = _second_turn(project, user) or unopened(project).order_by("rank").first() or _stopgap(project)
+    task = _second_turn(project, user) or _first_turn(project)
     if task is None:
         return unfinished
     _hand_out(project, task, user, labels or project.label_names())
@@ -39,17 +39,29 @@ def _second_turn(project: Project, user: User) -> Task | None:
     return project.tasks.filter(~Exists(seen), state=TaskState.QUEUED, turn__gt=0).order_by("pk").first()
 
 
+def _first_turn(project: Project) -> Task | None:
+    waiting = project.tasks.filter(state=TaskState.QUEUED, turn=0).order_by("rank", "pk")
+    audit = waiting.filter(purpose=Purpose.AUDIT).first() if project.audit_percent else None
+    if audit and _is_due(project, "audit_credit", project.audit_percent):
+        return audit
+    requested = waiting.filter(purpose=Purpose.REQUESTED).first()
+    return requested or waiting.filter(purpose=Purpose.SAMPLED).first() or _stopgap(project) or audit
+
+
 def _stopgap(project: Project) -> Task | None:
     """With the queue empty, nobody waits for a job: the patterns choose."""
     sentence = pool(project).order_by("-promise").first()
     if sentence is None:
         return None
-    pick = Pick(sentence.pk, "Chosen by the patterns while the queue was empty", [Span(*hit) for hit in sentence.hints])
+    prefill = pattern_prefill(Span(*hit) for hit in sentence.hints)
+    pick = Pick(sentence.pk, "Chosen by the patterns while the queue was empty", prefill)
     return task_from(project, pick, chosen_by="patterns")
 
 
 def _hand_out(project: Project, task: Task, user: User, names: list[str]) -> None:
-    doubled = task.turn == 0 and _has_colleague(project, user) and _second_opinion_is_due(project)
+    doubled = (
+        task.turn == 0 and _has_colleague(project, user) and _is_due(project, "double_credit", project.double_percent)
+    )
     task.blind = task.blind or doubled
     task.prefill = [] if task.blind else [span for span in task.prefill if span[2] in names]
     task.assignee, task.state, task.opened_at = user, TaskState.OPEN, timezone.now()
@@ -68,9 +80,10 @@ def _has_colleague(project: Project, user: User) -> bool:
     return User.objects.filter(has_access, takes_part, is_active=True).exclude(pk=user.pk).exists()
 
 
-def _second_opinion_is_due(project: Project) -> bool:
-    due, credit = divmod(project.double_credit + project.double_percent, 100)
-    Project.objects.filter(pk=project.pk).update(double_credit=credit)
+def _is_due(project: Project, account: str, percent: int) -> bool:
+    """True for exactly `percent` of the calls, evenly spread."""
+    due, credit = divmod(getattr(project, account) + percent, 100)
+    Project.objects.filter(pk=project.pk).update(**{account: credit})
     return bool(due)
 
 
@@ -80,6 +93,7 @@ def _add_turn(task: Task, *, reason: str) -> None:
         project_id=task.project_id,
         sentence_id=task.sentence_id,
         kind=task.kind,
+        purpose=task.purpose,
         turn=last.turn + 1,
         reason=reason,
         prefill=task.prefill,

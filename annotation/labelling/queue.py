@@ -1,12 +1,12 @@
 """The tasks that wait to be handed out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
 
-from annotation.models import Project, Sentence, Split, Task, TaskState
+from annotation.models import Project, Purpose, Sentence, Split, Task, TaskState
 from annotation.projects.services import project_lock
 from models.text.spans import Span
 
@@ -18,15 +18,20 @@ class Pick:
     prefill: Sequence[Span] = ()
 
 
+def pattern_prefill(hints: Iterable[Span]) -> list[Span]:
+    """Weaker hits are only candidates, and removing a wrong mark takes as long as making a right one."""
+    return [hint for hint in hints if hint.confidence >= 0.5]
+
+
 def unopened(project: Project) -> QuerySet[Task]:
-    """The tasks that a newer model may replace. A promised second opinion is not one of them."""
-    return project.tasks.filter(state=TaskState.QUEUED, turn=0)
+    """The tasks that a newer model may replace."""
+    return project.tasks.filter(state=TaskState.QUEUED, turn=0, purpose=Purpose.SAMPLED)
 
 
 def pool(project: Project) -> QuerySet[Sentence]:
     """The sentences that may be chosen for training: nobody has been shown them, or one with the same words."""
     shown = Task.objects.filter(sentence__project=project, sentence__fingerprint=OuterRef("fingerprint")).exclude(
-        state=TaskState.QUEUED
+        state=TaskState.QUEUED, purpose=Purpose.SAMPLED
     )
     return project.sentences.filter(~Exists(shown), split=Split.TRAINING, text__document__text=F("text"))
 

@@ -1,5 +1,6 @@
 """Label Studio's `result` lists, to and from spans. Label Studio checks none of what it stores."""
 
+import unicodedata
 from collections.abc import Collection, Iterable
 from itertools import pairwise
 from typing import Any
@@ -58,4 +59,8 @@ def _span(text: str, item: dict[str, Any], labels: Collection[str]) -> Span:
     if marked.isspace():
         raise ResultError("A mark covers only spaces.")
     start += len(marked) - len(marked.lstrip())
-    return Span(start, start + len(marked.strip()), label)
+    end = start + len(marked.strip())
+    # The editor snaps a mark to words, and takes a currency sign for none.
+    if start and text[start].isdigit() and unicodedata.category(text[start - 1]) == "Sc":
+        start -= 1
+    return Span(start, end, label)

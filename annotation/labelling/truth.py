@@ -11,7 +11,8 @@ from models.text.bio import bio_to_spans, spans_to_bio
 from models.text.spans import Span
 from models.text.tokens import tokenize
 
-TRUST = [Origin.ADJUDICATED, Origin.PERSON, Origin.IMPORTED, Origin.WEAK, Origin.MODEL]
+BY_PEOPLE = (Origin.ADJUDICATED, Origin.PERSON, Origin.IMPORTED)
+TRUST = (*BY_PEOPLE, Origin.WEAK, Origin.MODEL)
 
 
 class Opinion(NamedTuple):

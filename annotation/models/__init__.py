@@ -1,7 +1,7 @@
 from annotation.models.agreement import AgreementPoint
 from annotation.models.documents import Document, DocumentState, DocumentText, Family, FamilyBand, Sentence, Split
 from annotation.models.jobs import Job, JobState
-from annotation.models.labelling import Annotation, Origin, Outcome, Task, TaskState
+from annotation.models.labelling import Annotation, Origin, Outcome, Purpose, Task, TaskState
 from annotation.models.projects import Kind, Label, LabelSet, Member, Project, Role
 
 __all__ = [
@@ -21,6 +21,7 @@ __all__ = [
     "Origin",
     "Outcome",
     "Project",
+    "Purpose",
     "Role",
     "Sentence",
     "Split",

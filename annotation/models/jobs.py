@@ -27,6 +27,7 @@ class Job(models.Model):
     host = models.CharField(max_length=255, blank=True)
     pid = models.PositiveIntegerField(null=True)
     progress = models.FloatField(default=0)
+    seconds_left = models.FloatField(null=True)
     message = models.TextField(blank=True)
     result = models.JSONField(default=dict)
     created_at = models.DateTimeField(auto_now_add=True)

@@ -17,6 +17,15 @@ class TaskState(models.TextChoices):
     SKIPPED = "skipped"
 
 
+class Purpose(models.TextChoices):
+    SAMPLED = "sampled"
+    """Chosen to teach the model. A newer model may replace it until someone opens it."""
+    REQUESTED = "requested"
+    """Queued by hand, and handed out first."""
+    AUDIT = "audit"
+    """Drawn at random to measure the models, and never prefilled."""
+
+
 class Origin(models.TextChoices):
     PERSON = "person"
     ADJUDICATED = "adjudicated"
@@ -39,6 +48,7 @@ class Task(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="tasks")
     sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="tasks")
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.ENTITY)
+    purpose = models.CharField(max_length=10, choices=Purpose, default=Purpose.SAMPLED)
     turn = models.PositiveSmallIntegerField(default=0)
     """0 for the first person who is asked about the sentence, 1 for the next, and so on."""
     state = models.CharField(max_length=10, choices=TaskState, default=TaskState.QUEUED)

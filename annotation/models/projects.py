@@ -44,11 +44,23 @@ class Project(models.Model):
         validators=[MaxValueValidator(100)],
         help_text="These go to two people, with no suggestions, to measure how well they agree.",
     )
+    audit_percent = models.PositiveSmallIntegerField(
+        "sentences for the audit (%)",
+        default=10,
+        validators=[MaxValueValidator(100)],
+        help_text="These are drawn at random from contracts that no model learns from, to measure the models.",
+    )
     retrain_after = models.PositiveIntegerField(
         "new labels between trainings",
         default=50,
         validators=[MaxValueValidator(1_000_000)],
-        help_text="0 leaves training to the button.",
+        help_text="0 turns this off.",
+    )
+    retrain_hours = models.PositiveSmallIntegerField(
+        "hours between scheduled trainings",
+        default=0,
+        validators=[MaxValueValidator(10_000)],
+        help_text="Trains at this interval if any label has changed. 0 turns this off.",
     )
     batch_size = models.PositiveSmallIntegerField(
         "sentences in a batch", default=100, validators=[MinValueValidator(1), MaxValueValidator(2000)]
@@ -63,6 +75,7 @@ class Project(models.Model):
     """Rises with every stored answer, so that others can poll for news."""
     double_credit = models.PositiveSmallIntegerField(default=0, editable=False)
     """Gains `double_percent` with each task; every full hundred buys a second opinion."""
+    audit_credit = models.PositiveSmallIntegerField(default=0, editable=False)
     studio_id = models.PositiveIntegerField(null=True, editable=False)
     studio_cursor = models.DateTimeField(null=True, editable=False)
 

@@ -20,7 +20,16 @@ DEFAULT_DEFINITIONS = {
     "MONEY": "An amount of money, with its currency.",
     "JUR": "The place whose law governs the contract or whose courts hear its disputes.",
 }
-SETTINGS = ("guidelines", "date_order", "double_percent", "retrain_after", "batch_size", "use_starter")
+SETTINGS = (
+    "guidelines",
+    "date_order",
+    "double_percent",
+    "audit_percent",
+    "retrain_after",
+    "retrain_hours",
+    "batch_size",
+    "use_starter",
+)
 MAX_LABELS = 50
 
 

@@ -36,7 +36,13 @@ def site_child(listener: socket.socket, host_names: Sequence[str]) -> Child:
 def background_children() -> list[Child]:
     """All of them give way to the site and Label Studio, so that labelling stays quick under any load."""
     readers = min(os.cpu_count() or 1, 8)
-    jobs_and_niceness = {Queue.QUICK: (2, 5), Queue.READ: (readers, 10), Queue.SCAN: (1, 19), Queue.TRAIN: (1, 8)}
+    jobs_and_niceness = {
+        Queue.QUICK: (2, 5),
+        Queue.READ: (readers, 10),
+        Queue.SCAN: (1, 19),
+        Queue.TRAIN: (1, 8),
+        Queue.TRANSFORMER: (1, 19),
+    }
     workers = [
         Child(f"worker-{queue}", worker_command([queue], jobs), _environment(), niceness=niceness)
         for queue, (jobs, niceness) in jobs_and_niceness.items()

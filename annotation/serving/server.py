@@ -31,10 +31,10 @@ Say = Callable[[str], None]
 
 def serve(*, host: str, port: int, demo: bool, say: Say) -> None:
     try:
-        with listen(host, port) as site, listen("127.0.0.1", 0) as studio:
-            with FileLock(settings.HOME / "serve.lock", blocking=False):
-                _prepare(demo=demo, say=say)
-                _supervise(host, site, studio, say)
+        alone = FileLock(settings.HOME / "serve.lock", blocking=False)
+        with listen(host, port) as site, listen("127.0.0.1", 0) as studio, alone:
+            _prepare(demo=demo, say=say)
+            _supervise(host, site, studio, say)
     except PortError as error:
         raise RefusedError(str(error)) from error
     except Timeout as error:

@@ -7,6 +7,7 @@ from django.template.defaultfilters import pluralize
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
+from annotation.models import Label
 from models.text.spans import DEFAULT_LABELS
 
 UNITS = {"Y": "year", "M": "month", "W": "week", "D": "day"}
@@ -17,6 +18,21 @@ register = template.Library()
 @register.filter
 def score(value: float | None) -> str:
     return "undefined" if value is None else f"{value:.2f}"
+
+
+@register.filter
+def interval(estimate: dict[str, float] | None) -> str:
+    """In points, as "84 (76–90)"."""
+    return (
+        "{:.0f} ({:.0f}–{:.0f})".format(*(100 * estimate[part] for part in ("value", "low", "high")))
+        if estimate
+        else "–"
+    )
+
+
+@register.filter
+def label_title(name: str) -> str:
+    return Label(name=name).title
 
 
 @register.filter

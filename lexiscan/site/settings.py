@@ -137,6 +137,9 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_PROC_ALIVE_TIMEOUT = 60
 CELERY_BEAT_SCHEDULE = {"tick": {"task": "tick", "schedule": 3.0, "options": {"queue": "quick", "expires": 30}}}
 
+TRANSFORMER_BASE = env.str("LEXISCAN_TRANSFORMER_BASE", "nlpaueb/legal-bert-base-uncased")
+GPU_WORKER = env.bool("LEXISCAN_GPU_WORKER", False)
+
 STUDIO_ENVIRONMENTS = Path(env.str("LEXISCAN_STUDIO_ENVIRONMENTS", "~/.cache/lexiscan")).expanduser()
 
 LOGGING = {

@@ -8,6 +8,6 @@ import tempfile
 os.environ["LEXISCAN_HOME"] = tempfile.mkdtemp(prefix="lexiscan-tests-")
 atexit.register(shutil.rmtree, os.environ["LEXISCAN_HOME"], ignore_errors=True)
 
-from lexiscan.site.settings import *  # noqa: F403
+from lexiscan.site.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

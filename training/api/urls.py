@@ -5,6 +5,8 @@ from training.api import views
 in_project = [
     path("sample/", views.Sample.as_view()),
     path("train/", views.Train.as_view()),
+    path("distil/", views.Distil.as_view()),
+    path("rollback/", views.RollBack.as_view()),
     path("models/", views.Versions.as_view()),
     path("models/<str:number>/promote/", views.Promote.as_view()),
     path("documents/<int:pk>/record/", views.DocumentRecord.as_view()),

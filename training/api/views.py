@@ -3,7 +3,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, inline_serializer
 from rest_framework import serializers
 from rest_framework.generics import ListAPIView
 from rest_framework.request import Request
@@ -14,10 +14,10 @@ from annotation.api.serializers import JobSerializer
 from annotation.errors import RefusedError
 from annotation.jobs.services import job_enqueue
 from annotation.models import DocumentState
-from training.models import ModelVersion
-from training.records.services import record_of, records_refresh
-from training.registry.services import model_promote, promoted_version, version_named
-from training.runs.triggers import training_request
+from training.models import Architecture, ModelVersion
+from training.records.services import Recipe, record_of, records_refresh
+from training.registry.services import model_promote, model_roll_back, promoted_version, version_named
+from training.runs.triggers import distillation_request, training_request
 
 starts_job = extend_schema(request=None, responses={202: JobSerializer})
 
@@ -26,12 +26,28 @@ class VersionSerializer(serializers.ModelSerializer[ModelVersion]):
     name = serializers.CharField()
     architecture = serializers.CharField(source="run.architecture")
     examples = serializers.IntegerField(source="run.snapshot.examples")
+    base = serializers.CharField(source="run.base")
+    data_hash = serializers.CharField(source="run.snapshot.digest")
     report = serializers.JSONField(source="run.report")
+    pruned = serializers.BooleanField()
     promoted = serializers.SerializerMethodField()
 
     class Meta:
         model = ModelVersion
-        fields = ["number", "name", "architecture", "examples", "promoted", "report", "created_at"]
+        fields = [
+            "number",
+            "name",
+            "architecture",
+            "base",
+            "examples",
+            "data_hash",
+            "promoted",
+            "pruned",
+            "quality",
+            "comparison",
+            "report",
+            "created_at",
+        ]
 
     def get_promoted(self, version: ModelVersion) -> bool:
         return version == self.context["promoted"]
@@ -43,10 +59,29 @@ class Sample(ProjectEndpoint):
         return accepted(job_enqueue(self.project, "sample"))
 
 
+class TrainSerializer(serializers.Serializer[Any]):
+    model = serializers.ChoiceField(Architecture.choices, default=Architecture.BILSTM_CRF)
+    base = serializers.CharField(default="", allow_blank=True, max_length=500, help_text="For site admins only.")
+
+
 class Train(ProjectEndpoint):
+    @extend_schema(request=TrainSerializer, responses={202: JobSerializer})
+    def post(self, request: Request, slug: str) -> Response:
+        given = self.given(TrainSerializer)
+        return accepted(training_request(self.project, trigger="api", by=self.user, **given))
+
+
+class Distil(ProjectEndpoint):
     @starts_job
     def post(self, request: Request, slug: str) -> Response:
-        return accepted(training_request(self.project, trigger="api"))
+        return accepted(distillation_request(self.project, trigger="api"))
+
+
+class RollBack(ProjectEndpoint):
+    @extend_schema(request=None, responses=inline_serializer("RolledBack", {"model": serializers.CharField()}))
+    def post(self, request: Request, slug: str) -> Response:
+        model_roll_back(self.project)
+        return Response({"model": Recipe.of(self.project).model})
 
 
 class VersionEndpoint(ProjectEndpoint):

@@ -9,8 +9,8 @@ from django.db.models import QuerySet
 
 from annotation.documents.reading import document_restore
 from annotation.jobs.runner import Run
-from annotation.jobs.services import job_enqueue
-from annotation.models import Document, DocumentState, Job, JobState, Project
+from annotation.jobs.services import job_enqueue, job_enqueue_unasked
+from annotation.models import Document, DocumentState, Job, Project
 from lexiscan.extraction import Extractor
 from lexiscan.record import Record
 from lexiscan.values.dates import DateOrder
@@ -93,7 +93,4 @@ def records_job(run: Run) -> dict[str, object]:
 def records_poll() -> None:
     lacking = Document.objects.filter(state=DocumentState.READ, record=None)
     for project in Project.objects.filter(pk__in=lacking.values("project")):
-        last = project.jobs.filter(kind="records").first()
-        # After a failure, the same contracts would only fail again.
-        if not (last and last.state == JobState.FAILED and not lacking.filter(created_at__gt=last.created_at).exists()):
-            job_enqueue(project, "records")
+        job_enqueue_unasked(project, "records")

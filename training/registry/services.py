@@ -2,38 +2,68 @@
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.utils import timezone
 
 from annotation.errors import RefusedError
+from annotation.jobs.services import job_enqueue
 from annotation.models import Project
 from annotation.projects.services import project_lock
-from training.models import ModelVersion
+from training.models import Architecture, ModelVersion
 
 
-def newest_version(project: Project) -> ModelVersion | None:
-    return project.versions.first()
+def newest_version(project: Project, architecture: str = Architecture.BILSTM_CRF) -> ModelVersion | None:
+    """By default the newest that is quick enough to rank a whole pool."""
+    return project.versions.filter(run__architecture=architecture).first()
+
+
+def newest_distilled(project: Project) -> ModelVersion | None:
+    return project.versions.exclude(run__teacher=None).first()
 
 
 def promoted_version(project: Project) -> ModelVersion | None:
-    promotion = project.promotions.select_related("version__project").first()
+    promotion = project.promotions.filter(undone=False).select_related("version__project").first()
     return promotion.version if promotion else None
 
 
 def version_named(project: Project, name: str) -> ModelVersion:
     """`name` is a number, a full name such as `deals-3`, or `latest`."""
-    number = name.removeprefix(f"{project.slug}-")
+    last, number = project.versions.first(), name.removeprefix(f"{project.slug}-")
     if name == "latest":
-        version = project.versions.first()
+        version = last
     else:
         version = project.versions.filter(number=int(number)).first() if number.isdecimal() else None
     if version is None:
-        last = project.versions.first()
         advice = f"Its latest is {last.number}." if last else "It has none yet: train one first."
         raise RefusedError(f"The project {project.slug} has no version {name}. {advice}")
+    if version.pruned:
+        raise RefusedError(f"Version {version.number} was pruned: it was never promoted, and newer ones replaced it.")
     return version
 
 
+def _compare_again(project: Project) -> None:
+    project.versions.update(comparison={})
+    job_enqueue(project, "evaluate")
+
+
 @transaction.atomic
-def model_promote(version: ModelVersion, *, by: User | None = None) -> None:
+def model_promote(version: ModelVersion, *, by: User | None = None, automatic: bool = False) -> None:
     project = project_lock(version.project)
+    version = version_named(project, str(version.number))
     if promoted_version(project) != version:
-        project.promotions.create(version=version, by=by)
+        decided_at = None if automatic else timezone.now()
+        project.promotions.create(
+            version=version, by=by, automatic=automatic, evidence=version.comparison, decided_at=decided_at
+        )
+        _compare_again(project)
+
+
+@transaction.atomic
+def model_roll_back(project: Project) -> ModelVersion | None:
+    """Undo the last promotion, and return the version that is in force again; None is the starter."""
+    promotion = project_lock(project).promotions.filter(undone=False).first()
+    if promotion is None:
+        raise RefusedError("There is no promotion to undo: the starter makes the records.")
+    promotion.undone, promotion.decided_at = True, timezone.now()
+    promotion.save()
+    _compare_again(project)
+    return promoted_version(project)

@@ -1,8 +1,12 @@
 """The training job."""
 
+import shutil
 import tempfile
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+from django.conf import settings
 from django.db import transaction
 
 from annotation.errors import RefusedError
@@ -10,38 +14,31 @@ from annotation.jobs.runner import Run
 from annotation.jobs.services import job_enqueue
 from annotation.models import Project, Split
 from annotation.projects.services import project_lock
-from models.tagging.model import STARTER, ModelError
-from models.tagging.training import train_model
-from training.models import Architecture, ModelVersion, TrainingRun, Watermark
-from training.registry.storage import archive_store, starter_name
-from training.runs.snapshots import snapshot_examples, snapshot_take
+from models.tagging.model import ModelError
+from training.models import Architecture, ModelVersion, TrainingRun
+from training.registry.pruning import checkpoint_folder, registry_prune
+from training.registry.storage import archive_store, version_folder
+from training.runs.planning import run_plan
+from training.runs.snapshots import snapshot_examples
 
 UNLABELLED_SENTENCES = 50_000
 
 
 def training_job(run: Run) -> dict[str, object]:
-    training = TrainingRun.objects.filter(job=run.job).first() or _plan(run)
+    training = run_plan(run)
     if hasattr(training, "version"):
         message = f"Nothing has changed since version {training.version.number} was trained."
         return {"version": training.version.number, "trained": False, "message": message}
-    version = _train(run, training)
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            training.report = _fit(run, training, Path(scratch, "model"))
+        except ModelError as error:
+            raise RefusedError(str(error)) from error
+        version = _register(run, training, archive_store(training.project, Path(scratch, "model")))
+    shutil.rmtree(checkpoint_folder(training), ignore_errors=True)
+    registry_prune(training.project)
     message = f"Version {version.number} was trained on {training.snapshot.examples} sentences."
     return {"version": version.number, "trained": True, "message": message}
-
-
-def _plan(run: Run) -> TrainingRun:
-    """A new run or, where nothing has changed, the finished one that it would repeat."""
-    project = run.job.project
-    Watermark.objects.update_or_create(project=project, defaults={"label_counter": project.label_counter})
-    inputs = {
-        "snapshot": snapshot_take(project),
-        "architecture": Architecture.BILSTM_CRF,
-        "base": starter_name() if project.use_starter else "",
-    }
-    last = project.runs.exclude(version=None).first()
-    if last and all(getattr(last, name) == value for name, value in inputs.items()):
-        return last
-    return project.runs.create(job=run.job, trigger=run.job.options["trigger"], **inputs)
 
 
 def _unlabelled(project: Project) -> list[str]:
@@ -49,27 +46,45 @@ def _unlabelled(project: Project) -> list[str]:
     return list(sentences.values_list("content", flat=True)[:UNLABELLED_SENTENCES])
 
 
-def _train(run: Run, training: TrainingRun) -> ModelVersion:
-    project = training.project
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch, "model")
-        try:
-            training.report = train_model(
-                snapshot_examples(training.snapshot),
-                training.snapshot.labels,
-                folder,
-                name=project.slug,
-                start_from=STARTER if training.base else None,
-                unlabelled=() if training.base else _unlabelled(project),
-                on_progress=lambda progress: run.report(progress.done, progress.message),
-            )
-        except ModelError as error:
-            raise RefusedError(str(error)) from error
-        archive = archive_store(project, folder)
-    with transaction.atomic():
-        run.confirm()
-        last = project_lock(project).versions.first()
-        training.save()
-        version = project.versions.create(number=last.number + 1 if last else 1, run=training, archive=archive)
+def _fit(run: Run, training: TrainingRun, folder: Path) -> dict[str, Any]:
+    """torch is first imported here, in the worker's child, so CUDA is never touched before a fork."""
+    data = (snapshot_examples(training.snapshot), training.snapshot.labels, folder)
+    common: dict[str, Any] = {
+        "name": training.project.slug,
+        "on_progress": lambda progress: run.report(progress.done, progress.message),
+    }
+    if training.architecture == Architecture.TRANSFORMER:
+        from models.tagging.transformer.training import TransformerSettings, train_transformer
+
+        device = "cuda" if settings.GPU_WORKER else "auto"
+        filter_from = version_folder(None) if training.project.use_starter else None
+        return train_transformer(
+            *data,
+            base=training.base,
+            checkpoint=checkpoint_folder(training),
+            filter_from=filter_from,
+            settings=TransformerSettings(device=device),
+            **common,
+        )
+    from models.tagging.training import PRESETS, train_model
+
+    return train_model(
+        *data,
+        start_from=version_folder(training.parent) if training.base else None,
+        unlabelled=() if training.base else _unlabelled(training.project),
+        settings=replace(PRESETS["default"], device="cuda" if settings.GPU_WORKER else "cpu"),
+        **common,
+    )
+
+
+@transaction.atomic
+def _register(run: Run, training: TrainingRun, archive: str) -> ModelVersion:
+    run.confirm()
+    project = project_lock(training.project)
+    last = project.versions.first()
+    training.save()
+    version = project.versions.create(number=last.number + 1 if last else 1, run=training, archive=archive)
+    if training.architecture == Architecture.BILSTM_CRF:
         job_enqueue(project, "sample")
+    job_enqueue(project, "evaluate")
     return version

@@ -3,26 +3,30 @@
 import gzip
 import hashlib
 import json
+from collections.abc import Sequence
 from typing import Any
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.db.models import Sum
+from django.db.models.functions import Least
 
 from annotation.errors import RefusedError
-from annotation.labelling.truth import Truth, truths
+from annotation.labelling.truth import BY_PEOPLE, Truth, truths
 from annotation.models import Origin, Project, Split
 from models.tagging.interface import Example, TaggerInput
 from models.text.spans import Span
 from training.models import Snapshot
 
 FORMAT = 1
-BY_MACHINE = (Origin.WEAK, Origin.MODEL)
+# A task that was open longer than this was left open over a break.
+LONGEST_TASK_SECONDS = 300.0
 MACHINE_WEIGHT = 0.5
 
 
 def example_of(truth: Truth) -> Example:
-    weight = MACHINE_WEIGHT if truth.origin in BY_MACHINE else 1.0
+    weight = 1.0 if truth.origin in BY_PEOPLE else MACHINE_WEIGHT
     return Example(truth.sentence, truth.spans, str(truth.family_id), truth.unknown, weight)
 
 
@@ -38,26 +42,28 @@ def _from_row(row: list[Any]) -> Example:
     return Example(sentence, tuple(Span(*span) for span in spans), group, frozenset(unknown), weight)
 
 
-def snapshot_take(project: Project) -> Snapshot:
-    """The same labels give the same snapshot."""
+def snapshot_take(project: Project, extra: Sequence[Truth] = ()) -> Snapshot:
+    """The same labels give the same snapshot. `extra` are a teacher's labels, which are stored nowhere else."""
     labels = project.label_names()
-    settled = list(truths(project, split=Split.TRAINING))
+    settled = [*truths(project, split=Split.TRAINING), *extra]
     if not settled:
         raise RefusedError("There is nothing to train on yet. Label some sentences, or import known values.")
     rows = [{"format": FORMAT, "labels": labels}, *(_as_row(example_of(truth)) for truth in settled)]
     content = "\n".join(map(json.dumps, rows)).encode()
     digest = hashlib.sha256(content).hexdigest()
-    if existing := project.snapshots.filter(digest=digest).first():
+    if existing := project.snapshots.filter(digest=digest).exclude(file="").first():
         return existing
     path = f"projects/{project.key}/snapshots/{digest}.jsonl.gz"
+    answers = project.annotations.filter(current=True, origin=Origin.PERSON, seconds__isnull=False)
     details = {
         "file": default_storage.save(path, ContentFile(gzip.compress(content, compresslevel=3))),
         "labels": labels,
         "examples": len(settled),
-        "examples_by_people": sum(truth.origin not in BY_MACHINE for truth in settled),
+        "examples_by_people": sum(truth.origin in BY_PEOPLE for truth in settled),
+        "labelling_seconds": answers.aggregate(spent=Sum(Least("seconds", LONGEST_TASK_SECONDS), default=0))["spent"],
     }
     with transaction.atomic():
-        snapshot, _ = project.snapshots.get_or_create(digest=digest, defaults=details)
+        snapshot, _ = project.snapshots.update_or_create(digest=digest, defaults=details)
         snapshot.documents.set({truth.document_id for truth in settled})
     return snapshot
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from annotation.jobs.runner import Run
 from annotation.jobs.services import job_enqueue
-from annotation.labelling.queue import Pick, pool, queue_replace, unopened
+from annotation.labelling.queue import Pick, pattern_prefill, pool, queue_replace, unopened
 from annotation.models import DocumentState, Project
 from models.sampling.batch import Candidate, choose_batch
 from models.tagging.interface import TaggerInput
@@ -42,7 +42,11 @@ def sampling_job(run: Run) -> dict[str, object]:
     else:
         worth = [4 ** row[7] for row in rows]
         picks = [
-            Pick(row[0], "The patterns found something" if sentence.hints else "Chosen at random", sentence.hints)
+            Pick(
+                row[0],
+                "The patterns found something" if sentence.hints else "Chosen at random",
+                pattern_prefill(sentence.hints),
+            )
             for row, sentence in zip(rows, sentences, strict=True)
         ]
     candidates = [Candidate(w, row[3].count(" ") + 1, row[1], row[2]) for w, row in zip(worth, rows, strict=True)]

@@ -7,22 +7,18 @@ from django.http import HttpRequest
 from annotation.documents.progress import ReadingProgress, reading_progress
 from annotation.jobs.services import job_enqueue
 from annotation.labelling.queue import unopened
-from annotation.models import Job, JobState, Project, Role, TaskState
+from annotation.models import Project, Role, TaskState
 from annotation.projects.access import has_role, user_of
 from annotation.web.agreement import kappa_chart
 from annotation.web.base import project_button, project_page
+from annotation.web.jobs import jobs_to_show
+from training.audit.evaluation import promoted_quality
 from training.records.services import Recipe
 from training.registry.services import newest_version
-from training.runs.triggers import labels_since_training
+from training.runs.triggers import TRAINING_JOBS, labels_since_training
 
 QUEUE_SHOWN = 5
-JOBS_SHOWN = ("train", "sample", "records", "sync")
-
-
-def _jobs(project: Project) -> list[Job]:
-    """What is under way, and each kind's last job if it failed."""
-    recent = [job for kind in JOBS_SHOWN for job in project.jobs.filter(kind=kind)[:1] if job.state == JobState.FAILED]
-    return [*project.jobs.filter(kind__in=JOBS_SHOWN, finished_at=None).order_by("pk"), *recent]
+JOBS_SHOWN = (*TRAINING_JOBS, "sample", "records", "sync")
 
 
 def _next_step(project: Project, reading: ReadingProgress, labelled: int) -> str:
@@ -48,7 +44,8 @@ def home(request: HttpRequest, project: Project) -> dict[str, Any]:
         "chart": kappa_chart(project),
         "recipe": Recipe.of(project),
         "newest": newest_version(project),
-        "jobs": _jobs(project),
+        "jobs": jobs_to_show(project, JOBS_SHOWN),
+        "quality": promoted_quality(project),
         "queued": unopened(project).count(),
         "queue": unopened(project).select_related("sentence").order_by("rank")[:QUEUE_SHOWN],
     }

@@ -12,6 +12,10 @@ in_project = [
     path("records.<slug:ending>", contracts.download, name="download-records"),
     path("models/", versions.versions, name="versions"),
     path("models/train/", versions.train, name="train"),
+    path("models/distil/", versions.distil, name="distil"),
+    path("models/rollback/", versions.roll_back, name="roll-back"),
+    path("models/<int:number>/", versions.version, name="version"),
+    path("models/<int:number>/download/", versions.download, name="download-model"),
     path("models/<int:number>/promote/", versions.promote, name="promote"),
 ]
 urlpatterns = [path("projects/<str:slug>/", include(in_project))]

@@ -11,6 +11,8 @@ def add_settings(parser: ArgumentParser) -> None:
     parser.add_argument("--date-order", choices=["dmy", "mdy", ""], help="how to read 04/09/2021")
     parser.add_argument("--double-percent", type=int, metavar="N", help="share that two people label (20)")
     parser.add_argument("--retrain-after", type=int, metavar="N", help="new labels between trainings (50); 0 for never")
+    parser.add_argument("--retrain-hours", type=int, metavar="N", help="hours between scheduled trainings (0: never)")
+    parser.add_argument("--audit-percent", type=int, metavar="N", help="share of labelling that measures models (10)")
     parser.add_argument("--batch-size", type=int, metavar="N", help="sentences that a round queues (100)")
     parser.add_argument(
         "--no-starter", dest="use_starter", action="store_false", default=None, help="learn from your labels alone"

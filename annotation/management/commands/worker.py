@@ -1,11 +1,17 @@
 import os
+import subprocess
+import sys
 from argparse import ArgumentParser
 from typing import Any
 
+from annotation.errors import RefusedError
 from annotation.jobs.registry import Queue
 from annotation.management import base
 from annotation.serving.children import worker_command
 from lexiscan.site.celery import broker_prepare
+
+# Asked in a process of its own, since CUDA does not survive the worker's fork.
+HAS_GPU = "import sys, torch; sys.exit(not torch.cuda.is_available())"
 
 
 class Command(base.Command):
@@ -14,9 +20,19 @@ class Command(base.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         choices = [queue.value for queue in Queue]
         parser.add_argument("--queue", action="append", choices=choices, help="repeat it; by default, all of them")
-        parser.add_argument("--jobs", type=int, default=1, metavar="N", help="jobs to run at once (1)")
+        load = parser.add_mutually_exclusive_group()
+        load.add_argument("--jobs", type=int, default=1, metavar="N", help="jobs to run at once (1)")
+        load.add_argument(
+            "--gpu", nargs="?", const="", metavar="DEVICE", help="train on this GPU (the first), one job at a time"
+        )
 
-    def handle(self, *args: Any, queue: list[str] | None, jobs: int, **options: Any) -> None:
+    def handle(self, *args: Any, queue: list[str] | None, jobs: int, gpu: str | None, **options: Any) -> None:
+        environment = dict(os.environ)
+        if gpu is not None:
+            device = gpu or environment.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]
+            environment |= {"CUDA_VISIBLE_DEVICES": device, "LEXISCAN_GPU_WORKER": "true"}
+            if subprocess.run([sys.executable, "-c", HAS_GPU], env=environment, check=False).returncode:
+                raise RefusedError(f"PyTorch sees no GPU {device}. Check the driver and that torch is a CUDA build.")
         broker_prepare(list(Queue))
-        command = worker_command(queue or list(Queue), jobs)
-        os.execv(command[0], command)
+        command = worker_command(queue or (list(Queue) if gpu is None else [Queue.TRANSFORMER, Queue.TRAIN]), jobs)
+        os.execve(command[0], command, environment)

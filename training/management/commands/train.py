@@ -1,19 +1,43 @@
 from argparse import ArgumentParser
+from pathlib import Path
 from typing import Any
 
+from annotation.errors import RefusedError
+from annotation.jobs.runner import job_run_here
+from annotation.jobs.services import job_enqueue, jobs_recover
 from annotation.management import base
 from annotation.projects.services import project_named
 from training.models import Architecture
-from training.runs.triggers import training_request
+from training.registry.services import promoted_version
+from training.registry.verdicts import verdict_in_words
+from training.runs.triggers import distillation_request, training_request
 
 
 class Command(base.Command):
-    help = "Train a model on a project's labels, and print its version."
+    help = "Train a model on a project's labels, and print its version. After a crash, run it again to resume."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project")
         parser.add_argument("--model", choices=Architecture.values, default=Architecture.BILSTM_CRF.value)
+        parser.add_argument("--base", default="", metavar="NAME", help="a Hugging Face encoder or a folder (LegalBERT)")
+        parser.add_argument("--distil", action="store_true", help="have the newest transformer teach a BiLSTM-CRF")
 
-    def handle(self, *args: Any, project: str, **options: Any) -> None:
-        job = self.see_through(training_request(project_named(project), trigger="command", send=False))
-        self.stdout.write(str(job.result["version"]))
+    def handle(self, *args: Any, model: str, distil: bool, **options: Any) -> None:
+        project, start = project_named(options["project"]), options["base"]
+        jobs_recover()
+        if distil and (start or model != Architecture.BILSTM_CRF):
+            raise RefusedError("--distil trains a BiLSTM-CRF, so it takes neither --model nor --base.")
+        if distil:
+            job = distillation_request(project, trigger="command", send=False)
+        else:
+            # A worker may take the job over, from another folder.
+            start = str(Path(start).resolve()) if start and Path(start).is_dir() else start
+            job = training_request(project, trigger="command", model=model, base=start, send=False)
+        number = self.see_through(job).result["version"]
+        job_run_here(job_enqueue(project, "evaluate", send=False))
+        version = project.versions.get(number=number)
+        if version == promoted_version(project):
+            self.say("It makes the project's records.")
+        else:
+            self.say(f"{verdict_in_words(version)}. `lexiscan promote {project.slug} {number}` puts it to use.")
+        self.stdout.write(str(number))

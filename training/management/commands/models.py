@@ -1,0 +1,42 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from annotation.errors import RefusedError
+from annotation.management import base
+from annotation.models import Project
+from annotation.projects.services import project_named
+from annotation.templatetags.lexiscan_tags import interval
+from training.registry.services import promoted_version, version_named
+from training.registry.storage import version_unpack
+from training.registry.verdicts import verdict_in_words
+
+
+class Command(base.Command):
+    help = "List a project's models with their F1 on the audit set, or export one for `lexiscan extract --model`."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("project")
+        parser.add_argument("--export", nargs=2, metavar=("VERSION", "DIR"), help="write a version to a new folder")
+
+    def handle(self, *args: Any, export: list[str] | None, **options: Any) -> None:
+        project = project_named(options["project"])
+        if export:
+            self.export(project, export[0], Path(export[1]))
+            return
+        promoted = promoted_version(project)
+        for version in project.versions.select_related("run__snapshot").reverse():
+            f1 = interval(version.quality.get("all", {}).get("f1"))
+            verdict = "Makes the records" if version == promoted else verdict_in_words(version)
+            columns = (version.number, version.run.architecture, f"{version.run.snapshot.examples} sentences")
+            self.stdout.write("\t".join(map(str, (*columns, f"F1 {f1}", verdict))))
+
+    def export(self, project: Project, name: str, folder: Path) -> None:
+        version = version_named(project, name)
+        try:
+            if folder.exists() and any(folder.iterdir()):
+                raise RefusedError(f"{folder} is not empty. Name a new folder.")
+            version_unpack(version, folder)
+        except OSError as error:
+            raise RefusedError(f"{error.filename}: {error.strerror}.") from error
+        self.say(f"{version.name} is in {folder}.")

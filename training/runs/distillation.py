@@ -1,0 +1,43 @@
+"""A transformer labels the sentences that nobody has, so that the fast BiLSTM-CRF can learn from it."""
+
+import random
+
+from django.db.models import Exists, F, OuterRef
+
+from annotation.jobs.runner import Run
+from annotation.labelling.truth import Truth
+from annotation.models import Annotation, Origin, Outcome, Split
+from models.tagging.model import load_model
+from models.text.spans import Span
+from training.models import ModelVersion
+from training.registry.storage import version_folder
+
+MOST_SENTENCES = 60_000
+CHUNK = 500
+# The teacher's doubtful answers would teach its mistakes.
+MOST_DOUBT = 0.5
+
+
+def teacher_labels(run: Run, teacher: ModelVersion) -> list[Truth]:
+    project = teacher.project
+    model = load_model(version_folder(teacher))
+    labelled = Annotation.objects.filter(sentence=OuterRef("pk"), current=True, outcome=Outcome.LABELLED)
+    pool = project.sentences.filter(~Exists(labelled), split=Split.TRAINING, text__document__text=F("text"))
+    ids = list(pool.order_by("pk").values_list("pk", flat=True))
+    ids = sorted(random.Random(0).sample(ids, min(len(ids), MOST_SENTENCES)))
+    labels = frozenset(project.label_names())
+    unknown = labels - frozenset(model.labels)
+    taught = []
+    for first in range(0, len(ids), CHUNK):
+        run.report(first / len(ids), f"Step 1 of 2: {teacher.name} labels the other sentences")
+        places = {"length": F("text__length"), "document": F("text__document"), "family": F("text__document__family")}
+        sentences = list(project.sentences.filter(pk__in=ids[first : first + CHUNK]).annotate(**places).order_by("pk"))
+        inputs = [sentence.tagger_input(sentence.length) for sentence in sentences]
+        for sentence, given, found in zip(sentences, inputs, model.predict(inputs), strict=True):
+            if found.uncertainty <= MOST_DOUBT:
+                spans = tuple(Span(*span[:3]) for span in found.spans if span.label in labels)
+                taught.append(
+                    Truth(sentence.pk, sentence.document, sentence.family, given, Origin.MODEL, spans, unknown)
+                )
+    run.reports.clear()
+    return taught

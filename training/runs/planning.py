@@ -1,0 +1,41 @@
+"""Settles what a training job will do, before it does any of it."""
+
+from typing import Any
+
+from annotation.jobs.runner import Run
+from annotation.models import Project
+from training.models import Architecture, ModelVersion, TrainingRun, Watermark
+from training.registry.services import newest_distilled
+from training.registry.storage import starter_name
+from training.runs.distillation import teacher_labels
+from training.runs.snapshots import snapshot_take
+
+
+def _start(project: Project, parent: ModelVersion | None) -> dict[str, Any]:
+    base = parent.name if parent else starter_name() if project.use_starter else ""
+    return {"architecture": Architecture.BILSTM_CRF, "base": base, "parent": parent}
+
+
+def run_plan(run: Run) -> TrainingRun:
+    """The job's run from an earlier attempt, or a finished run that it would only repeat, or a new one."""
+    job, project = run.job, run.job.project
+    if planned := project.runs.filter(job=job).first():
+        return planned
+    if job.kind == "train-transformer":
+        inputs = {
+            "architecture": Architecture.TRANSFORMER,
+            "base": job.options["base"],
+            "snapshot": snapshot_take(project),
+        }
+    elif job.kind == "distil":
+        teacher = project.versions.get(pk=job.options["teacher"])
+        snapshot = snapshot_take(project, teacher_labels(run, teacher))
+        inputs = _start(project, None) | {"teacher": teacher, "snapshot": snapshot}
+    else:
+        Watermark.objects.update_or_create(project=project, defaults={"label_counter": project.label_counter})
+        # Starting from a distilled version keeps what it was taught, without the cost of its many examples.
+        inputs = _start(project, newest_distilled(project)) | {"snapshot": snapshot_take(project)}
+    last = project.runs.exclude(version=None).filter(architecture=inputs["architecture"]).first()
+    if last and all(getattr(last, name) == value for name, value in inputs.items()):
+        return last
+    return project.runs.create(job=job, trigger=job.options["trigger"], **inputs)
