@@ -4,11 +4,15 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Sequence
 
 from lexiscan.rules import without_overlaps
-from models.text.spans import Span
+from models.text.spans import DEFAULT_LABELS, Span
 
-_PASSED_OVER = 0.7
-"""What is left of a hit's confidence when the tagger, which knows the label, saw it and marked nothing."""
-_UNSUPPORTED = 0.8
+_PASSED_OVER = 0.8
+"""What is left of a hit's confidence when the tagger, which knows the label, marked nothing there."""
+_AGREEMENT = 0.6
+"""The share of a hit's doubt that a certain tagger removes. It read the hit, so it is no independent witness."""
+_ALONE_POWER = 3
+"""Where the patterns looked and found nothing, only a sure tagger tends to be right: 0.95 becomes 0.86, 0.6 only 0.22."""
+_SURE_OF_ITS_EDGES = 0.9
 
 
 def combine(hits: Sequence[Span], tagged: Sequence[Span], tagger_labels: Collection[str]) -> list[Span]:
@@ -21,15 +25,19 @@ def combine(hits: Sequence[Span], tagged: Sequence[Span], tagger_labels: Collect
         agreeing = [hit for hit in hits[first:stop] if hit.label == span.label]
         confirmed.update(agreeing)
         combined += [_agreed(hit, span) for hit in agreeing]
-        if not agreeing:
-            combined.append(span._replace(confidence=span.confidence * _UNSUPPORTED))
+        if not agreeing and span.label in DEFAULT_LABELS:
+            combined.append(span._replace(confidence=span.confidence**_ALONE_POWER))
     for hit in hits:
         if hit not in confirmed:
+            # An amount is known by its form alone, whatever the tagger makes of the sentence.
             doubted = hit.label in tagger_labels and hit.label != "MONEY"
             combined.append(hit._replace(confidence=hit.confidence * (_PASSED_OVER if doubted else 1)))
-    return without_overlaps(combined)
+    # A project's own label may mark the same words as a default one: a late fee is also an amount.
+    return sorted(without_overlaps(combined) + [span for span in tagged if span.label not in DEFAULT_LABELS])
 
 
 def _agreed(hit: Span, span: Span) -> Span:
-    confidence = hit.confidence + (1 - hit.confidence) * span.confidence * 0.6
-    return hit._replace(confidence=confidence)
+    """The patterns parse dates and amounts to their ends, but only guess where a name stops."""
+    confidence = hit.confidence + (1 - hit.confidence) * span.confidence * _AGREEMENT
+    edges = span if span.label == "PARTY" and span.confidence >= _SURE_OF_ITS_EDGES else hit
+    return edges._replace(confidence=max(confidence, span.confidence**_ALONE_POWER))

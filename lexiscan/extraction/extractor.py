@@ -55,7 +55,7 @@ class Extractor:
         self.labels = tuple(self.tagger.labels) if self.tagger else DEFAULT_LABELS
 
     def mentions(self, document: Document) -> list[Span]:
-        """In document offsets, in order and not overlapping."""
+        """In document offsets and in order. Only a project's own label can overlap a default one."""
         sentences = tagger_inputs(document)
         hits = pattern_hits(document, sentences)
         if self.tagger is None:

@@ -15,6 +15,7 @@ from lexiscan.known_values.tables import LARGEST_REGISTER, RegisterError, Row, c
 from lexiscan.values.dates import DateOrder, order_shown, parse_date
 from lexiscan.values.durations import parse_duration
 from lexiscan.values.money import parse_amount
+from lexiscan.values.numbers import could_be_thousands
 from lexiscan.values.text import one_line
 
 __all__ = ["KnownValues", "RegisterError", "read_register"]
@@ -26,6 +27,8 @@ _SEPARATOR = re.compile(r"[;|\n]")
 _DATE_LABELS = ("EDATE", "TDATE")
 _DAY_NUMBER = re.compile(r"[2-6]\d{4}")
 _COMPACT_DATE = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)")
+_DECIMAL_COMMA = re.compile(r"\d,\d\d?\b(?![,.])")
+_TOTAL_ROW = re.compile(r"(?:grand |sub)?totals?:?", re.IGNORECASE)
 _EXCEL_EPOCH = date(1899, 12, 30)
 _MOST_TITLE_ROWS = 30
 _NO_HEADER = "No header row names the documents. Add a column headed “File”, “Document” or “ID” beside the values."
@@ -46,6 +49,13 @@ class _Cell(NamedTuple):
     content: Any
 
 
+class _Habits(NamedTuple):
+    """How this register writes what could be read two ways."""
+
+    date_order: DateOrder | None
+    decimal_comma: bool
+
+
 def read_register(path: str | Path, *, date_order: DateOrder | None = None) -> list[KnownValues]:
     """Read a CSV, XLSX or JSON Lines register. A column that is not a default field keeps its heading as its label."""
     path = Path(path)
@@ -56,7 +66,12 @@ def read_register(path: str | Path, *, date_order: DateOrder | None = None) -> l
             date_order = order_shown(
                 filter(None, (parse_date(text) for cell in date_cells for text in _texts(cell.content)))
             )
-        return [_known_values(line, cells, date_order) for line, cells in rows]
+        amounts = (
+            text for _, cells in rows for cell in cells if cell.label == "MONEY" for text in _texts(cell.content)
+        )
+        habits = _Habits(date_order, decimal_comma=any(map(_DECIMAL_COMMA.search, amounts)))
+        known = [_known_values(line, cells, habits) for line, cells in rows]
+        return [row for row in known if not _TOTAL_ROW.fullmatch(row.document)]
     except OSError as error:
         raise RegisterError(f"{path.name} cannot be opened: {error.strerror or error}.") from error
     except RegisterError as error:
@@ -67,7 +82,7 @@ def _rows(path: Path) -> Iterator[tuple[int, list[_Cell]]]:
     if path.stat().st_size > LARGEST_REGISTER:
         raise RegisterError(f"The file is over {LARGEST_REGISTER >> 20} MB. Split it.")
     suffix = path.suffix.lower()
-    if suffix in (".jsonl", ".ndjson", ".json"):
+    if suffix in (".jsonl", ".ndjson"):
         for line, row in json_lines(path):
             labels = column_labels(list(row))
             if labels is None:
@@ -126,7 +141,7 @@ def _texts(content: Any) -> list[str]:
     return [text for text in texts if text.casefold() not in _UNKNOWN]
 
 
-def _known_values(line: int, cells: list[_Cell], date_order: DateOrder | None) -> KnownValues:
+def _known_values(line: int, cells: list[_Cell], habits: _Habits) -> KnownValues:
     document = ""
     values: dict[str, list[str]] = {}
     for cell in cells:
@@ -136,26 +151,30 @@ def _known_values(line: int, cells: list[_Cell], date_order: DateOrder | None) -
         if cell.label == DOCUMENT:
             document = "" if cell.content is None else str(cell.content).strip()
         elif (texts := _texts(cell.content)) or cell.content == []:
-            given = [_normalised(line, cell, text, date_order) for text in texts if text.casefold() not in _NONE]
+            given = [_normalised(line, cell, text, habits) for text in texts if text.casefold() not in _NONE]
             values[cell.label] = list(dict.fromkeys([*values.get(cell.label, ()), *filter(None, given)]))
     if not document:
         raise RegisterError(f"Line {line} names no document. Fill in its file name or id, or delete the line.")
     return KnownValues(document, line, values)
 
 
-def _normalised(line: int, cell: _Cell, text: str, date_order: DateOrder | None) -> str | None:
+def _normalised(line: int, cell: _Cell, text: str, habits: _Habits) -> str | None:
     """None for a value that says there is none."""
     place = f"Line {line}, “{cell.heading.strip()}”: “{text}”"
     if cell.label in ("TDATE", "TERM") and _OPEN_ENDED.search(text):
         return None
     if cell.label in _DATE_LABELS:
-        return _iso_date(place, text, date_order)
+        return _iso_date(place, text, habits.date_order)
     if cell.label == "TERM":
         if duration := parse_duration(text) or parse_duration(f"{text} {term_unit(cell.heading)}"):
             return duration.isoformat()
         raise RegisterError(f"{place} is not a length of time. Give it a unit, as in “24 months”.")
     if cell.label == "MONEY" and parse_amount(text) is None:
         raise RegisterError(f"{place} is not an amount. Write it as in “USD 1,250.00”.")
+    if cell.label == "MONEY" and isinstance(cell.content, str) and could_be_thousands(text):
+        if not habits.decimal_comma:
+            raise RegisterError(f"{place} may have a decimal point or a thousands point. Write it without grouping.")
+        return text.replace(".", "")
     return text
 
 

@@ -14,9 +14,12 @@ OTHER_CONTRACT = re.compile(
 BACKGROUND = re.compile(r"\b(?:whereas|that certain|previously|super[sc]ede|reference is|replaces)")
 ITS_TERM = re.compile(
     rf"\bthis (?:[\w-]+ ){{0,4}}?{CONTRACT}\b|\bthe {CONTRACT} (?:shall|will|is)\b"
-    r"|\b(?:the|initial|original|primary|contract|effective|fixed) \"?(?:term|duration)\b(?! \"| of (?:exclusiv|employ|office))"
-    r"|\bterm\"? ?(?::|means|shall|will|of (?:this|the|agree|contract))|\b(?:contract|agreement|service) period\b|^\W*(?:[\d.]+ )?(?:term|duration)\b"
-    r"|\b(?:appointment|engagement|promotion|joint venture) (?:hereunder )?(?:shall|will|is)\b|^\W*(?:\w\W+)?(?:it|this \w{2,4}) "
+    r"|\b(?:the|initial|original|primary|contract|effective|fixed) \"?(?:term|duration)\b"
+    r"(?! \"| of (?:exclusiv|employ|office))"
+    r"|\bterm\"? ?(?::|means|shall|will|of (?:this|the|agree|contract))|\b"
+    r"(?:contract|agreement|service) period\b|^\W*(?:[\d.]+ )?(?:term|duration)\b"
+    r"|\b(?:appointment|engagement|promotion|joint venture) (?:hereunder )?(?:shall|will|is)\b|^\W*(?:\w\W+)?"
+    r"(?:it|this \w{2,4}) "
     r"(?:shall|will|takes|expires|ends|terminates|commences|begins|starts|continues|lasts|remains|is effective)"
 )
 RENEWAL = re.compile(r"\b(?:renew|extend|extension|successive|additional|further (?:period|term)|thereafter)")
@@ -25,7 +28,7 @@ _DEFINITION = re.compile(r"\"([^\"]{1,60})\",? (?:shall |will )?(?:means?|is def
 
 def defines_something_else(lead: str, wanted: re.Pattern[str]) -> bool:
     """Whether the text leads into the definition of a term other than those wanted."""
-    terms = _DEFINITION.findall(lead) if '"' in lead else ()
+    terms = _DEFINITION.findall(lead) if '"' in lead else []
     return bool(terms) and not wanted.fullmatch(terms[-1])
 
 

@@ -18,7 +18,8 @@ from models.text.spans import Span
 
 _TIME = r"(?:midnight|noon|close of business|\d[\d:]* ?[ap]\.?m\.?)(?:,? \(?[a-z. ]{2,25}? time\)?| [ecmp][sd]?t)?"
 _FILLER = (
-    rf"(?:[ ,:_|\[(-]|{_TIME}|\b(?:as|of|on|in|at|from|the|this|and|after|upon|for all purposes|for reference|in duplicate"
+    rf"(?:[ ,:_|\[(-]|{_TIME}|\b(?:as|of|on|in|at|from|the|this|and|after|upon|for all purposes|for reference"
+    r"|in duplicate"
     r"|be|is|date|including|retroactively|to|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b){0,22}$"
 )
 _STARTS = re.compile(
@@ -26,7 +27,10 @@ _STARTS = re.compile(
     rf"|begin(?:s|ning)?|start(?:s|ing)?|(?:period|term|runs?|valid|years?|months)(?: \w+){{0,5}} from){_FILLER}"
 )
 _START_NAME = r"(?:effective|commencement|start) ?date"
-_MEANS = rf"\"?\)?(?: (?:of|for) (?:this|the) (?:\w+ )?{CONTRACT}| hereof)?(?: \([^()]{{0,30}}\))?(?: shall| will)?(?: means?)?"
+_MEANS = (
+    rf"\"?\)?(?: (?:of|for) (?:this|the) (?:\w+ )?{CONTRACT}| hereof)?"
+    r"(?: \([^()]{0,30}\))?(?: shall| will)?(?: means?)?"
+)
 _NAMED_START = re.compile(rf"\b(?:{_START_NAME}|date of commencement){_MEANS}{_FILLER}")
 _START_DEFINED = re.compile(rf"[ ,_\]]*\((?:[a-z ,]{{0,40}})\"?(?:agreement |contract )?({_START_NAME})")
 _MADE = re.compile(
@@ -103,14 +107,14 @@ def _start_score(folded: str, written: WrittenDate, starts_range: bool) -> float
 
 def _lone_score(text: str, folded: str, written: WrittenDate) -> float:
     """A date outside any prose: at the head of a letter, on a cover or under a signature."""
-    line_start = text.rfind("\n", 0, written.start) + 1
-    lead = folded[max(line_start, written.start - 120) : written.start]
+    line = before(text, written.start, 120).rpartition("\n")[2]
+    lead = before(folded, written.start, len(line))
     tail = text[written.end : written.end + 40].partition("\n")[0].strip(" ,._")
     if written.readings[0].day is None or _STAMP.search(lead) or _PROSE.search(lead):
         return 0
     if not lead.strip() and not tail:
         return 0.4
-    last_word = text[line_start : written.start].split()[-1:]
+    last_word = line.split()[-1:]
     return 0 if tail[:1].islower() or (last_word and last_word[0].isalpha() and last_word[0].islower()) else 0.3
 
 

@@ -11,14 +11,16 @@ _HINTS = ("law", "court", "arbitrat", "jurisdiction", "venue ")
 _ABOUT_THE_CONTRACT = re.compile(rf"{CONTRACT}|governing law")
 _THEREOF = re.compile(r" (?:thereof|of (?:such|said|that) (?:state|commonwealth|province|country|jurisdiction))")
 _GOVERNS = re.compile(
-    r"\b(?:govern(?:ed|s|ing)?\b|constru(?:ed|ction)|interpret(?:ed|ation)|enforced|determined|decided|resolved|adjudicated"
+    r"\b(?:govern(?:ed|s|ing)?\b|constru(?:ed|ction)|interpret(?:ed|ation)|enforced|determined|decided|resolved"
+    r"|adjudicated"
     r"|(?:choice of|proper|applicable) law ?[:.]|controlled)"
 )
 _APPLIES = re.compile(
     r"[^.;]{0,200}?\b(?:(?:shall|will|to) (?:\w+ )?(?:govern|apply|control)|governs|applies|(?:govern|apply to) this)\b"
 )
 _SUBJECT_TO = re.compile(
-    rf"{CONTRACT}[^.;]{{0,80}}\b(?:subject to|(?:made|into) under|accordance with|application of) (?:the )?(?:\w+ ){{0,3}}$"
+    rf"{CONTRACT}[^.;]{{0,80}}\b(?:subject to|(?:made|into) under|accordance with|application of) (?:the )?"
+    r"(?:\w+ ){0,3}$"
 )
 _LAWS_OF = re.compile(
     r"\blaws?(?: \([^()]{0,130}\)|,[^,.;]{0,130},| and [a-z ]{3,30}?)?"
@@ -27,7 +29,8 @@ _LAWS_OF = re.compile(
 _LAW_HEADING = re.compile(r"\b(?:governing law|applicable law|choice of law|jurisdiction) ?[:-] *")
 _LAW_AFTER = re.compile(r" (?:state |internal |substantive |domestic ){0,2}laws?\b")
 _INCORPORATED = re.compile(
-    r"\b(?:organi[sz]ed|incorporated|existing|formed|registered|established|standing|chartered|created|constituted|licensed)\b"
+    r"\b(?:organi[sz]ed|incorporated|existing|formed|registered|established|standing|chartered|created"
+    r"|constituted|licensed)\b"
     r"(?:(?!govern|constru)[^.;]){0,40}$"
 )
 _FORUM = re.compile(r"\b(?:courts?|venue|arbitration|seat|jurisdiction)\b")
@@ -35,7 +38,8 @@ _SUBMITS = re.compile(r"\b(?:jurisdiction|venue|submit|brought|exclusive|litigat
 _SEATED = re.compile(r"\b(?:seat|place|held|conducted|settled|resolved|referred|determined|venue|take place)")
 _PROPER_NAME = re.compile(r"[A-Z][\w'-]+(?: (?:(?:of|and) )?(?!AND|WITH|APPL|EXCL|AS\b|THE\b)[A-Z][\w'-]+){0,2}")
 _NOT_A_PLACE = re.compile(
-    r"(?:such|that|any|state|country|jurisdiction|territory|descent|conflict|company|which|party|said|competent|general)"
+    r"(?:such|that|any|state|country|jurisdiction|territory|descent|conflict|company|which|party|said|competent"
+    r"|general)"
 )
 _GOVERNED_BY_NAME = re.compile(r"overned by (?!Applicable|Federal|State|Governing|Common|Local)([A-Z][a-z]+)$")
 _COURTS_OF = re.compile(r"jurisdiction of the (?:\w+ )?courts (?:of|in|at) ")

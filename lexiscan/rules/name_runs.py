@@ -9,14 +9,16 @@ from lexiscan.values.text import word_set
 _TOKEN = re.compile(r"/s/|&|[Ss]\.? ?[àÀ]\.? ?[Rr]\.[Ll]\.?|[^\W_][\w'’&*+!.@-]*(?:/[A-Z]\b)?|\S")
 # Besides capitals: 3M, 1-800 Flowers, eBay, i3 Systems, e.l.f. Beauty, salesforce.com, e-centives, Inc.
 _CAPITALISED = re.compile(
-    r"(?<![\w'’&*@.#-])(?:[A-ZÀ-ÞĀČŁŘŠŽİ]|\d+-?[A-Za-z]|\d{1,3}(?:-\d+)? [A-Z]|[a-z]{1,7}[-'’]?[A-Z]"
+    r"(?<![\w'’&*@.#-])(?:[A-ZÀ-ÞĀČŁŘŠŽİ]|\d+-?[A-Za-z]|(?:\d{1,3}(?:-\d+)?|\d{6,8}) [A-Z]|[a-z]{1,7}[-'’]?[A-Z]"
     r"|[a-z](?:\d+|(?:\.[a-z])+\.) [A-Z]|[a-z][a-z-]{2,20}(?:\.com\b(?!/)|, (?:Inc|INC|LLC|Ltd)\b))"
 )
 _BRACKETED_PLACE = re.compile(r"(?:\((?:[A-Z][\w.]* ?){1,3}\) ?){1,2}(?=,? ?[A-Z])")
 _FIRM_OF_PARTNERS = re.compile(r"(?:, [A-Z]\w+){1,3},? & [A-Z]")
 _ABBREVIATION = re.compile(r"(?:\w\.)+|\w{1,3}\.|(?:Bros|Intl|Assn|Dept|Univ|Mgmt|Tech|Corp|Prof)\.", re.IGNORECASE)
-_FORM_FOLLOWS = re.compile(r"(?:,? [A-Z]\w+){0,2},? (?:Inc|INC|L\.?L\.?C|L\.?P|Ltd|LTD|Limited|LIMITED|Corp|CORP)")
+_FORM_NEXT = re.compile(r",? (?:Inc|INC|L\.?L\.?C|L\.?P|Ltd|LTD|Limited|LIMITED|Corp|CORP)")
+_FORM_FOLLOWS = re.compile(rf"(?:,? [A-Z]\w+){{0,2}}{_FORM_NEXT.pattern}")
 _AND_COMPANY = re.compile(r" (?:& C[Oo]\b|\(\w+\) (?:Ltd|LTD|Limited|LIMITED))")
+_IN_PROSE = re.compile(r"[a-z,)] (?:between|among|and|with|by|of) $")
 _LINKS = word_set("& + / of and de du la van von der del di für y")
 _STOPS = word_set(
     "this that these between among amongst by is are was be made entered into dated whereas witnesseth recitals "
@@ -31,6 +33,7 @@ _STOPS = word_set(
 )
 _STOPS_ALONE = word_set("signature title source contract all may march company distributor consultant")
 """These end a name, and begin one only if a legal form follows."""
+_ROLE_STOPS = word_set("licensor licensee buyer seller employee employer executive")
 _ALSO_WORDS = word_set("as se ab sa na ag spa pc sl cv kk kg oy sas asa")
 _LONGEST = 14
 
@@ -63,7 +66,7 @@ def name_run_at(text: str, start: int) -> tuple[NameRun | None, int]:
         if token.start() < reached:
             continue
         word, reached = token[0], token.end()
-        key = word.replace(".", "").replace(" ", "").lower().replace("a/s", "aps")
+        key = word.replace(".", "").replace(" ", "").lower()
         new_line = "\n" in text[end : token.start()]
         if words and _is_form(word, key, text, reached):
             if not _form_continues(key, link, closed, new_line):
@@ -74,7 +77,7 @@ def name_run_at(text: str, start: int) -> tuple[NameRun | None, int]:
         elif word == "," and words and not link:
             link = "" if not has_form and _FIRM_OF_PARTNERS.match(text, token.start()) else ","
             continue
-        elif closed or link == "," or words == _LONGEST or (new_line and link not in ("of", "&")):
+        elif closed or link == "," or words == _LONGEST or (new_line and not _wraps(text, start, link)):
             break
         elif key in _LINKS or (key == "the" and link == "of"):
             if not words or (link and key not in ("the", "la", "der")) or (has_form and key == "and"):
@@ -99,6 +102,11 @@ def name_run_at(text: str, start: int) -> tuple[NameRun | None, int]:
         return None, max(reached, start + 1)
     punctuated = text.endswith(("LLC.", "LLP.", "PLC.", "plc.", "'", "’", "-"), 0, end)
     return NameRun(start, end - punctuated, has_form, words), end
+
+
+def _wraps(text: str, start: int, link: str) -> bool:
+    """Whether a line break falls inside the name: it does in running prose, but not in an address or a heading."""
+    return link in ("of", "&") or bool(_IN_PROSE.search(text, max(0, start - 12), start))
 
 
 def _is_form(word: str, key: str, text: str, end: int) -> bool:
@@ -136,6 +144,8 @@ def _is_name_word(token: re.Match[str], key: str, words: int) -> bool:
     if (word[0].isdigit() or word in ("I", "A")) and words:
         # A number inside a name has the legal form after it; otherwise the address has begun.
         return bool(_FORM_FOLLOWS.match(text, token.end())) and len(word) < 5
+    if key in _ROLE_STOPS and words:
+        return bool(_FORM_NEXT.match(text, token.end()))
     if key in _STOPS_ALONE:
         return key not in ("company", "distributor", "consultant") and bool(_FORM_FOLLOWS.match(text, token.end()))
     if key in _STOPS or word == "A" or (key == "the" and words):

@@ -27,16 +27,19 @@ _DESCRIBED = re.compile(
     r"(?:corporation|company|partnership|individual|trust|association|bank|entity|resident|citizen|llc|subsidiary"
     r"|organi[sz]ation|institution|person)\b|an? \w+ (?:organi[sz]ed|incorporated)|having|whose|located|residing"
     r"|with (?:its|an? (?:\w+ )?(?:office|address|place)|offices?|principal|registered)\b|of \d|individually"
+    r"|in (?:his|her) (?:individual|personal) capacity|acting (?:through|by)"
     r"|(?:duly )?(?:organi[sz]ed|incorporated|registered|established) (?:and|in|under)"
     r"|\(?(?:company|registration|registered) n)"
 )
 _DEFINED = re.compile(
-    r"[, ]*(?:[mn]\.d\.[, ]*)?(?:ph\.d\.?)?(?:,? (?:and (?:its|all|any)|its|together|on behalf|for itself)\b[^()\"]{0,110})?"
+    r"[, ]*(?:[mn]\.d\.[, ]*)?(?:ph\.d\.?)?(?:,? "
+    r"(?:and (?:its|all|any)|its|together|on behalf|for itself)\b[^()\"]{0,110})?"
     r" ?(?:\((?:[^()\"]{0,90}\"|herein|the [a-z]+\)|[a-z]+\))|hereinafter)"
 )
 _LISTED = re.compile(
     r"(?:\b(?:between|among(?:st)?|and|in favou?r of)|[;&]|\)[,.]?|\(\w{1,3}\)"
-    r"|\b(?:inc|ltd|llc|l\.l\.c|lp|l\.p|llp|plc|corp|limited|gmbh|corporation|[sbn]\.[av])\.?,)[ :,-]*(?:\(?\w{1,3}[.)] +)?"
+    r"|\b(?:inc|ltd|llc|l\.l\.c|lp|l\.p|llp|plc|corp|limited|gmbh|corporation|[sbn]\.[av])\.?,)[ :,-]*"
+    r"(?:\(?\w{1,3}[.)] +)?"
     r"(?:the |(?:mr|mrs|ms|dr)\.? )?$"
 )
 _LABELLED = re.compile(
@@ -48,7 +51,8 @@ _EMPLOYER = re.compile(
     r"\b(?:employment|employed|engagement|relationship|service|employee|executive) (?:with|by|to|of) $"
 )
 _BYSTANDER = re.compile(
-    r"(?:\b(?:subsidiary|division|affiliate|unit|parent|successor|merger) (?:\w+ )?(?:of|to)|\b[fda]/?[kb]/?a\.?|c/o|represented by"
+    r"(?:\b(?:subsidiary|division|affiliate|unit|parent|successor|merger) (?:\w+ )?(?:of|to)"
+    r"|\b[fda]/?[kb]/?a\.?|c/o|represented by"
     r"|known as|formerly|business as|trading as|laws? of|(?:state|commonwealth|republic|province) of|\ban?|\bat|\bin"
     r"|\bcc:?|attention:|attn:|source:)[ ,]+(?:the )?$"
 )
@@ -121,7 +125,14 @@ def _split_pairs(text: str, folded: str, runs: list[NameRun], opening: int | Non
         ends_address = (
             not opens_list and folded.endswith(", ", 0, run.start) and not folded.endswith("), ", 0, run.start)
         )
-        two_names = only_joint or ends_address or party_name(first).is_role or (words == 1 and opening is None)
+        after_and = folded.endswith(" and ", 0, run.start)
+        ends_address = (ends_address and words < 3) or (not opens_list and is_place(first))
+        two_names = (
+            only_joint
+            or ends_address
+            or party_name(first).is_role
+            or (words == 1 and opening is None and not after_and)
+        )
         if two_names or not (run.has_form or opens_list or " of " in first.lower()):
             parted.append(NameRun(run.start, joint.start(), False, words))
             parted.append(NameRun(joint.end(), run.end, run.has_form, run.words - words))
@@ -177,16 +188,16 @@ def _unlisted_score(text: str, folded: str, run: NameRun, lead: str) -> float:
             [
                 (re.search(r"\bi, $", lead) and folded[run.end : run.end + 1] in ", ", 0.7),
                 (described and (opens_line or joined) and run.words > 1, 0.7),
+                (described and "individual" in described[0] and run.words > 1, 0.8),
                 (defined and (opens_line or lead.endswith((") and ", "), and "))), 0.4),
             ]
         )
-    signs = _SIGNED.match(folded, run.end) or alone
     return best(
         [
             (_EMPLOYER.search(lead), 0.8),
             (described, 0.8 if opens_line else 0.6),
             (defined, 0.7 if opens_line else 0.55),
-            (signs and (opens_line or lead.rstrip().endswith((":", ","))), 0.45),
+            (_SIGNED.match(folded, run.end) or (alone and (opens_line or lead.rstrip().endswith((":", ",")))), 0.45),
             (True, 0.3 if opens_line else 0.2),
         ]
     )

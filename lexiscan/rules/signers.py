@@ -8,11 +8,12 @@ from models.text.spans import Span
 
 _SIGNATURE = re.compile(r"/ ?[sS] ?/\s*|Name: *|E(?:MPLOYEE|mployee|XECUTIVE|xecutive|ONSULTANT|onsultant):\s*")
 _OFFICE = re.compile(
-    r"[\s,_-]*(?:Title|Its|(?:Senior |Executive |Sr\.? )?Vice|President|Chief|Chairman|Director|Managing|Manager"
-    r"|General|Secretary|Treasurer|Partner|Principal|Authori[sz]ed|C[EFO]O|[ES]?VP|Witness)\b",
+    r"[\s,_-]*(?:Title(?!: *\n)|Its|(?:Senior |Executive |Sr\.? )?Vice|President|Chief|Chairman|Director|Managing|Manager"
+    r"|General|Secretary|Treasurer|Partner|Principal|Authori[sz]ed|C[EFO]O|[ES]?VP|Witness(?![:\n]))\b",
     re.IGNORECASE,
 )
-_FOR_ANOTHER = re.compile(r"(?:Witness(?:ed)?|presence of|By|Per)\W{0,6}$", re.IGNORECASE)
+_WITNESS = re.compile(r"(?:Witness(?:ed)?|presence of)\W{0,6}(?:By\W{0,3})?$", re.IGNORECASE)
+_FOR_ANOTHER = re.compile(r"\b(?:By|Per)\W{0,6}$", re.IGNORECASE)
 _SPEAKS_OF_A_PERSON = re.compile(r"Employee|Executive\b(?! (?:Off|Vice))|EMPLOYEE|[yr] employment|Consultant|I agree")
 _MOST_SIGNATURES = 60
 
@@ -29,7 +30,7 @@ def find_signers(text: str) -> list[Span]:
             continue
         end = _without_repeat(text, run.start, run.end)
         name = party_name(text[run.start : end])
-        if _OFFICE.match(text, run.end):
+        if _OFFICE.match(text, run.end) or _WITNESS.search(text, max(0, signature.start() - 25), signature.start()):
             officers.append(name)
         elif 2 <= len(name.words) <= 4 and not name.is_role:
             for_another = _FOR_ANOTHER.search(text, max(0, signature.start() - 20), signature.start())

@@ -40,7 +40,8 @@ _AFTER_THE_END = re.compile(
     rf"{_FROM}[^.;]{{0,90}}?\b(?:terminat(?:ion|es)|expir(?:ation|y)|end of|cessation|ceas|no longer|last\b|closing)"
 )
 _FROM_THE_START = re.compile(
-    rf"{_FROM}(?:the |such |its )?(?:\"?(?:effective|commencement|start|agreement) date(?! of (?!this))|execution|signing"
+    rf"{_FROM}(?:the |such |its )?(?:\"?(?:effective|commencement|start|agreement) date(?! of (?!this))"
+    r"|execution|signing"
     rf"|date (?:hereof|of this|first|above|of (?:its |the )?(?:execution|sign|commence))|this {CONTRACT})"
 )
 _FROM_AN_EVENT = re.compile(rf"{_FROM}(?:the|any|such|receipt|[a-z]+ date)\b(?! \d)")

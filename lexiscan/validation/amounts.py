@@ -14,18 +14,22 @@ from lexiscan.values.text import fold, one_line
 Money = tuple[Decimal, str | None]
 
 _LEAST = 0.3
+_NOMINAL = 10
+"""A dollar or ten is recited as consideration, and is no contract's value."""
 _RESTATED = re.compile(r"(?:/-)?(?: ?only)?[ ,]*[(\[] ?(?:(?:say|in words:?) )?", re.IGNORECASE)
 _DOLLAR_NAMES = {name: code for name, code in currencies.NAMES.items() if name.endswith(" dollars")}
 _DOLLAR_NAMES |= {"currency of canada": "CAD", "money of canada": "CAD", "canadian funds": "CAD"}
 _DOLLAR_NAMES |= {"canadian currency": "CAD", "australian currency": "AUD", "currency of australia": "AUD"}
 _DOLLAR_HINT = re.compile(r"Canad|Australia|Hong Kong [Dd]|Singapore [Dd]|Zealand|Taiwan [Dd]")
 _DOLLARS_DEFINED = re.compile(
-    r"(?:\ball (?:\w+ ){0,3}?(?:amounts|sums|payments|prices|fees|references|figures|funds)|references? to|\"\$\"|\"dollars?\")"
+    r"(?:\ball (?:\w+ ){0,3}?(?:amounts|sums|payments|prices|fees|references|figures|funds)|references? to"
+    r"|\"\$\"|\"dollars?\")"
     rf"[^;]{{0,160}}?\b({any_of(_DOLLAR_NAMES)})"
 )
 _WHAT_IS_PAID = r"(?:price|consideration|fees?|value|amount|sum|compensation|cost|rent|payment|charges|remuneration)"
 _TOTAL = re.compile(
-    rf"\b(?:(?:total|aggregate|entire|overall|lump[ -]sum|fixed)(?: [\w-]+){{0,2}} {_WHAT_IS_PAID}|(?:purchase|contract|sale) (?:price|value|sum)"
+    rf"\b(?:(?:total|aggregate|entire|overall|lump[ -]sum|fixed)(?: [\w-]+){{0,2}} {_WHAT_IS_PAID}|"
+    r"(?:purchase|contract|sale) (?:price|value|sum)"
     r"|a total of|principal (?:amount|sum))\b[^;$]{0,110}$"
 )
 _TOTAL_DEFINED = re.compile(
@@ -33,10 +37,11 @@ _TOTAL_DEFINED = re.compile(
 )
 _PAYS = re.compile(r"\b(?:pay|price is|fee (?:is|of)|sum of|consideration of)\b[^;$]{0,70}$")
 _NOT_THE_DEAL = re.compile(
-    r"liab|insur|indemn|damages|penalt|exce(?:ed|ss)|less than|more than|at least|par value|late |deposit"
+    r"liab|insur|indemn|damages|penalt|exce(?:ed|ss)|less than|more than|at least|par value|late |deposit|limited to|up to|the first"
 )
 _A_RATE = re.compile(
-    r"\)?,? ?(?:\([^()]{0,60}\) )?(?:per\b|/[a-z]|an? (?:hour|day|week|month|year)|each|for each|monthly|annually|or more)"
+    r"\)?,? ?(?:\([^()]{0,60}\) )?(?:per\b|/[a-z]|an? (?:hour|day|week|month|year)|each|for each|monthly"
+    r"|annually|or more)"
 )
 
 
@@ -138,6 +143,7 @@ def _total(evidence: Evidence, candidates: list[Candidate[Money]]) -> Amount | N
     scored = [
         (max(_total_score(evidence, mention, len(candidates)) for mention in candidate.mentions), candidate)
         for candidate in candidates
+        if candidate.value[0] > _NOMINAL
     ]
     if not scored:
         return None

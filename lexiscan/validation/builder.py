@@ -1,9 +1,10 @@
 """Assembling the record."""
 
 from collections.abc import Iterable
+from itertools import chain
 
 from lexiscan.reading import Document
-from lexiscan.record import Entity, Record, RecordWarning, Value
+from lexiscan.record import Entity, Party, Record, RecordWarning, Value
 from lexiscan.validation.amounts import choose_amounts
 from lexiscan.validation.dates import ContractDates
 from lexiscan.validation.evidence import Evidence, rank, rounded
@@ -13,6 +14,8 @@ from lexiscan.validation.review import missing_fields, needs_review
 from lexiscan.values.dates import DateOrder
 from lexiscan.values.text import one_line
 from models.text.spans import DEFAULT_LABELS, Span
+
+_LIKELY = 0.5
 
 
 def build_record(
@@ -30,7 +33,6 @@ def build_record(
     evidence = Evidence(document, spans)
     record = Record(file, model=model, pages=len(document.pages), text=document.text if include_text else None)
     record.ocr_pages = [page.number for page in document.pages if page.ocr]
-    record.entities = [_entity(document, span) for span in spans]
     record.parties = choose_parties(evidence)
     record.jurisdiction = choose_jurisdiction(evidence)
     dates = ContractDates(evidence, date_order, record.jurisdiction.code if record.jurisdiction else None)
@@ -42,8 +44,26 @@ def build_record(
     record.fields = {label: _values(evidence, label) for label in own_labels}
     record.warnings = [RecordWarning(warning.code, warning.message) for warning in document.warnings]
     record.warnings += dict.fromkeys(evidence.warnings + missing_fields(record))
+    _attach_entities(record, document, spans)
     record.needs_review = needs_review(record)
     return record
+
+
+def _attach_entities(record: Record, document: Document, spans: list[Span]) -> None:
+    """Keep the mentions that are likely or that support a value, and renumber the values' references to them."""
+    singles = (record.effective_date, record.termination_date, record.term, record.jurisdiction, record.total_value)
+    values: list[Party | Value] = [
+        *record.parties,
+        *record.amounts,
+        *filter(None, singles),
+        *chain(*record.fields.values()),
+    ]
+    kept = {number for number, span in enumerate(spans) if span.confidence >= _LIKELY}
+    kept.update(*(value.mentions for value in values))
+    numbers = {old: new for new, old in enumerate(sorted(kept))}
+    record.entities = [_entity(document, spans[old]) for old in numbers]
+    for value in values:
+        value.mentions[:] = [numbers[old] for old in value.mentions]
 
 
 def _entity(document: Document, span: Span) -> Entity:

@@ -19,9 +19,9 @@ from lexiscan.values.dates import (
 from lexiscan.values.durations import Duration, parse_duration
 from lexiscan.values.text import fold, one_line
 
-_LEAST_START = 0.25
-_LEAST_END = 0.4
-_LEAST_TERM = 0.42
+_LEAST_START = 0.2
+_LEAST_END = 0.5
+_LEAST_TERM = 0.5
 _OUT_OF_ORDER_PENALTY = 0.4
 _WEAK = 0.56
 """Up to this confidence a date has no wording that ties it to the contract, only its place on the page."""
@@ -33,6 +33,7 @@ _NAMED_EFFECTIVE = re.compile(r"[ ,_]*\([^()]{0,40}effective ?date")
 _SIGNATURE = re.compile(
     r"/[sS]/|\b(?:By|BY|Name|Title|Its|Per) ?:|Signature|SIGNATURE|-{12}|_{12}|Signed|SIGNED|WITNESS WHEREOF"
 )
+_IN_A_SENTENCE = re.compile(r"effect|commenc|begin|start|\b(?:made|entered|agreement|is|as of)\b[^:]*$")
 _TERM_BEGINS = re.compile(r"\b(?:commenc|begin|start|from)\w* (?:on |as of |from )?(?:the )?$")
 
 
@@ -86,11 +87,7 @@ class ContractDates:
         if not starts:
             return None
         signed = starts[0].best_mention
-        if (
-            signed.confidence > _WEAK + 0.2
-            or not self._is_signature_date(signed)
-            or _TAKES_EFFECT.search(self._evidence.lead(signed, 70))
-        ):
+        if _IN_A_SENTENCE.search(self._evidence.lead(signed, 70)) or not self._is_signature_date(signed):
             return starts[0]
         beside = [
             start
@@ -161,7 +158,7 @@ class ContractDates:
             return None, None
         last = term.value.last_day(own_start or start.value)
         mentions = sorted({*start.numbers, *term.numbers})
-        return last, EndDate(last.isoformat(), rounded(start.score * term.score), mentions, derived=True)
+        return last, EndDate(last.isoformat(), rounded(min(start.score, term.score)), mentions, derived=True)
 
     def _term_start(self, mention: Mention) -> CalendarDate | None:
         """The term's own first day, as in "three years from 1 July 2024"."""

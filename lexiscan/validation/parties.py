@@ -9,14 +9,18 @@ from lexiscan.validation.evidence import OPENING, Candidate, Evidence, Mention, 
 from lexiscan.values.names import PartyName, is_short_form, party_name, same_party
 from lexiscan.values.text import one_line, squeeze
 
-_LEAST_OF_TWO = 0.3
+_LEAST_OF_TWO = 0.35
 """A contract has two parties, so the best two names need less support than any further one."""
 _LEAST_OF_MORE = 0.7
-_STRONG = 0.75
+_STRONG = 0.78
+_SIGNS_INTRODUCED, _SIGNS_ONLY, _SIGNS_UNLISTED = 0.6, 0.6, 0.3
+"""How much doubt a signature removes: of a name from the opening; where no preamble lists the parties; otherwise."""
 _SAME_LIST = 700
 _MOST_NAMES = 400
 _SIGNS = re.compile(r"[^\n/]{0,70}?\s*(?:B[Yy]\b ?[:_/]|/[sS]/|Per:|Signature\b|Signed\b|Name:)")
-_SIGNED_FOR = re.compile(r"(?:on behalf of|truly yours,?|sincerely,?|/s/|accepted[^\n]{0,60}:)\s*$", re.IGNORECASE)
+_SIGNED_FOR = re.compile(
+    r"(?:on behalf of|truly yours,?|sincerely,?|/s/|name:|employee:|executive:|accepted[^\n]{0,60}:)\s*$", re.IGNORECASE
+)
 _SIGNS_AS_MANAGER = re.compile(r"\bB[Yy]:? *$")
 _DEFINITION = re.compile(r"\(([^()]{0,250})\)|hereinafter([^.;()]{0,80})", re.IGNORECASE)
 _QUOTED = re.compile(r"[“\"‘]([^“”\"‘]{1,40}?)[,.]?[”\"’](?!\w)")
@@ -32,15 +36,15 @@ def choose_parties(evidence: Evidence) -> list[Party]:
     aliases = {
         mention: _defined_terms(evidence, mention, after) for mention, after in zip_longest(mentions, mentions[1:])
     }
-    candidates = _merge_short_forms(_group(mentions), aliases)
-    scored = sorted(((_score(evidence, candidate), candidate) for candidate in candidates), key=lambda pair: -pair[0])
+    preamble = _preamble(mentions)
+    candidates = _merge_short_forms(_merge_fragments(evidence.text, _group(mentions, preamble)), aliases)
+    scored = sorted(((_score(evidence, found, preamble), found) for found in candidates), key=lambda pair: -pair[0])
     chosen = [pair for place, pair in enumerate(scored) if pair[0] >= (_LEAST_OF_TWO if place < 2 else _LEAST_OF_MORE)]
     chosen.sort(key=lambda pair: pair[1].best_mention.start)
     return [_party(candidate, score, aliases) for score, candidate in chosen]
 
 
-def _group(mentions: list[Mention]) -> list[Candidate[PartyName]]:
-    preamble = _preamble(mentions)
+def _group(mentions: list[Mention], preamble: range | None) -> list[Candidate[PartyName]]:
     by_name: dict[PartyName, list[Mention]] = defaultdict(list)
     for mention in mentions:
         by_name[party_name(mention.text)].append(mention)
@@ -76,14 +80,15 @@ def _preamble(mentions: list[Mention]) -> range | None:
     return range(strong[0].start, strong[count - 1].end) if count > 1 else None
 
 
-def _score(evidence: Evidence, candidate: Candidate[PartyName]) -> float:
+def _score(evidence: Evidence, candidate: Candidate[PartyName], preamble: range | None) -> float:
     """Signing is evidence of its own, and most of all for a name that the opening also gives."""
     score = candidate.score
     signatures = [mention for mention in candidate.mentions if _signs(evidence.text, mention)]
     if signatures:
         introduced = any(mention.start < OPENING and mention not in signatures for mention in candidate.mentions)
         belief = min(1, 3 * max(mention.confidence for mention in signatures))
-        score += (1 - score) * (0.6 if introduced else 0.3) * belief
+        alone = _SIGNS_UNLISTED if preamble or not candidate.value.form else _SIGNS_ONLY
+        score += (1 - score) * (_SIGNS_INTRODUCED if introduced else alone) * belief
     return score
 
 
@@ -92,6 +97,31 @@ def _signs(text: str, mention: Mention) -> bool:
     if _SIGNS_AS_MANAGER.search(text, *lead):
         return False
     return bool(_SIGNS.match(text, mention.end) or _SIGNED_FOR.search(text, *lead))
+
+
+def _merge_fragments(text: str, candidates: list[Candidate[PartyName]]) -> list[Candidate[PartyName]]:
+    """A line break can cut a name in two. A piece that only ever stands within a whole name is that name."""
+    kept = []
+    for piece in candidates:
+        whole = next((other for other in candidates if _is_fragment(text, piece, other.value)), None)
+        if whole is None:
+            kept.append(piece)
+        else:
+            for mention, score in zip(piece.mentions, piece.scores, strict=True):
+                whole.add(mention, score)
+    return kept
+
+
+def _is_fragment(text: str, piece: Candidate[PartyName], whole: PartyName) -> bool:
+    core = piece.value.core
+    if core == whole.core or core not in whole.core or not whole.form or piece.value.form not in ((), whole.form):
+        return False
+    lead = whole.core.index(core)
+    return all(
+        squeeze(text[max(0, mention.start - 80) : mention.start]).endswith(whole.core[:lead])
+        and squeeze(text[mention.start : mention.end + 80]).startswith(whole.core[lead:])
+        for mention in piece.mentions
+    )
 
 
 def _merge_short_forms(candidates: list[Candidate[PartyName]], aliases: Aliases) -> list[Candidate[PartyName]]:
@@ -142,10 +172,12 @@ def _party(candidate: Candidate[PartyName], score: float, aliases: Aliases) -> P
 
 
 def _fullest(candidate: Candidate[PartyName]) -> Mention:
-    """The best mention, unless another adds the legal form or the middle initial that it lacks."""
+    """The name as introduced. Without an introduction, the mention that adds the legal form or the middle initial."""
     best = candidate.best_mention
     name = party_name(best.text)
-    if name.form:
+    if not same_party(name, candidate.value):
+        return candidate.mentions[0]  # The best is a fragment.
+    if name.form or best.confidence >= _STRONG:
         return best
     same = [mention for mention in candidate.mentions if same_party(party_name(mention.text), name)]
     return max([best, *same], key=lambda mention: sum(map(len, party_name(mention.text))))

@@ -2,7 +2,10 @@
 
 from lexiscan.record import Record, RecordWarning
 
-_SURE = 0.6
+_SURE = 0.4
+_SURE_OF_TWO = 0.7
+_SURE_OF_MORE = 0.95
+"""A third party is often an affiliate or an adviser."""
 
 
 def missing_fields(record: Record) -> list[RecordWarning]:
@@ -17,9 +20,13 @@ def missing_fields(record: Record) -> list[RecordWarning]:
 
 
 def needs_review(record: Record) -> bool:
-    values = [*record.parties, record.effective_date, record.termination_date, record.term, record.jurisdiction]
+    """Most contracts lack some field, so only the gaps that tend to be misses count."""
+    values = [record.effective_date, record.termination_date, record.term, record.jurisdiction]
+    sure_party = _SURE_OF_TWO if len(record.parties) == 2 else _SURE_OF_MORE
     return (
         any(warning.code != "missing_field" for warning in record.warnings)
         or len(record.parties) < 2
+        or any(party.confidence < sure_party for party in record.parties)
         or any(value.confidence < _SURE for value in values if value)
+        or (record.term is not None and record.termination_date is None)
     )

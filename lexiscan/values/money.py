@@ -148,7 +148,7 @@ def _amount_at(text: str, folded: str, mark: _Mark, reached: int) -> WrittenAmou
         cents = _amount(number.start(), mark.end, number, mark)
         return cents._replace(value=cents.value / 100)
     if number:
-        if name == "$" and text[mark.end :].lstrip().startswith(("[", "_", "*")):
+        if name == "$" and text[mark.end : mark.end + 3].lstrip().startswith(("[", "_", "*")):
             return None  # A table's previous cell, followed by a redacted amount.
         end = mark.end - (text[mark.end - 1] == ".")
         return _with_cents(folded, _with_suffix(text, _amount(number.start(), end, number, mark)))

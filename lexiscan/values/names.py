@@ -9,7 +9,7 @@ from lexiscan.values.text import squeeze, word_set
 CLOSING_FORMS = word_set(
     "inc incorporated llc ltd limited lp llp lllp plc pllc pc gmbh ag aktiengesellschaft sa sas sarl srl spa nv bv "
     "ab asa as aps oy oyj kg kgaa kk na bhd berhad ulc se sl slu ltda sprl cv corp fsb jsc ojsc pjsc fze "
-    "scs sàrl mhc"
+    "scs sàrl mhc a/s s/a"
 )
 """Legal forms that end a name."""
 OPEN_FORMS = word_set("corporation company co pty pte pvt private sdn partnership association")

@@ -62,7 +62,7 @@ def number_from_words(folded: str) -> Decimal:
 
 
 FIGURE = (
-    r"(?:\d{1,3}(?:(?:,\d{2}){1,6},\d{3}|(?:,\d{3}){1,6}|(?:'\d{3}){1,6})(?:\.\d{1,6})?"
+    r"(?:\d{1,3}(?:(?:,\d{2}){1,6},\d{3}|(?: ?,\d{3}|, 000){1,6}|(?:'\d{3}){1,6})(?:\.\d{1,6})?"
     r"|\d{1,3}(?:(?:\.\d{3}){1,6},\d{1,3}|(?:\.\d{3}){2,6}|(?: \d{3}){1,6}(?:[.,]\d{1,3})?)"
     r"|\d{1,18}(?:\.\d{1,8}|,\d{1,2}|(?:,\d{3}){1,4}(?:\.\d{1,6})?)?|\.\d{1,8})(?!\d)"
 )
@@ -76,7 +76,8 @@ def could_be_thousands(figure: str) -> bool:
 
 def number_from_figure(figure: str) -> Decimal:
     """The value of a match of FIGURE, in English, Indian, Swiss or continental grouping."""
-    spaced = " " in figure
+    # PDFs and scans leave gaps beside a comma, as in "1 ,250"; those group nothing.
+    spaced = " " in figure.replace(" ,", ",").replace(", ", ",")
     digits = figure.replace(" ", "").replace("'", "")
     whole, comma, tail = digits.rpartition(",")
     if comma and "." not in tail and ("." in whole or len(tail) != 3 or spaced or whole == "0"):

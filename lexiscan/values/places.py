@@ -1,8 +1,10 @@
 """Jurisdictions: ISO 3166 countries and subdivisions, and the cities that seat courts and arbitrations."""
 
+import json
 import re
 from collections import defaultdict
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from lexiscan.values.text import fold, squeeze, without_accents
@@ -116,6 +118,8 @@ def parse_place(text: str) -> Place | None:
     folded = fold(text).strip()
     if coded := _by_code().get(text.strip()):
         return coded
+    if named := _by_name().get(squeeze(text)):
+        return named[0]
     written = place_at(folded, 0)
     if written and (written.end == len(folded) or _is_major(written.place)):
         return written.place
@@ -160,23 +164,32 @@ def _longest_name(folded: str, start: int) -> tuple[int, list[Place]]:
         gap = folded[end : word.start()]
         if count == _LONGEST_NAME or gap.strip(" .'-,") or (count == 0 and gap):
             break
-        key, end = key + squeeze(word[0]), word.end()
+        letters = word[0]
+        key, end = key + (letters if letters.isascii() and letters != "&" else squeeze(letters)), word.end()
         if key in names:
             best = end, names[key]
     return best
 
 
 @cache
-def _by_code() -> dict[str, Place]:
+def _iso_table(part: str) -> list[dict[str, str]]:
+    """pycountry's data, without the objects and indexes that take ten times as long to build."""
     import pycountry
 
+    return json.loads(Path(pycountry.DATABASE_DIR, f"iso{part}.json").read_bytes())[part]
+
+
+@cache
+def _by_code() -> dict[str, Place]:
     places = {}
-    for country in pycountry.countries:
-        name = _SHORT_NAMES.get(country.alpha_2) or getattr(country, "common_name", country.name)
-        places[country.alpha_2] = Place(_NAME_NOISE.sub("", name), country.alpha_2)
-    for part in pycountry.subdivisions:
-        name = _SHORT_NAMES.get(part.code) or without_accents(_NAME_NOISE.sub("", part.name))
-        places[part.code] = Place(f"{name}, {places[part.code[:2]].name}", part.code)
+    for country in _iso_table("3166-1"):
+        code = country["alpha_2"]
+        name = _SHORT_NAMES.get(code) or country.get("common_name", country["name"])
+        places[code] = Place(_NAME_NOISE.sub("", name), code)
+    for part in _iso_table("3166-2"):
+        code = part["code"]
+        name = _SHORT_NAMES.get(code) or without_accents(_NAME_NOISE.sub("", part["name"]))
+        places[code] = Place(f"{name}, {places[code[:2]].name}", code)
     # ISO 3166-2 lists this code in a remark only, but it is how most English contracts name their law.
     places["GB-EAW"] = Place("England and Wales, United Kingdom", "GB-EAW")
     return places
@@ -184,17 +197,14 @@ def _by_code() -> dict[str, Place]:
 
 @cache
 def _by_name() -> dict[str, list[Place]]:
-    import pycountry
-
     places = _by_code()
     ranked: list[tuple[int, str, Place]] = []
     for code, place in places.items():
         rank = 0 if "-" not in code else 1 + _FEDERATIONS.index(code[:2]) if code[:2] in _FEDERATIONS else 20
         rank = -1 if code == "US-GA" else 21 if rank and not _is_major(place) else rank
         ranked += [(rank, name, place) for name in (place.name.partition(",")[0], *_OTHER_NAMES.get(code, ()))]
-    for country in pycountry.countries:
-        names = (country.name, getattr(country, "official_name", country.name))
-        ranked += [(0, name, places[country.alpha_2]) for name in names]
+    for country in _iso_table("3166-1"):
+        ranked += [(0, country[key], places[country["alpha_2"]]) for key in ("name", "official_name") if key in country]
     for code, cities in _SEATS.items():
         ranked += [(15, city, Place(f"{city}, {places[code].name}", code)) for city in cities]
     by_name = defaultdict(list)

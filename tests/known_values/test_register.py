@@ -82,3 +82,10 @@ def test_a_bad_register_names_the_line_and_the_fix(tmp_path, content, name, mess
 def test_a_missing_file(tmp_path):
     with pytest.raises(RegisterError, match="cannot be opened"):
         read_register(tmp_path / "gone.csv")
+
+
+def test_a_dot_groups_thousands_only_beside_decimal_commas(tmp_path):
+    first, _ = register(tmp_path, "id;value\na;4.000\nb;12,50\nTotal;4.012,50")
+    assert first.values == {"MONEY": ["4000"]}
+    with pytest.raises(RegisterError, match=r"Line 2.*4\.000.*thousands"):
+        register(tmp_path, "id;value\na;4.000")

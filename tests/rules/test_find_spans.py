@@ -69,7 +69,9 @@ def test_any_spans_can_be_validated(text, guesses):
     spans = [Span(*sorted((int(a * len(text)), int(b * len(text)))), label, 0.9) for a, b, label in guesses]
     spans = [span for span in spans if span.start < span.end] + find_spans(text)
     record = build_record(Document(text, [(0, len(text))], [Page(1, 0, len(text))]), spans)
-    assert [entity.text for entity in record.entities] == [text[span.start : span.end] for span in sorted(spans)]
+    assert all(text[entity.start : entity.end] == entity.text for entity in record.entities)
+    assert all(record.entities[index].label == "PARTY" for party in record.parties for index in party.mentions)
+    assert all(record.entities[index].label == "MONEY" for amount in record.amounts for index in amount.mentions)
 
 
 def test_the_more_confident_span_wins_an_overlap():

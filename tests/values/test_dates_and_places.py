@@ -67,7 +67,7 @@ def test_what_is_no_duration(text):
 
 
 def test_every_country_is_known_by_its_iso_name():
-    wrong = [country.name for country in pycountry.countries if parse_place(country.name).code[-2:] != country.alpha_2]
+    wrong = [country.name for country in pycountry.countries if parse_place(country.name).code != country.alpha_2]
     assert wrong == ["Georgia"]
 
 
