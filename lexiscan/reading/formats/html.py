@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from bs4.dammit import EncodingDetector
 from lxml import etree
 
 from lexiscan.reading.characters import clean
@@ -24,7 +25,10 @@ _WIDEST_SPAN = 50
 
 def read_html(data: bytes) -> str:
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
-    root = etree.fromstring(decode(data).encode(), parser)
+    declared = EncodingDetector.find_declared_encoding(data, is_html=True)
+    # Browsers read these labels as Windows' own encoding, and a page that is not UTF-8 cannot be what it says.
+    markup = decode(data, None if declared in ("iso-8859-1", "latin1", "us-ascii", "utf-8") else declared)
+    root = etree.fromstring(markup.encode(), parser)
     if any("depth" in entry.message for entry in parser.error_log):
         raise ReadError("The page's tags are nested too deeply to be read. Print it to PDF and add that.")
     try:

@@ -84,6 +84,8 @@ def _merge(layer: TextLayer, scan: Sheet) -> Sheet:
         # A photograph or a seal beside typed text is no fault of the page.
         is_whole = len(_text(typed.rows)) > 300 and scan.failure == NO_WORDS
         return replace(typed, failure=typed.failure or (None if is_whole else scan.failure))
+    if layer.hidden and fuzz.ratio(_text(typed.rows), _text(scan.rows)) > 97:
+        return typed
     hidden = set(map(id, layer.hidden))
     lines = [cell for row in typed.rows for cell in row.cells if id(cell) not in hidden]
     to_scan = compose(typed.to_display, invert(scan.to_display))

@@ -2,13 +2,14 @@
 
 import re
 
+from bs4 import UnicodeDammit
+
 from lexiscan.reading import settings
 from lexiscan.reading.characters import clean_line
 from lexiscan.reading.errors import ReadError
 from lexiscan.reading.layout.assemble import assemble
 from lexiscan.reading.layout.lines import Line, Sheet, make_row
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _CELL = re.compile(r"\S+(?:\s{1,3}\S+)*")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19]")
 _LINE_END = re.compile("\r{0,2}\n|[\r\v\x85\u2028\u2029]")
@@ -17,13 +18,10 @@ _WIDEST_WRAPPED_LINE = 135
 _LETTER, _LINE = 6, 12
 
 
-def decode(data: bytes) -> str:
-    from charset_normalizer import from_bytes
-
+def decode(data: bytes, declared: str | None = None) -> str:
     settings.TEXT_SIZE.check(len(data) / settings.MEGABYTE, "The text is")
-    best = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
-    text = str(best or "")
-    if best is None or len(_CONTROL.findall(text, 0, 10_000)) > max(2, min(len(text), 10_000) // 100):
+    text = UnicodeDammit(data, user_encodings=["utf-8", declared or "cp1252"]).unicode_markup or ""
+    if len(_CONTROL.findall(text, 0, 10_000)) > min(len(text), 10_000) / 20:
         raise ReadError("The file is not text, or its encoding is not supported. Save it as UTF-8 and add that.")
     return text
 

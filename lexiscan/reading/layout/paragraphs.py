@@ -54,7 +54,7 @@ def runs_on(before: Row | None, above: Row, below: Row, pitch: float) -> bool:
     full = _is_full(before, above, below)
     if finished:
         indented = below.x0 > above.x0 + 0.5 * height and (before is not None or not MARKER.match(text))
-        return full and not (marked or _FIELD.match(following) or (indented and not below.after_jump))
+        return full and not (marked or _FIELD.match(following) or (len(text) < 45 if below.after_jump else indented))
     if text.rpartition(" ")[2] in DANGLING_WORDS and len(text) > _SHORTEST_FULL_LINE and (full or not marked):
         return True
     if last == "," and len(text) >= 70 and not marked and below.x0 < above.x0 + height:

@@ -6,7 +6,7 @@ import numpy as np
 from lexiscan.reading.ocr.picture import Grey
 from lexiscan.reading.ocr.survey import Tones
 
-P = dict(target=22.0, speck=1.15, sharp=0.0, gamma=1.0, white=1.5, blur=0.0, core=0.42, halo=1, black=0.7, keep=1.0, rules=1, hy=0.25)
+P = dict(target=22.0, speck=1.15, sharp=0.0, gamma=1.0, white=1.5, blur=0.0, core=0.34, halo=1, black=0.7, keep=0.0, rules=1, hy=0.45)
 _FEWEST_SPECKS = 40
 
 

@@ -12,9 +12,10 @@ from lexiscan.reading.ocr.cleanup import P, Cleaned, clean_page
 from lexiscan.reading.ocr.engine import AUTOMATIC_LAYOUT, ONE_BLOCK, Word, recognise
 from lexiscan.reading.ocr.picture import Picture
 from lexiscan.reading.ocr.repair import repair_figures, repair_words
-from lexiscan.reading.ocr.survey import has_columns_or_pictures
+from lexiscan.reading.ocr.survey import count_letters, has_columns_or_pictures
 
 NO_WORDS = "it has marks on it, but no words could be made out"
+_BULLET_LOOKALIKES = frozenset("¢©®«*e@°")
 _DOUBTFUL = 0.65
 _STRAY_MARKS = 25  # punch holes, staples and smudges leave a page blank
 
@@ -28,6 +29,7 @@ def read_picture(picture: Picture) -> Sheet:
             turned = clean_page(picture, turns) or page
             if _confidence(other := _recognise(turned)) > _confidence(lines):
                 page, lines = turned, other
+        lines += _overlooked(page, lines)
     except ReadError as error:
         return Sheet([], 0, failure=str(error))
     sheet = _sheet([line for line in lines if not _is_noise(line)], page)
@@ -42,6 +44,16 @@ def _recognise(page: Cleaned) -> list[list[Word]]:
     """Tesseract's layout analysis drops short lines and table cells, so it is used only where it is needed."""
     needs_layout = has_columns_or_pictures(page.picture.grey, page.letter_height)
     return recognise(page.picture.grey, P.get("psm") or (AUTOMATIC_LAYOUT if needs_layout else ONE_BLOCK))
+
+
+def _overlooked(page: Cleaned, lines: list[list[Word]]) -> list[list[Word]]:
+    """Tesseract now and then passes over a whole line, such as a large title. Read again whatever it left."""
+    rest, pad = page.picture.grey.copy(), int(0.2 * page.letter_height)
+    for word in (word for line in lines for word in line):
+        rest[max(word.y0 - pad, 0) : word.y1 + pad, max(word.x0 - pad, 0) : word.x1 + pad] = 255
+    if not lines or count_letters(rest, page.letter_height) < 4:
+        return []
+    return [line for line in recognise(rest, ONE_BLOCK) if _confidence([line]) > 0.8]
 
 
 def _better_turn(page: Cleaned, confidence: float) -> int:
@@ -87,6 +99,8 @@ def _cells(line: list[Word], page: Cleaned, scale: float) -> list[Line]:
         for word in line
         for text, left, right in repair_words(clean(word.text), word, dusty=page.was_dusty)
     ]
+    if len(words) > 1 and words[0].text in _BULLET_LOOKALIKES and line[0].y1 < baseline - 0.05 * size:
+        words[0].text = "•"
     cells = join_words(words, 0.9 * (bottom - top))
     for cell in cells:
         cell.text = repair_figures(cell.text)

@@ -2,6 +2,7 @@
 
 import re
 
+from lexiscan.reading import settings
 from lexiscan.reading.ocr.engine import Word
 
 _DIGIT = r"[\dlIOo|]"
@@ -55,5 +56,6 @@ def repair_words(text: str, word: Word, *, dusty: bool) -> list[tuple[str, float
         text = ""
     elif dusty and not _ADDRESS.search(text):
         text = _SPECK_BETWEEN_WORDS.sub(" ", _SPECK_AT_EDGE.sub(lambda speck: " " * len(speck[0]), text))
+        text = text.replace("é", "e") if text.islower() and settings.ocr_languages() == "eng" else text
     letter = (word.x1 - word.x0) / max(len(text), 1)
     return [(part[0], word.x0 + letter * part.start(), word.x0 + letter * part.end()) for part in re.finditer(r"\S+", text)]

@@ -9,6 +9,7 @@ import numpy as np
 from lexiscan.reading.ocr.picture import Grey
 
 _MOST_SKEW = 15  # degrees either side of level or upright
+_GUTTER_HEIGHT = 24  # quarters of a letter's height
 
 
 @dataclass(frozen=True)
@@ -87,9 +88,14 @@ def has_columns_or_pictures(grey: Grey, letter_height: float) -> bool:
     _, _, marks, _ = cv2.connectedComponentsWithStats(ink)
     if (marks[1:, 2:4].min(axis=1) > 40).any():
         return True
-    blocks = cv2.morphologyEx(ink, cv2.MORPH_CLOSE, np.ones((9, 4), np.uint8))
-    _, _, stats, _ = cv2.connectedComponentsWithStats(blocks)
-    x, y, width, height, _ = stats[1:][(stats[1:, 2] > 48) & (stats[1:, 3] > 14)].T
-    beside = (x + width)[:, None] <= x[None, :]
-    shared = np.minimum.outer(y + height, y + height) - np.maximum.outer(y, y)
-    return bool((beside & (shared > 10)).any())
+    # A gutter: a strip of paper some lines tall, with dense text close by on both sides.
+    strip = cv2.erode(1 - ink, np.ones((_GUTTER_HEIGHT, 3), np.uint8)).view(bool)
+    dense = cv2.blur(255 * ink, (40, _GUTTER_HEIGHT)) > 25
+    return any((strip[:, reach:-reach] & dense[:, : -2 * reach] & dense[:, 2 * reach :]).any() for reach in (24, 36))
+
+
+def count_letters(grey: Grey, letter_height: float) -> int:
+    """Count the marks of a cleaned page that are shaped like letters."""
+    _, _, stats, _ = cv2.connectedComponentsWithStats((grey[::2, ::2] < 128).view(np.uint8))
+    width, height = 2 * stats[1:, 2:4].T
+    return int(((height > 0.55 * letter_height) & (height < 5 * letter_height) & (width > 0.2 * height)).sum())
