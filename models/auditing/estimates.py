@@ -118,7 +118,10 @@ def _proportion(hits: Floats, trials: Floats, weights: Floats, groups: NDArray[n
     size = total**2 / (weights**2 @ trials)
     residuals = np.bincount(groups, weights * (hits - value * trials))[np.bincount(groups, trials) > 0] / total
     if len(residuals) > 1 and (variance := residuals @ residuals * len(residuals) / (len(residuals) - 1)) > 1e-12:
-        size = min(size, value * (1 - value) / variance)
+        from scipy.special import stdtrit
+
+        # A variance from few documents is itself unsure (Korn and Graubard, 1998).
+        size = min(size, value * (1 - value) / variance * (Z / stdtrit(len(residuals) - 1, 0.975)) ** 2)
     centre = (value + Z**2 / (2 * size)) / (1 + Z**2 / size)
     reach = Z * np.sqrt(max(0.0, value * (1 - value)) / size + Z**2 / (4 * size**2)) / (1 + Z**2 / size)
     return {"value": float(value), "low": float(max(0, centre - reach)), "high": float(min(1, centre + reach))}

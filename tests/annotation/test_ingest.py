@@ -1,0 +1,100 @@
+import io
+import random
+import zipfile
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from annotation.demo.services import CONTRACTS, NOTICE, contract_pdf, demo_create
+from annotation.documents.ingest import uploads_ingest
+from annotation.documents.progress import reading_pause, reading_progress
+from annotation.documents.reading import document_restore
+from annotation.jobs.runner import job_run, job_run_here
+from annotation.models import DocumentState, Split
+from annotation.projects.services import project_create
+from lexiscan.reading import READER_VERSION, read
+from tests.support.projects import ingest, intake_of
+
+NDA = (CONTRACTS / "mutual-nda.txt").read_text("utf-8")
+
+
+def prose(seed):
+    chance = random.Random(seed)
+    return " ".join("".join(chance.choices("abcdefgh", k=5)) for _ in range(200)) + "."
+
+
+def test_a_pdf_is_kept_byte_for_byte_and_restores_as_it_was_read(project):
+    pdf = contract_pdf(NDA)
+    document = ingest(project, pdf, "nda.pdf")
+    direct, restored = read(pdf, "nda.pdf"), document_restore(document)
+    assert (document.read_original(), document.text.reader_version) == (pdf, READER_VERSION)
+    assert (restored.text, restored.sentences) == (direct.text, direct.sentences)
+    assert restored.boxes(*restored.sentences[3]) == direct.boxes(*direct.sentences[3]) != []
+
+
+def test_the_same_file_is_one_document_in_a_project_but_not_across_projects(project):
+    first = ingest(project, NDA)
+    again = intake_of(project, NDA, "copy.txt")
+    assert (again.outcome, again.document, again.job) == ("duplicate", first, None)
+    assert intake_of(project_create(name="Other"), NDA).outcome == "accepted"
+
+
+def test_a_broken_file_fails_with_its_cause_and_can_be_sent_again(project):
+    document = ingest(project, b"%PDF-1.7 and nothing more", "broken.pdf")
+    assert (document.state, bool(document.error)) == (DocumentState.FAILED, True)
+    assert intake_of(project, b"%PDF-1.7 and nothing more", "broken.pdf").outcome == "accepted"
+    assert project.documents.get().state == DocumentState.WAITING
+
+
+def test_an_uploaded_zip_keeps_its_paths(project):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.writestr("2024/nda.txt", NDA)
+    intakes = uploads_ingest(project, [SimpleUploadedFile("room.zip", packed.getvalue())])
+    assert [intake.name for intake in intakes] == ["room.zip/2024/nda.txt"]
+
+
+def test_near_duplicates_share_a_family_and_others_do_not(project):
+    original = ingest(project, NDA)
+    assert (
+        ingest(project, NDA.replace("March 4, 2024", "May 9, 2025").replace("Oregon", "Idaho")).family
+        == original.family
+    )
+    assert ingest(project, (CONTRACTS / "loan.txt").read_text("utf-8")).family != original.family
+
+
+def test_a_share_of_families_goes_to_the_audit_but_never_the_first(project):
+    splits = [ingest(project, prose(seed)).family.split for seed in range(20)]
+    assert (splits[0], splits.count(Split.AUDIT)) == (Split.TRAINING, 3)
+    assert set(project.sentences.values_list("split", "text__document__family__split")) == {
+        (split, split) for split in Split.values
+    }
+
+
+def test_scans_have_their_own_queue_and_a_time_left(project):
+    scan = intake_of(project, contract_pdf(NDA, scanned=True), "scan.pdf")
+    assert (scan.job.kind, intake_of(project, contract_pdf(NDA), "digital.pdf").job.kind) == ("scan", "read")
+    assert reading_progress(project).seconds_left is None
+    for job in project.jobs.all():
+        job_run_here(job)
+    scan.document.refresh_from_db()
+    assert "Tessaly Robotics" in scan.document.text.content
+    intake_of(project, contract_pdf("LEASE\n\nAnother contract.", scanned=True), "next.pdf")
+    progress = reading_progress(project)
+    assert (progress.read, progress.waiting, progress.scanned_pages_left) == (2, 1, 1)
+    assert progress.seconds_left == scan.document.text.seconds
+
+
+def test_nothing_is_read_while_reading_is_paused(project):
+    job = intake_of(project, NDA).job
+    reading_pause(project, paused=True)
+    assert not job_run(job.pk)
+    reading_pause(project, paused=False)
+    assert job_run(job.pk)
+
+
+def test_the_demo_is_a_dozen_contracts_marked_as_made_up(db):
+    project = demo_create()
+    assert demo_create() == project
+    assert project.documents.count() == 12
+    for document in project.documents.filter(pages_to_ocr=0):
+        assert NOTICE in read(document.read_original(), document.name).text
