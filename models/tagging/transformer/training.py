@@ -1,0 +1,119 @@
+"""Train a sentence filter and a transformer, and write them as a model folder."""
+
+import hashlib
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from models.tagging.bilstm.lattice import tag_names
+from models.tagging.bilstm.tagger import Calibration
+from models.tagging.examples import usable_examples
+from models.tagging.folder import Manifest, ModelError
+from models.tagging.interface import Example, Progress
+from models.tagging.model import load_model
+from models.tagging.training import _reproducible as reproducible
+from models.tagging.transformer.base import load_base
+from models.tagging.transformer.checkpoint import Checkpoint
+from models.tagging.transformer.export import check_exportable, export_network
+from models.tagging.transformer.fit import Trainer
+from models.tagging.transformer.network import Network
+from models.tagging.transformer.preparation import Preparation
+from models.tagging.transformer.settings import TransformerSettings
+from models.tagging.transformer.stepping import Stepper, choose_device, choose_precision, suited_rate
+from models.tagging.transformer.tagger import KIND, TransformerTagger
+from models.text.vocabulary import Vocabulary, count_groups, shared_words
+
+__all__ = ["TransformerSettings", "train_transformer"]
+
+_DEFAULTS = TransformerSettings()
+
+
+def train_transformer(
+    examples: Sequence[Example],
+    labels: Sequence[str],
+    folder: Path,
+    *,
+    name: str,
+    base: str,
+    filter_from: Path | None = None,
+    settings: TransformerSettings = _DEFAULTS,
+    checkpoint: Path | None = None,
+    on_progress: Callable[[Progress], None] | None = None,
+) -> dict[str, Any]:
+    """Write a model to `folder` and return a report that can be stored as JSON.
+
+    `base` is an encoder's name on Hugging Face, or its folder. The sentence filter continues from the model in
+    `filter_from`. The run saves its state in the folder `checkpoint` and resumes from there; the caller removes it.
+    An exception raised by `on_progress` aborts the run, and no model is written.
+    """
+    began, cpu_began = time.perf_counter(), time.process_time()
+
+    def tell(done: float, message: str) -> None:
+        if on_progress:
+            on_progress(Progress(done, message))
+
+    examples = usable_examples(examples, labels)
+    start = load_model(filter_from) if filter_from else None
+    device = choose_device(settings.device)
+    with reproducible(settings):
+        tell(0.0, f"Fetching {base}")
+        pretrained = load_base(base, settings.window)
+        splitter = pretrained.splitter
+        settings = replace(
+            settings,
+            device=device,
+            precision=choose_precision(settings.precision, device),
+            learning_rate=settings.learning_rate or suited_rate(pretrained.encoder.config.hidden_size),
+            window=splitter.window,
+        )
+        network = Network(pretrained.encoder, len(tag_names(labels)))
+        check_exportable(network, splitter, base)
+
+        tell(0.0, "Training the sentence filter")
+        words = shared_words(count_groups((example.group, example.sentence.text) for example in examples))
+        vocabulary = (start.sentence_filter.vocabulary if start else Vocabulary()).extended(words)
+        data = Preparation(examples, labels, vocabulary, start, settings)
+
+        fingerprint = _fingerprint(data, labels, pretrained.revision, settings)
+        saving = Checkpoint(checkpoint, fingerprint) if checkpoint else None
+        try:
+            curve = Trainer(Stepper(network, settings), splitter, labels, settings).fit(data, saving, tell)
+        except torch.OutOfMemoryError as error:
+            message = f"The device has too little memory to train {base}, even on one sentence at a time."
+            raise ModelError(message) from error
+        finally:
+            # A worker lives on after the job, and should not hold the device's memory.
+            network.cpu()
+            torch.cuda.empty_cache()
+
+        files = export_network(network, splitter)
+        calibration = dict.fromkeys(labels, Calibration())
+        described = {"kind": KIND, "window": splitter.window, "markers": splitter.markers, "calibration": calibration}
+        manifest = Manifest(name, list(labels), described)
+        tagger = TransformerTagger(manifest, files, vocabulary, settings.threads)
+        tell(1.0, "Saving the model")
+        report = data.finish(folder, manifest, files, tagger)
+    return report | {
+        "base": base,
+        "revision": pretrained.revision,
+        "device": device,
+        "start_from": start.name if start else None,
+        "settings": asdict(settings),
+        "curve": curve,
+        "kept_epoch": len(curve),
+        "seconds": time.perf_counter() - began,
+        "cpu_seconds": time.process_time() - cpu_began,
+    }
+
+
+def _fingerprint(data: Preparation, labels: Sequence[str], revision: str, settings: TransformerSettings) -> str:
+    """Leaves out the machine, so that a run begun on one worker can be finished on another."""
+    portable = replace(settings, device="auto", precision="auto", threads=1, checkpoint_seconds=0)
+    digest = hashlib.sha256(repr((list(labels), revision, portable)).encode())
+    for example in data.training:
+        digest.update(repr((example.sentence, example.spans, sorted(example.unknown), example.weight)).encode())
+    return digest.hexdigest()
