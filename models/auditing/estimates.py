@@ -110,7 +110,9 @@ class AuditSample:
 
 
 def _proportion(hits: Floats, trials: Floats, weights: Floats, groups: NDArray[np.intp]) -> dict[str, float] | None:
-    """Wilson's interval, on a sample size shrunk for unequal weights and for errors that cluster in documents."""
+    """Korn and Graubard's interval (1998): exact binomial, on a size shrunk for unequal weights and clustering."""
+    from scipy.special import betaincinv, stdtrit
+
     total = weights @ trials
     if not total:
         return None
@@ -118,10 +120,9 @@ def _proportion(hits: Floats, trials: Floats, weights: Floats, groups: NDArray[n
     size = total**2 / (weights**2 @ trials)
     residuals = np.bincount(groups, weights * (hits - value * trials))[np.bincount(groups, trials) > 0] / total
     if len(residuals) > 1 and (variance := residuals @ residuals * len(residuals) / (len(residuals) - 1)) > 1e-12:
-        from scipy.special import stdtrit
-
-        # A variance from few documents is itself unsure (Korn and Graubard, 1998).
+        # A variance from few documents is itself unsure.
         size = min(size, value * (1 - value) / variance * (Z / stdtrit(len(residuals) - 1, 0.975)) ** 2)
-    centre = (value + Z**2 / (2 * size)) / (1 + Z**2 / size)
-    reach = Z * np.sqrt(max(0.0, value * (1 - value)) / size + Z**2 / (4 * size**2)) / (1 + Z**2 / size)
-    return {"value": float(value), "low": float(max(0, centre - reach)), "high": float(min(1, centre + reach))}
+    right, wrong = value * size, max(0.0, 1 - value) * size
+    low = betaincinv(right, wrong + 1, 0.025) if right else 0
+    high = betaincinv(right + 1, wrong, 0.975) if wrong else 1
+    return {"value": float(value), "low": float(low), "high": float(high)}

@@ -64,10 +64,10 @@ def test_figures_are_weighted_and_an_undefined_one_is_none():
     assert quality["MONEY"] == {"precision": None, "recall": None, "f1": None, "entities": 0}
 
 
-def test_a_perfect_score_on_ten_marks_has_wilsons_interval():
+def test_a_perfect_score_on_ten_marks_has_the_exact_binomial_interval():
     sample = sample_of([[PARTY]] * 10)
     recall = sample.quality(counts(sample, [[PARTY]] * 10))["all"]["recall"]
-    assert recall == pytest.approx({"value": 1, "low": 0.7225, "high": 1}, abs=1e-4)
+    assert recall == pytest.approx({"value": 1, "low": 0.025**0.1, "high": 1}, abs=1e-4)
 
 
 def test_the_interval_holds_when_errors_cluster_and_weights_differ():
@@ -77,7 +77,7 @@ def test_the_interval_holds_when_errors_cluster_and_weights_differ():
         found = chance.random(100) < np.repeat(chance.beta(4, 1, 20), 5)
         recall = sample.quality(counts(sample, [[PARTY] * bool(hit) for hit in found]))["all"]["recall"]
         held.append(recall["low"] <= 0.8 <= recall["high"])
-    assert np.mean(held) >= 0.93
+    assert np.mean(held) >= 0.94
 
 
 @pytest.mark.parametrize(
