@@ -75,7 +75,7 @@ class Supervisor:
                 stdout=log,
                 stderr=log,
                 pass_fds=[child.listener.fileno()] if child.listener else [],
-                start_new_session=True,
+                process_group=0,
                 preexec_fn=child.prepare,
             )
         child.started_at = time.monotonic()
