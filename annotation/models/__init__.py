@@ -3,10 +3,14 @@ from annotation.models.documents import Document, DocumentState, DocumentText, F
 from annotation.models.jobs import Job, JobState
 from annotation.models.labelling import Annotation, Origin, Outcome, Purpose, Task, TaskState
 from annotation.models.projects import Kind, Label, LabelSet, Member, Project, Role
+from annotation.models.review import Case, Concern
+from annotation.models.studio import OwnStudio
 
 __all__ = [
     "AgreementPoint",
     "Annotation",
+    "Case",
+    "Concern",
     "Document",
     "DocumentState",
     "DocumentText",
@@ -20,6 +24,7 @@ __all__ = [
     "Member",
     "Origin",
     "Outcome",
+    "OwnStudio",
     "Project",
     "Purpose",
     "Role",

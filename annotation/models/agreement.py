@@ -14,6 +14,8 @@ class AgreementPoint(models.Model):
     marked_kappa = models.FloatField(null=True)
     """Over the tokens that either person marked, since the many unmarked ones flatter the plain figure."""
     pairs = models.JSONField(default=list)
+    report = models.JSONField(default=dict)
+    """Every figure with its interval and trend. Only the latest point keeps one."""
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -22,6 +22,8 @@ class Family(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="families")
     split = models.CharField(max_length=10, choices=Split)
     signature = models.BinaryField()
+    imported = models.BooleanField(default=False)
+    """Texts that came with their labels. They are for training, and do not count towards the audit's share."""
 
     def __str__(self) -> str:
         return f"family {self.pk}"

@@ -24,6 +24,8 @@ class Purpose(models.TextChoices):
     """Queued by hand, and handed out first."""
     AUDIT = "audit"
     """Drawn at random to measure the models, and never prefilled."""
+    IMPORTED = "imported"
+    """Came with its answer. The row only keeps the sentence from being asked."""
 
 
 class Origin(models.TextChoices):
@@ -64,6 +66,12 @@ class Task(models.Model):
     opened_at = models.DateTimeField(null=True)
     postponed_at = models.DateTimeField(null=True)
     studio_id = models.PositiveIntegerField(null=True)
+    studio_user = models.CharField(max_length=254, blank=True)
+    """In a team's own Label Studio nobody is assigned. This is the account there that answered."""
+    studio_score = models.FloatField(null=True)
+    """Set once the task was sent to a team's own Label Studio, which hands out the lowest score first."""
+    draft = models.JSONField(null=True)
+    """Unfinished work, kept in case Label Studio loses it. It is never a label."""
     studio_draft_id = models.PositiveIntegerField(null=True)
     studio_seen_at = models.DateTimeField(null=True)
     """When Label Studio made the last change that we stored; an older one that arrives late is ignored."""
@@ -89,6 +97,10 @@ class Annotation(models.Model):
     sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="annotations")
     task = models.ForeignKey(Task, models.RESTRICT, null=True, related_name="annotations")
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="annotations")
+    annotator = models.CharField(max_length=254, blank=True)
+    """Who gave it, where that person has no account here: a name from an imported file or another Label Studio."""
+    independent = models.BooleanField(default=True)
+    """False if a colleague's work may have shaped it."""
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.ENTITY)
     origin = models.CharField(max_length=12, choices=Origin)
     outcome = models.CharField(max_length=10, choices=Outcome, default=Outcome.LABELLED)
@@ -113,6 +125,10 @@ class Annotation(models.Model):
 
     def __str__(self) -> str:
         return f"annotation {self.pk}"
+
+    @property
+    def given_by(self) -> str:
+        return self.author.username if self.author else self.annotator
 
     def sentence_spans(self) -> list[Span]:
         return [Span(*span).shifted(-self.sentence.start) for span in self.spans]

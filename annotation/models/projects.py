@@ -44,6 +44,12 @@ class Project(models.Model):
         validators=[MaxValueValidator(100)],
         help_text="These go to two people, with no suggestions, to measure how well they agree.",
     )
+    agreement_threshold = models.FloatField(
+        "lowest acceptable agreement",
+        default=0.8,
+        validators=[MinValueValidator(0), MaxValueValidator(1)],
+        help_text="You are warned when Cohen's kappa for a label or a pair of people falls below this.",
+    )
     audit_percent = models.PositiveSmallIntegerField(
         "sentences for the audit (%)",
         default=10,
@@ -78,6 +84,9 @@ class Project(models.Model):
     audit_credit = models.PositiveSmallIntegerField(default=0, editable=False)
     studio_id = models.PositiveIntegerField(null=True, editable=False)
     studio_cursor = models.DateTimeField(null=True, editable=False)
+    """When the last pull began, by Label Studio's clock."""
+    studio_checked_at = models.DateTimeField(null=True, blank=True, editable=False)
+    """When every task was last compared with its copy."""
 
     class Meta:
         ordering = ["slug"]
