@@ -31,7 +31,10 @@ def clean(text: str) -> str:
 
 def clean_line(text: str) -> str:
     """Clean a line that may end inside a word, keeping the soft hyphen that says so."""
-    cleaned = clean(text)
+    cleaned = " ".join(text.split())
+    if cleaned.isascii() and cleaned.isprintable():
+        return cleaned
+    cleaned = clean(text) if _UNUSUAL.search(text) else cleaned
     if SOFT_HYPHEN in text and cleaned and text.rstrip().endswith(SOFT_HYPHEN):
         return cleaned + SOFT_HYPHEN
     return cleaned

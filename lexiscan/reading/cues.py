@@ -2,6 +2,11 @@
 
 import re
 
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 _ROMAN = r"(?:[ivx]{1,6}|[IVX]{1,6})"
 _ITEM = rf"(?:\d{{1,3}}|[a-zA-Z]|[a-z]{{2}}(?=\))|{_ROMAN})"
 
@@ -22,7 +27,7 @@ SIGNING_LABEL = re.compile(
 )
 
 # A line that ends in one of these words cannot be the end of its phrase.
-DANGLING_WORDS = frozenset(
+DANGLING_WORDS = word_set(
     "a an the of to in on at by for from with and or as that which between among under its any such this is be "
-    "shall will not than dated &".split()
+    "shall will not than dated &"
 )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from lexiscan.reading.cues import MARKER, SIGNING_LABEL
+from lexiscan.reading.cues import MARKER, SIGNING_LABEL, word_set
 
 Span = tuple[int, int]
 
@@ -16,20 +16,20 @@ _LONGEST_BLOCK = 400
 
 _STOP = re.compile(r"[.?!][\"”’')\]]{0,3} (?=[^a-z,;:)&]|(?:[a-z]\)|[ivx]{2,4}[.)]) [A-Z])")
 # These stand before a name or a number, so they never end a sentence.
-_LEADING = frozenset(
+_LEADING = word_set(
     "mr mrs ms messrs dr prof hon rev st ste mt ft sh shri smt kum m/s rs re pvt pte pty sdn v vs viz cf e.g i.e "
     "eg ie approx attn dept u.s.c c.f.r del cal civ proc stat ann gen reg regs rul treas fed supp cir pub bus "
-    "w.e.f s/o d/o w/o a.k.a d.b.a f.k.a".split()
+    "w.e.f s/o d/o w/o a.k.a d.b.a f.k.a"
 )
 # These lead only when a number follows.
-_BEFORE_NUMBERS = frozenset(
+_BEFORE_NUMBERS = word_set(
     "no nos sec secs art arts para paras cl sch ex exh p pp vol ch fig ref tel ext apt fl rm jan feb mar apr jun "
-    "jul aug sep sept oct nov dec dt est min max".split()
+    "jul aug sep sept oct nov dec dt est min max"
 )
 # These end a sentence only if what follows plainly begins one.
-_TRAILING = frozenset(
+_TRAILING = word_set(
     "inc ltd co corp llc llp lp plc bhd bros jr sr esq etc al seq ave blvd rd intl int'l mfg assn assoc univ "
-    "ph.d govt div hldgs cie tbk".split()
+    "ph.d govt div hldgs cie tbk"
 )
 _DOTTED = re.compile(r"(?:[^\W\d_]{1,2}\.){1,5}[^\W\d_]")
 _OPENING = re.compile(

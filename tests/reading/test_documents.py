@@ -20,7 +20,9 @@ needs_libreoffice = pytest.mark.skipif(not find_libreoffice(), reason="LibreOffi
 
 def relations(**targets):
     entries = "".join(f'<Relationship Id="{k}" Type="{OFFICE}/{k}" Target="{v}"/>' for k, v in targets.items())
-    return f'<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">{entries}</Relationships>'
+    return (
+        f'<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">{entries}</Relationships>'
+    )
 
 
 def docx(body, image=b"", **parts):
@@ -30,7 +32,10 @@ def docx(body, image=b"", **parts):
     types += f'<Override PartName="/word/document.xml" ContentType="{word}.document.main+xml"/>'
     types += "".join(f'<Override PartName="/word/{name}.xml" ContentType="{word}.{name}+xml"/>' for name in parts)
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as package:
-        package.writestr("[Content_Types].xml", f'<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types">{types}</Types>')
+        package.writestr(
+            "[Content_Types].xml",
+            f'<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types">{types}</Types>',
+        )
         package.writestr("_rels/.rels", relations(officeDocument="word/document.xml"))
         package.writestr("word/_rels/document.xml.rels", relations(image="scan.png", **{n: f"{n}.xml" for n in parts}))
         package.writestr("word/document.xml", f"<w:document {NAMESPACES}><w:body>{body}</w:body></w:document>")
@@ -86,7 +91,9 @@ def test_word_numbers_are_worked_out_from_lists_and_styles():
 
 
 def test_tracked_changes_are_read_as_accepted():
-    struck = item("<w:del><w:r><w:delText>Gone</w:delText></w:r></w:del>", 0).replace("</w:pPr>", "<w:rPr><w:del/></w:rPr></w:pPr>")
+    struck = item("<w:del><w:r><w:delText>Gone</w:delText></w:r></w:del>", 0).replace(
+        "</w:pPr>", "<w:rPr><w:del/></w:rPr></w:pPr>"
+    )
     moved = paragraph(f"<w:moveFrom>{run('Here. ')}</w:moveFrom>{run('Stays.')}<w:moveTo>{run(' Here.')}</w:moveTo>")
     rows = table(["Old", "row"], ["New", "row"]).replace("<w:tr>", "<w:tr><w:trPr><w:del/></w:trPr>", 1)
     document = read(docx(CHANGED + struck + item("Term", 0) + moved + rows, numbering=NUMBERING), "a.docx")
@@ -129,7 +136,9 @@ def test_libreoffice_formats_keep_numbers_tables_and_accepted_changes(tmp_path, 
     body = item("Fees", 0) + item("Rent", 1) + CHANGED + table(["Licence", "$300"]) + paragraph("End.")
     (tmp_path / "a.docx").write_bytes(docx(body, numbering=NUMBERING))
     profile = f"-env:UserInstallation={(tmp_path.parent / 'profile').as_uri()}"
-    subprocess.run([find_libreoffice(), profile, "--headless", "--convert-to", suffix, "a.docx"], cwd=tmp_path, check=True)
+    subprocess.run(
+        [find_libreoffice(), profile, "--headless", "--convert-to", suffix, "a.docx"], cwd=tmp_path, check=True
+    )
     data = (tmp_path / f"a.{suffix}").read_bytes()
     assert read(data, f"--a; b.{suffix}").text == "1. Fees\n1.1 Rent\nThe fee is €500 a month.\nLicence $300\nEnd."
     with pytest.raises(ReadError, match="cut short"):
@@ -235,11 +244,15 @@ def test_a_text_with_one_line_to_a_paragraph_is_left_as_it_is():
 
 def test_ligatures_soft_hyphens_and_private_bullets_become_ordinary_text():
     text = "\uf0b7 The ﬁrst oﬃce of the Com\xadpany\u200b shall stay open until the termi\xad\nnation."
-    assert read(text.encode(), "a.txt").text == "• The first office of the Company shall stay open until the termination."
+    assert (
+        read(text.encode(), "a.txt").text == "• The first office of the Company shall stay open until the termination."
+    )
 
 
 @settings(derandomize=True, deadline=None, max_examples=300)
-@given(st.lists(st.sampled_from(["Buyer", "pays", "By:", "(a)", "it.", "x" * 50, " ", " ", "      ", "\t", "\n", "\n"])))
+@given(
+    st.lists(st.sampled_from(["Buyer", "pays", "By:", "(a)", "it.", "x" * 50, " ", " ", "      ", "\t", "\n", "\n"]))
+)
 def test_laying_out_plain_text_loses_no_character(pieces):
     text = "Start " + "".join(pieces)
     assert sorted("".join(read(text.encode(), "a.txt").text.split())) == sorted("".join(text.split()))

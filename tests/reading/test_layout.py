@@ -23,7 +23,9 @@ def test_two_columns_are_read_one_after_the_other_whatever_the_drawing_order(mak
 def test_signature_blocks_side_by_side_are_not_shuffled(make):
     rows = [("ORVANE INC.", "", "DUNMARROW LTD.", ""), ("By:", "/s/ Ana Pell", "By:", "/s/ Ian Roe")]
     rows += [("Name:", "Ana Pell", "Name:", "Ian Roe"), ("Title:", "President", "Title:", "Director")]
-    page = [(x, 300 + 16 * y, cell) for y, row in enumerate(rows) for x, cell in zip((72, 130, 320, 380), row, strict=True)]
+    page = [
+        (x, 300 + 16 * y, cell) for y, row in enumerate(rows) for x, cell in zip((72, 130, 320, 380), row, strict=True)
+    ]
     document = read(make.pdf(page), "a.pdf")
     assert [document.text[start:end] for start, end in document.sentences] == [
         "ORVANE INC.\nBy: /s/ Ana Pell\nName: Ana Pell\nTitle: President",
@@ -54,7 +56,9 @@ def test_headers_and_footers_do_not_cut_a_sentence_that_crosses_a_page(make, foo
         [(72, 80, 520, 200, "New York and by no other law. " + FILLER.format("two"))],
         [(72, 80, 520, 200, "Notices shall be in writing.")],
     ]
-    pages = [[(72, 40, "Supply Agreement 2021"), *body, (280, 815, footer.format(n))] for n, body in enumerate(bodies, 1)]
+    pages = [
+        [(72, 40, "Supply Agreement 2021"), *body, (280, 815, footer.format(n))] for n, body in enumerate(bodies, 1)
+    ]
     document = read(make.pdf(*pages[:count]), "a.pdf")
     crossing = "This Agreement shall be governed by the laws of the State of New York and by no other law."
     assert crossing in [document.text[start:end] for start, end in document.sentences]

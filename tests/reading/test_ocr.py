@@ -114,7 +114,12 @@ def test_letters_drawn_as_shapes_are_read(make):
 
 @pytest.mark.parametrize(
     "wrong",
-    [lambda code: 97 + (code * 7 + 3) % 26, lambda code: code - 29, lambda code: 0xE000 + code, lambda code: 0x4E00 + code],
+    [
+        lambda code: 97 + (code * 7 + 3) % 26,
+        lambda code: code - 29,
+        lambda code: 0xE000 + code,
+        lambda code: 0x4E00 + code,
+    ],
     ids=["other letters", "shifted", "private use", "ideographs"],
 )
 def test_a_garbled_font_map_goes_to_ocr(make, wrong):
@@ -122,7 +127,9 @@ def test_a_garbled_font_map_goes_to_ocr(make, wrong):
     pdf = page.parent
     pairs = "".join(f"<{code:02x}> <{wrong(code):04x}>\n" for code in range(33, 127))
     pdf.update_object(table := pdf.get_new_xref(), "<<>>")
-    pdf.update_stream(table, f"1 begincodespacerange <00> <ff> endcodespacerange 94 beginbfchar {pairs} endbfchar".encode())
+    pdf.update_stream(
+        table, f"1 begincodespacerange <00> <ff> endcodespacerange 94 beginbfchar {pairs} endbfchar".encode()
+    )
     pdf.xref_set_key(page.get_fonts()[0][0], "ToUnicode", f"{table} 0 R")
     assert "Supplier" not in pymupdf.open(stream=pdf.tobytes())[0].get_text()
     assert read_page(page).text == make.clauses
@@ -181,10 +188,15 @@ def test_missing_language_data_is_named_for_each_scanned_page(make, monkeypatch,
 
 def test_a_fax_of_several_pages(make):
     pages = [make.picture(make.page((72, 300, text))) for text in ("The first page is here.", "And the second page.")]
-    first, second = (page.resize((page.width, page.height // 2)).point(lambda v: 255 * (v > 170), "1") for page in pages)
+    first, second = (
+        page.resize((page.width, page.height // 2)).point(lambda v: 255 * (v > 170), "1") for page in pages
+    )
     data = make.saved(first, "TIFF", save_all=True, append_images=[second], compression="group4", dpi=(200, 100))
     document = read(data, "fax.tif")
-    assert [document.text[page.start : page.end] for page in document.pages] == ["The first page is here.\n", "And the second page."]
+    assert [document.text[page.start : page.end] for page in document.pages] == [
+        "The first page is here.\n",
+        "And the second page.",
+    ]
     assert box_of(document, "second")[3] == pytest.approx(302, abs=4)
     assert pages_to_ocr(data, "fax.tif") == 2
     with pytest.raises(ReadError, match="cut short"):

@@ -65,7 +65,10 @@ def add_field(page, box, answer):
 @pytest.mark.parametrize("has_appearance", [True, False])
 def test_filled_fields_stand_after_their_labels(make, has_appearance):
     page = make.page((72, 100, "Supplier:"), (72, 130, "It begins on ________________, and lasts a year."))
-    for field in add_field(page, (130, 88, 300, 104), "Dunmarrow Ltd"), add_field(page, (138, 118, 230, 134), "1 May 2020"):
+    for field in (
+        add_field(page, (130, 88, 300, 104), "Dunmarrow Ltd"),
+        add_field(page, (138, 118, 230, 134), "1 May 2020"),
+    ):
         if not has_appearance:
             page.parent.xref_set_key(field.xref, "AP", "null")
     document = read(page.parent.tobytes(), "a.pdf")
@@ -124,7 +127,9 @@ def test_a_page_whose_content_is_lost_is_reported(make):
     page = make.page((72, 100, "Lost words."), pdf=pdf)
     pdf.xref_set_key(page.xref, "Contents", f"{pdf.get_new_xref()} 0 R")
     document = read(pdf.tobytes(), "a.pdf")
-    assert [(w.code, w.message) for w in document.warnings] == [("unreadable_page", "Page 2 could not be read: it is damaged.")]
+    assert [(w.code, w.message) for w in document.warnings] == [
+        ("unreadable_page", "Page 2 could not be read: it is damaged.")
+    ]
 
 
 def test_attached_files_are_not_passed_over_in_silence(make):

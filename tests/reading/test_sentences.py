@@ -59,7 +59,25 @@ def test_a_sentence_of_a_thousand_words_is_cut_at_its_breaks_and_loses_nothing(j
     assert all(piece.endswith(joint.strip()) for piece in pieces[:-1])
 
 
-PIECES = ["Inc.", "No.", "A.", "(a)", "1.", "The", "pay", "between", "and", "By:", ".", "?", "”", " ", "\n", "\t", "x" * 900]
+PIECES = [
+    "Inc.",
+    "No.",
+    "A.",
+    "(a)",
+    "1.",
+    "The",
+    "pay",
+    "between",
+    "and",
+    "By:",
+    ".",
+    "?",
+    "”",
+    " ",
+    "\n",
+    "\t",
+    "x" * 900,
+]
 
 
 @settings(derandomize=True, deadline=None, max_examples=400)

@@ -40,9 +40,13 @@ def compound_file(folder, streams):
     for index, name in enumerate(streams):
         entries.append(entry(name, 2, index + 3 if index + 1 < len(streams) else free, start=len(table), size=4096))
         table += [*range(len(table) + 1, len(table) + 8), end]
-    header = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + struct.pack("<16x5H6x10I", 62, 3, 0xFFFE, 9, 6, 0, 1, 1, 0, 4096, end, 0, end, 0, 0)
+    header = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + struct.pack(
+        "<16x5H6x10I", 62, 3, 0xFFFE, 9, 6, 0, 1, 1, 0, 4096, end, 0, end, 0, 0
+    )
     sectors = header.ljust(512, b"\xff") + struct.pack(f"<{len(table)}I", *table).ljust(512, b"\xff")
-    return sectors + b"".join(entries).ljust(1024, b"\0") + b"".join(data.ljust(4096, b"\0") for data in streams.values())
+    return (
+        sectors + b"".join(entries).ljust(1024, b"\0") + b"".join(data.ljust(4096, b"\0") for data in streams.values())
+    )
 
 
 def found(*paths):
@@ -66,7 +70,13 @@ def room(tmp_path, monkeypatch):
 def test_folders_archives_and_mails_keep_their_paths_and_their_bytes(room):
     message = mail(("Übersicht.pdf", b"\0\xff\r\n"), ("a.pdf", b"one"), ("a.pdf", b"two"))
     message.add_attachment(mail(("forwarded.zip", zipped({"deep.txt": b"deep"}))))
-    inside = {"nda\\z.pdf": b"z", "nda/a.pdf": b"a", "../../up.pdf": b"up", "__MACOSX/._a.pdf": b"", "m.eml": bytes(message)}
+    inside = {
+        "nda\\z.pdf": b"z",
+        "nda/a.pdf": b"a",
+        "../../up.pdf": b"up",
+        "__MACOSX/._a.pdf": b"",
+        "m.eml": bytes(message),
+    }
     (room / "room.zip").write_bytes(zipped(inside))
     for name in ("b.txt", ".DS_Store", "~$lease.docx", "Thumbs.db"):
         (room / name).write_bytes(b"b")

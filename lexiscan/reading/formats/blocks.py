@@ -20,37 +20,37 @@ def table_lines(table: Table) -> list[str]:
 
 
 def _row_lines(table: Table) -> list[str]:
-    lines: list[str] = []
+    """Cells run on along their row, unless both hold several paragraphs, as in a page laid out with a table."""
+    lines: list[list[str]] = []
     for row in table:
         cells = [cell for cell in row if cell]
         for index, cell in enumerate(cells):
-            if index and (len(cells[index - 1]) == 1 or len(cell) == 1):
-                lines[-1] += " " + cell[0]
-                lines += cell[1:]
-            else:
-                lines += cell
-    return lines
+            runs_on = index > 0 and (len(cells[index - 1]) == 1 or len(cell) == 1)
+            if runs_on:
+                lines[-1].append(cell[0])
+            lines += [[paragraph] for paragraph in cell[runs_on:]]
+    return [" ".join(line) for line in lines]
 
 
 def _second_signatory(table: Table) -> int:
-    """Return the column at which another party's labels begin, or 0."""
+    """Return the column at which another party's signature block begins, or 0."""
     if max(map(len, table), default=0) > _WIDEST_SIGNING_TABLE:
         return 0
     columns = [[line for cell in column for line in cell] for column in zip_longest(*table, fillvalue=[])]
-    labelled = [
-        index
-        for index, lines in enumerate(columns)
-        if len(lines) > 1 and any(SIGNING_LABEL.match(line) and not line.startswith("/s/") for line in lines)
-    ]
-    signed = [index for index, lines in enumerate(columns) if any(line.startswith("/s/") for line in lines)]
-    found = labelled if len(labelled) > 1 else signed
-    if len(found) < 2 or (
-        len(table) > 1
-        and sum(bool(SIGNING_LABEL.fullmatch(" ".join(c))) for c in table[0]) > 1
-        and not any(":" in " ".join(c) for c in table[0])
-    ):
-        return 0
-    return found[1]
+    for opens_block in (_is_label, _is_signature):
+        found = [index for index, lines in enumerate(columns) if len(lines) > 1 and any(map(opens_block, lines))]
+        if len(found) > 1:
+            return found[1]
+    return 0
+
+
+def _is_label(line: str) -> bool:
+    """Without a colon, "Name" and "Date" head the columns of an ordinary table."""
+    return ":" in line and SIGNING_LABEL.match(line) is not None
+
+
+def _is_signature(line: str) -> bool:
+    return line.startswith("/s/")
 
 
 def join_lines(lines: list[str]) -> str:

@@ -50,7 +50,8 @@ class Numbering:
             own_starts = set()
             for override in _children(entry, "lvlOverride"):
                 depth = int(override.get(W + "ilvl", 0))
-                levels |= {depth: _level(lvl) for lvl in _children(override, "lvl")}
+                for lvl in _children(override, "lvl"):
+                    levels[depth] = _level(lvl)
                 if (start := value(override, "startOverride")) and depth in levels:
                     levels[depth] = replace(levels[depth], start=int(start))
                     own_starts.add(depth)
@@ -87,7 +88,8 @@ class Numbering:
 
     def _place(self, properties: Any) -> tuple[_List | None, int]:
         """Return the paragraph's list and level, which it may have from its style or from that style's parents."""
-        key, depth, names = value(properties, "numPr", "numId"), value(properties, "numPr", "ilvl"), []
+        key, depth = value(properties, "numPr", "numId"), value(properties, "numPr", "ilvl")
+        names: list[str] = []
         name = value(properties, "pStyle")
         while key is None and name in self._styles and len(names) < 20:
             style = self._styles[name]

@@ -7,15 +7,16 @@ from bs4.dammit import EncodingDetector
 from lxml import etree
 
 from lexiscan.reading.characters import clean
+from lexiscan.reading.cues import word_set
 from lexiscan.reading.errors import ReadError
 from lexiscan.reading.formats.blocks import Table, join_lines, numeral, table_lines
 from lexiscan.reading.formats.plain import decode, unwrap
 from lexiscan.reading.layout.furniture import PAGE_NUMBER
 
-_UNSEEN = frozenset("title script style template noscript del svg".split())
-_BLOCKS = frozenset(
+_UNSEEN = word_set("title script style template noscript del svg")
+_BLOCKS = word_set(
     "address article aside blockquote br caption center dd div dl dt fieldset figcaption figure footer form "
-    "h1 h2 h3 h4 h5 h6 header hr legend li main nav ol p section td th tr ul".split()
+    "h1 h2 h3 h4 h5 h6 header hr legend li main nav ol p section td th tr ul"
 )
 _HIDDEN = re.compile(r"(?i)display\s{0,9}:\s{0,9}none")
 _PAGE_BREAK = re.compile(r"(?i)(?:page-)?break-(?:before|after)\s{0,9}:\s{0,9}(?:always|page)")

@@ -23,7 +23,7 @@ class Kind(Enum):
 SUPPORTED = "LexiScan reads PDF, Word, RTF, ODT, HTML, plain text, TIFF, PNG and JPEG files."
 _IMAGE_SIGNATURES = (b"\x89PNG", b"\xff\xd8\xff", b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
-_HTML_START = re.compile(rb"(?is)\W{0,99}(?:<\?xml[^>]{0,99}>\s{0,99})?<(?:!doctype html|html|head|body|document>)")
+_HTML_START = re.compile(rb"(?is)\W{0,99}(?:<\?xml[^>]{0,99}>\s{0,99})?<(?:!doctype html|html|head|body)")
 _HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 _BINARY_SUFFIXES = (".pdf", ".docx", ".odt", ".png", ".jpg", ".jpeg", ".tif", ".tiff")
 _TEXT_SUFFIXES = ("", ".txt", ".text", ".md", ".doc", ".rtf")
@@ -53,6 +53,8 @@ def identify(data: bytes, name: str) -> Kind:
         raise ReadError(f"The file is damaged, or is not really a {suffix[1:].upper()} file.")
     if suffix in _HTML_SUFFIXES or (suffix in _TEXT_SUFFIXES and _HTML_START.match(data[:999].replace(b"\0", b""))):
         return Kind.HTML
+    if suffix in (".doc", ".rtf") and data.startswith((b"MIME-Version", b"<?xml")):
+        raise ReadError("This old Word format is not supported. Open the file in Word and save it as DOCX.")
     if suffix in _TEXT_SUFFIXES:
         return Kind.TEXT
     if suffix == ".eml":

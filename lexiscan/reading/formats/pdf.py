@@ -78,7 +78,7 @@ class PdfPages:
         self._text_pages: dict[int, Any] = {}
         self.count: int = self._pdf.page_count
         self.find_words = PdfWords(partial(bytes, data), self._text_pages)
-        self.warnings = []
+        self.warnings: list[ReadWarning] = []
         if self._pdf.embfile_count():
             message = "Files attached inside the PDF were not read. Save them from it and add them separately."
             self.warnings.append(ReadWarning("attachments_not_read", message))

@@ -54,8 +54,8 @@ def _render(page: pymupdf.Page, *, without_text: bool) -> Picture:
 
 def _erase_text(page: pymupdf.Page) -> None:
     """Take stamps and watermarks off our copy of the page, so that OCR sees the words beneath them."""
-    page.add_redact_annot(page.rect * page.derotation_matrix, fill=False, cross_out=False)
-    page.apply_redactions(images=pymupdf.PDF_REDACT_IMAGE_NONE, graphics=pymupdf.PDF_REDACT_LINE_ART_NONE)
+    page.add_redact_annot(page.rect * page.derotation_matrix, fill=(), cross_out=False)
+    page.apply_redactions(images=pymupdf.mupdf.PDF_REDACT_IMAGE_NONE, graphics=pymupdf.mupdf.PDF_REDACT_LINE_ART_NONE)
 
 
 def _text(rows: list[Row]) -> str:

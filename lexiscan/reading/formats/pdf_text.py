@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import pymupdf
@@ -40,16 +41,20 @@ class TextLayer:
 
 
 def page_rotation(page: pymupdf.Page) -> Matrix:
-    return tuple(page.rotation_matrix) if page.rotation else IDENTITY
+    if not page.rotation:
+        return IDENTITY
+    turn = page.rotation_matrix
+    return turn.a, turn.b, turn.c, turn.d, turn.e, turn.f
 
 
 def read_text_layer(page: pymupdf.Page, *, has_pictures: bool) -> TextLayer:
     """Return the page's rows, turned upright."""
     text_page = page.get_textpage(flags=TEXT_FLAGS)
     found = [line for block in text_page.extractDICT()["blocks"] for line in block.get("lines", ())]
-    to_upright, crossing = IDENTITY, []
+    crossing: list[Any] = []
+    to_upright = IDENTITY
     to_display = page_rotation(page)
-    if any(line["dir"] != _RIGHTWARDS for line in found):
+    if [line for line in found if line["dir"] != _RIGHTWARDS]:
         found, crossing, to_upright = _turn_upright(found, page)
         to_display = compose(invert(to_upright), to_display)
     lines, hidden = _lines(found)
@@ -62,7 +67,7 @@ def read_text_layer(page: pymupdf.Page, *, has_pictures: bool) -> TextLayer:
             rows[index] = _untangle(rows[index], words)
     asides = [make_row([line]) for line in _lines(crossing, split=False)[0]]
     height = abs(transform(tuple(page.rect), invert(to_display))[3]) if to_display is not IDENTITY else page.rect.height
-    unmapped = any(row.text.count("\ufffd") > 4 for row in rows if "\ufffd" in row.text)
+    unmapped = any(text.count("\ufffd") > 4 for text in [row.text for row in rows if "\ufffd" in row.text])
     return TextLayer(Sheet(rows, height, to_display, asides=asides), text_page, hidden, unmapped)
 
 
@@ -151,7 +156,7 @@ def _typed_cells(raw: str, line: dict[str, Any]) -> list[Line]:
 
 def _is_tangled(row: Row) -> bool:
     """Lines overlap where a blank was filled in, a superscript was drawn late, or text was drawn twice."""
-    return any(right.x0 < left.x1 - 3 for left, right in zip(row.cells, row.cells[1:], strict=False))
+    return any(right.x0 < left.x1 - 3 for left, right in pairwise(row.cells))
 
 
 def _untangle(row: Row, index: dict[int, list[Any]]) -> Row:

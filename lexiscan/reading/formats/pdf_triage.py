@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import pymupdf
 
+from lexiscan.reading.cues import word_set
 from lexiscan.reading.layout.lines import Box, Row, Sheet, transform
 
 _FEW_LETTERS = 300
@@ -17,14 +18,18 @@ _COMMON_WORD = re.compile(
 )
 _UNMAPPED = re.compile("[\ufffd•]")
 _WORD = re.compile(r"[^\W\d_]{3,}")
+# File names, references and addresses are spelled like no language.
+_CODE = re.compile(r"(?<!\S)(?=\S{0,40}(?:\d[a-z]{0,9}\d|[a-z][.@][a-z]))\S+")
+# Figures, leaders and rules are fine; a hail of other symbols is not.
+_ODD_SYMBOL = re.compile(r"[^\w\s.,:;$€£%()\[\]*/=+|☐☑☒•–—-]")
 # The letter pairs that make up about nine tenths of English, and most of its European neighbours.
-_USUAL_PAIRS = frozenset(
+_USUAL_PAIRS = word_set(
     "ab ac ad ag ai al am an ap ar as at au av ay ba be bi bl bo br bu by ca cc ce ch ci ck cl co cr ct cu da de di "
     "do ds du ea ec ed ee ef eg ei el em en ep er es et ev ex fa fe ff fi fo fr fu ga ge gh gi gn go gr ha he hi ho "
     "ht ia ic id ie if ig il im in io ir is it iv ke la ld le li ll lo ls lt lu ly ma mb me mi mm mo mp na nc nd ne "
     "nf ng ni nn no ns nt nu ny oc od of ol om on oo op or os ot ou ov ow oy pa pe pi pl po pp pr pu qu ra rc rd re "
     "rg ri rm rn ro rr rs rt ru ry sa sc se sh si so sp ss st su ta te th ti to tr ts tt tu ty ua ub uc ud ue ui ul "
-    "um un ur us ut va ve vi wa we wh wi wo ye yo".split()
+    "um un ur us ut va ve vi wa we wh wi wo ye yo"
 )
 
 
@@ -81,7 +86,7 @@ def looks_garbled(rows: list[Row]) -> bool:
     passages: dict[int, str] = defaultdict(str)
     sound = 0
     for row in rows:
-        if _COMMON_WORD.search(row.text):
+        if " the " in row.text or _COMMON_WORD.search(row.text):
             sound += 1
         else:
             passages[sound] += " " + row.text
@@ -91,10 +96,9 @@ def looks_garbled(rows: list[Row]) -> bool:
 def _is_gibberish(text: str) -> bool:
     if len(_UNMAPPED.findall(text)) > 0.3 * len(text):
         return True
-    words = _WORD.findall(text.lower())
+    words = _WORD.findall(_CODE.sub(" ", text.lower()))
     latin = [word for word in words if word[0] < "\u0370"]
     pairs = [a + b for word in (latin if len(latin) > len(words) / 2 else words) for a, b in pairwise(word)]
     if len(pairs) >= 12 and len(pairs) > 0.25 * len(text):
         return sum(pair in _USUAL_PAIRS for pair in pairs) < 0.6 * len(pairs)
-    # Figures, leaders and rules are fine; a hail of other symbols is not.
-    return len(re.findall(r"[^\w\s.,:;$€£%()\[\]*/=+|☐☑☒•–—-]", text)) > 0.25 * len(text)
+    return len(_ODD_SYMBOL.findall(text)) > 0.25 * len(text)

@@ -14,6 +14,7 @@ _CELL = re.compile(r"\S+(?:\s{1,3}\S+)*")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19]")
 _LINE_END = re.compile("\r{0,2}\n|[\r\v\x85\u2028\u2029]")
 _WIDEST_WRAPPED_LINE = 135
+_MOST_LINES_A_PAGE = 200
 # Text is laid out as a typewriter would, so that it gets the same columns and paragraphs as a page does.
 _LETTER, _LINE = 6, 12
 
@@ -28,6 +29,8 @@ def decode(data: bytes, declared: str | None = None) -> str:
 
 def unwrap(text: str) -> str:
     """Return the text with one line to a paragraph."""
+    lines = max(text.count("\n"), text.count("\r"))
+    settings.PAGES.check(max(lines / _MOST_LINES_A_PAGE, text.count("\f")), "The text is")
     return assemble([_typewrite(page) for page in text.split("\f")])[0]
 
 

@@ -18,7 +18,8 @@ def assemble(sheets: list[Sheet]) -> tuple[str, list[Page], list[PageMap]]:
         sheet.rows = reading_order(sheet.rows)
     joints = _joints(sheets)
     pieces: list[str] = []
-    pages, maps = [], []
+    pages: list[Page] = []
+    maps: list[PageMap] = []
     offset = 0
     for sheet, page_joints in zip(sheets, joints, strict=True):
         page_start, starts, ends, lines = offset, [], [], []

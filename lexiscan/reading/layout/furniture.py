@@ -13,7 +13,7 @@ PAGE_NUMBER = re.compile(
     r"(?P<dressed>[-–—] ?|(?:Page|PAGE|page|Pg\.?) ?)?(?:[A-Z]{1,2} ?[-–] ?)?(?P<number>\d{1,4}|[ivx]{1,5})"
     r"(?: ?(?:of|OF|/) ?\d{1,4})?(?(dressed)(?: ?[-–—])?|\.?)"
 )
-_ROMAN = {numeral: value for value, numeral in enumerate("i ii iii iv v vi vii viii ix x xi xii".split(), 1)}
+_ROMAN = {"i": 1, "ii": 2, "iii": 3, "iv": 4, "v": 5, "vi": 6, "vii": 7, "viii": 8, "ix": 9, "x": 10}
 _PAGE_REFERENCE = re.compile(r"(?i)\b(?:page|pg\.?|p\.) ?#|# (?:of|/) #")
 _BODY_TEXT = re.compile(r"(?i)\d{1,4}\.(?: |\d{1,2}\.? )|\(\w{1,4}\) |in witness|(?:by|name|title|its) ?:|/s/")
 _NUMBERED_PART = re.compile(

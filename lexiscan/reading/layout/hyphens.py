@@ -4,13 +4,15 @@ import re
 from collections.abc import Callable
 from functools import cached_property
 
+from lexiscan.reading.cues import word_set
+
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _HEAD = re.compile(r"[^\W\d_]+")
-_COMPOUND_OPENINGS = frozenset(
+_COMPOUND_OPENINGS = word_set(
     "non self third well long short one two three four five six seven eight nine twenty thirty forty fifty sixty "
-    "seventy eighty ninety half cross quasi then wholly royalty anti ex e by year day full part high low all".split()
-) - {"ex", "part", "all"}
-_JOINED_OPENINGS = frozenset("here there where with under not notwith in for fore be an the over out to per".split())
+    "seventy eighty ninety half cross quasi then wholly royalty anti e by year day full high low"
+)
+_JOINED_OPENINGS = word_set("here there where with under not notwith in for fore be an the over out to per")
 _ENDINGS = re.compile(r"(?:[ts]ions?|ments?|ings?|ed|ers?|ly|ity|ties|ances?|ences?|able|ible|ness|tial|ages?|less)")
 
 
@@ -42,4 +44,4 @@ class Hyphens:
             return True
         if head in _COMPOUND_OPENINGS or "-" in last or below[closing.end() : closing.end() + 1] == "-":
             return False
-        return head in _JOINED_OPENINGS or not (len(head) > 3 and head in known or len(tail) > 4 and tail in known)
+        return head in _JOINED_OPENINGS or not ((len(head) > 3 and head in known) or (len(tail) > 4 and tail in known))

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 
 from lexiscan.reading.cues import MARKER, SIGNING_LABEL
 from lexiscan.reading.layout.lines import Line, Row, group_rows, make_row
@@ -54,7 +55,7 @@ def _gaps(rows: list[Row], index: int, left: float, right: float) -> list[tuple[
     """Return the gaps in a row that could part two columns, the one nearest the middle first."""
     row = rows[index]
     height = row.y1 - row.y0
-    gaps = [(a.x1, b.x0) for a, b in zip(row.cells, row.cells[1:], strict=False)]
+    gaps = [(a.x1, b.x0) for a, b in pairwise(row.cells)]
     if index and row.y0 < rows[index - 1].y1 + 0.3 * height:  # columns need not share baselines
         gaps.append((rows[index - 1].x1, row.x0))
     edge = (right - left) / 5
@@ -112,12 +113,12 @@ def _trim(rows: list[Row], band: _Band) -> None:
 
 
 def _is_signing_block(rows: list[Row]) -> bool:
-    labels = [row for row in rows if SIGNING_LABEL.match(row.text)]
-    # Labels and nothing else are the first column of a form, whose answers stand to the right.
-    bare = [row for row in rows if row.text.endswith(":")]
-    if len(rows) < 2 or not labels:
+    if len(rows) < 2 or not any(SIGNING_LABEL.match(row.text) for row in rows):
         return False
-    return len(bare) < len(rows) and not (len(bare) >= len(rows) - 1 and bare[0] is rows[0] if bare else False)
+    # Bare labels are the first column of a form, and a label without a colon heads a column of a table.
+    first, bare = rows[0].text, sum(row.text.endswith(":") for row in rows)
+    heads_table = first.lower().startswith(("name", "title", "date")) and first.replace(" ", "").isalpha()
+    return not (heads_table or (first.endswith(":") and bare >= len(rows) - 1))
 
 
 def _is_prose(rows: list[Row]) -> bool:

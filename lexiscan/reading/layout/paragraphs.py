@@ -2,6 +2,7 @@
 
 import math
 import re
+from itertools import pairwise
 
 from lexiscan.reading.characters import SOFT_HYPHEN
 from lexiscan.reading.cues import DANGLING_WORDS, MARKER, SIGNING_LABEL
@@ -19,7 +20,7 @@ def usual_pitch(rows: list[Row]) -> float:
     pitches = sorted(
         [
             (below.y1 - above.y1) / (above.y1 - above.y0)
-            for above, below in zip(rows, rows[1:], strict=False)
+            for above, below in pairwise(rows)
             if below.text[0].islower() and below.y1 > above.y1 > above.y0
         ]
     )
@@ -110,4 +111,4 @@ def _is_table_row(row: Row) -> bool:
     if len(cells[-1].text) > 45:
         return False
     wide = 1.5 * (cells[0].y1 - cells[0].y0)
-    return any(right.x0 - left.x1 > wide for left, right in zip(cells, cells[1:], strict=False))
+    return any(right.x0 - left.x1 > wide for left, right in pairwise(cells))

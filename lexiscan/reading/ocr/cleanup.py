@@ -1,17 +1,20 @@
 """Prepare a page's picture for Tesseract. Each step first measures whether this page needs it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from lexiscan.reading.layout.lines import Matrix, compose, invert
-from lexiscan.reading.ocr.dust import P, erase_dust, erase_rules
+from lexiscan.reading.ocr.dust import erase_dust, erase_rules
 from lexiscan.reading.ocr.picture import MOST_WORKING_PIXELS, Grey, Picture
 from lexiscan.reading.ocr.survey import Tones, measure_lettering, measure_tones
 
 cv2.setNumThreads(1)  # pages run in parallel already
+
+_BEST_LETTER_HEIGHT = 22  # pixels; larger costs time and reads no better
+_LONGEST_SIDE = 30_000  # Tesseract refuses more than 32,767
 
 
 @dataclass(frozen=True)
@@ -24,22 +27,23 @@ class Cleaned:
 
 def clean_page(picture: Picture, extra_turns: int = 0) -> Cleaned | None:
     """Return the page white, upright and at a size that Tesseract reads well, or None if it is blank."""
+    if min(picture.grey.shape) < 8:
+        return None
     grey = _flatten(picture.grey)
     tones = measure_tones(grey)
     if not (lettering := measure_lettering(grey, tones)):
         return None
-    to_display = picture.to_display
+    tones, to_display = replace(tones, ink=lettering.ink), picture.to_display
     for _ in range((lettering.quarter_turns + extra_turns) % 4):
         to_display = compose((0, 1, -1, 0, grey.shape[1], 0), to_display)
         grey = cv2.rotate(grey, cv2.ROTATE_90_COUNTERCLOCKWISE)
     dusted = erase_dust(grey, tones, lettering.height)
     grey = _stretch(grey if dusted is None else dusted, tones)
-    scale = min(max(P["target"] / lettering.height, 0.3), 3.0, math.sqrt(MOST_WORKING_PIXELS / grey.size))
-    if 0.6 < scale < 1.1:
-        scale = 1.0
+    scale = min(max(_BEST_LETTER_HEIGHT / lettering.height, 0.3), 3.0, math.sqrt(MOST_WORKING_PIXELS / grey.size))
+    scale = min(1.0 if 0.6 < scale < 1.1 else scale, _LONGEST_SIDE / max(grey.shape))
     grey, to_level = _level(grey, lettering.skew, scale)
     height = lettering.height * scale
-    picture = Picture(erase_rules(grey, height) if P["rules"] else grey, compose(invert(to_level), to_display))
+    picture = Picture(erase_rules(grey, height), compose(invert(to_level), to_display))
     return Cleaned(picture, height, lettering.count, dusted is not None)
 
 
@@ -62,12 +66,8 @@ def _stretch(grey: Grey, tones: Tones) -> Grey:
     """Make grainy paper white and faded ink black, keeping the grey edges that Tesseract reads shapes from."""
     if tones.paper > 245 and tones.grain < 3 and tones.ink < 60:
         return grey
-    if P["blur"]:
-        grey = cv2.GaussianBlur(grey, (0, 0), P["blur"])
-    if P["sharp"]:
-        grey = cv2.addWeighted(grey, 1 + P["sharp"], cv2.GaussianBlur(grey, (0, 0), 1.3), -P["sharp"], 0)
-    black, white = P["black"] * tones.ink, tones.paper - P["white"] * tones.grain
-    table = np.clip((np.arange(256) - black) / max(white - black, 1), 0, 1) ** P["gamma"]
+    black, white = 0.7 * tones.ink, tones.paper - 1.5 * tones.grain
+    table = np.clip((np.arange(256) - black) / max(white - black, 1), 0, 1)
     return cv2.LUT(grey, (255 * table).astype(np.uint8))
 
 

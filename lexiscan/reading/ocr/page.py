@@ -5,10 +5,9 @@ from statistics import median
 
 import numpy as np
 
-from lexiscan.reading.characters import clean
 from lexiscan.reading.errors import ReadError
 from lexiscan.reading.layout.lines import Line, Sheet, compose, group_rows, invert, join_words
-from lexiscan.reading.ocr.cleanup import P, Cleaned, clean_page
+from lexiscan.reading.ocr.cleanup import Cleaned, clean_page
 from lexiscan.reading.ocr.engine import AUTOMATIC_LAYOUT, ONE_BLOCK, Word, recognise
 from lexiscan.reading.ocr.picture import Picture
 from lexiscan.reading.ocr.repair import repair_figures, repair_words
@@ -33,7 +32,7 @@ def read_picture(picture: Picture) -> Sheet:
     except ReadError as error:
         return Sheet([], 0, failure=str(error))
     sheet = _sheet([line for line in lines if not _is_noise(line)], page)
-    if not sheet.rows:
+    if not sheet.rows or (page.letters <= _STRAY_MARKS and _confidence(lines) < 0.45):
         return Sheet([], 0, failure=NO_WORDS if page.letters > _STRAY_MARKS else None)
     # Lines thrown away as noise count too: they may have been words.
     sheet.confidence = round(_confidence(lines), 3)
@@ -43,7 +42,7 @@ def read_picture(picture: Picture) -> Sheet:
 def _recognise(page: Cleaned) -> list[list[Word]]:
     """Tesseract's layout analysis drops short lines and table cells, so it is used only where it is needed."""
     needs_layout = has_columns_or_pictures(page.picture.grey, page.letter_height)
-    return recognise(page.picture.grey, P.get("psm") or (AUTOMATIC_LAYOUT if needs_layout else ONE_BLOCK))
+    return recognise(page.picture.grey, AUTOMATIC_LAYOUT if needs_layout else ONE_BLOCK)
 
 
 def _overlooked(page: Cleaned, lines: list[list[Word]]) -> list[list[Word]]:
@@ -94,11 +93,8 @@ def _cells(line: list[Word], page: Cleaned, scale: float) -> list[Line]:
         size = tall
     baseline = median(word.y1 - 0.28 * size * any(letter in "gjpqy(),;" for letter in word.text) for word in line)
     top, bottom = (baseline - 1.25 * size) * scale, (baseline + 0.35 * size) * scale
-    words = [
-        Line(text, left * scale, top, right * scale, bottom)
-        for word in line
-        for text, left, right in repair_words(clean(word.text), word, dusty=page.was_dusty)
-    ]
+    repaired = repair_words(line, dusty=page.was_dusty)
+    words = [Line(word.text, word.x0 * scale, top, word.x1 * scale, bottom) for word in repaired]
     if len(words) > 1 and words[0].text in _BULLET_LOOKALIKES and line[0].y1 < baseline - 0.05 * size:
         words[0].text = "•"
     cells = join_words(words, 0.9 * (bottom - top))

@@ -1,8 +1,11 @@
 """Undo OCR's usual slips: l and O for 1 and 0 in dates and amounts, and dust read as punctuation."""
 
 import re
+from dataclasses import replace
 
 from lexiscan.reading import settings
+from lexiscan.reading.characters import clean
+from lexiscan.reading.cues import DANGLING_WORDS
 from lexiscan.reading.ocr.engine import Word
 
 _DIGIT = r"[\dlIOo|]"
@@ -26,16 +29,22 @@ _FIGURES = [
         rf"{_START}({_DAY})(?:st|nd|rd|th) day\b",
         rf"{_START}(?=[^ ]{{0,9}}\d)({_DAY})[/.-]({_DAY})[/.-]({_YEAR}|(?<=/){_DIGIT}{{2}}){_END}",
         rf"{_START}({_YEAR})-({_DAY})-({_DAY}){_END}",
-        rf"{_CURRENCY} ?(?=[lIOo|,.]{{0,20}}\d|[lI|][Oo,.]{{2}})({_DIGIT}(?:[,.]?{_DIGIT}){{0,20}})(?![^\WkKmM]|[kKmM]\w)",
-        rf"{_START}(?=[lIOo|,]{{0,20}}\d)({_DIGIT}{{1,3}}(?:,{_DIGIT}{{2,3}}){{0,6}},{_DIGIT}{{3}}(?:\.{_DIGIT}{{2}})?){_END}",
+        rf"{_CURRENCY} ?(?=[lIOo|,.]{{0,20}}\d|[lI|][Oo,.]{{2}})"
+        rf"({_DIGIT}(?:[,.]?{_DIGIT}){{0,20}})(?![^\WkKmM]|[kKmM]\w)",
+        rf"{_START}(?=[lIOo|,]{{0,20}}\d)"
+        rf"({_DIGIT}{{1,3}}(?:,{_DIGIT}{{2,3}}){{0,6}},{_DIGIT}{{3}}(?:\.{_DIGIT}{{2}})?){_END}",
     )
 ]
 _AS_DIGITS = str.maketrans("lI|Oo", "11100")
 
 _STRAY_MARK = re.compile(r"[.,:;'‘’`´°~_|=«»!^\\-]+")
 _ADDRESS = re.compile(r"@|www|//|\.(?:com|org|net|gov|edu|co|in|io|htm|html|txt|pdf|docx?)\b")
-_SPECK_BETWEEN_WORDS = re.compile(r"(?<=[a-z]{2})[.:‘](?=[a-z]{2})|(?<=[a-z]{2})['’](?!ll|re|ve|cl)(?=[a-z]{2})")
-_SPECK_AT_EDGE = re.compile(r"^[.,:;°~_«»-]{1,3}(?=[A-Za-z(])|(?<=[a-z][.,;])[.,:;-]$")
+_SPECK = re.compile(
+    r"(?<=[a-z]{2})[.:‘](?=[a-z]{2})|(?<=[a-z]{2})['’](?!ll|re|ve|cl)(?=[a-z]{2})"  # between two words
+    r"|^[.,:;°~_«»-]{1,3}(?=[A-Za-z(])|^['‘](?=[a-z])"  # before a word
+    r"|(?<=[a-z][.,;])[.,:;-]$"  # after a real mark
+)
+_STOP_IN_MID_SENTENCE = re.compile(r"(?!etc|seq|viz|approx|incl)[a-z]{3,}[.]|[a-z]{2,}[a-rt-z]['’]")
 
 
 def repair_figures(text: str) -> str:
@@ -48,14 +57,34 @@ def repair_figures(text: str) -> str:
     return "".join(letters)
 
 
-def repair_words(text: str, word: Word, *, dusty: bool) -> list[tuple[str, float, float]]:
-    """Return a word, or the words that a speck had joined, each with its left and right edge."""
-    if text == "|":
-        text = "I" if word.confidence > 0.5 else ""
-    elif word.confidence < (0.9 if dusty else 0.5) and _STRAY_MARK.fullmatch(text):
-        text = ""
-    elif dusty and not _ADDRESS.search(text):
-        text = _SPECK_BETWEEN_WORDS.sub(" ", _SPECK_AT_EDGE.sub(lambda speck: " " * len(speck[0]), text))
-        text = text.replace("é", "e") if text.islower() and settings.ocr_languages() == "eng" else text
-    letter = (word.x1 - word.x0) / max(len(text), 1)
-    return [(part[0], word.x0 + letter * part.start(), word.x0 + letter * part.end()) for part in re.finditer(r"\S+", text)]
+def repair_words(line: list[Word], *, dusty: bool) -> list[Word]:
+    """Drop marks that are no words, and on a dusty page the punctuation that can only be specks."""
+    repaired = []
+    for word, following in zip(line, [word.text for word in line[1:]] + [""], strict=True):
+        text = clean(word.text)
+        if text == "|":
+            text = "I" if following[:1].islower() else ""
+        elif word.confidence < (0.9 if dusty else 0.5) and _STRAY_MARK.fullmatch(text):
+            text = ""
+        elif dusty and not _ADDRESS.search(text):
+            text = _without_specks(text, following)
+        letter = (word.x1 - word.x0) / max(len(text), 1)
+        repaired += [
+            replace(
+                word, text=part[0], x0=word.x0 + round(letter * part.start()), x1=word.x0 + round(letter * part.end())
+            )
+            for part in re.finditer(r"\S+", text)
+        ]
+    return repaired
+
+
+def _without_specks(text: str, following: str) -> str:
+    """Put a space in each speck's place."""
+    if text.islower() and settings.ocr_languages() == "eng":
+        text = text.replace("é", "e")
+    text = _SPECK.sub(lambda speck: " " * len(speck[0]), text)
+    if text[:-1] in DANGLING_WORDS and text[-1:] in (".", "'", "’", "-") and following:
+        return text[:-1] + " "
+    if _STOP_IN_MID_SENTENCE.fullmatch(text) and following[:2].isalpha() and following.islower():
+        return text[:-1] + " "
+    return text

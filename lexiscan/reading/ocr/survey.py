@@ -31,6 +31,7 @@ class Lettering:
     quarter_turns: int  # anticlockwise, to stand the page upright
     skew: float  # degrees anticlockwise, to level it after that
     count: int
+    ink: float  # of the letters alone, where dust may be paler
 
 
 def measure_tones(grey: Grey) -> Tones:
@@ -44,13 +45,16 @@ def measure_tones(grey: Grey) -> Tones:
 
 def measure_lettering(grey: Grey, tones: Tones) -> Lettering | None:
     """Return None if nothing on the page is the size of a letter."""
-    _, _, stats, _ = cv2.connectedComponentsWithStats((grey < tones.level(0.45)).view(np.uint8), connectivity=8)
-    shorter, longer, area = stats[1:, 2:4].min(axis=1), stats[1:, 2:4].max(axis=1), stats[1:, cv2.CC_STAT_AREA]
+    _, labels, stats, middles = cv2.connectedComponentsWithStats((grey < tones.level(0.45)).view(np.uint8))
+    shorter, longer, area = stats[:, 2:4].min(axis=1), stats[:, 2:4].max(axis=1), stats[:, cv2.CC_STAT_AREA]
     is_letter = (longer >= max(max(grey.shape) / 330, 5)) & (shorter >= 2) & (area > 9) & (longer < 12 * shorter)
-    x, y, width, height = stats[1:][is_letter, :4].T.astype(float)
+    is_letter[0] = False  # the paper
+    is_letter[is_letter] = _in_company(middles[is_letter], 2 * longer[is_letter], grey.shape)
+    x, y, width, height = stats[is_letter, :4].T.astype(float)
     if not len(x):
         return None
     size = float(np.median(shorter[is_letter]))
+    ink = float(np.percentile(grey[::2, ::2][is_letter[labels[::2, ::2]]], 20) if len(x) >= 8 else tones.ink)
     angle = _line_angle(x + width / 2, y + height / 2, size) if len(x) >= 8 else 0.0
     if sideways := angle > 45:
         x, y, width, height = y, -(x + width), height, width
@@ -58,7 +62,22 @@ def measure_lettering(grey: Grey, tones: Tones) -> Lettering | None:
     # More letters share a baseline than a top, which tells a page from the same page upside down.
     tops, bottoms = (_bunching(x + width / 2, edge, angle, 0.3 * size) for edge in (y, y + height))
     upside_down = len(x) >= 30 and tops > 1.15 * bottoms
-    return Lettering(float(np.percentile(height, 75)), sideways + 2 * upside_down, angle, len(x))
+    return Lettering(float(np.percentile(height, 75)), sideways + 2 * upside_down, angle, len(x), ink)
+
+
+def _in_company(middles: Grey, reach: Grey, shape: tuple[int, ...]) -> Grey:
+    """Say which marks have two others within reach. Letters stand in words; a clump of dust stands alone."""
+    grid = np.zeros((shape[0] // 4 + 1, shape[1] // 4 + 1), np.uint8)
+    x, y = middles.T / 4
+    grid[y.astype(int), x.astype(int)] = 1
+    return count_within(cv2.integral(grid), x - reach / 4, y - reach / 4, x + reach / 4, y + reach / 4) > 2
+
+
+def count_within(totals: Grey, left: Grey, top: Grey, right: Grey, bottom: Grey) -> Grey:
+    """Sum many boxes of a picture at once, given its integral image."""
+    x0, x1 = (np.clip(side, 0, totals.shape[1] - 1).round().astype(int) for side in (left, right))
+    y0, y1 = (np.clip(side, 0, totals.shape[0] - 1).round().astype(int) for side in (top, bottom))
+    return totals[y1, x1] - totals[y0, x1] - totals[y1, x0] + totals[y0, x0]
 
 
 def _line_angle(x: Grey, y: Grey, size: float) -> float:
