@@ -11,7 +11,7 @@ _PASSED_OVER = 0.8
 _AGREEMENT = 0.6
 """The share of a hit's doubt that a certain tagger removes. It read the hit, so it is no independent witness."""
 _ALONE_POWER = 3
-"""Where the patterns looked and found nothing, only a sure tagger tends to be right: 0.95 becomes 0.86, 0.6 only 0.22."""
+"""Where the patterns found nothing, only a sure tagger tends to be right: 0.95 becomes 0.86, 0.6 only 0.22."""
 _SURE_OF_ITS_EDGES = 0.9
 
 

@@ -13,6 +13,7 @@ from lexiscan.rules import find_spans, without_overlaps
 from lexiscan.values.dates import DateOrder, WrittenDate, find_dates, parse_date
 from lexiscan.values.durations import WrittenDuration, find_durations, parse_duration
 from lexiscan.values.money import parse_amount
+from lexiscan.values.names import party_name
 from lexiscan.values.places import find_places, parse_place
 from lexiscan.values.text import fold
 from models.text.spans import DEFAULT_LABELS, Span
@@ -21,6 +22,7 @@ Stretch = tuple[int, int]
 
 _RUNNING_NAME = 12
 """A name that is used more often than this is also the party's defined term."""
+_INTRODUCED = 0.9
 _LAW_WORDS = re.compile(r"govern|constru|interpret|jurisdiction|arbitrat|court")
 _TERM_WORDS = re.compile(r"\bterm\b|terminat|expir|in (?:full )?(?:force|effect)|continue|duration")
 
@@ -47,10 +49,12 @@ def project_values(document: Document, known: KnownValues, *, date_order: DateOr
     for end in values.get("TDATE", ()):
         # A register's end date is often computed, and the text holds only the term that it came from.
         if terms := projector.terms_between(values.get("EDATE", []), end):
-            placed["TDATE", end] = placed["TDATE", end] + ([] if "TERM" in values else terms) or [*terms]
+            placed["TDATE", end] += terms
             values.setdefault("TERM", [])
     unplaced = [label_and_value for label_and_value, spans in placed.items() if not spans]
     unknown = {label for label in DEFAULT_LABELS if label not in values} | {label for label, _ in unplaced}
+    if len(values.get("PARTY", ())) == 1 and projector.lists_another_party(placed["PARTY", values["PARTY"][0]]):
+        unknown.add("PARTY")  # Many registers name only the counterparty.
     return Projection(
         without_overlaps(span for spans in placed.values() for span in spans), frozenset(unknown), unplaced
     )
@@ -75,12 +79,17 @@ class _Projector:
     def names_in(self, cell: str) -> list[str]:
         """Commas and "and" part names only where the text does not have the whole cell as one name."""
         names = split_names(cell)
-        return (
-            names
-            if len(names) > 1
-            and all(find_name(self.text, self.folded, name) for name in names)
-            and not self._is_one_name(cell)
-            else [cell]
+        if len(names) == 1 or self._is_one_name(cell):
+            return [cell]
+        are_names = all(party_name(name).form or find_name(self.text, self.folded, name) for name in names)
+        return names if are_names else [cell]
+
+    def lists_another_party(self, marked: list[Span]) -> bool:
+        """Whether the sentence that introduces this party introduces another."""
+        return any(
+            hit.label == "PARTY" and hit.confidence >= _INTRODUCED and not any(map(hit.overlaps, marked))
+            for span in marked[:_RUNNING_NAME]
+            for hit in self._hits_around((span.start, span.end))
         )
 
     def terms_between(self, starts: list[str], end: str) -> list[Span]:

@@ -23,7 +23,7 @@ _FILLER = (
     r"|be|is|date|including|retroactively|to|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b){0,22}$"
 )
 _STARTS = re.compile(
-    r"\b(?:effective|(?:takes?|taking|with|into|in|have) (?:full )?(?:effect|force)|commenc(?:e|es|ing)"
+    r"\b(?:effective|(?:takes?|taking|with|into|in|have) (?:full )?(?:effect|force)|commenc(?:e|es|ed|ing)"
     rf"|begin(?:s|ning)?|start(?:s|ing)?|(?:period|term|runs?|valid|years?|months)(?: \w+){{0,5}} from){_FILLER}"
 )
 _START_NAME = r"(?:effective|commencement|start) ?date"
@@ -46,7 +46,7 @@ _WITNESS = re.compile(r"\b(?:in witness|executed|hereto have|accepted|agreed|sig
 _ABOUT_THE_START = re.compile(rf"(?:\w+ )?(?:{_START_NAME}|term|agreement|agreement date|execution date|period)")
 
 _ENDS = re.compile(
-    r"\b(?:terminat(?:e|es|ing)|expir(?:e|es|ing)|end(?:s|ing)?|until|till|through|thru|conclud(?:e|es|ing)|up to)"
+    r"\b(?:terminat(?:e|es|ing)|expir(?:e|es|ed|ing)|end(?:s|ing)?|until|till|through|thru|conclud(?:e|es|ing)|up to)"
     rf"(?: automatically| in its entirety| without notice| no later than)?{_FILLER}"
 )
 _EARLIER_OF = re.compile(
@@ -58,16 +58,19 @@ _NAMED_END = re.compile(rf"\b(?:{_END_NAME}|date of expiry|expiry|expires|valid 
 _END_DEFINED = re.compile(rf"[ ,_\]]*\((?:[a-z ,]{{0,40}})\"(?:initial )?(?:{_END_NAME}|term)\b")
 _ABOUT_THE_END = re.compile(rf"(?:\w+ )?(?:{_END_NAME}|term)|(?:service|contract|initial) period")
 _RANGE = re.compile(r"[ ,]*(?:\([^()]{0,40}\) )?(?:to|through(?: to)?|until|till|-) (?:and including )?(?:the )?")
+_AND_ENDS = re.compile(r",? and (?:shall |will )?(?:end|expire|terminate)s? on ")
 _ACCOUNTING_PERIOD = re.compile(r"\b(?:fiscal|calendar|contract|financial) (?:year|quarter|month)|\beach\b|\bquarter")
 
 
 def find_contract_dates(text: str, folded: str) -> list[Span]:
-    spans = []
+    spans: list[Span] = []
     dates = find_dates(folded)
     for index, written in enumerate(dates):
         ends_range = index > 0 and bool(_RANGE.fullmatch(folded, dates[index - 1].end, written.start))
         starts_range = index + 1 < len(dates) and bool(_RANGE.fullmatch(folded, written.end, dates[index + 1].start))
         end = _end_score(folded, written, ends_range)
+        if index and spans and spans[-1].label == "EDATE" and _AND_ENDS.fullmatch(folded, spans[-1].end, written.start):
+            end = max(end, spans[-1].confidence)
         start = _start_score(folded, written, starts_range) or (0 if end else _lone_score(text, folded, written))
         if start or end:
             spans.append(Span(written.start, written.end, "TDATE" if end > start else "EDATE", max(start, end)))

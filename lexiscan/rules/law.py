@@ -33,6 +33,7 @@ _INCORPORATED = re.compile(
     r"|constituted|licensed)\b"
     r"(?:(?!govern|constru)[^.;]){0,40}$"
 )
+_NOT_THIS_LAW = re.compile(r"\bnot (?:be )?(?:governed |construed )?(?:by|under) (?:the )?$")
 _FORUM = re.compile(r"\b(?:courts?|venue|arbitration|seat|jurisdiction)\b")
 _SUBMITS = re.compile(r"\b(?:jurisdiction|venue|submit|brought|exclusive|litigated|heard)")
 _SEATED = re.compile(r"\b(?:seat|place|held|conducted|settled|resolved|referred|determined|venue|take place)")
@@ -87,7 +88,7 @@ def _laws_named_for(text: str, folded: str) -> list[Span]:
 
 def _law_score(folded: str, start: int, end: int) -> float:
     lead = before(folded, start, 400)
-    if _INCORPORATED.search(lead[-70:]):
+    if _INCORPORATED.search(lead[-70:]) or _NOT_THIS_LAW.search(lead[-50:]):
         return 0
     if not (_GOVERNS.search(lead) or _APPLIES.match(folded, end) or _SUBJECT_TO.search(lead[-150:])):
         return 0

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lexiscan.values.names import CLOSING_FORMS, DEGREES, HONORIFICS, LEGAL_FORMS, PERSONAL_SUFFIXES, party_name
 from lexiscan.values.text import word_set
 
-_TOKEN = re.compile(r"/s/|&|[Ss]\.? ?[àÀ]\.? ?[Rr]\.[Ll]\.?|[^\W_][\w'’&*+!.@-]*(?:/[A-Z]\b)?|\S")
+_TOKEN = re.compile(r"/s/|&|[Ss]p\. z o\.o\.|[Ss]\.? ?[àÀ]\.? ?[Rr]\.[Ll]\.?|[^\W_][\w'’&*+!.@-]*(?:/[A-Z]\b)?|\S")
 # Besides capitals: 3M, 1-800 Flowers, eBay, i3 Systems, e.l.f. Beauty, salesforce.com, e-centives, Inc.
 _CAPITALISED = re.compile(
     r"(?<![\w'’&*@.#-])(?:[A-ZÀ-ÞĀČŁŘŠŽİ]|\d+-?[A-Za-z]|(?:\d{1,3}(?:-\d+)?|\d{6,8}) [A-Z]|[a-z]{1,7}[-'’]?[A-Z]"
@@ -19,6 +19,7 @@ _FORM_NEXT = re.compile(r",? (?:Inc|INC|L\.?L\.?C|L\.?P|Ltd|LTD|Limited|LIMITED|
 _FORM_FOLLOWS = re.compile(rf"(?:,? [A-Z]\w+){{0,2}}{_FORM_NEXT.pattern}")
 _AND_COMPANY = re.compile(r" (?:& C[Oo]\b|\(\w+\) (?:Ltd|LTD|Limited|LIMITED))")
 _IN_PROSE = re.compile(r"[a-z,)] (?:between|among|and|with|by|of) $")
+_NOT_ITS_PUNCTUATION = re.compile(r"(?: (?:LL[CP]|LP|PLC|plc|GmbH|Oy|A[BGS]|S[AE]|SAS|[BN]V)\.|['’-])$")
 _LINKS = word_set("& + / of and de du la van von der del di für y")
 _STOPS = word_set(
     "this that these between among amongst by is are was be made entered into dated whereas witnesseth recitals "
@@ -100,7 +101,7 @@ def name_run_at(text: str, start: int) -> tuple[NameRun | None, int]:
             break
     if not words:
         return None, max(reached, start + 1)
-    punctuated = text.endswith(("LLC.", "LLP.", "PLC.", "plc.", "'", "’", "-"), 0, end)
+    punctuated = bool(_NOT_ITS_PUNCTUATION.search(text, start, end))
     return NameRun(start, end - punctuated, has_form, words), end
 
 

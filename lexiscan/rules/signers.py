@@ -6,9 +6,12 @@ from lexiscan.rules.name_runs import name_run_at
 from lexiscan.values.names import PartyName, party_name, same_party
 from models.text.spans import Span
 
-_SIGNATURE = re.compile(r"/ ?[sS] ?/\s*|Name: *|E(?:MPLOYEE|mployee|XECUTIVE|xecutive|ONSULTANT|onsultant):\s*")
+_SIGNATURE = re.compile(
+    r"/ ?[sS5] ?/\s*|Name: *|\nName +|E(?:MPLOYEE|mployee|XECUTIVE|xecutive|ONSULTANT|onsultant):\s*"
+)
 _OFFICE = re.compile(
-    r"[\s,_-]*(?:Title(?!: *\n)|Its|(?:Senior |Executive |Sr\.? )?Vice|President|Chief|Chairman|Director|Managing|Manager"
+    r"[\s,_-]*(?:Title(?!: *\n)|Its|(?:Senior |Executive |Sr\.? )?Vice|President|Chief|Chairman|Director"
+    r"|Managing|Manager"
     r"|General|Secretary|Treasurer|Partner|Principal|Authori[sz]ed|C[EFO]O|[ES]?VP|Witness(?![:\n]))\b",
     re.IGNORECASE,
 )

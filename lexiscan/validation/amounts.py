@@ -37,7 +37,8 @@ _TOTAL_DEFINED = re.compile(
 )
 _PAYS = re.compile(r"\b(?:pay|price is|fee (?:is|of)|sum of|consideration of)\b[^;$]{0,70}$")
 _NOT_THE_DEAL = re.compile(
-    r"liab|insur|indemn|damages|penalt|exce(?:ed|ss)|less than|more than|at least|par value|late |deposit|limited to|up to|the first"
+    r"liab|insur|indemn|damages|penalt|exce(?:ed|ss)|less than|more than|at least|par value|late |deposit"
+    r"|limited to|up to|the first"
 )
 _A_RATE = re.compile(
     r"\)?,? ?(?:\([^()]{0,60}\) )?(?:per\b|/[a-z]|an? (?:hour|day|week|month|year)|each|for each|monthly"
@@ -103,13 +104,19 @@ def _restatements(evidence: Evidence, written: list[Written]) -> list[tuple[Writ
     ]
 
 
+def _same_currency(one: WrittenAmount, other: WrittenAmount) -> bool:
+    if one.plain_dollars or other.plain_dollars:
+        return {one.currency, other.currency} <= {*currencies.DOLLAR_CODES, None}
+    return one.currency == other.currency or None in (one.currency, other.currency)
+
+
 def _named_currencies(evidence: Evidence, written: list[Written]) -> dict[Mention, str | None]:
     """In "Fifty Canadian Dollars ($50)" the words say which dollars the figure means."""
     return {
         plain[0]: named[1].currency
         for pair in _restatements(evidence, written)
         for plain, named in (pair, pair[::-1])
-        if plain[1].plain_dollars and not named[1].plain_dollars and plain[1].value == named[1].value
+        if plain[1].plain_dollars and not named[1].plain_dollars and _same_currency(plain[1], named[1])
     }
 
 
@@ -117,7 +124,8 @@ def _check_words_against_figures(evidence: Evidence, written: list[Written]) -> 
     """Warn of each disagreement and return the mentions involved."""
     doubted: set[Mention] = set()
     for (first, one), (second, other) in _restatements(evidence, written):
-        if one.value != other.value and (one.currency == other.currency or one.plain_dollars or other.plain_dollars):
+        # Another value in another currency is a conversion.
+        if (one.value == other.value) != _same_currency(one, other):
             evidence.warn("amount_mismatch", f"“{one_line(first.text)}” and “{one_line(second.text)}” disagree.")
             doubted |= {first, second}
     for mention, amount in written:

@@ -49,7 +49,7 @@ class ContractDates:
         start = self._start()
         term = self._term()
         effective = self._value(start, "effective date") if start else None
-        end, termination = self._termination(start, term)
+        end, termination = self._termination(start, effective.confidence if effective else 0, term)
         if start and effective and end and termination and end.is_before(start.value):
             message = f"The contract ends ({termination.value}) before it takes effect ({effective.value})."
             self._evidence.warn("dates_out_of_order", message)
@@ -144,7 +144,7 @@ class ContractDates:
         return terms[0] if terms and terms[0].score >= _LEAST_TERM else None
 
     def _termination(
-        self, start: Candidate[CalendarDate] | None, term: Candidate[Duration] | None
+        self, start: Candidate[CalendarDate] | None, start_confidence: float, term: Candidate[Duration] | None
     ) -> tuple[CalendarDate | None, EndDate | None]:
         ends = self._candidates("TDATE")
         if ends and ends[0].score >= max(_LEAST_END, term.score - 0.12 if term and start else 0):
@@ -158,7 +158,7 @@ class ContractDates:
             return None, None
         last = term.value.last_day(own_start or start.value)
         mentions = sorted({*start.numbers, *term.numbers})
-        return last, EndDate(last.isoformat(), rounded(min(start.score, term.score)), mentions, derived=True)
+        return last, EndDate(last.isoformat(), rounded(min(start_confidence, term.score)), mentions, derived=True)
 
     def _term_start(self, mention: Mention) -> CalendarDate | None:
         """The term's own first day, as in "three years from 1 July 2024"."""

@@ -2,10 +2,12 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 from itertools import zip_longest
 
 from lexiscan.record import Party
 from lexiscan.validation.evidence import OPENING, Candidate, Evidence, Mention, rounded
+from lexiscan.validation.spelling import Speller
 from lexiscan.values.names import PartyName, is_short_form, party_name, same_party
 from lexiscan.values.text import one_line, squeeze
 
@@ -19,7 +21,8 @@ _SAME_LIST = 700
 _MOST_NAMES = 400
 _SIGNS = re.compile(r"[^\n/]{0,70}?\s*(?:B[Yy]\b ?[:_/]|/[sS]/|Per:|Signature\b|Signed\b|Name:)")
 _SIGNED_FOR = re.compile(
-    r"(?:on behalf of|truly yours,?|sincerely,?|/s/|name:|employee:|executive:|accepted[^\n]{0,60}:)\s*$", re.IGNORECASE
+    r"(?:on behalf of|truly yours,?|sincerely,?|/s/|name:?|employee:|executive:|accepted[^\n]{0,60}:)\s*$",
+    re.IGNORECASE,
 )
 _SIGNS_AS_MANAGER = re.compile(r"\bB[Yy]:? *$")
 _DEFINITION = re.compile(r"\(([^()]{0,250})\)|hereinafter([^.;()]{0,80})", re.IGNORECASE)
@@ -41,7 +44,14 @@ def choose_parties(evidence: Evidence) -> list[Party]:
     scored = sorted(((_score(evidence, found, preamble), found) for found in candidates), key=lambda pair: -pair[0])
     chosen = [pair for place, pair in enumerate(scored) if pair[0] >= (_LEAST_OF_TWO if place < 2 else _LEAST_OF_MORE)]
     chosen.sort(key=lambda pair: pair[1].best_mention.start)
-    return [_party(candidate, score, aliases) for score, candidate in chosen]
+    parties = [_party(candidate, score, aliases) for score, candidate in chosen]
+    speller = Speller(evidence.text)
+    for index, (_, candidate) in enumerate(chosen):
+        document = evidence.document
+        if document.pages[document.page_of(candidate.best_mention.start) - 1].ocr:
+            taken = {word for _, other in chosen if other is not candidate for word in other.value.words}
+            parties[index] = replace(parties[index], name=speller.corrected(parties[index].name, taken))
+    return parties
 
 
 def _group(mentions: list[Mention], preamble: range | None) -> list[Candidate[PartyName]]:

@@ -28,5 +28,6 @@ def needs_review(record: Record) -> bool:
         or len(record.parties) < 2
         or any(party.confidence < sure_party for party in record.parties)
         or any(value.confidence < _SURE for value in values if value)
+        or (bool(record.ocr_pages) and None in (record.effective_date, record.jurisdiction))
         or (record.term is not None and record.termination_date is None)
     )

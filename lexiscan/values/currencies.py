@@ -26,6 +26,7 @@ _DOLLARS = {
     "us": "USD", "u.s.": "USD", "united states": "USD", "american": "USD", "canadian": "CAD", "australian": "AUD",
     "hong kong": "HKD", "hk": "HKD", "singapore": "SGD", "new zealand": "NZD", "new taiwan": "TWD", "taiwan": "TWD",
 }  # fmt: skip
+DOLLAR_CODES = frozenset(_DOLLARS.values())
 _NAMES = {f"{country} dollar": code for country, code in _DOLLARS.items()} | {
     "dollar": "USD", "euro": "EUR", "british pound": "GBP", "pound": "GBP", "egyptian pound": "EGP",
     "rupee": "INR", "indian rupee": "INR", "pakistani rupee": "PKR", "sri lankan rupee": "LKR",

@@ -16,8 +16,10 @@ _MONTH = re.compile(
     r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])"
 )
 # Scans turn the raised "th" into a quote mark, and filled-in forms leave underscores around each part.
+_MISREAD_DIGITS = str.maketrans("soli", "5011")
 _DAY = (
-    rf"(?P<day>[0-3]?\d(?!\d)|{ORDINAL}|{CARDINAL})(?: ?(?:s ?t|n ?d|r ?d|t ?h|d\b)|[\"'°*™®]{{1,2}})?"
+    rf"(?P<day>[0-3]?\d(?!\d)|[123li]?[\dsoli](?=(?:th|st|nd|rd) day)|{ORDINAL}|{CARDINAL})"
+    r"(?: ?(?:s ?t|n ?d|r ?d|t ?h|d\b)|[\"'°*™®]{1,2})?"
     r"(?: \(\d\d?[a-z]{0,2}\))?"
 )
 _YEAR_IN_WORDS = (
@@ -162,7 +164,8 @@ def _written(start: int, end: int, year: int, month: int, day: int | None) -> Wr
 
 
 def _day(text: str) -> int:
-    return int(text) if text.isdigit() else int(number_from_words(text))
+    digits = text.translate(_MISREAD_DIGITS)
+    return int(digits) if len(text) <= 2 else int(number_from_words(text))
 
 
 def _year(text: str) -> int:

@@ -27,7 +27,7 @@ _CENTS = rf"(?P<cents>{NUMBER_IN_WORDS}|\d\d?) (?:cents?|pence|paise)\b"
 _HUNDREDTHS = r" (?:and|&) (?P<hundredths>\d\d?|no|xx) ?/ ?100(?:ths)?"
 _NUMBER = rf"(?:(?P<figure>{FIGURE}){_SCALE}|(?P<words>{NUMBER_IN_WORDS})(?:{_HUNDREDTHS})?)"
 _NUMBER_AFTER = re.compile(rf"[ _]{{0,3}}{_NUMBER}(?! ?%)")
-_NUMBER_BEFORE = re.compile(rf"(?<![\w.,/]){_NUMBER}[ -]{{0,2}}$")
+_NUMBER_BEFORE = re.compile(rf"(?<![\w.,/]){_NUMBER}(?:,-{{1,2}}| \([a-z ,-]{{3,100}}\))?[ -]{{0,2}}$")
 _CENTS_AFTER = re.compile(rf",? and {_CENTS}")
 _WORDS_THEN_BRACKET = re.compile(rf"\b(?P<words>{NUMBER_IN_WORDS})(?:{_HUNDREDTHS})? ?\( ?$")
 _BRACKET_THEN_WORDS = re.compile(rf"(?:/-)? ?\((?:say |in words:? )?(?P<words>{NUMBER_IN_WORDS})(?: only)?\)")
@@ -49,6 +49,7 @@ _NAME_HINTS = (
 )
 _WEIGHT_AFTER = re.compile(r" (?:of|per|in weight|or (?:less|more)|each)\b")
 _PRICE_BEFORE = re.compile(r"\b(?:pay|paid|fee|price|sum|cost|rent|salary|amount|deposit|liability|consideration|£)")
+_NAMED_FIRST = re.compile(r"euro|renminbi|.*rupee|.+ dollar|swiss franc|pounds sterling")
 _TWO_NUMBERS = re.compile(r" ?\d{1,3} (?:(?!\d00)\d{3}(?![\d.,]| \d)|\d{3} (?:days|months|shares|units))")
 """In "$500 120 days" the space does not group thousands."""
 _RANGE_END = re.compile(rf"(?: ?- ?| to )(?P<number>(?P<figure>{FIGURE}){_SCALE})")
@@ -112,6 +113,7 @@ def bare_words_beside(text: str, start: int, end: int) -> Decimal | None:
         _WORDS_THEN_BRACKET.search(fold(text[max(0, start - 160) : start])) if "(" in text[start - 2 : start] else None
     )
     match = match or _BRACKET_THEN_WORDS.match(fold(text[end : end + 160]))
+    match = match or _BRACKET_THEN_WORDS.search(fold(text[start:end]))
     return _value(match) if match else None
 
 
@@ -152,7 +154,7 @@ def _amount_at(text: str, folded: str, mark: _Mark, reached: int) -> WrittenAmou
             return None  # A table's previous cell, followed by a redacted amount.
         end = mark.end - (text[mark.end - 1] == ".")
         return _with_cents(folded, _with_suffix(text, _amount(number.start(), end, number, mark)))
-    if following and is_name and (following["words"] or name.startswith(("euro", "rupee", "renminbi"))):
+    if following and is_name and (following["words"] or _NAMED_FIRST.match(name)):
         return _with_cents(folded, _amount(mark.start, following.end(), following, mark))
     return None
 

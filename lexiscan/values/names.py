@@ -9,7 +9,7 @@ from lexiscan.values.text import squeeze, word_set
 CLOSING_FORMS = word_set(
     "inc incorporated llc ltd limited lp llp lllp plc pllc pc gmbh ag aktiengesellschaft sa sas sarl srl spa nv bv "
     "ab asa as aps oy oyj kg kgaa kk na bhd berhad ulc se sl slu ltda sprl cv corp fsb jsc ojsc pjsc fze "
-    "scs sàrl mhc a/s s/a"
+    "scs sàrl mhc a/s s/a spzoo ine lnc"
 )
 """Legal forms that end a name."""
 OPEN_FORMS = word_set("corporation company co pty pte pvt private sdn partnership association")
@@ -33,7 +33,7 @@ ROLES = word_set(
 """Words that name nobody by themselves."""
 
 _SAME_FORM = {"incorporated": "inc", "corporation": "corp", "limited": "ltd", "company": "co", "private": "pvt"}
-_SAME_FORM |= {"aktiengesellschaft": "ag", "berhad": "bhd"}
+_SAME_FORM |= {"aktiengesellschaft": "ag", "berhad": "bhd", "ine": "inc", "lnc": "inc"}
 _WORD_BREAK = re.compile(r"[\s,()]+")
 _SPACED_INITIALS = re.compile(r"(?<=\b\w\.) (?=\w\.)")
 _DISTINGUISHER = re.compile(r"[ivx]+|[a-z]|.*\d.*")

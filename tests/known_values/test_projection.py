@@ -76,3 +76,9 @@ def test_spans_never_overlap_or_cross_a_sentence(values):
     spans = project(**values)[0].spans
     assert all(one.end <= other.start for one, other in pairwise(spans))
     assert all(any(start <= span.start < span.end <= end for start, end in DOCUMENT.sentences) for span in spans)
+
+
+def test_naming_only_the_counterparty_does_not_teach_that_the_other_is_no_party():
+    projection, marked = project(PARTY=["Müller & Finchley LLC"])
+    assert (marked, projection.unplaced) == ([("PARTY", "Müller & Finchley L.L.C.")], [])
+    assert "PARTY" in projection.unknown

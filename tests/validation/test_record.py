@@ -88,3 +88,12 @@ def test_a_projects_own_labels_become_fields():
         ("9 days", [2]),
     ]
     assert record.fields["RATE"] == []
+
+
+@pytest.mark.parametrize(
+    ("ocr", "names"), [(True, ["Ana Harcke", "Orvane Inc."]), (False, ["Ana Hareke", "Orvane Ine."])]
+)
+def test_a_misread_name_is_corrected_only_on_a_scanned_page(ocr, names):
+    text = "This Agreement is between Ana Hareke and Orvane Ine. " + "HARCKE shall work. " * 3
+    document = Document(text, [(0, 52), (53, len(text))], [Page(1, 0, len(text), ocr=ocr)])
+    assert [party.name for party in Extractor(use_tagger=False).record(document, "a.pdf").parties] == names
