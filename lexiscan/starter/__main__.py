@@ -26,7 +26,8 @@ def main(arguments: list[str] | None = None) -> None:
     contracts = (contract for name in SETS for contract in read_contracts(options.data, name, "train"))
     try:
         reading = tqdm(contracts, "Reading", unit=" contracts", disable=None)
-        examples = [example for contract in reading for example in weak_examples(contract)] + made_up_examples()
+        made_up = made_up_examples()
+        examples = [example for contract in reading for example in weak_examples(contract)] + made_up
         with tqdm(total=100, bar_format="{l_bar}{bar}| {elapsed}", disable=None) as bar:
 
             def show(progress: Progress) -> None:
@@ -35,7 +36,13 @@ def main(arguments: list[str] | None = None) -> None:
 
             settings = PRESETS[options.preset]
             report = train_model(
-                examples, DEFAULT_LABELS, options.output, name=NAME, settings=settings, on_progress=show
+                examples,
+                DEFAULT_LABELS,
+                options.output,
+                name=NAME,
+                settings=settings,
+                on_progress=show,
+                rehearsal=made_up,
             )
     except (OSError, RegisterError, ReadError, ModelError) as error:
         sys.exit(f"The starter was not rebuilt: {error}")

@@ -3,9 +3,9 @@
 import json
 import lzma
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lexiscan.extraction import tagger_inputs
@@ -15,6 +15,7 @@ from models.tagging.interface import Example
 from models.text.spans import Span
 
 SETS = ("nda", "cuad")
+_FULL_WEIGHT_MENTIONS = 3
 
 
 @dataclass(frozen=True)
@@ -54,4 +55,24 @@ def weak_examples(contract: Contract) -> list[Example]:
         amounts = [hit for hit in sentence.hints if hit.label == "MONEY" and not any(map(hit.overlaps, spans))]
         labelled = tuple(sorted(Span(*span[:3]) for span in spans + amounts))
         examples.append(Example(sentence, labelled, contract.known.document, projection.unknown - {"MONEY"}))
-    return examples
+    return _excuse_repeats(examples)
+
+
+def _excuse_repeats(examples: list[Example]) -> list[Example]:
+    """A party's name in a running header must neither outweigh the preamble nor, where unmarked, be taught as O."""
+
+    def parties(example: Example) -> list[str]:
+        return [example.sentence.text[s.start : s.end].casefold() for s in example.spans if s.label == "PARTY"]
+
+    names = {name for example in examples for name in parties(example)}
+    seen: Counter[str] = Counter()
+    excused = []
+    for example in examples:
+        marked, text = parties(example), example.sentence.text.casefold()
+        seen.update(marked)
+        if marked and len(marked) == len(example.spans):
+            example = replace(example, weight=min(1, _FULL_WEIGHT_MENTIONS / min(seen[name] for name in marked)))
+        elif not marked and any(name in text for name in names):
+            example = replace(example, unknown=example.unknown | {"PARTY"})
+        excused.append(example)
+    return excused

@@ -1,4 +1,4 @@
-"""Made-up, model-labelled sentences for what the public contracts lack: other currencies, places and drafting styles."""
+"""Made-up, model-labelled sentences for what the public contracts lack: other currencies, places and styles."""
 
 import calendar
 import random

@@ -14,9 +14,10 @@ from models.text.vocabulary import MIN_GROUPS, Vocabulary
 
 FOLDS = 4
 PENALTY = 0.1
-COMMON_WORDS = 3000
+COMMON_WORDS = 1500
 MAX_THRESHOLD = 0.15
-UNHINTED_SLACK = 3
+FULL_WEIGHT_LENGTH = 300
+UNHINTED_SLACK = 5
 """Without the patterns' help the filter may miss this many times as much. It bounds the loss where they fail."""
 MIN_EVIDENCE = 100
 """With fewer entity-bearing sentences than this, a new filter cannot show its recall and passes everything."""
@@ -50,6 +51,11 @@ def fit_filter(
     columns, values = base.tf_idf(terms, rows)
     matrix = sparse.csr_array((values, (rows, columns)), shape=(len(examples), len(base.terms)))
     offsets = matrix @ base.weights + base.bias
+    own_labels = sorted(set(labels) - set(DEFAULT_LABELS))
+    own = np.array([[any(span.label == label for span in e.spans) for e in examples] for label in own_labels], bool)
+    if start:
+        # A sentence that passes with room to spare would only raise the weights of the plain words around its entity.
+        weights[targets & ~own.any(axis=0) & (with_hints(sigmoid(offsets), sentences) >= MAX_THRESHOLD)] = 0
     learnt = np.searchsorted(base.terms, shared[:-1])
     matrix = matrix[:, learnt]
 
@@ -74,11 +80,12 @@ def fit_filter(
 
     fitted = base.weights.copy()
     fitted[learnt] += fit(np.ones(len(examples), bool))
-    cuts = [_cut(relevance[targets], 1 - recall), _cut(unhinted[targets], UNHINTED_SLACK * (1 - recall))]
+    importance = np.array([example.weight for example in examples])
+    cuts = [_cut(relevance[targets], importance[targets], 1 - recall)]
+    if not start:
+        cuts.append(_cut(unhinted[targets], importance[targets], UNHINTED_SLACK * (1 - recall)))
     # A project's own label has no patterns, and may be rare enough to fit wholly into the share that is missed.
-    for label in set(labels) - set(DEFAULT_LABELS):
-        bearing = [any(span.label == label for span in example.spans) for example in examples]
-        cuts.append(_cut(relevance[bearing], 1 - recall))
+    cuts += [_cut(relevance[bearing], importance[bearing], 1 - recall) for bearing in own]
     threshold = min(cuts)
     if start:
         threshold = min(start.threshold, threshold)
@@ -88,12 +95,16 @@ def fit_filter(
 
 
 def _weight(example: Example, labels: Sequence[str]) -> float:
-    """A sentence without spans is a sure negative only as far as someone looked for every label."""
+    """Passing an empty sentence costs the tagger's time, so a long one weighs more.
+
+    It is surely empty only as far as someone looked for every label.
+    """
     if example.spans:
         return example.weight
     if any(hint.label in example.unknown for hint in example.sentence.hints):
         return 0.0
-    return example.weight * sum(label not in example.unknown for label in labels) / len(labels)
+    checked = sum(label not in example.unknown for label in labels) / len(labels)
+    return example.weight * checked * min(4, len(example.sentence.text) / FULL_WEIGHT_LENGTH)
 
 
 def _shared_terms(terms: np.ndarray, rows: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -116,7 +127,8 @@ def _with_terms(start: SentenceFilter, terms: np.ndarray) -> SentenceFilter:
     return replace(start, terms=merged, idf=start.idf[source], weights=start.weights[source])
 
 
-def _cut(relevance: np.ndarray, missed: float) -> float:
-    """The threshold that a new sentence like these falls below with probability `missed`, as near as they show."""
-    rank = min(int(missed * (len(relevance) + 1)), len(relevance))
-    return min(MAX_THRESHOLD, float(np.sort(relevance)[max(0, rank - 1)])) if len(relevance) else MAX_THRESHOLD
+def _cut(relevance: np.ndarray, weights: np.ndarray, missed: float) -> float:
+    """The highest threshold that loses less than the share `missed` of these sentences."""
+    if not len(relevance):
+        return MAX_THRESHOLD
+    return min(MAX_THRESHOLD, float(np.quantile(relevance, min(1, missed), weights=weights, method="inverted_cdf")))

@@ -1,15 +1,15 @@
 """Load a model folder and find entities with it. Nothing here imports torch or scikit-learn."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress
 from pathlib import Path
+from pkgutil import resolve_name
 
 import numpy as np
 
-from models.tagging.bilstm.tagger import KIND, BiLstmTagger
-from models.tagging.folder import VOCABULARY, Manifest, ModelError, damaged, read_folder
+from models.tagging.folder import VOCABULARY, ModelError, damaged, read_folder
 from models.tagging.interface import Prediction, Tagger, TaggerInput
 from models.tagging.sentence_filter import FILTER, SentenceFilter
 from models.text.vocabulary import Vocabulary
@@ -17,7 +17,11 @@ from models.text.vocabulary import Vocabulary
 __all__ = ["STARTER", "EntityModel", "ModelError", "load_model"]
 
 STARTER = Path(__file__).parents[1] / "starter"
-TAGGER_KINDS: dict[str, Callable[[Manifest, dict[str, bytes], Vocabulary, int], Tagger]] = {KIND: BiLstmTagger}
+TAGGER_KINDS = {
+    "bilstm-crf": "models.tagging.bilstm.tagger:BiLstmTagger",
+    "transformer": "models.tagging.transformer.tagger:TransformerTagger",
+}
+"""Imported only when a model needs one. Each takes the manifest, the files, the vocabulary and a number of threads."""
 
 _CHUNK = 2000
 """Sentences handled at a time, which bounds memory."""
@@ -59,8 +63,9 @@ def load_model(folder: Path | str, *, threads: int = 1) -> EntityModel:
             raise ModelError(f"The model in {folder} needs a {kind!r} tagger, which this LexiScan does not have.")
         vocabulary = Vocabulary(json.loads(files[VOCABULARY]))
         sentence_filter = SentenceFilter.from_bytes(files[FILTER], vocabulary)
-        return EntityModel(manifest.name, sentence_filter, TAGGER_KINDS[kind](manifest, files, vocabulary, threads))
-    except ModelError:
+        tagger = resolve_name(TAGGER_KINDS[kind])(manifest, files, vocabulary, threads)
+        return EntityModel(manifest.name, sentence_filter, tagger)
+    except (ModelError, ImportError):
         raise
     except Exception as error:  # ONNX Runtime's and safetensors' errors share no narrower base.
         raise damaged(folder, error) from error

@@ -43,8 +43,12 @@ class TrainingSettings:
     batch_size: int = 32
     window: int = 192
     learning_rate: float = 5e-3
-    fine_tuning_rate: float = 0.2
+    fine_tuning_rate: float = 0.1
     """The share of the learning rate that the layers below the output get when training continues from a model."""
+    fine_tuning_epochs: int = 10
+    """The most passes when training continues from a model that has all the labels."""
+    new_label_rate: float = 0.4
+    """Takes the place of `fine_tuning_rate` when a label is added."""
     dropout: float = 0.3
     word_dropout: float = 0.06
     hint_dropout: float = 0.4
@@ -55,9 +59,11 @@ class TrainingSettings:
     filter_recall: float = 0.99
     device: str = "cpu"
     threads: int = 1
+    checkpoint_seconds: float = 20
 
     def __post_init__(self) -> None:
-        for name in ("epochs", "min_epochs", "patience", "batch_size", "window", "threads", "learning_rate"):
+        counts = ("epochs", "min_epochs", "fine_tuning_epochs", "patience", "batch_size", "window", "threads")
+        for name in (*counts, "learning_rate"):
             if getattr(self, name) <= 0:
                 raise ValueError(f"{name} must be above 0.")
         for name in ("dropout", "word_dropout", "hint_dropout", "validation_share", "filter_recall"):
@@ -67,7 +73,7 @@ class TrainingSettings:
 
 PRESETS = {
     "default": TrainingSettings(),
-    "thorough": TrainingSettings(min_epochs=30),
+    "thorough": TrainingSettings(epochs=20, min_epochs=20),
     "tiny": TrainingSettings(sizes=Sizes(word=16, character=8, spelling=16, flags=8, hidden=24), epochs=8),
     # LexiScan Auto, by Sethiya and Puranik.
     "paper": TrainingSettings(

@@ -14,6 +14,7 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from models.tagging.bilstm.calibration import calibrate
+from models.tagging.bilstm.checkpoint import Checkpoint, fingerprint
 from models.tagging.bilstm.export import export_network
 from models.tagging.bilstm.fit import Trainer
 from models.tagging.bilstm.start import continued_network, fresh_network
@@ -24,6 +25,7 @@ from models.tagging.folder import VOCABULARY, Manifest, write_folder
 from models.tagging.interface import Example, Progress
 from models.tagging.metrics import micro_average, score_examples
 from models.tagging.model import EntityModel, load_model
+from models.tagging.rehearsal import read_rehearsal, rehearsal_files
 from models.tagging.sentence_filter import FILTER
 from models.tagging.settings import PRESETS, Sizes, TrainingSettings
 from models.text.vocabulary import count_groups, shared_words
@@ -41,11 +43,15 @@ def train_model(
     unlabelled: Iterable[str] = (),
     settings: TrainingSettings = PRESETS["default"],
     on_progress: Callable[[Progress], None] | None = None,
+    checkpoint: Path | None = None,
+    rehearsal: Sequence[Example] = (),
 ) -> dict[str, Any]:
     """Write a model to `folder` and return a report that can be stored as JSON.
 
     `unlabelled` texts improve the word vectors of a model trained from nothing; they add no word to its vocabulary.
-    An exception raised by `on_progress` aborts the run, and nothing is written.
+    An exception raised by `on_progress` aborts the run, and no model is written. The run saves its state in the folder
+    `checkpoint` and resumes from there; the caller removes it. `rehearsal` sentences are stored in the model, word for
+    word, and mixed into every run that continues from it: give only text that may be published.
     """
     began, cpu_began = time.perf_counter(), time.process_time()
 
@@ -76,8 +82,16 @@ def train_model(
         passed = relevance >= sentence_filter.threshold
         watched = [example for example, passes in zip(validation, passed[held], strict=True) if passes or example.spans]
 
-        trainer = Trainer(network.to(settings.device), vocabulary, labels, settings, continuing=bool(start))
-        epoch = trainer.fit(training, relevance[~held], watched, lambda at: tell(0.1 + 0.87 * at.done, at.message))
+        inherited = read_rehearsal(start_from, labels) if start_from else []
+        schedule, body_rate = _schedule(settings, labels, start)
+        trainer = Trainer(network.to(settings.device), vocabulary, labels, schedule, inherited, body_rate)
+        saving = None
+        if checkpoint:
+            run = fingerprint(network, examples, list(labels), replace(settings, device="", checkpoint_seconds=0))
+            saving = Checkpoint(checkpoint, run, settings.checkpoint_seconds)
+        state = trainer.fit(
+            training, relevance[~held], watched, lambda at: tell(0.1 + 0.87 * at.done, at.message), saving
+        )
 
         tell(0.97, "Calibrating")
         files = export_network(network)
@@ -96,7 +110,7 @@ def train_model(
 
     tell(1.0, "Saving the model")
     files |= {FILTER: sentence_filter.to_bytes(), VOCABULARY: json.dumps(vocabulary.words).encode()}
-    write_folder(folder, manifest, files)
+    write_folder(folder, manifest, files | rehearsal_files([*inherited, *rehearsal]))
     scores = score_examples(validation, predictions)
     bearing = np.array([bool(example.spans) for example in examples])
     return {
@@ -106,8 +120,8 @@ def train_model(
         "settings": json.loads(json.dumps(asdict(replace(settings, sizes=network.sizes)), default=str)),
         "examples": {"training": len(training), "validation": len(validation)},
         "vocabulary": len(vocabulary.words),
-        "curve": trainer.curve,
-        "kept_epoch": epoch,
+        "curve": state.curve,
+        "kept_epoch": state.kept_epoch,
         "validation": {label: score.as_dict() for label, score in scores.items()},
         "validation_f1": micro_average(scores).f1 if scores else None,
         "filter": {
@@ -118,6 +132,17 @@ def train_model(
         "seconds": time.perf_counter() - began,
         "cpu_seconds": time.process_time() - cpu_began,
     }
+
+
+def _schedule(
+    settings: TrainingSettings, labels: Sequence[str], start: EntityModel | None
+) -> tuple[TrainingSettings, float]:
+    """The settings and the body's share of the learning rate: the more a model knows already, the gentler they are."""
+    if start is None:
+        return settings, 1.0
+    if set(labels) - set(start.labels):
+        return settings, settings.new_label_rate
+    return replace(settings, epochs=min(settings.epochs, settings.fine_tuning_epochs)), settings.fine_tuning_rate
 
 
 @contextmanager

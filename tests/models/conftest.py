@@ -9,4 +9,6 @@ def toy_run(tmp_path_factory):
     from models.tagging.training import train_model
 
     folder = tmp_path_factory.mktemp("toy-model")
-    return folder, train_model(toy.corpus(40), toy.LABELS, folder, name="toy", settings=toy.QUICK)
+    return folder, train_model(
+        toy.corpus(40), toy.LABELS, folder, name="toy", settings=toy.QUICK, rehearsal=toy.corpus(8)
+    )

@@ -76,7 +76,8 @@ def test_span_probability_is_the_sum_over_the_paths_that_hold_the_span(problem):
         tokens = [(row, row) for row in range(first, first + length)]
         paths = list(product(range(len(TAGS)), repeat=length))
         repeated = emissions[:length, [sentence] * len(paths)]
-        probabilities = crf(repeated, torch.tensor(paths).T, reduction="none").exp().detach().numpy()
+        everywhere = torch.ones(repeated.shape[:2], dtype=torch.bool)
+        probabilities = crf(repeated, torch.tensor(paths).T, everywhere, reduction="none").exp().detach().numpy()
         holdings = [bio_to_spans(tokens, [TAGS[tag] for tag in path]) for path in paths]
         for span in bio_to_spans(tokens, [TAGS[tag] for tag in lattice.best_tags[first : first + length]]):
             total = probabilities[[span in spans for spans in holdings]].sum()

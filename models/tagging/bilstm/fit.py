@@ -4,7 +4,7 @@ import copy
 import math
 import random
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -12,6 +12,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from models.tagging.bilstm.augment import Augmenter
+from models.tagging.bilstm.checkpoint import Checkpoint, RunState
 from models.tagging.bilstm.features import Batch, cut_windows, encode
 from models.tagging.bilstm.lattice import tag_names
 from models.tagging.bilstm.network import Network
@@ -28,6 +29,7 @@ MIN_STOPPING_SPANS = 200
 MIN_EMPTY_SENTENCES = 150
 EMPTY_FLOOR = 0.02
 """Added to every relevance as sentences are drawn, so that plain ones are seen too."""
+MIN_REHEARSED = 60
 MIN_BATCHES = 24
 WARM_UP = 0.03
 
@@ -38,19 +40,16 @@ class Trainer:
     vocabulary: Vocabulary
     labels: Sequence[str]
     settings: TrainingSettings
-    continuing: bool = False
-    """Whether the network was trained before, and should stay near what it knew."""
-    curve: list[dict[str, float | None]] = field(default_factory=list)
+    rehearsal: Sequence[Example] = ()
+    body_rate: float = 1.0
+    """The share of the learning rate that the layers below the output get."""
 
     def __post_init__(self) -> None:
         self._tags = tag_names(self.labels)
         self._chance = np.random.default_rng(self.settings.seed)
         parameters = dict(self.network.named_parameters())
         head = [parameters.pop(name) for name in list(parameters) if name.startswith(("output", "crf"))]
-        body = list(parameters.values())
-        rate = self.settings.learning_rate
-        self._rates = (rate * self.settings.fine_tuning_rate if self.continuing else rate, rate)
-        self._optimizer = torch.optim.Adam([{"params": body}, {"params": head}], fused=True)
+        self._optimizer = torch.optim.Adam([{"params": list(parameters.values())}, {"params": head}], fused=True)
 
     def fit(
         self,
@@ -58,34 +57,44 @@ class Trainer:
         relevance: np.ndarray,
         validation: Sequence[Example],
         on_progress: Callable[[Progress], None],
-    ) -> int:
-        """Train, and return the epoch whose weights the network is left with. `relevance` is the filter's."""
+        checkpoint: Checkpoint | None = None,
+    ) -> RunState:
+        """Train, and leave the network with the weights of the epoch that is kept. `relevance` is the filter's."""
         settings = self.settings
-        augmenter = Augmenter(examples, settings.hint_dropout, random.Random(settings.seed))
-        can_stop = sum(len(example.spans) for example in validation) >= MIN_STOPPING_SPANS
-        best_f1, best_epoch, best_weights = -1.0, 0, None
+        variation = random.Random()
+        augmenter = Augmenter([*examples, *self.rehearsal], settings.hint_dropout, variation)
         epochs = self._planned_epochs(self._draw(examples, relevance))
-        for epoch in range(1, epochs + 1):
+        state = checkpoint.resume(self.network, self._optimizer) if checkpoint else RunState()
+        while (epoch := len(state.curve) + 1) <= min(epochs, state.kept_epoch + settings.patience):
+            # Each epoch has its own seed, so a resumed run can deal the same batches and skip those already done.
+            self._chance = np.random.default_rng((settings.seed, epoch))
+            variation.seed(f"{settings.seed} {epoch}")
             drawn = self._draw(examples, relevance)
             drawn = [augmenter.vary(example) for example in drawn] if settings.augment else drawn
-            losses = []
-            for share, loss in self.run_epoch(drawn, (epoch - 1) / epochs, epoch / epochs):
-                losses.append(loss)
-                if len(losses) % 50 == 1:
+            for share, loss in self.run_epoch(drawn, (epoch - 1) / epochs, epoch / epochs, skip=len(state.losses)):
+                state.losses.append(loss)
+                if checkpoint:
+                    checkpoint.save_if_due(self.network, self._optimizer, state)
+                if len(state.losses) % 50 == 1:
                     on_progress(Progress(share, f"Training the tagger: epoch {epoch} of {epochs}"))
-            f1 = self._validate(validation) if validation else None
-            self.curve.append({"epoch": epoch, "loss": float(np.mean(losses or [0])), "validation_f1": f1})
-            if f1 is None or not can_stop:
-                best_epoch = epoch
-            elif f1 >= best_f1 - settings.tolerance:
-                best_f1, best_epoch, best_weights = max(f1, best_f1), epoch, copy.deepcopy(self.network.state_dict())
-            elif epoch - best_epoch >= settings.patience:
-                break
-        if best_weights:
-            self.network.load_state_dict(best_weights)
-        return best_epoch
+            self._close_epoch(state, validation)
+        if state.kept_weights:
+            self.network.load_state_dict(state.kept_weights)
+        return state
 
-    def run_epoch(self, examples: Sequence[Example], begin: float, end: float) -> Iterator[tuple[float, float]]:
+    def _close_epoch(self, state: RunState, validation: Sequence[Example]) -> None:
+        f1 = self._validate(validation) if validation else None
+        state.curve.append({"epoch": len(state.curve) + 1, "loss": float(np.mean(state.losses)), "validation_f1": f1})
+        state.losses = []
+        if f1 is None or sum(len(example.spans) for example in validation) < MIN_STOPPING_SPANS:
+            state.kept_epoch = len(state.curve)
+        elif f1 >= state.best_f1 - self.settings.tolerance:
+            state.best_f1, state.kept_epoch = max(f1, state.best_f1), len(state.curve)
+            state.kept_weights = copy.deepcopy(self.network.state_dict())
+
+    def run_epoch(
+        self, examples: Sequence[Example], begin: float, end: float, skip: int = 0
+    ) -> Iterator[tuple[float, float]]:
         """Take one pass, as the schedule runs from `begin` to `end`. Yield its place and the loss at each step."""
         self.network.train()
         encoded = encode([example.sentence for example in examples], self.vocabulary)
@@ -97,7 +106,7 @@ class Trainer:
         encoded.words[self._chance.random(len(tags)) < self.settings.word_dropout] = UNKNOWN
         windows = cut_windows(encoded.lengths, self.settings.window)
         batches = self._batches(windows.lengths)
-        for step, chosen in enumerate(batches):
+        for step, chosen in enumerate(batches[skip:], skip):
             batch, rows = encoded.batch(windows.starts[chosen], windows.lengths[chosen])
             sentences = windows.sentences[chosen]
             share = begin + (end - begin) * (step + 0.5) / len(batches)
@@ -105,8 +114,9 @@ class Trainer:
 
     def _step(self, batch: Batch, allowed: np.ndarray, weights: np.ndarray, share: float) -> float:
         network = self.network
-        for group, rate in zip(self._optimizer.param_groups, self._rates, strict=True):
-            group["lr"] = rate * min(1, share / WARM_UP) * (1 + math.cos(math.pi * share)) / 2
+        body, head = self._optimizer.param_groups
+        head["lr"] = self.settings.learning_rate * min(1, share / WARM_UP) * (1 + math.cos(math.pi * share)) / 2
+        body["lr"] = head["lr"] * self.body_rate
         mask = network.tensor(np.arange(len(allowed))[:, None] < batch.lengths)
         losses = network.crf.loss(network(batch), network.tensor(allowed), mask)
         loss = (losses * network.tensor(weights.astype(np.float32))).mean()
@@ -117,14 +127,9 @@ class Trainer:
         return loss.item()
 
     def _draw(self, examples: Sequence[Example], relevance: np.ndarray) -> list[Example]:
-        """Every sentence with spans, and a fresh sample of the others that favours those the filter would pass."""
-        empty = np.flatnonzero([not example.spans for example in examples])
-        quota = max(MIN_EMPTY_SENTENCES, round(self.settings.empty_ratio * (len(examples) - len(empty))))
-        if quota >= len(empty):
-            return list(examples)
-        odds = relevance[empty] + EMPTY_FLOOR
-        sampled = self._chance.choice(empty, quota, replace=False, p=odds / odds.sum())
-        return [example for example in examples if example.spans] + [examples[number] for number in sampled]
+        drawn = draw_examples(examples, relevance, self.settings.empty_ratio, self._chance)
+        rehearsed = self._chance.permutation(len(self.rehearsal))[: max(MIN_REHEARSED, len(drawn) // 2)]
+        return drawn + [self.rehearsal[number] for number in rehearsed]
 
     def _planned_epochs(self, drawn: Sequence[Example]) -> int:
         words = sum(len(example.sentence.text.split()) for example in drawn)
@@ -154,6 +159,19 @@ class Trainer:
     def _decode(self, emissions: list[Tensor]) -> list[list[int]]:
         mask = pad_sequence([torch.ones_like(sentence[:, 0], dtype=torch.bool) for sentence in emissions])
         return self.network.crf.decode(pad_sequence(emissions), mask)
+
+
+def draw_examples(
+    examples: Sequence[Example], relevance: np.ndarray, empty_ratio: float, chance: np.random.Generator
+) -> list[Example]:
+    """Every sentence with spans, and a sample of the others that favours those the filter would pass."""
+    empty = np.flatnonzero([not example.spans for example in examples])
+    quota = max(MIN_EMPTY_SENTENCES, round(empty_ratio * (len(examples) - len(empty))))
+    if quota >= len(empty):
+        return list(examples)
+    odds = relevance[empty] + EMPTY_FLOOR
+    sampled = chance.choice(empty, quota, replace=False, p=odds / odds.sum())
+    return [example for example in examples if example.spans] + [examples[number] for number in sampled]
 
 
 def _allowed_tags(tags: np.ndarray, unmarked: np.ndarray) -> np.ndarray:
