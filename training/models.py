@@ -2,6 +2,7 @@ from django.conf import settings
 from django.db import models
 
 from annotation.models import Document, DocumentText, Job, Project, Sentence
+from models.sampling.situation import DEFAULT, STRATEGY_TITLES
 
 
 class Architecture(models.TextChoices):
@@ -102,6 +103,16 @@ class Promotion(models.Model):
 
     def __str__(self) -> str:
         return f"promotion of {self.version}"
+
+
+class SamplingPlan(models.Model):
+    """A project without one uses the default strategy."""
+
+    project = models.OneToOneField(Project, models.CASCADE, related_name="sampling_plan")
+    strategy = models.CharField(max_length=30, choices=STRATEGY_TITLES, default=DEFAULT)
+
+    def __str__(self) -> str:
+        return self.strategy
 
 
 class SamplingRound(models.Model):

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import F, QuerySet
 
-from annotation.models import Project, Purpose, Sentence, Split, Task, TaskState
+from annotation.labelling.truth import BY_PEOPLE
+from annotation.models import Outcome, Project, Purpose, Sentence, Split, Task, TaskState
 from annotation.projects.services import project_lock
 from models.text.spans import Span
 
@@ -28,22 +29,35 @@ def unopened(project: Project) -> QuerySet[Task]:
     return project.tasks.filter(state=TaskState.QUEUED, turn=0, purpose=Purpose.SAMPLED)
 
 
+def requested(project: Project) -> QuerySet[Task]:
+    """The tasks that were queued by hand and still wait."""
+    return project.tasks.filter(state=TaskState.QUEUED, turn=0, purpose=Purpose.REQUESTED)
+
+
+def asked(project: Project) -> QuerySet[Sentence]:
+    """The sentences that people have been shown, have labelled elsewhere, or will get by request."""
+    shown = project.tasks.exclude(state=TaskState.QUEUED, purpose=Purpose.SAMPLED)
+    labelled = project.annotations.filter(current=True, origin__in=BY_PEOPLE, outcome=Outcome.LABELLED).order_by()
+    return Sentence.objects.filter(pk__in=shown.values("sentence").union(labelled.values("sentence")))
+
+
 def pool(project: Project) -> QuerySet[Sentence]:
-    """The sentences that may be chosen for training: nobody has been shown them, or one with the same words."""
-    shown = Task.objects.filter(sentence__project=project, sentence__fingerprint=OuterRef("fingerprint")).exclude(
-        state=TaskState.QUEUED, purpose=Purpose.SAMPLED
-    )
-    return project.sentences.filter(~Exists(shown), split=Split.TRAINING, text__document__text=F("text"))
+    """The sentences that may be chosen for training: none was asked, nor was one with the same words."""
+    current = project.sentences.filter(split=Split.TRAINING, text__document__text=F("text"))
+    return current.exclude(fingerprint__in=asked(project).values("fingerprint"))
+
+
+def prefill_of(spans: Iterable[Span]) -> list[list[int | str]]:
+    return [[span.start, span.end, span.label] for span in spans]
 
 
 def task_from(project: Project, pick: Pick, *, chosen_by: str, rank: int = 0) -> Task:
-    prefill = [[span.start, span.end, span.label] for span in pick.prefill]
     return Task(
         project=project,
         sentence_id=pick.sentence_id,
         rank=rank,
         reason=pick.reason,
-        prefill=prefill,
+        prefill=prefill_of(pick.prefill),
         chosen_by=chosen_by,
     )
 

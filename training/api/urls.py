@@ -1,9 +1,14 @@
 from django.urls import include, path
 
-from training.api import views
+from training.api import learning, views
 
 in_project = [
     path("sample/", views.Sample.as_view()),
+    path("learning/", learning.Learning.as_view()),
+    path("strategy/", learning.ChosenStrategy.as_view()),
+    path("pool/", learning.PoolSearch.as_view()),
+    path("requests/", learning.Requests.as_view()),
+    path("requests/<int:pk>/", learning.OneRequest.as_view()),
     path("train/", views.Train.as_view()),
     path("distil/", views.Distil.as_view()),
     path("rollback/", views.RollBack.as_view()),

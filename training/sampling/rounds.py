@@ -1,5 +1,6 @@
 """A sampling round replaces the unopened tasks with the sentences that are now worth most."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 
 from django.db import transaction
@@ -7,56 +8,69 @@ from django.utils import timezone
 
 from annotation.jobs.runner import Run
 from annotation.jobs.services import job_enqueue
-from annotation.labelling.queue import Pick, pattern_prefill, pool, queue_replace, unopened
+from annotation.labelling.queue import Pick, pattern_prefill, prefill_of, queue_replace, requested, unopened
 from annotation.models import DocumentState, Project
-from models.sampling.batch import Candidate, choose_batch
+from lexiscan.extraction.combination import combine
+from models.sampling.situation import DEFAULT
+from models.sampling.strategies import STRATEGIES
 from models.tagging.interface import TaggerInput
-from models.tagging.model import load_model
+from models.tagging.model import EntityModel, load_model
 from models.text.spans import Span
 from training.registry.services import newest_version
 from training.registry.storage import version_folder
+from training.sampling.plan import strategy_of
+from training.sampling.reading import pool_chunks, situation_of
 
-SCREENED = 20_000
-TAGGED = 2_000
 REST = timedelta(seconds=10)
 REST_WHILE_READING = timedelta(minutes=2)
 
 
 def sampling_job(run: Run) -> dict[str, object]:
     project = run.job.project
-    version = newest_version(project)
+    version, strategy = newest_version(project), strategy_of(project)
     documents_read = project.documents.filter(state=DocumentState.READ).count()
-    columns = ("pk", "text_id", "fingerprint", "content", "start", "text__length", "hints", "promise")
-    rows = list(pool(project).order_by("-promise").values_list(*columns)[: SCREENED if version else TAGGED])
-    sentences = [TaggerInput(*row[3:6], tuple(Span(*hint) for hint in row[6])) for row in rows]
-    if version:
-        model = load_model(version_folder(version))
-        shortlist = (-model.relevance(sentences)).argsort(kind="stable")[:TAGGED].tolist()
-        rows, sentences = [rows[index] for index in shortlist], [sentences[index] for index in shortlist]
-        predictions = model.predict(sentences, filtered=False)
-        worth = [prediction.uncertainty for prediction in predictions]
-        picks = [
-            Pick(row[0], f"The model is {1 - found.uncertainty:.0%} sure of its answer", found.spans)
-            for row, found in zip(rows, predictions, strict=True)
-        ]
-    else:
-        worth = [4 ** row[7] for row in rows]
-        picks = [
-            Pick(
-                row[0],
-                "The patterns found something" if sentence.hints else "Chosen at random",
-                pattern_prefill(sentence.hints),
-            )
-            for row, sentence in zip(rows, sentences, strict=True)
-        ]
-    candidates = [Candidate(w, row[3].count(" ") + 1, row[1], row[2]) for w, row in zip(worth, rows, strict=True)]
-    chosen_by = version.name if version else "patterns"
-    batch = [picks[index] for index in choose_batch(candidates, project.batch_size)]
+    model = load_model(version_folder(version)) if version or project.use_starter else None
+    situation = situation_of(project, model, _latest_quality(project))
+    choices = STRATEGIES[strategy](pool_chunks(run), situation, project.batch_size)
+
+    def prefills(sentences: Sequence[TaggerInput]) -> list[list[Span]]:
+        found = _suggestions(sentences, model, with_patterns=version is None)
+        return [[span for span in spans if span.label in situation.labels] for spans in found]
+
+    picks = [
+        Pick(choice.candidate.id, choice.reason, prefill)
+        for choice, prefill in zip(choices, prefills([choice.candidate.sentence for choice in choices]), strict=True)
+    ]
+    by_hand = list(requested(project).select_related("sentence__text").defer("sentence__text__content"))
+    refreshed = prefills([task.sentence.tagger_input(task.sentence.text.length) for task in by_hand])
+    chosen_by = model.name if model else "patterns" if strategy == DEFAULT else "chance"
     with transaction.atomic():
         run.confirm()
-        queued = queue_replace(project, batch, chosen_by=chosen_by)
+        queued = queue_replace(project, picks, chosen_by=chosen_by)
+        for task, prefill in zip(by_hand, refreshed, strict=True):
+            requested(project).filter(pk=task.pk).update(prefill=prefill_of(prefill))
         project.rounds.create(version=version, chosen_by=chosen_by, documents_read=documents_read, queued=queued)
     return {"queued": queued, "chosen_by": chosen_by, "message": f"{queued} sentences were chosen by {chosen_by}."}
+
+
+def _latest_quality(project: Project) -> dict[str, dict]:
+    """A new version ranks the queue before it is scored, so the one before speaks for it."""
+    return project.versions.exclude(quality={}).values_list("quality", flat=True).first() or {}
+
+
+def _suggestions(
+    sentences: Sequence[TaggerInput], model: EntityModel | None, *, with_patterns: bool
+) -> list[Sequence[Span]]:
+    """A project's own model has read the patterns' hits and people's corrections of them, so it speaks alone."""
+    if model is None:
+        return [pattern_prefill(sentence.hints) for sentence in sentences]
+    tagged = [prediction.spans for prediction in model.predict(sentences, filtered=False)]
+    if not with_patterns:
+        return list(tagged)
+    return [
+        pattern_prefill(combine(sentence.hints, spans, model.labels))
+        for sentence, spans in zip(sentences, tagged, strict=True)
+    ]
 
 
 def _round_is_due(project: Project) -> bool:

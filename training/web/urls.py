@@ -1,10 +1,14 @@
 from django.urls import include, path
 
-from training.web import contracts, home, versions
+from training.web import contracts, home, learning, versions
 
 in_project = [
     path("", home.home, name="home"),
     path("sample/", home.sample, name="sample"),
+    path("learning/", learning.learning, name="learning"),
+    path("learning/strategy/", learning.choose_strategy, name="choose-strategy"),
+    path("learning/request/<int:pk>/", learning.request_sentence, name="request-sentence"),
+    path("learning/withdraw/<int:pk>/", learning.withdraw_request, name="withdraw-request"),
     path("contracts/", contracts.contracts, name="contracts"),
     path("contracts/<int:pk>/", contracts.contract, name="contract"),
     path("contracts/<int:pk>/original/", contracts.original, name="original"),

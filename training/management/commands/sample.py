@@ -4,6 +4,8 @@ from typing import Any
 from annotation.jobs.services import job_enqueue
 from annotation.management import base
 from annotation.projects.services import project_named
+from models.sampling.situation import STRATEGY_TITLES
+from training.sampling.plan import strategy_set
 
 
 class Command(base.Command):
@@ -11,6 +13,10 @@ class Command(base.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project")
+        parser.add_argument("--strategy", choices=STRATEGY_TITLES, help="the project's strategy from now on")
 
-    def handle(self, *args: Any, project: str, **options: Any) -> None:
-        self.see_through(job_enqueue(project_named(project), "sample", send=False))
+    def handle(self, *args: Any, strategy: str | None, **options: Any) -> None:
+        project = project_named(options["project"])
+        if strategy:
+            strategy_set(project, strategy)
+        self.see_through(job_enqueue(project, "sample", send=False))

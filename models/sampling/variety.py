@@ -1,0 +1,65 @@
+"""Fills a batch one sentence at a time, each making those that would teach the same worth less."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from models.sampling.situation import Candidate, cost_of
+from models.sampling.terms import Terms, unit_rows
+
+NEAR_DUPLICATE = 0.8
+"""The cosine of two sentences' word pairs, from which the second is asked only when nothing else is left."""
+COST_POWER = 0.5
+"""Below 1, since a long sentence also holds more to learn from."""
+SAME_DOCUMENT = 0.7
+LABEL_PATIENCE = 20
+"""After this many sentences for one label in a batch, the next is worth half as much."""
+
+_LAST_RESORT = 1e-9
+_ASKED_CHUNK = 1000
+
+
+class Batch:
+    def __init__(self, candidates: Sequence[Candidate], gains: np.ndarray, asked: Sequence[str]) -> None:
+        """`gains` says what each sentence would teach about each label."""
+        texts = [candidate.sentence.text for candidate in candidates]
+        self._gains = gains
+        self._pairs = unit_rows(Terms(texts).pairs())
+        self._by_pair = self._pairs.T.tocsr()
+        self._documents = np.array([candidate.document for candidate in candidates])
+        self._discounts = np.array([cost_of(text) for text in texts]) ** -COST_POWER
+        self._taken_for = np.zeros(gains.shape[1])
+        self._likeness = np.zeros(len(texts))
+        self._free = np.ones(len(texts), bool)
+        for first in range(0, len(asked), _ASKED_CHUNK):
+            self._notice(unit_rows(Terms(asked[first : first + _ASKED_CHUNK]).pairs()))
+
+    def _notice(self, pairs: sparse.csr_array) -> None:
+        self._likeness = np.maximum(self._likeness, (pairs @ self._by_pair).toarray().max(axis=0))
+
+    def _take(self, row: int) -> None:
+        self._free[row] = False
+        self._discounts[self._documents == self._documents[row]] *= SAME_DOCUMENT
+        self._notice(self._pairs[[row]])
+
+    def take_best(self) -> tuple[int, int]:
+        """Return a row that is still free, and the label that it was taken for."""
+        weights = 1 / (1 + self._taken_for / LABEL_PATIENCE)
+        novelty = np.where(self._likeness < NEAR_DUPLICATE, 1 - self._likeness**2, 0)
+        worth = (self._gains @ weights + _LAST_RESORT) * self._discounts
+        if novelty[self._free].any():
+            worth = np.where(novelty > 0, worth * novelty, -1)
+        row = int(np.where(self._free, worth, -2).argmax())
+        column = int((self._gains[row] * weights).argmax())
+        self._taken_for[column] += 1
+        self._take(row)
+        return row, column
+
+    def take_first(self, wanted: np.ndarray) -> int | None:
+        """Take the first of these rows that is free and unlike all that were asked, whatever it is worth."""
+        rows = np.flatnonzero(wanted & self._free & (self._likeness < NEAR_DUPLICATE))
+        if not len(rows):
+            return None
+        self._take(rows[0])
+        return int(rows[0])

@@ -1,0 +1,65 @@
+"""Makes an experiment out of the labels in two projects, or in the two sides of one."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+
+from annotation.documents.reading import document_restore
+from annotation.errors import RefusedError
+from annotation.labelling.truth import BY_PEOPLE, Truth, truths
+from annotation.models import Origin, Project, Split
+from models.sampling.situation import Candidate
+from models.tagging.interface import Example
+from models.tagging.model import STARTER
+from training.runs.snapshots import example_of
+from training.simulation.replay import Experiment
+from training.simulation.scoring import KnownContract
+
+KNOWN = (*BY_PEOPLE, Origin.WEAK)
+
+
+def experiment_of(project: Project, test: Project, *, starter: bool = False) -> Experiment:
+    """A project that is its own test is scored on its audit side. A file that is in both is left out of the pool."""
+    pool_side, test_side = (Split.TRAINING, Split.AUDIT) if project == test else (None, None)
+    tested = list(truths(test, split=test_side, origins=KNOWN))
+    documents = test.documents.select_related("text").in_bulk({truth.document_id for truth in tested})
+    hashes = {document.sha256 for document in documents.values()}
+    leaked = {pk for pk, sha256 in project.documents.values_list("pk", "sha256") if sha256 in hashes}
+    known = [truth for truth in truths(project, split=pool_side, origins=KNOWN) if truth.document_id not in leaked]
+    if not (marked := _marked(known)):
+        raise RefusedError(
+            f"{project.slug} has no marked sentences outside the test contracts. Label some, or import known values."
+        )
+    if not marked & _marked(tested):
+        where = f"The audit side of {test.slug}" if project == test else test.slug
+        raise RefusedError(f"{where} has no marks to test on for {', '.join(sorted(marked))}.")
+
+    def as_answer(truth: Truth) -> Example:
+        sentence = truth.sentence if starter else replace(truth.sentence, hints=())
+        return replace(example_of(truth), sentence=sentence, weight=1.0)
+
+    answers = {truth.sentence_id: as_answer(truth) for truth in known}
+    fingerprints = dict(project.sentences.values_list("pk", "fingerprint"))
+    by_document = defaultdict(list)
+    not_in_test = marked - set(test.label_names())
+    for truth in tested:
+        by_document[truth.document_id].append(replace(as_answer(truth), unknown=truth.unknown | not_in_test))
+    return Experiment(
+        labels={label.name: label.definition for label in project.entity_labels() if label.name in marked},
+        pool=[
+            Candidate(pk := truth.sentence_id, answers[pk].sentence, truth.document_id, fingerprints[pk])
+            for truth in known
+        ],
+        answers=answers,
+        test=[
+            # Without page maps, no PDF is opened to find boxes.
+            KnownContract(replace(document_restore(documents[pk]), page_maps=[]), examples, test.chosen_date_order)
+            for pk, examples in by_document.items()
+        ],
+        starter=STARTER if starter else None,
+        batch_size=project.batch_size,
+    )
+
+
+def _marked(labelled: Iterable[Truth]) -> set[str]:
+    return {span.label for truth in labelled for span in truth.spans}
