@@ -89,7 +89,7 @@ class Numbering:
     def _place(self, properties: Any) -> tuple[_List | None, int]:
         """Return the paragraph's list and level, which it may have from its style or from that style's parents."""
         key, depth = value(properties, "numPr", "numId"), value(properties, "numPr", "ilvl")
-        names: list[str] = []
+        names: list[str | None] = []
         name = value(properties, "pStyle")
         while key is None and name in self._styles and len(names) < 20:
             style = self._styles[name]

@@ -176,7 +176,7 @@ def _untangle(row: Row, index: dict[int, list[Any]]) -> Row:
         last = words[-1] if words else None
         if last and piece.text == last.text and piece.x0 < (last.x0 + last.x1) / 2:
             continue
-        if last and piece.x1 < last.x1 + 0.5 * (piece.x1 - piece.x0):
+        if last and piece.x0 < last.x1 - 0.5 * height:
             collisions += 1
         if last and (abs(piece.x0 - last.x1) < 0.1 * height or piece.text[0] in ",.;)"):
             last.text, last.x1 = last.text + piece.text, piece.x1

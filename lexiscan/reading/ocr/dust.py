@@ -43,7 +43,10 @@ def erase_dust(grey: Grey, tones: Tones, letter_height: float) -> Grey | None:
         & (weight > (0.5 if fine_print else 1.2) * usual)
     )
     is_dot = letters_in(-0.08, 0.1, 0.08, 0.4) & ~letters_in(-0.15, -0.1, 0.15, 0.05)
-    dust = small & (weight <= 1.15 * heavy) & ~is_stop & ~is_dot
+    # So may a quotation mark in fine print. Where dust is rare, a mark within a line is more likely to be text.
+    is_rare = fine_print and len(specks) * letter_height**2 < 0.08 * grey.size
+    in_line = letters_in(-0.9, -0.1, 0.9, 0.25) & is_rare
+    dust = small & (weight <= 1.15 * heavy) & ~(is_stop | is_dot | in_line)
     dust |= small & (weight < 4 * heavy) & ~letters_in(-2, -0.6, 2, 0.6)
     kept = np.zeros_like(marks)
     kept[ys, xs] = ~dust[owners]

@@ -6,7 +6,7 @@ from statistics import median
 import numpy as np
 
 from lexiscan.reading.errors import ReadError
-from lexiscan.reading.layout.lines import Line, Sheet, compose, group_rows, invert, join_words
+from lexiscan.reading.layout.lines import Box, Line, Row, Sheet, compose, group_rows, invert, join_words, make_row
 from lexiscan.reading.ocr.cleanup import Cleaned, clean_page
 from lexiscan.reading.ocr.engine import AUTOMATIC_LAYOUT, ONE_BLOCK, Word, recognise
 from lexiscan.reading.ocr.picture import Picture
@@ -50,7 +50,7 @@ def _overlooked(page: Cleaned, lines: list[list[Word]]) -> list[list[Word]]:
     rest, pad = page.picture.grey.copy(), int(0.2 * page.letter_height)
     for word in (word for line in lines for word in line):
         rest[max(word.y0 - pad, 0) : word.y1 + pad, max(word.x0 - pad, 0) : word.x1 + pad] = 255
-    if not lines or count_letters(rest, page.letter_height) < 4:
+    if not lines or count_letters(rest, page.letter_height) < 3:
         return []
     return [line for line in recognise(rest, ONE_BLOCK) if _confidence([line]) > 0.8]
 
@@ -81,9 +81,25 @@ def _is_noise(line: list[Word]) -> bool:
 
 def _sheet(lines: list[list[Word]], page: Cleaned) -> Sheet:
     scale = math.hypot(*page.picture.to_display[:2])
-    cells = [cell for line in lines for cell in _cells(line, page, scale)]
+    cells = [cell for line in lines if not _runs_up(line) for cell in _cells(line, page, scale)]
+    asides = [_aside(line, scale) for line in lines if _runs_up(line) and _confidence([line]) > 0.85]
     to_display = compose(invert((scale, 0, 0, scale, 0, 0)), page.picture.to_display)
-    return Sheet(group_rows(cells), len(page.picture.grey) * scale, to_display, ocr=True)
+    return Sheet(group_rows(cells), len(page.picture.grey) * scale, to_display, ocr=True, asides=asides)
+
+
+def _runs_up(line: list[Word]) -> bool:
+    """Tesseract's layout analysis also finds text that is printed up the margin."""
+    x0, y0, x1, y1 = _extent(line)
+    return y1 - y0 > 2 * (x1 - x0) and sum(len(word.text) for word in line) > 3
+
+
+def _extent(line: list[Word]) -> Box:
+    return min(w.x0 for w in line), min(w.y0 for w in line), max(w.x1 for w in line), max(w.y1 for w in line)
+
+
+def _aside(line: list[Word], scale: float) -> Row:
+    x0, y0, x1, y1 = (edge * scale for edge in _extent(line))
+    return make_row([Line(" ".join(word.text for word in line), x0, y0, x1, y1)])
 
 
 def _cells(line: list[Word], page: Cleaned, scale: float) -> list[Line]:
