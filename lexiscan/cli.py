@@ -3,17 +3,19 @@
 import argparse
 import os
 import sys
+from importlib import import_module
 
 COMMANDS = {
     "serve": "start the site, the workers, the scheduler and Label Studio",
     "extract": "turn contracts into records",
-    "project": "create or list projects",
+    "project": "create, change or list projects",
     "member": "add a person to a project, or remove one",
     "ingest": "add contracts to a project",
-    "import": "turn a register of known values into labels",
+    "import": "add labelled texts, or a register of known values, to a project",
     "export": "write a project's labels",
     "sample": "choose the next sentences to label",
     "sync": "fetch what changed in Label Studio",
+    "studio": "connect a project to a Label Studio that your team runs",
     "train": "train a model on a project's labels",
     "promote": "choose the model that makes a project's records",
     "rollback": "undo the last promotion",
@@ -24,6 +26,8 @@ COMMANDS = {
     "worker": "run background jobs",
     "check": "name what is missing from this installation",
 }
+# These need no database unless they are given a project.
+STANDALONE = {"extract": "lexiscan.commands.extract", "agreement": "annotation.agreement.command"}
 # These must see the database as it is, or have no use for it.
 WITHOUT_MIGRATION = {"check", "help", "makemigrations", "migrate", "showmigrations", "spectacular"}
 
@@ -50,8 +54,8 @@ def run(arguments: list[str]) -> int:
         return 0
     command, *rest = arguments
     wants_help = bool({"-h", "--help"} & set(rest))
-    if command == "extract" and not wants_help and not any(word.split("=")[0] == "--project" for word in rest):
-        return extract_without_project(rest)
+    if command in STANDALONE and not wants_help and not any(word.split("=")[0] == "--project" for word in rest):
+        return run_without_project(command, rest)
     run_in_django(arguments, migrate=not wants_help and command not in WITHOUT_MIGRATION)
     return 0
 
@@ -65,12 +69,11 @@ def usage() -> str:
     )
 
 
-def extract_without_project(arguments: list[str]) -> int:
-    from lexiscan.commands import extract
-
-    parser = argparse.ArgumentParser(prog="lexiscan extract", allow_abbrev=False)
-    extract.add_arguments(parser)
-    return extract.run(parser.parse_intermixed_args(arguments))
+def run_without_project(command: str, arguments: list[str]) -> int:
+    module = import_module(STANDALONE[command])
+    parser = argparse.ArgumentParser(prog=f"lexiscan {command}", allow_abbrev=False)
+    module.add_arguments(parser)
+    return module.run(parser.parse_intermixed_args(arguments))
 
 
 def run_in_django(arguments: list[str], *, migrate: bool) -> None:

@@ -24,6 +24,7 @@ SETTINGS = (
     "guidelines",
     "date_order",
     "double_percent",
+    "agreement_threshold",
     "audit_percent",
     "retrain_after",
     "retrain_hours",

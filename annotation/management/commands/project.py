@@ -10,6 +10,8 @@ def add_settings(parser: ArgumentParser) -> None:
     parser.add_argument("name")
     parser.add_argument("--date-order", choices=["dmy", "mdy", ""], help="how to read 04/09/2021")
     parser.add_argument("--double-percent", type=int, metavar="N", help="share that two people label (20)")
+    parser.add_argument("--agreement-threshold", type=float, metavar="KAPPA", help="warn below this (0.8)")
+    parser.add_argument("--guidelines", metavar="TEXT", help="shown to annotators as they label")
     parser.add_argument("--retrain-after", type=int, metavar="N", help="new labels between trainings (50); 0 for never")
     parser.add_argument("--retrain-hours", type=int, metavar="N", help="hours between scheduled trainings (0: never)")
     parser.add_argument("--audit-percent", type=int, metavar="N", help="share of labelling that measures models (10)")

@@ -1,0 +1,80 @@
+"""Labelled texts as they come out of a file of any format. Nothing in this package needs Django."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from models.text.spans import Span
+
+UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+class FormatError(ValueError):
+    """Something is wrong with one entry of a file. Whoever catches it knows the line."""
+
+
+class Given(NamedTuple):
+    """One person's spans on a text, in order."""
+
+    spans: Sequence[Span]
+    annotator: str = ""
+    prefilled: bool = False
+    prefill_kept: bool | None = None
+    independent: bool = True
+    seconds: float | None = None
+    at: str = ""
+    """When it was given, in a form that sorts."""
+    weak: bool = False
+    looked_for: Sequence[str] | None = None
+
+
+class LabelledText(NamedTuple):
+    line: str
+    """Where it stands, for messages."""
+    text: str
+    answers: Sequence[Given]
+    """Empty if it was skipped or never labelled."""
+    document: str = ""
+    start: int | None = None
+    """Set for a text that is already one sentence of its document."""
+    tokenized: bool = False
+    """Its words were given one by one, and are joined by single spaces."""
+
+
+class Place(NamedTuple):
+    """A text, and which of its repeats in a file this is."""
+
+    text: str
+    repeat: int
+
+
+def line_of(file: str, line: int) -> str:
+    return f"{file}, line {line}"
+
+
+def overlaps_in(spans: Sequence[Span]) -> tuple[Span, Span] | None:
+    return next(((earlier, later) for earlier, later in pairwise(spans) if earlier.overlaps(later)), None)
+
+
+def trimmed(text: str, span: Span) -> Span:
+    """Without the spaces that a mouse takes in."""
+    marked = text[span.start : span.end]
+    start = span.start + len(marked) - len(marked.lstrip())
+    return span._replace(start=start, end=start + len(marked.strip()))
+
+
+def places_of(texts: Iterable[LabelledText]) -> Iterator[tuple[Place, LabelledText]]:
+    """Rows with one text and different annotators are about the same place. If one annotator repeats it, they aren't."""
+    seen: Counter[tuple[str, str]] = Counter()
+    for text in texts:
+        keys = [(text.text, answer.annotator) for answer in text.answers]
+        repeat = max((seen[key] for key in keys), default=0)
+        for key in keys:
+            seen[key] = repeat + 1
+        yield Place(text.text, repeat), text
+
+
+def by_place(texts: Iterable[LabelledText]) -> Iterator[tuple[Place, Given]]:
+    return ((place, answer) for place, text in places_of(texts) for answer in text.answers)
