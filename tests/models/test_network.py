@@ -12,8 +12,9 @@ from models.tagging.bilstm.calibration import calibrate
 from models.tagging.bilstm.export import export_network, import_weights
 from models.tagging.bilstm.features import cut_windows, encode
 from models.tagging.bilstm.network import Network
-from models.tagging.bilstm.tagger import BiLstmTagger, Calibration
+from models.tagging.bilstm.tagger import BiLstmTagger
 from models.tagging.bilstm.vectors import learn_vectors, read_glove
+from models.tagging.crf_tagger import Calibration
 from models.tagging.folder import Manifest, ModelError
 from models.tagging.interface import Example, Prediction, TaggerInput
 from models.tagging.settings import PRESETS

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from models.tagging.bilstm.tagger import Calibration, logit
+from models.tagging.crf_tagger import Calibration, logit
 from models.tagging.interface import Example, Prediction
 from models.tagging.logistic import fit_correction
 

@@ -18,7 +18,7 @@ from models.tagging.interface import Example
 
 logger = logging.getLogger(__name__)
 
-STATE = "bilstm-crf.safetensors"
+STATE = "state.safetensors"
 
 
 @dataclass

@@ -13,7 +13,7 @@ from onnx import numpy_helper
 from models.tagging.bilstm.crf import as_transitions
 from models.tagging.bilstm.lattice import Transitions
 from models.tagging.bilstm.network import Network
-from models.tagging.bilstm.tagger import ENCODER, TRANSITIONS
+from models.tagging.crf_tagger import ENCODER, TRANSITIONS
 from models.tagging.settings import Sizes
 
 _HEADER = """

@@ -63,7 +63,9 @@ class Trainer:
         settings = self.settings
         variation = random.Random()
         augmenter = Augmenter([*examples, *self.rehearsal], settings.hint_dropout, variation)
-        epochs = self._planned_epochs(self._draw(examples, relevance))
+        epochs = planned_epochs(
+            self._draw(examples, relevance), settings.min_epochs, settings.epochs, settings.word_budget
+        )
         state = checkpoint.resume(self.network, self._optimizer) if checkpoint else RunState()
         while (epoch := len(state.curve) + 1) <= min(epochs, state.kept_epoch + settings.patience):
             # Each epoch has its own seed, so a resumed run can deal the same batches and skip those already done.
@@ -110,7 +112,7 @@ class Trainer:
             batch, rows = encoded.batch(windows.starts[chosen], windows.lengths[chosen])
             sentences = windows.sentences[chosen]
             share = begin + (end - begin) * (step + 0.5) / len(batches)
-            yield share, self._step(batch, _allowed_tags(tags[rows], unmarked[sentences]), weights[sentences], share)
+            yield share, self._step(batch, allowed_tags(tags[rows], unmarked[sentences]), weights[sentences], share)
 
     def _step(self, batch: Batch, allowed: np.ndarray, weights: np.ndarray, share: float) -> float:
         network = self.network
@@ -130,11 +132,6 @@ class Trainer:
         drawn = draw_examples(examples, relevance, self.settings.empty_ratio, self._chance)
         rehearsed = self._chance.permutation(len(self.rehearsal))[: max(MIN_REHEARSED, len(drawn) // 2)]
         return drawn + [self.rehearsal[number] for number in rehearsed]
-
-    def _planned_epochs(self, drawn: Sequence[Example]) -> int:
-        words = sum(len(example.sentence.text.split()) for example in drawn)
-        affordable = self.settings.word_budget // max(1, words)
-        return min(self.settings.epochs, max(self.settings.min_epochs, affordable))
 
     def _batches(self, lengths: np.ndarray) -> list[np.ndarray]:
         """Windows of similar length, so that little is spent on padding. A small set gets smaller batches."""
@@ -174,7 +171,12 @@ def draw_examples(
     return [example for example in examples if example.spans] + [examples[number] for number in sampled]
 
 
-def _allowed_tags(tags: np.ndarray, unmarked: np.ndarray) -> np.ndarray:
+def planned_epochs(drawn: Sequence[Example], least: int, most: int, word_budget: int) -> int:
+    words = sum(len(example.sentence.text.split()) for example in drawn)
+    return min(most, max(least, word_budget // max(1, words)))
+
+
+def allowed_tags(tags: np.ndarray, unmarked: np.ndarray) -> np.ndarray:
     """A token in a span has its one tag. Any other has its sentence's `unmarked` tags: O and the unknown labels."""
     opens_inside = (tags[0] > 0) & (tags[0] % 2 == 0)
     tags[0] -= opens_inside  # A window that starts within a span must still start with B.

@@ -4,6 +4,8 @@ import logging
 import os
 import tempfile
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -12,10 +14,9 @@ import torch
 
 from models.tagging.bilstm.crf import as_transitions
 from models.tagging.bilstm.features import encode
-from models.tagging.bilstm.tagger import ENCODER, TRANSITIONS
+from models.tagging.crf_tagger import ENCODER, TRANSITIONS, open_session
 from models.tagging.folder import ModelError
 from models.tagging.interface import TaggerInput
-from models.tagging.transformer.decoding import open_session
 from models.tagging.transformer.network import Network
 from models.tagging.transformer.pieces import Splitter
 from models.tagging.transformer.tagger import TOKENIZER
@@ -40,20 +41,26 @@ def export_network(network: Network, splitter: Splitter) -> dict[str, bytes]:
 
     with tempfile.TemporaryDirectory() as scratch:
         quantised = Path(scratch, ENCODER)
-        # The quantiser gives advice through the root logger, which it would also set up.
-        logging.root.addHandler(silent := logging.NullHandler())
-        try:
-            # Without VNNI, x86 adds products in 16 bits, which the full range of weights would overflow.
-            options = {"per_channel": True, "reduce_range": True, "weight_type": QuantType.QInt8}
-            traced = _trace(network, splitter, Path(scratch))
-            quantize_dynamic(traced, quantised, op_types_to_quantize=["MatMul", "Gather"], **options)
-        finally:
-            logging.root.removeHandler(silent)
+        # Without VNNI, x86 adds products in 16 bits, which the full range of weights would overflow.
+        options = {"per_channel": True, "reduce_range": True, "weight_type": QuantType.QInt8}
+        with _root_logger_silenced():
+            quantize_dynamic(_trace(network, splitter, Path(scratch)), quantised, ["MatMul", "Gather"], **options)
         return {
             ENCODER: quantised.read_bytes(),
             TRANSITIONS: safetensors.numpy.save(as_transitions(*network.crf.scores())._asdict()),
             TOKENIZER: splitter.tokenizer.to_str().encode(),
         }
+
+
+@contextmanager
+def _root_logger_silenced() -> Iterator[None]:
+    """The quantiser gives advice that no user can act on, through the root logger."""
+    level = logging.root.level
+    logging.root.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        logging.root.setLevel(level)
 
 
 def _trace(network: Network, splitter: Splitter, folder: Path) -> Path:

@@ -1,24 +1,22 @@
 """The training loop."""
 
 import random
-import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-import torch
 
 from models.tagging.bilstm.augment import Augmenter
+from models.tagging.bilstm.checkpoint import Checkpoint, RunState
 from models.tagging.bilstm.crf import as_transitions
 from models.tagging.bilstm.features import encode
-from models.tagging.bilstm.tagger import Calibration
+from models.tagging.bilstm.fit import draw_examples, planned_epochs
+from models.tagging.crf_tagger import Calibration, decode
 from models.tagging.interface import Example, Prediction, TaggerInput
 from models.tagging.metrics import micro_average, score_examples
-from models.tagging.transformer.checkpoint import Checkpoint, Place
-from models.tagging.transformer.decoding import decode
+from models.tagging.preparation import Preparation
 from models.tagging.transformer.lessons import bucket, make_lessons
 from models.tagging.transformer.pieces import Splitter, stitch
-from models.tagging.transformer.preparation import Preparation, draw_examples, planned_epochs
 from models.tagging.transformer.settings import TransformerSettings
 from models.tagging.transformer.stepping import Lesson, Stepper
 from models.text.vocabulary import Vocabulary
@@ -38,46 +36,45 @@ class Trainer:
     labels: Sequence[str]
     settings: TransformerSettings
 
-    def fit(
-        self, data: Preparation, checkpoint: Checkpoint | None, tell: Callable[[float, str], None]
-    ) -> list[dict[str, float | None]]:
-        """Train, and return the curve. The rate falls to zero, so the last epoch is the one that is kept.
+    def fit(self, data: Preparation, checkpoint: Checkpoint | None, tell: Callable[[float, str], None]) -> RunState:
+        """Train. The rate falls to zero, so the last epoch is the one that is kept.
 
         Progress is the share of all the work, export and calibration included, so it grows evenly with time.
         """
         settings = self.settings
         sample = self._draw(data, np.random.default_rng(settings.seed))
-        epochs = planned_epochs(sample, settings)
+        epochs = planned_epochs(sample, settings.min_epochs, settings.epochs, settings.word_budget)
         learning, watching = _characters(sample), _characters(data.watched)
         an_epoch = learning + _VALIDATION_COST * watching
         whole = epochs * an_epoch + _INT8_COST * watching + _EXPORT_COST
 
         def advance(work: float) -> None:
-            epoch = len(place.curve)
+            epoch = len(state.curve)
             tell((epoch * an_epoch + work) / whole, f"Training the transformer: epoch {epoch + 1} of {epochs}")
 
-        place = checkpoint.resume(self.stepper) if checkpoint else Place()
-        saved = time.monotonic()
-        for epoch in range(len(place.curve), epochs):
+        network, optimizer = self.stepper.network, self.stepper.optimizer
+        state = checkpoint.resume(network, optimizer) if checkpoint else RunState()
+        for epoch in range(len(state.curve), epochs):
             batches = self._batches(data, epoch)
-            for step in range(len(place.losses), len(batches)):
-                torch.manual_seed(int(np.random.SeedSequence([settings.seed, epoch, step]).generate_state(1)[0]))
-                place.losses.append(self.stepper.learn(batches[step], (epoch + (step + 0.5) / len(batches)) / epochs))
-                if checkpoint and time.monotonic() - saved >= settings.checkpoint_seconds:
-                    checkpoint.save(self.stepper, place)
-                    saved = time.monotonic()
+            for step in range(len(state.losses), len(batches)):
+                state.losses.append(self.stepper.learn(batches[step], (epoch + (step + 0.5) / len(batches)) / epochs))
+                if checkpoint:
+                    checkpoint.save_if_due(network, optimizer, state)
                 advance(learning * (step + 1) / len(batches))
             sentences = [example.sentence for example in data.watched]
-            predictions = self.predict(sentences, lambda share: advance(learning + (an_epoch - learning) * share))
+            plain = dict.fromkeys(self.labels, Calibration())
+            predictions = self.predict(sentences, plain, lambda at: advance(learning + (an_epoch - learning) * at))
             f1 = micro_average(score_examples(data.watched, predictions)).f1 if sentences else None
-            point = {"epoch": epoch + 1, "loss": float(np.mean(place.losses)), "validation_f1": f1}
-            place = Place([*place.curve, point])
+            point = {"epoch": epoch + 1, "loss": float(np.mean(state.losses)), "validation_f1": f1}
+            state = RunState([*state.curve, point], kept_epoch=epoch + 1)
         if checkpoint:
-            checkpoint.save(self.stepper, place)
+            replace(checkpoint, interval=0).save_if_due(network, optimizer, state)
         tell(epochs * an_epoch / whole, "Converting to int8 and calibrating")
-        return place.curve
+        return state
 
-    def predict(self, sentences: Sequence[TaggerInput], advance: Callable[[float], None]) -> list[Prediction]:
+    def predict(
+        self, sentences: Sequence[TaggerInput], calibration: dict[str, Calibration], advance: Callable[[float], None]
+    ) -> list[Prediction]:
         """With the weights as they are trained, before they are rounded to int8."""
         encoded = encode(sentences, Vocabulary())
         windows = self.splitter.windows(sentences, encoded)
@@ -89,12 +86,13 @@ class Trainer:
             advance(done / len(batches))
         crf = self.stepper.network.crf
         emissions = stitch(scored, len(encoded.flags), crf.num_tags)
-        return decode(encoded, emissions, as_transitions(*crf.scores()), dict.fromkeys(self.labels, Calibration()))
+        return decode(encoded, emissions, as_transitions(*crf.scores()), calibration)
 
     def _draw(self, data: Preparation, chance: np.random.Generator) -> list[Example]:
         return draw_examples(data.training, data.training_relevance, self.settings.empty_ratio, chance)
 
     def _batches(self, data: Preparation, epoch: int) -> list[list[Lesson]]:
+        """Each epoch has its own seed, so a resumed run deals the same batches."""
         settings = self.settings
         chance = np.random.default_rng([settings.seed, epoch])
         examples = self._draw(data, chance)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from models.tagging.bilstm.features import encode
-from models.tagging.bilstm.fit import _allowed_tags as allowed_tags
+from models.tagging.bilstm.fit import allowed_tags
 from models.tagging.bilstm.lattice import tag_names
 from models.tagging.interface import Example
 from models.tagging.transformer.pieces import Splitter, Window

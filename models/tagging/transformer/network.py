@@ -13,6 +13,8 @@ from models.tagging.bilstm.features import FLAGS
 from models.tagging.transformer.pieces import Window
 
 HEAD_WIDTH = 128
+FLAG_GAIN = 3
+"""Lets the flags grow to the size of a sub-word's vector within a few hundred steps."""
 
 
 class Network(nn.Module):
@@ -25,7 +27,7 @@ class Network(nn.Module):
         embeddings = encoder.get_input_embeddings().requires_grad_(False)
         # The flags start with no effect, so the encoder begins by reading what it was pretrained on.
         self.input_flags = nn.Embedding.from_pretrained(torch.zeros(FLAGS, embeddings.embedding_dim), freeze=False)
-        self.flag_scale = float(embeddings.weight.std())
+        self.flag_scale = FLAG_GAIN * float(embeddings.weight.std())
         self.head_flags = nn.Embedding(FLAGS, HEAD_WIDTH)
         self.hidden = nn.Linear(encoder.config.hidden_size, HEAD_WIDTH)
         self.output = nn.Linear(HEAD_WIDTH, tag_count)

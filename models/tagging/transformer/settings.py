@@ -17,7 +17,7 @@ class TransformerSettings:
     threads: int = 1
     epochs: int = 12
     """The most passes. There are fewer, down to `min_epochs`, where they would read more than `word_budget`."""
-    min_epochs: int = 4
+    min_epochs: int = 3
     word_budget: int = 400_000
     batch_pieces: int = 640
     """Sub-words in a step, padding included."""
@@ -44,5 +44,6 @@ class TransformerSettings:
         for name in ("hint_dropout", "validation_share", "filter_recall"):
             if not 0 <= getattr(self, name) <= 1:
                 raise ValueError(f"{name} must be between 0 and 1.")
-        if self.window < MIN_WINDOW:
-            raise ValueError(f"window must be at least {MIN_WINDOW}.")
+        for name, least in (("window", MIN_WINDOW), ("seed", 0), ("empty_ratio", 0)):
+            if getattr(self, name) < least:
+                raise ValueError(f"{name} must be at least {least}.")

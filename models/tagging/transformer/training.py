@@ -1,6 +1,5 @@
 """Train a sentence filter and a transformer, and write them as a model folder."""
 
-import hashlib
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
@@ -9,19 +8,18 @@ from typing import Any
 
 import torch
 
+from models.tagging.bilstm.checkpoint import Checkpoint, fingerprint
 from models.tagging.bilstm.lattice import tag_names
-from models.tagging.bilstm.tagger import Calibration
+from models.tagging.crf_tagger import Calibration
 from models.tagging.examples import usable_examples
 from models.tagging.folder import Manifest, ModelError
 from models.tagging.interface import Example, Progress
 from models.tagging.model import load_model
-from models.tagging.training import _reproducible as reproducible
+from models.tagging.preparation import Preparation, reproducible
 from models.tagging.transformer.base import load_base
-from models.tagging.transformer.checkpoint import Checkpoint
 from models.tagging.transformer.export import check_exportable, export_network
 from models.tagging.transformer.fit import Trainer
 from models.tagging.transformer.network import Network
-from models.tagging.transformer.preparation import Preparation
 from models.tagging.transformer.settings import TransformerSettings
 from models.tagging.transformer.stepping import Stepper, choose_device, choose_precision, suited_rate
 from models.tagging.transformer.tagger import KIND, TransformerTagger
@@ -59,7 +57,7 @@ def train_transformer(
     examples = usable_examples(examples, labels)
     start = load_model(filter_from) if filter_from else None
     device = choose_device(settings.device)
-    with reproducible(settings):
+    with reproducible(settings.seed, settings.threads):
         tell(0.0, f"Fetching {base}")
         pretrained = load_base(base, settings.window)
         splitter = pretrained.splitter
@@ -76,12 +74,23 @@ def train_transformer(
         tell(0.0, "Training the sentence filter")
         words = shared_words(count_groups((example.group, example.sentence.text) for example in examples))
         vocabulary = (start.sentence_filter.vocabulary if start else Vocabulary()).extended(words)
-        data = Preparation(examples, labels, vocabulary, start, settings)
+        data = Preparation(
+            examples,
+            labels,
+            vocabulary,
+            start,
+            validation_share=settings.validation_share,
+            filter_recall=settings.filter_recall,
+        )
 
-        fingerprint = _fingerprint(data, labels, pretrained.revision, settings)
-        saving = Checkpoint(checkpoint, fingerprint) if checkpoint else None
+        saving = None
+        if checkpoint:
+            # The machine is left out, so that a run begun on one worker can be finished on another.
+            portable = replace(settings, device="auto", precision="auto", threads=1, checkpoint_seconds=0)
+            run = fingerprint(network, examples, list(labels), portable)
+            saving = Checkpoint(checkpoint, run, settings.checkpoint_seconds)
         try:
-            curve = Trainer(Stepper(network, settings), splitter, labels, settings).fit(data, saving, tell)
+            state = Trainer(Stepper(network, settings), splitter, labels, settings).fit(data, saving, tell)
         except torch.OutOfMemoryError as error:
             message = f"The device has too little memory to train {base}, even on one sentence at a time."
             raise ModelError(message) from error
@@ -96,24 +105,14 @@ def train_transformer(
         manifest = Manifest(name, list(labels), described)
         tagger = TransformerTagger(manifest, files, vocabulary, settings.threads)
         tell(1.0, "Saving the model")
-        report = data.finish(folder, manifest, files, tagger)
+        report = data.finish(folder, manifest, files, tagger, {})
     return report | {
         "base": base,
         "revision": pretrained.revision,
         "device": device,
-        "start_from": start.name if start else None,
         "settings": asdict(settings),
-        "curve": curve,
-        "kept_epoch": len(curve),
+        "curve": state.curve,
+        "kept_epoch": state.kept_epoch,
         "seconds": time.perf_counter() - began,
         "cpu_seconds": time.process_time() - cpu_began,
     }
-
-
-def _fingerprint(data: Preparation, labels: Sequence[str], revision: str, settings: TransformerSettings) -> str:
-    """Leaves out the machine, so that a run begun on one worker can be finished on another."""
-    portable = replace(settings, device="auto", precision="auto", threads=1, checkpoint_seconds=0)
-    digest = hashlib.sha256(repr((list(labels), revision, portable)).encode())
-    for example in data.training:
-        digest.update(repr((example.sentence, example.spans, sorted(example.unknown), example.weight)).encode())
-    return digest.hexdigest()

@@ -43,3 +43,13 @@ def _save(folder, tokenizer, config):
         transformers.AutoModel.from_config(config).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return Path(folder)
+
+
+def train(
+    examples, folder, base, *, labels=toy.LABELS, checkpoint=None, on_progress=None, filter_from=None, **settings
+):
+    from models.tagging.transformer.training import TransformerSettings, train_transformer
+
+    chosen = TransformerSettings(**{"device": "cpu", "epochs": 2} | settings)
+    options = {"checkpoint": checkpoint, "on_progress": on_progress, "filter_from": filter_from, "settings": chosen}
+    return train_transformer(examples, labels, folder, name="tiny", base=str(base), **options)

@@ -1,41 +1,27 @@
 """The steps that every kind of tagger takes before and after it is fitted."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import compress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
+from threadpoolctl import threadpool_limits
 
 from models.tagging.bilstm.calibration import calibrate
-from models.tagging.bilstm.tagger import Calibration
+from models.tagging.crf_tagger import Calibration, CrfTagger
 from models.tagging.examples import validation_groups
 from models.tagging.filter_training import fit_filter
 from models.tagging.folder import VOCABULARY, Manifest, write_folder
-from models.tagging.interface import Example, Tagger
+from models.tagging.interface import Example
 from models.tagging.metrics import micro_average, score_examples
 from models.tagging.model import EntityModel
 from models.tagging.sentence_filter import FILTER
 from models.text.vocabulary import Vocabulary
-
-
-def draw_examples(
-    examples: Sequence[Example], relevance: np.ndarray, empty_ratio: float, chance: np.random.Generator
-) -> list[Example]:
-    empty = np.flatnonzero([not example.spans for example in examples])
-    quota = max(150, round(empty_ratio * (len(examples) - len(empty))))
-    if quota >= len(empty):
-        return list(examples)
-    odds = relevance[empty] + 0.02
-    sampled = chance.choice(empty, quota, replace=False, p=odds / odds.sum())
-    return [example for example in examples if example.spans] + [examples[number] for number in sampled]
-
-
-def planned_epochs(drawn: Sequence[Example], settings: Any) -> int:
-    words = sum(len(example.sentence.text.split()) for example in drawn)
-    return min(settings.epochs, max(settings.min_epochs, settings.word_budget // max(1, words)))
 
 
 class Preparation:
@@ -47,14 +33,15 @@ class Preparation:
         labels: Sequence[str],
         vocabulary: Vocabulary,
         start: EntityModel | None,
-        settings: Any,
+        *,
+        validation_share: float,
+        filter_recall: float,
     ) -> None:
-        held_groups = validation_groups(examples, settings.validation_share)
+        self._start = start
+        held_groups = validation_groups(examples, validation_share)
         held = np.array([example.group in held_groups for example in examples])
         start_filter = start.sentence_filter if start and set(start.labels) & set(labels) else None
-        self.filter, relevance = fit_filter(
-            examples, labels, vocabulary, recall=settings.filter_recall, start=start_filter
-        )
+        self.filter, relevance = fit_filter(examples, labels, vocabulary, recall=filter_recall, start=start_filter)
         self.training, self.validation = list(compress(examples, ~held)), list(compress(examples, held))
         self.training_relevance = relevance[~held]
         # The filter has seen the validation sentences by now, so its cross-validated verdicts stand in for it.
@@ -63,18 +50,31 @@ class Preparation:
         self._verdicts = list(zip(self.validation, self._passed[held], strict=True))
         self.watched = [example for example, passes in self._verdicts if passes or example.spans]
 
-    def finish(self, folder: Path, manifest: Manifest, files: dict[str, bytes], tagger: Tagger) -> dict[str, Any]:
-        """Calibrate the tagger, write the folder and return the part of the report that all kinds share."""
+    def finish(
+        self,
+        folder: Path,
+        manifest: Manifest,
+        files: dict[str, bytes],
+        tagger: CrfTagger,
+        known: dict[str, Calibration],
+    ) -> dict[str, Any]:
+        """Calibrate the tagger, write the folder and return the part of the report that all kinds share.
+
+        `known` holds the calibrations to start from.
+        """
         sentences = [e.sentence if passes else replace(e.sentence, text="") for e, passes in self._verdicts]
         predictions = EntityModel(manifest.name, self.filter, tagger).predict(sentences, filtered=False)
         for label in manifest.labels:
-            manifest.tagger["calibration"][label] = calibrate(label, self.validation, predictions, Calibration())
+            manifest.tagger["calibration"][label] = calibrate(
+                label, self.validation, predictions, known.get(label, Calibration())
+            )
         words = self.filter.vocabulary.words
         write_folder(folder, manifest, files | {FILTER: self.filter.to_bytes(), VOCABULARY: json.dumps(words).encode()})
         scores = score_examples(self.validation, predictions)
         return {
             "name": manifest.name,
             "labels": manifest.labels,
+            "start_from": self._start.name if self._start else None,
             "examples": {"training": len(self.training), "validation": len(self.validation)},
             "vocabulary": len(words),
             "validation": {label: score.as_dict() for label, score in scores.items()},
@@ -85,3 +85,16 @@ class Preparation:
                 "passed": float(self._passed.mean()),
             },
         }
+
+
+@contextmanager
+def reproducible(seed: int, threads: int) -> Iterator[None]:
+    """Fix the seed and the number of threads, and give the caller's back afterwards."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(threads)
+    try:
+        with threadpool_limits(threads), torch.random.fork_rng(devices=[]):
+            torch.manual_seed(seed)
+            yield
+    finally:
+        torch.set_num_threads(before)

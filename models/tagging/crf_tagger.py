@@ -1,0 +1,95 @@
+"""What the kinds of tagger share at prediction: an ONNX graph scores the tokens, and a CRF reads the scores."""
+
+import math
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import safetensors.numpy
+
+from models.tagging.bilstm.features import Encoded, encode
+from models.tagging.bilstm.lattice import Lattice, Transitions, tag_names
+from models.tagging.folder import Manifest
+from models.tagging.interface import Prediction, TaggerInput
+from models.text.bio import bio_to_spans
+from models.text.spans import Span
+from models.text.tokens import Token
+from models.text.vocabulary import Vocabulary
+
+ENCODER = "tagger.onnx"
+TRANSITIONS = "crf.safetensors"
+
+
+class Calibration(NamedTuple):
+    """Platt scaling of a span's probability under the CRF. The default changes nothing."""
+
+    slope: float = 1.0
+    intercept: float = 0.0
+
+    def __call__(self, probability: float) -> float:
+        return 1 / (1 + math.exp(-self.slope * logit(probability) - self.intercept))
+
+
+def logit(probability: float) -> float:
+    clipped = min(max(probability, 1e-6), 1 - 1e-6)
+    return math.log(clipped / (1 - clipped))
+
+
+class CrfTagger(ABC):
+    def __init__(self, manifest: Manifest, files: dict[str, bytes], vocabulary: Vocabulary, threads: int = 1) -> None:
+        self.labels = tuple(manifest.labels)
+        self.vocabulary = vocabulary
+        self.window = int(manifest.tagger["window"])
+        self.calibration = {label: Calibration(*manifest.tagger["calibration"][label]) for label in self.labels}
+        self.transitions = Transitions(**safetensors.numpy.load(files[TRANSITIONS]))
+        self._tags = tag_names(self.labels)
+        if len(self._tags) != len(self.transitions.start):
+            raise ValueError("its labels do not match its weights")
+        self._session = open_session(files[ENCODER], threads)
+
+    def predict(self, sentences: Sequence[TaggerInput]) -> list[Prediction]:
+        encoded = encode(sentences, self.vocabulary)
+        return decode(encoded, self._emissions(sentences, encoded), self.transitions, self.calibration)
+
+    @abstractmethod
+    def _emissions(self, sentences: Sequence[TaggerInput], encoded: Encoded) -> np.ndarray:
+        """Each token's tag scores."""
+
+
+def open_session(graph: bytes, threads: int) -> Any:
+    # Nothing leaves the machine, and the runtime reads this switch as it is imported.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
+def decode(
+    encoded: Encoded, emissions: np.ndarray, transitions: Transitions, calibration: Mapping[str, Calibration]
+) -> list[Prediction]:
+    """`calibration` lists the labels in the order of their tags."""
+    predictions = [Prediction((), 0.0)] * len(encoded.lengths)
+    filled = np.flatnonzero(encoded.lengths)
+    if not len(filled):
+        return predictions
+    names = tag_names(list(calibration))
+    lattice = Lattice(emissions, encoded.lengths[filled], transitions)
+
+    def spans(first: int, tokens: list[Token]) -> Iterator[Span]:
+        rows = range(first, first + len(tokens))
+        tags = [names[tag] for tag in lattice.best_tags[rows.start : rows.stop].tolist()]
+        for start, last, label, _ in bio_to_spans(list(zip(rows, rows, strict=True)), tags):
+            confidence = calibration[label](lattice.span_probability(start, last))
+            yield Span(tokens[start - first][0], tokens[last - first][1], label, confidence)
+
+    uncertainties = (1 - lattice.best_probability()).tolist()
+    tagged = np.maximum.reduceat(lattice.best_tags, lattice.firsts).tolist()
+    for row, number in enumerate(filled.tolist()):
+        found = tuple(spans(lattice.firsts[row], encoded.tokens[number])) if tagged[row] else ()
+        predictions[number] = Prediction(found, uncertainties[row])
+    return predictions
