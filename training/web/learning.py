@@ -23,7 +23,7 @@ PAGE_SIZE = 15
 
 
 def _chart(points: list[CurvePoint], across: Callable[[CurvePoint], float], x_title: str) -> Chart | None:
-    parts = {"F1": "value", "95% interval, from": "low", "to": "high"}
+    parts = {"F1": "value", "low end of its 95% interval": "low", "high end": "high"}
     series = {name: [(across(point), point.f1[part]) for point in points] for name, part in parts.items()}
     return line_chart(series, x_title=x_title)
 
