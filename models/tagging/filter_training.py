@@ -80,12 +80,11 @@ def fit_filter(
 
     fitted = base.weights.copy()
     fitted[learnt] += fit(np.ones(len(examples), bool))
-    importance = np.array([example.weight for example in examples])
-    cuts = [_cut(relevance[targets], importance[targets], 1 - recall)]
+    cuts = [_cut(relevance[targets], 1 - recall)]
     if not start:
-        cuts.append(_cut(unhinted[targets], importance[targets], UNHINTED_SLACK * (1 - recall)))
+        cuts.append(_cut(unhinted[targets], UNHINTED_SLACK * (1 - recall)))
     # A project's own label has no patterns, and may be rare enough to fit wholly into the share that is missed.
-    cuts += [_cut(relevance[bearing], importance[bearing], 1 - recall) for bearing in own]
+    cuts += [_cut(relevance[bearing], 1 - recall) for bearing in own]
     threshold = min(cuts)
     if start:
         threshold = min(start.threshold, threshold)
@@ -127,8 +126,8 @@ def _with_terms(start: SentenceFilter, terms: np.ndarray) -> SentenceFilter:
     return replace(start, terms=merged, idf=start.idf[source], weights=start.weights[source])
 
 
-def _cut(relevance: np.ndarray, weights: np.ndarray, missed: float) -> float:
+def _cut(relevance: np.ndarray, missed: float) -> float:
     """The highest threshold that loses less than the share `missed` of these sentences."""
     if not len(relevance):
         return MAX_THRESHOLD
-    return min(MAX_THRESHOLD, float(np.quantile(relevance, min(1, missed), weights=weights, method="inverted_cdf")))
+    return min(MAX_THRESHOLD, float(np.quantile(relevance, min(1, missed), method="inverted_cdf")))
