@@ -1,6 +1,7 @@
 """Run batches on a device: mixed precision, and smaller batches when memory runs out."""
 
 import logging
+import math
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import NamedTuple, TypeVar
@@ -77,6 +78,8 @@ class Stepper:
             return loss.item()
 
         loss = sum(self._in_parts([lesson.window for lesson in lessons], accumulate))
+        if not math.isfinite(loss):
+            raise ModelError("Training diverged. Try a lower learning rate, or float32 precision.")
         self.scaler.unscale_(self.optimizer)
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 5.0, foreach=True)
         self.scaler.step(self.optimizer)

@@ -68,6 +68,13 @@ def test_mixed_precision_computes_in_half_and_learns_in_full(word_piece_base, pr
     assert losses[-1] < 0.9 * losses[0]
 
 
+def test_a_run_that_diverges_says_so(word_piece_base):
+    stepper, lessons = stepper_and_lessons(word_piece_base)
+    stepper.network.hidden.weight.data.fill_(torch.nan)
+    with pytest.raises(ModelError, match="diverged"):
+        stepper.learn(lessons, 0.5)
+
+
 def test_a_gpu_that_was_asked_for_is_not_replaced_by_the_cpu(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     assert choose_device("auto") == "cpu"
