@@ -25,6 +25,7 @@ def test_the_first_batch_is_prefilled_with_the_projects_labels_and_gives_reasons
     assert result == {"queued": 30, "chosen_by": starter_name() if use_starter else "patterns"}
     assert {"PARTY", "EDATE", "JUR"} <= prefilled_labels(demo) <= set(demo.label_names())
     assert all(unopened(demo).values_list("reason", flat=True))
+    assert task_next(demo, person(demo, "newcomer")).prefill
 
 
 @pytest.mark.parametrize("strategy", ["default", "random", "entropy"])

@@ -41,6 +41,8 @@ def sampling_job(run: Run) -> dict[str, object]:
         Pick(choice.candidate.id, choice.reason, prefill)
         for choice, prefill in zip(choices, prefills([choice.candidate.sentence for choice in choices]), strict=True)
     ]
+    if strategy == DEFAULT and not situation.asked:
+        picks.sort(key=lambda pick: not pick.prefill)  # suggestions show a newcomer what is wanted
     by_hand = list(requested(project).select_related("sentence__text").defer("sentence__text__content"))
     refreshed = prefills([task.sentence.tagger_input(task.sentence.text.length) for task in by_hand])
     chosen_by = model.name if model else "patterns" if strategy == DEFAULT else "chance"
