@@ -51,6 +51,7 @@ def _fit(run: Run, training: TrainingRun, folder: Path) -> dict[str, Any]:
     data = (snapshot_examples(training.snapshot), training.snapshot.labels, folder)
     common: dict[str, Any] = {
         "name": training.project.slug,
+        "checkpoint": checkpoint_folder(training),
         "on_progress": lambda progress: run.report(progress.done, progress.message),
     }
     if training.architecture == Architecture.TRANSFORMER:
@@ -61,7 +62,6 @@ def _fit(run: Run, training: TrainingRun, folder: Path) -> dict[str, Any]:
         return train_transformer(
             *data,
             base=training.base,
-            checkpoint=checkpoint_folder(training),
             filter_from=filter_from,
             settings=TransformerSettings(device=device),
             **common,

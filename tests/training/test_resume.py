@@ -1,0 +1,48 @@
+import shutil
+import subprocess
+import sys
+
+from annotation.demo.services import CONTRACTS
+from tests.support.server import Server
+
+# The command as it is, but for a checkpoint after every step and a kill -9 in the middle.
+KILLED_HALF_WAY = """
+import os, signal
+from dataclasses import replace
+from lexiscan.cli import main
+from models.tagging import training
+
+def train_until_killed(*data, on_progress, settings, train=training.train_model, **more):
+    def watch(progress):
+        on_progress(progress)
+        if progress.done > 0.5:
+            os.kill(os.getpid(), signal.SIGKILL)
+    train(*data, on_progress=watch, settings=replace(settings, checkpoint_seconds=0), **more)
+
+training.train_model = train_until_killed
+main()
+"""
+
+
+def test_a_killed_run_resumes_and_makes_the_model_of_an_unbroken_one(tmp_path):
+    broken, unbroken = Server(tmp_path / "broken"), Server(tmp_path / "unbroken")
+    (tmp_path / "register.csv").write_text("file,jurisdiction\nmutual-nda,California\nconsulting,New York\n")
+    broken.run("project", "create", "deals")
+    broken.run("ingest", "deals", CONTRACTS)
+    broken.run("import", "deals", tmp_path / "register.csv")
+    shutil.copytree(broken.home, unbroken.home)
+
+    killed = subprocess.run(
+        [sys.executable, "-c", KILLED_HALF_WAY, "train", "deals"], env=broken.environment, check=False
+    )
+    assert killed.returncode == -9
+    (checkpoint,) = (broken.home / "cache").glob("checkpoint-*")
+    assert any(checkpoint.iterdir())
+
+    models = []
+    for home in (broken, unbroken):
+        assert home.run("train", "deals").stdout == "1\n"
+        home.run("models", "deals", "--export", "1", home.home / "model")
+        models.append({file.name: file.read_bytes() for file in (home.home / "model").iterdir()})
+    assert models[0] == models[1]
+    assert not checkpoint.exists()
