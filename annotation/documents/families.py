@@ -45,7 +45,10 @@ def family_join(project: Project, signature: Signature) -> Family:
     score, closest = max(scored, key=lambda pair: pair[0], default=(0.0, None))
     if closest and score >= ALIKE_FROM:
         return closest
-    counts = project.families.aggregate(all=Count("pk"), audit=Count("pk", filter=Q(split=Split.AUDIT)))
+    # Imported texts are always for training. Counting them would send every later contract to the audit.
+    counts = project.families.filter(imported=False).aggregate(
+        all=Count("pk"), audit=Count("pk", filter=Q(split=Split.AUDIT))
+    )
     split = Split.AUDIT if counts["audit"] + 1 <= AUDIT_SHARE * (counts["all"] + 1) else Split.TRAINING
     family = project.families.create(split=split, signature=signature.tobytes())
     FamilyBand.objects.bulk_create(FamilyBand(family=family, digest=digest) for digest in digests)
