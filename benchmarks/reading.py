@@ -79,7 +79,7 @@ def pymupdf_text(data: bytes) -> str:
 
 def sample_pages(options: argparse.Namespace) -> list[pymupdf.Page]:
     """Draw one page at random from each of so many contracts, passing over pages of under 30 words."""
-    draw = random.Random(0)
+    draw = random.Random(1)
     files = sorted((options.data / options.set / "dev").glob("*.pdf"))
     return [
         draw.choice([page for page in pymupdf.open(file) if len(page.get_text().split()) >= 30])
@@ -146,6 +146,9 @@ def digital(options: argparse.Namespace) -> None:
         ours = plain = words = 0.0
         for file in sorted((options.data / name / "dev").glob("*.pdf")):
             data = file.read_bytes()
+            if any(page.ocr for page in read(data, file.name).pages):
+                print(f"{name:5} left out {file.name}, which has a page that needs OCR")
+                continue
             runs = [(timed(partial(lexiscan_text, data)), timed(partial(pymupdf_text, data))) for _ in range(3)]
             ours += min(run[0][2] for run in runs)
             plain += min(run[1][2] for run in runs)

@@ -31,3 +31,20 @@ DANGLING_WORDS = word_set(
     "a an the of to in on at by for from with and or as that which between among under its any such this is be "
     "shall will not than dated &"
 )
+
+# These stand before a name or a number, so they never end a sentence.
+LEADING_ABBREVIATIONS = word_set(
+    "mr mrs ms messrs dr prof hon rev st ste mt ft sh shri smt kum m/s rs re pvt pte pty sdn v vs viz cf e.g i.e "
+    "eg ie approx attn dept u.s.c c.f.r del cal civ proc stat ann gen reg regs rul treas fed supp cir pub bus "
+    "w.e.f s/o d/o w/o a.k.a d.b.a f.k.a"
+)
+# These lead only when a number follows.
+NUMBER_ABBREVIATIONS = word_set(
+    "no nos sec secs art arts para paras cl sch ex exh p pp vol ch fig ref tel ext apt fl rm jan feb mar apr jun "
+    "jul aug sep sept oct nov dec dt est min max"
+)
+# These end a sentence only if what follows plainly begins one.
+TRAILING_ABBREVIATIONS = word_set(
+    "inc ltd co corp llc llp lp plc bhd bros jr sr esq etc al seq ave blvd rd intl int'l mfg assn assoc univ "
+    "ph.d govt div hldgs cie tbk"
+)

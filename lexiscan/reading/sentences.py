@@ -3,7 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from lexiscan.reading.cues import MARKER, SIGNING_LABEL, word_set
+from lexiscan.reading.cues import (
+    LEADING_ABBREVIATIONS,
+    MARKER,
+    NUMBER_ABBREVIATIONS,
+    SIGNING_LABEL,
+    TRAILING_ABBREVIATIONS,
+)
 
 Span = tuple[int, int]
 
@@ -15,22 +21,7 @@ _SHORT_LINE = 70
 _LONGEST_BLOCK = 400
 
 _STOP = re.compile(r"[.?!][\"”’')\]]{0,3} (?=[^a-z,;:)&]|(?:[a-z]\)|[ivx]{2,4}[.)]) [A-Z])")
-# These stand before a name or a number, so they never end a sentence.
-_LEADING = word_set(
-    "mr mrs ms messrs dr prof hon rev st ste mt ft sh shri smt kum m/s rs re pvt pte pty sdn v vs viz cf e.g i.e "
-    "eg ie approx attn dept u.s.c c.f.r del cal civ proc stat ann gen reg regs rul treas fed supp cir pub bus "
-    "w.e.f s/o d/o w/o a.k.a d.b.a f.k.a"
-)
-# These lead only when a number follows.
-_BEFORE_NUMBERS = word_set(
-    "no nos sec secs art arts para paras cl sch ex exh p pp vol ch fig ref tel ext apt fl rm jan feb mar apr jun "
-    "jul aug sep sept oct nov dec dt est min max"
-)
-# These end a sentence only if what follows plainly begins one.
-_TRAILING = word_set(
-    "inc ltd co corp llc llp lp plc bhd bros jr sr esq etc al seq ave blvd rd intl int'l mfg assn assoc univ "
-    "ph.d govt div hldgs cie tbk"
-)
+_INTRODUCING = ("e.g", "i.e", "eg", "ie", "viz", "cf", "v", "vs")
 _DOTTED = re.compile(r"(?:[^\W\d_]{1,2}\.){1,5}[^\W\d_]")
 _OPENING = re.compile(
     r"(?i:the|this|these|those|that|each|either|neither|any|all|no|none|nothing|such|if|in|it|its|upon|for|as|at"
@@ -59,7 +50,7 @@ _AFTER_PARTIES = re.compile(
 )
 _CLOSED = re.compile(r"(?:[.;!?][\"”’')\]]{0,2}|[;,] (?:and|or))$")
 _ENDS_IN_AMOUNT = re.compile(r"(?:[$€£₹] ?[\d,.]{1,20}|\d[.,]\d{2,3}|\d ?%)$")
-_LAST_LABEL = re.compile(r"(?i)(?:title|its|position|designation|dated?) ?:")
+_LAST_LABEL = re.compile(r"(?i)(?:by|title|its|position|designation|dated?) ?:")
 _CUTS = [
     re.compile(pattern)
     for pattern in (r"\n", r"[;:] ", r" (?=\((?:[a-z]|[ivx]{1,4})\) )", r", (?=(?:and|or|provided) )", ", ", " ")
@@ -112,18 +103,23 @@ def _ends_sentence(text: str, start: int, stop: int, following: int) -> bool:
     key = word.lower()
     if stop - start < 24 and MARKER.fullmatch(text, start, stop + 1):
         return False
-    if key in _LEADING:
-        return key in ("st", "re", "dr") and _OPENING.match(text, following) is not None
-    if key in _BEFORE_NUMBERS and (not text[following].isalpha() or not _OPENING.match(text, following)):
+    if key in LEADING_ABBREVIATIONS:
+        may_end = word == "V" or key not in _INTRODUCING
+        return may_end and text[following].isalpha() and _OPENING.match(text, following) is not None
+    if key in NUMBER_ABBREVIATIONS and (not text[following].isalpha() or not _OPENING.match(text, following)):
         return False
     if len(word) <= 5 and _CLAUSE_NUMBER.fullmatch(word):
         previous = window[-2] if len(window) > 1 else ""
         if previous.endswith((":", ";")) or (word.isalpha() and len(word) == 1 and not _REFERENCE.fullmatch(previous)):
             return word.isupper() and previous[-1:].isalpha() and _OPENING.match(text, following) is not None
-    elif key in _TRAILING or ("." in word and _DOTTED.fullmatch(word)):
+    elif key in TRAILING_ABBREVIATIONS or ("." in word and _DOTTED.fullmatch(word)):
         if _OPENING.match(text, following):
             return not text[following : following + 3].isupper() or not word.isupper() or text[following + 1] == " "
-        return key in _TRAILING and not _SUFFIX.match(text, following) and bool(_NAME_AND_VERB.match(text, following))
+        return (
+            key in TRAILING_ABBREVIATIONS
+            and not _SUFFIX.match(text, following)
+            and bool(_NAME_AND_VERB.match(text, following))
+        )
     # A bracket that opens in lower case, or with a defined term, belongs to what came before.
     return (
         text[following] != "("
@@ -167,7 +163,7 @@ def _announces_parties(text: str, start: int, end: int) -> bool:
 def _block_end(text: str, lines: list[Span], index: int) -> int:
     """Return the last of a run of short lines that belong together: a title, an address or a signature block."""
     start = lines[index][0]
-    last, signed, bare = index - 1, False, False
+    last, signed, unsure = index - 1, False, False
     for candidate in range(index, len(lines)):
         first, end = lines[candidate]
         line = text[first:end]
@@ -179,11 +175,11 @@ def _block_end(text: str, lines: list[Span], index: int) -> int:
         marker = MARKER.match(line)
         if marker and (candidate > index or (marker.end() < len(line) and not _is_signed_below(text, end))):
             break
-        if signed and not label and line[0].isupper() and (not bare or _is_signed_below(text, end)):
+        if signed and not label and line[0].isupper() and (not unsure or _is_signed_below(text, end)):
             break
         if _ENDS_IN_AMOUNT.search(line) and not label:
             break
-        last, signed, bare = candidate, _LAST_LABEL.match(line) is not None, line.endswith(":")
+        last, signed, unsure = candidate, _LAST_LABEL.match(line) is not None, line.endswith(":") or line[0] in "Bb"
     return last
 
 
@@ -198,7 +194,7 @@ def _is_statement(line: str) -> bool:
     if not _CLOSED.search(line):
         return lower_case > (1 if line.endswith(":") else 4)
     last = words[-1].rstrip(".").lower()
-    return lower_case > 1 or not (last in _TRAILING or _DOTTED.fullmatch(last))
+    return lower_case > 1 or not (last in TRAILING_ABBREVIATIONS or _DOTTED.fullmatch(last))
 
 
 def _cut_to_size(text: str, start: int, end: int) -> Iterator[Span]:

@@ -66,6 +66,36 @@ def test_headers_and_footers_do_not_cut_a_sentence_that_crosses_a_page(make, foo
     assert [document.page_of(document.text.index(word)) for word in ("governed", "York")] == [1, 2]
 
 
+def test_a_footnote_and_a_single_header_are_kept_but_moved_out_of_the_sentence(make):
+    opening = "The Supplier shall deliver the goods and the Buyer shall pay the"
+    first = [(72, 600, "1. DELIVERY"), (72, 700, opening), (72, 780, "* Prices are before tax.")]
+    second = [(72, 30, "Supply Agreement, second page"), (72, 90, "price within thirty days.")]
+    assert read(make.pdf(first, second), "a.pdf").text == (
+        f"1. DELIVERY\n* Prices are before tax.\n{opening} price within thirty days.\nSupply Agreement, second page"
+    )
+
+
+@pytest.mark.parametrize(
+    "blocks",
+    [
+        ("BUYER:\nBy:\nName:", "SELLER:\nBy:\nName:"),
+        ("For Orvane Inc.\n________\nAna Pell", "For Dunmarrow Ltd.\n________\nIan Roe"),
+    ],
+)
+def test_unsigned_or_unlabelled_signature_blocks_are_not_shuffled(make, blocks):
+    assert read(make.pdf([(72, 300, blocks[0]), (320, 300, blocks[1])]), "a.pdf").text == "\n".join(blocks)
+
+
+def test_a_signature_block_beside_the_last_clause_or_above_another_keeps_its_place(make):
+    block = "ORVANE INC.\nBy: Ana Pell\nTitle: President"
+    assert (
+        read(make.pdf([(72, 90, 290, 400, make.clauses), (330, 101, block)]), "a.pdf").text
+        == f"{make.clauses}\n{block}"
+    )
+    stepped = [(330, 100, block), (72, 150, block.replace("ORVANE", "PELL"))]
+    assert read(make.pdf(stepped), "a.pdf").text == f"{block}\n{block.replace('ORVANE', 'PELL')}"
+
+
 def test_body_text_that_recurs_is_not_taken_for_a_header(make):
     pages = [[(72, 80, f"Schedule {n}"), (72, 120, FILLER.format(n)), (72, 780, f"Total ${n}00")] for n in (1, 2, 3)]
     text = read(make.pdf(*pages), "a.pdf").text

@@ -18,6 +18,7 @@ def sentences(text):
         ["Tobin R. Ashgrove and Mr. J. Pell sold it to Acme Co. Ltd. (the “Buyer”) on Sept. 21, 2019."],
         ["The fee is U.S. $5,000, payable at 5 p.m. Eastern Time to Marlowe Bank, N.A. of St. Louis."],
         ["They are called the “Parties.”", "Each is bound by Exhibit A.", "Delivery is set out in Section 4.", "So."],
+        ["See Article V.", "The rent is Rs. 2.5 Crore for 900 sq. ft.", "It is due, e.g. On Demand."],
         ["1. Term.", "This Agreement lasts two years."],
         ["Section 2.1. Payment.", "The Buyer pays."],
         ["The parties agree as follows: 1. The Buyer pays.", "2. The Seller delivers."],

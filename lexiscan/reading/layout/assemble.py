@@ -64,9 +64,11 @@ def _joints(sheets: list[Sheet]) -> list[list[str]]:
                 before = None
             page_joints.append("\n")
             above, open_joints = row, page_joints
+    opens_paragraph = True
     for sheet, page_joints in zip(sheets, joints, strict=True):
         if sheet.asides:
-            _place_asides(sheet, page_joints)
+            _place_asides(sheet, page_joints, 0 if opens_paragraph else len(page_joints))
+        opens_paragraph = page_joints[-1] == "\n" if page_joints else opens_paragraph
     if last := next((page_joints for page_joints in reversed(joints) if page_joints), None):
         last[-1] = ""
     return joints
@@ -78,8 +80,8 @@ def _hyphen_joint(above: Row, below: Row, hyphens: Hyphens) -> str:
     return " " if above.text[-2:-1] in " -" or below.text.startswith(("and ", "or ")) else ""
 
 
-def _place_asides(sheet: Sheet, joints: list[str]) -> None:
+def _place_asides(sheet: Sheet, joints: list[str], failing_that: int) -> None:
     """Put a page's asides at its last paragraph break, where they cut no sentence."""
-    place = next((index + 1 for index in reversed(range(len(joints))) if joints[index] == "\n"), len(joints))
+    place = next((index + 1 for index in reversed(range(len(joints))) if joints[index] == "\n"), failing_that)
     sheet.rows[place:place] = sheet.asides
     joints[place:place] = ["\n"] * len(sheet.asides)

@@ -16,6 +16,7 @@ PAGE_NUMBER = re.compile(
 _ROMAN = {"i": 1, "ii": 2, "iii": 3, "iv": 4, "v": 5, "vi": 6, "vii": 7, "viii": 8, "ix": 9, "x": 10}
 _PAGE_REFERENCE = re.compile(r"(?i)\b(?:page|pg\.?|p\.) ?#|# (?:of|/) #")
 _BODY_TEXT = re.compile(r"(?i)\d{1,4}\.(?: |\d{1,2}\.? )|\(\w{1,4}\) |in witness|(?:by|name|title|its) ?:|/s/")
+_GOES_ON = re.compile(r"[a-z]{2,}[ ,]")
 _NUMBERED_PART = re.compile(
     r"(?i)(?:schedule|exhibit|annex|annexure|appendix|article|section|clause|part|attachment|amendment)"
     r"(?: no\.?)? \d+(?!\d|.*[-–] ?\d+$)|\d+[.)]"
@@ -28,6 +29,8 @@ def remove_furniture(sheets: list[Sheet]) -> None:
     if len(sheets) > 1:
         _remove_repeats(sheets, at_top=True)
         _remove_repeats(sheets, at_top=False)
+        for sheet, following in pairwise(sheets):
+            _set_interruption_aside(sheet, following)
     seen: set[str] = set()
     for sheet in sheets:
         if sheet.asides:
@@ -94,6 +97,24 @@ def _remove_repeats(sheets: list[Sheet], *, at_top: bool) -> None:
         while count and not _stands_apart(rows, count, at_top):
             count -= 1
         sheets[page].rows = rows[count:] if at_top else rows[: len(rows) - count]
+
+
+def _set_interruption_aside(sheet: Sheet, following: Sheet) -> None:
+    """A footnote, or a header that is there only once, shows by standing between two halves of a sentence."""
+    tail, head = sheet.rows, following.rows
+    top = int(len(head) > 1 and head[0].y1 < 0.1 * following.height and _stands_apart(head, 1, at_top=True))
+    if not tail or not head or head[0].text[0].islower():
+        top = 0
+    if len(head) <= top or not _GOES_ON.match(head[top].text):
+        return
+    for foot in range(min(_EDGE_ROWS, len(tail))):
+        last = tail[-1 - foot].text
+        if len(last) >= 45 and (last[-1].isalpha() or last[-1] == ","):
+            if not foot or _stands_apart(tail, foot, at_top=False):
+                sheet.asides += tail[len(tail) - foot :]
+                following.asides += head[:top]
+                sheet.rows, following.rows = tail[: len(tail) - foot], head[top:]
+            return
 
 
 def _likeness(text: str) -> str:

@@ -1,6 +1,7 @@
 """Put a page's rows in reading order: down each column of prose or signatures, but across a table."""
 
 import math
+import re
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -8,6 +9,7 @@ from lexiscan.reading.cues import MARKER, SIGNING_LABEL
 from lexiscan.reading.layout.lines import Line, Row, group_rows, make_row
 
 _MOST_COLUMN_SPLITS = 4
+_SIGNATORY = re.compile(r"(?i)_{5}|for .{1,70} (?:inc|ltd|limited|llc|llp|corp|corporation|plc)\.?:?$")
 
 
 @dataclass
@@ -93,12 +95,17 @@ def _as_columns(rows: list[Row], band: _Band, depth: int) -> list[Row]:
     cells = [cell for row in rows[band.first : band.end] for cell in row.cells]
     left = group_rows([cell for cell in cells if cell.x0 < band.right])
     right = group_rows([cell for cell in cells if cell.x0 >= band.right])
-    signing = _is_signing_block(left) and _is_signing_block(right)
-    if not signing and not (_is_prose(left) and _is_prose(right)):
+    if not left or not right or right[-1].y1 < left[0].y1:  # one block above the other, not beside it
         return []
-    wraps = not signing or (_is_prose(left) and _is_prose(right))
-    first, second = (reading_order(side, wraps=wraps, depth=depth + 1) for side in (left, right))
-    second[0].after_jump = wraps
+    prose = _is_prose(left), _is_prose(right)
+    if not all(prose):
+        labels = sum(":" in row.text and SIGNING_LABEL.match(row.text) is not None for row in right)
+        side_by_side = _is_signing_block(left) and _is_signing_block(right) and not _is_form(left, right)
+        if not side_by_side and not (prose[0] and labels > 1):
+            return []
+    first = reading_order(left, wraps=prose[0], depth=depth + 1)
+    second = reading_order(right, wraps=prose[1], depth=depth + 1)
+    second[0].after_jump = all(prose)
     return first + second
 
 
@@ -113,12 +120,18 @@ def _trim(rows: list[Row], band: _Band) -> None:
 
 
 def _is_signing_block(rows: list[Row]) -> bool:
-    if len(rows) < 2 or not any(SIGNING_LABEL.match(row.text) for row in rows):
+    if len(rows) < 2 or not any(SIGNING_LABEL.match(row.text) or _SIGNATORY.match(row.text) for row in rows):
         return False
-    # Bare labels are the first column of a form, and a label without a colon heads a column of a table.
-    first, bare = rows[0].text, sum(row.text.endswith(":") for row in rows)
-    heads_table = first.lower().startswith(("name", "title", "date")) and first.replace(" ", "").isalpha()
-    return not (heads_table or (first.endswith(":") and bare >= len(rows) - 1))
+    # Without a colon, "Name" or "Date" heads a column of an ordinary table.
+    first = rows[0].text
+    return not (first.lower().startswith(("name", "title", "date")) and first.replace(" ", "").isalpha())
+
+
+def _is_form(left: list[Row], right: list[Row]) -> bool:
+    """Bare labels on the left, and their answers on the right."""
+    unlabelled = sum(not (row.text.endswith(":") or SIGNING_LABEL.fullmatch(row.text)) for row in left)
+    answers_only = not any(":" in row.text and SIGNING_LABEL.match(row.text) for row in right)
+    return answers_only and unlabelled < len(left) / 2
 
 
 def _is_prose(rows: list[Row]) -> bool:

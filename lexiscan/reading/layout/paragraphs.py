@@ -5,7 +5,7 @@ import re
 from itertools import pairwise
 
 from lexiscan.reading.characters import SOFT_HYPHEN
-from lexiscan.reading.cues import DANGLING_WORDS, MARKER, SIGNING_LABEL
+from lexiscan.reading.cues import DANGLING_WORDS, LEADING_ABBREVIATIONS, MARKER, NUMBER_ABBREVIATIONS, SIGNING_LABEL
 from lexiscan.reading.layout.lines import Row
 
 _ENDS_ITEM = re.compile(r"(?:[.:;!?][\"”’')\]]{0,2}|[;,] (?:and|or|and/or),?)$")
@@ -34,6 +34,8 @@ def runs_on(before: Row | None, above: Row, below: Row, pitch: float) -> bool:
     step = pitch if below.after_jump else (below.y1 - above.y1) / (height or 1)
     last = text[-1]
     finished = last in _MAY_END_ITEM and _ENDS_ITEM.search(text, max(len(text) - 9, 0)) is not None
+    if finished and last == "." and _ends_in_abbreviation(text, following):
+        finished = False
     if following[0].islower() and not (following[1:2] in ".)" or (following[0] in "ivx" and MARKER.match(following))):
         if finished:
             return step < 1.3 * pitch and ((last == "." and len(text) >= 45) or _is_full(before, above, below))
@@ -56,7 +58,9 @@ def runs_on(before: Row | None, above: Row, below: Row, pitch: float) -> bool:
     if finished:
         indented = below.x0 > above.x0 + 0.5 * height and (before is not None or not MARKER.match(text))
         return full and not (marked or _FIELD.match(following) or (len(text) < 45 if below.after_jump else indented))
-    if text.rpartition(" ")[2] in DANGLING_WORDS and len(text) > _SHORTEST_FULL_LINE and (full or not marked):
+    if last == "." or (
+        text.rpartition(" ")[2] in DANGLING_WORDS and len(text) > _SHORTEST_FULL_LINE and (full or not marked)
+    ):
         return True
     if last == "," and len(text) >= 70 and not marked and below.x0 < above.x0 + height:
         return True
@@ -66,7 +70,21 @@ def runs_on(before: Row | None, above: Row, below: Row, pitch: float) -> bool:
 
 
 def _is_cut_off(before: Row | None, text: str, following: str) -> bool:
-    return before is not None and len(following) >= 45 and not following.isupper() and not text.endswith(("]", "*"))
+    if before is None:
+        return (
+            text[-1].islower()
+            and sum(word.islower() for word in text.split()) > 1
+            and not following.istitle()
+            and not following.isupper()
+        )
+    return len(following) >= 45 and not following.isupper() and not text.endswith(("]", "*"))
+
+
+def _ends_in_abbreviation(text: str, following: str) -> bool:
+    word = text[text.rfind(" ") + 1 : -1]
+    if len(word) < 2 or word.islower():  # "Article V." and "by bus." end their sentences
+        return False
+    return word.lower() in LEADING_ABBREVIATIONS or (word.lower() in NUMBER_ABBREVIATIONS and following[0].isdigit())
 
 
 def _is_list(above: Row, below: Row) -> bool:

@@ -1,6 +1,7 @@
 """Read the picture of one page."""
 
 import math
+from itertools import pairwise
 from statistics import median
 
 import numpy as np
@@ -31,7 +32,7 @@ def read_picture(picture: Picture) -> Sheet:
         lines += _overlooked(page, lines)
     except ReadError as error:
         return Sheet([], 0, failure=str(error))
-    sheet = _sheet([line for line in lines if not _is_noise(line)], page)
+    sheet = _sheet([kept for line in lines if (kept := _without_noise(line, page.letter_height))], page)
     if not sheet.rows or (page.letters <= _STRAY_MARKS and _confidence(lines) < 0.45):
         return Sheet([], 0, failure=NO_WORDS if page.letters > _STRAY_MARKS else None)
     # Lines thrown away as noise count too: they may have been words.
@@ -42,14 +43,20 @@ def read_picture(picture: Picture) -> Sheet:
 def _recognise(page: Cleaned) -> list[list[Word]]:
     """Tesseract's layout analysis drops short lines and table cells, so it is used only where it is needed."""
     needs_layout = has_columns_or_pictures(page.picture.grey, page.letter_height)
-    return recognise(page.picture.grey, AUTOMATIC_LAYOUT if needs_layout else ONE_BLOCK)
+    lines = recognise(page.picture.grey, AUTOMATIC_LAYOUT if needs_layout else ONE_BLOCK)
+    for first, *_ in lines:
+        if first.text in ("©", "(©)") and first.x1 - first.x0 > 1.3 * page.letter_height:
+            first.text, first.confidence = "(c)", max(first.confidence, 0.6)
+    return lines
 
 
 def _overlooked(page: Cleaned, lines: list[list[Word]]) -> list[list[Word]]:
     """Tesseract now and then passes over a whole line, such as a large title. Read again whatever it left."""
-    rest, pad = page.picture.grey.copy(), int(0.2 * page.letter_height)
-    for word in (word for line in lines for word in line):
-        rest[max(word.y0 - pad, 0) : word.y1 + pad, max(word.x0 - pad, 0) : word.x1 + pad] = 255
+    rest, size = page.picture.grey.copy(), int(page.letter_height)
+    for line in lines:
+        _, top, _, bottom = _extent(line)
+        for word in line:  # Tesseract's word boxes may be out by a few letters
+            rest[max(top - size // 5, 0) : bottom + size // 5, max(word.x0 - 2 * size, 0) : word.x1 + 2 * size] = 255
     if not lines or count_letters(rest, page.letter_height) < 3:
         return []
     return [line for line in recognise(rest, ONE_BLOCK) if _confidence([line]) > 0.8]
@@ -73,10 +80,25 @@ def _confidence(lines: list[list[Word]]) -> float:
     return sum(word.confidence * len(word.text) for line in lines for word in line) / letters if letters else 0.0
 
 
-def _is_noise(line: list[Word]) -> bool:
-    letters = sum(letter.isalnum() for word in line for letter in word.text)
-    best = max(word.confidence for word in line)
-    return best < 0.3 or (letters < 3 and best < 0.6) or (not letters and len(line) < 3)
+def _without_noise(line: list[Word], letter_height: float) -> list[Word]:
+    """Judge apart each run of words that stands by itself, since smudges in a margin join the nearest line."""
+    runs = [line[:1]]
+    for before, word in pairwise(line):
+        if word.x0 - before.x1 > 3 * letter_height:
+            runs.append([])
+        runs[-1].append(word)
+    return [word for run in runs if not _is_noise(run) for word in run]
+
+
+def _is_noise(run: list[Word]) -> bool:
+    letters = "".join(letter for word in run for letter in word.text if letter.isalnum())
+    best = max(word.confidence for word in run)
+    if not letters:
+        return len(run) < 3 and not (best > 0.6 and run[0].text[0] in "$€£%*•¢©®")
+    if letters.isdigit() and len(letters) > 1:
+        return False
+    is_scrap = len(letters) < 3 and letters.isalpha() and run[-1].text[-1] not in ".)"
+    return best < ((0.9 if letters.islower() else 0.6) if is_scrap else 0.3)
 
 
 def _sheet(lines: list[list[Word]], page: Cleaned) -> Sheet:

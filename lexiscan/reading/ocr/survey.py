@@ -9,7 +9,7 @@ import numpy as np
 from lexiscan.reading.ocr.picture import Grey
 
 _MOST_SKEW = 15  # degrees either side of level or upright
-_GUTTER_HEIGHT = 24  # quarters of a letter's height
+_GUTTER_HEIGHT = 28  # quarters of a letter's height
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ def has_columns_or_pictures(grey: Grey, letter_height: float) -> bool:
         return True
     # A gutter: a strip of paper some lines tall, with dense text close by on both sides.
     strip = cv2.erode(1 - ink, np.ones((_GUTTER_HEIGHT, 3), np.uint8)).view(bool)
-    dense = cv2.blur(255 * ink, (40, _GUTTER_HEIGHT)) > 25
+    dense = cv2.blur(255 * ink, (40, _GUTTER_HEIGHT)) > 64
     return any((strip[:, reach:-reach] & dense[:, : -2 * reach] & dense[:, 2 * reach :]).any() for reach in (24, 36))
 
 
