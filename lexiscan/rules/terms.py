@@ -56,6 +56,7 @@ _TERM_AFTER = re.compile(r" (?:initial )?(?:term|agreement|contract)\b")
 _ABOUT_THE_TERM = re.compile(
     r"(?:initial |original |primary |contract |agreement )?(?:term|period)|(?:expir|termin)\w+ date"
 )
+_OWN_PERIOD = re.compile(r"solicit|compet|escrow|standstill|warrant|(?:shall|will) not")
 _SOMETHING_ELSE = re.compile(
     r"\b(?:solicit|compet|employment|standstill|warrant|may terminate|right to terminate|royalty|options?\b|serve\b"
     r"|breach|failure|uncured|insurance|restrict|agrees? (?:to|not))"
@@ -112,3 +113,11 @@ def _score(folded: str, written: WrittenDuration) -> float:
 def runs_from_an_event(tail: str) -> bool:
     """Whether the folded text after a term starts it at a launch or a delivery, whose date is not known."""
     return bool(_FROM_AN_EVENT.match(tail)) and not _FROM_THE_START.match(tail)
+
+
+def is_another_period(lead: str, tail: str) -> bool:
+    """Whether the folded text around a length of time makes it a restraint's, an escrow's or a survival period."""
+    if _AFTER_THE_END.match(tail) and not _FROM_THE_START.match(tail):
+        return True
+    sentence = f"{lead} {tail}"
+    return bool(_OWN_PERIOD.search(sentence)) and not _LASTS.search(lead)

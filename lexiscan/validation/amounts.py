@@ -30,7 +30,7 @@ _WHAT_IS_PAID = r"(?:price|consideration|fees?|value|amount|sum|compensation|cos
 _TOTAL = re.compile(
     rf"\b(?:(?:total|aggregate|entire|overall|lump[ -]sum|fixed)(?: [\w-]+){{0,2}} {_WHAT_IS_PAID}|"
     r"(?:purchase|contract|sale) (?:price|value|sum)"
-    r"|a total of|principal (?:amount|sum))\b[^;$]{0,110}$"
+    r"|a total of|loan of|principal (?:amount|sum))\b[^;$]{0,110}$"
 )
 _TOTAL_DEFINED = re.compile(
     rf"[^;.]{{0,50}}?\((?:the )?\"(?:total|purchase|contract|aggregate) (?:\w+ )?{_WHAT_IS_PAID}|\)? in total"

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from lexiscan.record import EndDate, Value
-from lexiscan.rules.terms import runs_from_an_event
+from lexiscan.rules.terms import is_another_period, runs_from_an_event
 from lexiscan.validation.evidence import OPENING, Candidate, Evidence, Mention, rank, rounded
 from lexiscan.values.dates import (
     CalendarDate,
@@ -112,6 +112,10 @@ class ContractDates:
         """Annexes and forms come last, and have dates and terms of their own."""
         return 1 - 0.1 * mention.start / len(self._evidence.text)
 
+    def _term_weight(self, mention: Mention) -> float:
+        another = is_another_period(self._evidence.lead(mention, 450), self._evidence.tail(mention, 200))
+        return (0.5 if another else 1) * self._order_weight(mention)
+
     def _start_weight(self, mention: Mention) -> float:
         """A date on which the contract takes effect beats the one on which it was made."""
         evidence = self._evidence
@@ -135,7 +139,7 @@ class ContractDates:
     def _term(self) -> Candidate[Duration] | None:
         terms = rank(
             (
-                (duration, mention, mention.confidence * self._order_weight(mention))
+                (duration, mention, mention.confidence * self._term_weight(mention))
                 for mention in self._evidence.mentions("TERM")
                 if (duration := parse_duration(mention.text))
             ),

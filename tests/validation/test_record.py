@@ -97,3 +97,11 @@ def test_a_misread_name_is_corrected_only_on_a_scanned_page(ocr, names):
     text = "This Agreement is between Ana Hareke and Orvane Ine. " + "HARCKE shall work. " * 3
     document = Document(text, [(0, 52), (53, len(text))], [Page(1, 0, len(text), ocr=ocr)])
     assert [party.name for party in Extractor(use_tagger=False).record(document, "a.pdf").parties] == names
+
+
+@pytest.mark.parametrize(
+    "text", ["For four years after the closing, Seller shall sell no pumps.", "It is held in escrow for four years."]
+)
+def test_another_period_is_not_the_term_however_sure_the_tagger(text):
+    span = Span(text.index("four"), text.index("four") + 10, "TERM", 0.95)
+    assert build_record(Document(text, [(0, len(text))], [Page(1, 0, len(text))]), [span]).term is None
