@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import zip_longest
 
@@ -15,8 +16,9 @@ _LEAST_OF_TWO = 0.35
 """A contract has two parties, so the best two names need less support than any further one."""
 _LEAST_OF_MORE = 0.7
 _STRONG = 0.78
-_SIGNS_INTRODUCED, _SIGNS_ONLY, _SIGNS_UNLISTED = 0.6, 0.6, 0.3
+_SIGNS_INTRODUCED, _SIGNS_ONLY, _SIGNS_UNLISTED = 0.6, 0.5, 0.3
 """How much doubt a signature removes: of a name from the opening; where no preamble lists the parties; otherwise."""
+_DOES_NOT_SIGN = 0.8
 _SAME_LIST = 700
 _MOST_NAMES = 400
 _SIGNS = re.compile(r"[^\n/]{0,70}?\s*(?:B[Yy]\b ?[:_/]|/[sS]/|Per:|Signature\b|Signed\b|Name:)")
@@ -41,7 +43,7 @@ def choose_parties(evidence: Evidence) -> list[Party]:
     }
     preamble = _preamble(mentions)
     candidates = _merge_short_forms(_merge_fragments(evidence.text, _group(mentions, preamble)), aliases)
-    scored = sorted(((_score(evidence, found, preamble), found) for found in candidates), key=lambda pair: -pair[0])
+    scored = sorted(_scored(evidence, candidates, preamble), key=lambda pair: -pair[0])
     chosen = [pair for place, pair in enumerate(scored) if pair[0] >= (_LEAST_OF_TWO if place < 2 else _LEAST_OF_MORE)]
     chosen.sort(key=lambda pair: pair[1].best_mention.start)
     parties = [_party(candidate, score, aliases) for score, candidate in chosen]
@@ -90,16 +92,22 @@ def _preamble(mentions: list[Mention]) -> range | None:
     return range(strong[0].start, strong[count - 1].end) if count > 1 else None
 
 
-def _score(evidence: Evidence, candidate: Candidate[PartyName], preamble: range | None) -> float:
+def _scored(
+    evidence: Evidence, candidates: list[Candidate[PartyName]], preamble: range | None
+) -> Iterator[tuple[float, Candidate[PartyName]]]:
     """Signing is evidence of its own, and most of all for a name that the opening also gives."""
-    score = candidate.score
-    signatures = [mention for mention in candidate.mentions if _signs(evidence.text, mention)]
-    if signatures:
-        introduced = any(mention.start < OPENING and mention not in signatures for mention in candidate.mentions)
-        belief = min(1, 3 * max(mention.confidence for mention in signatures))
-        alone = _SIGNS_UNLISTED if preamble or not candidate.value.form else _SIGNS_ONLY
-        score += (1 - score) * (_SIGNS_INTRODUCED if introduced else alone) * belief
-    return score
+    signed = [[mention for mention in found.mentions if _signs(evidence.text, mention)] for found in candidates]
+    others_sign = sum(map(bool, signed)) > 1
+    for candidate, signatures in zip(candidates, signed, strict=True):
+        score = candidate.score
+        if signatures:
+            introduced = any(mention.start < OPENING and mention not in signatures for mention in candidate.mentions)
+            belief = min(1, 3 * max(mention.confidence for mention in signatures))
+            alone = _SIGNS_UNLISTED if preamble or not candidate.value.form else _SIGNS_ONLY
+            score += (1 - score) * (_SIGNS_INTRODUCED if introduced else alone) * belief
+        elif others_sign and candidate.value.form:
+            score *= _DOES_NOT_SIGN
+        yield score, candidate
 
 
 def _signs(text: str, mention: Mention) -> bool:
