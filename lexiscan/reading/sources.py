@@ -13,6 +13,9 @@ from lexiscan.reading import settings
 from lexiscan.reading.containers import Member, is_container, list_members
 from lexiscan.reading.errors import ReadError
 
+# The way in through archives and e-mails: at each level, the container's name and the member's index.
+Route = tuple[tuple[str, int], ...]
+
 _LITTER = frozenset({".ds_store", "__macosx", "thumbs.db", "desktop.ini", "icon\r", ".git", ".trashes", "$recycle.bin"})
 
 
@@ -22,8 +25,7 @@ class Source:
 
     name: str
     path: Path
-    # The way in through archives and e-mails: at each level, the container's name and the member's index.
-    inside: tuple[tuple[str, int], ...] = ()
+    inside: Route = ()
     problem: str | None = None
 
     def read_bytes(self) -> bytes:
@@ -31,9 +33,7 @@ class Source:
             raise ReadError(self.problem)
         try:
             if self.inside:
-                return _load(
-                    _members(self.path, _version(self.path), self.inside[:-1], self.inside[-1][0]), self.inside[-1][1]
-                )
+                return _load(self.path, _version(self.path), self.inside)
             settings.FILE_SIZE.check(_version(self.path)[0] / settings.MEGABYTE, "The file is")
             return self.path.read_bytes()
         except OSError as error:
@@ -101,13 +101,12 @@ def _version(path: Path) -> tuple[int, ...]:
     return status.st_size, status.st_mtime_ns, status.st_ino, os.getpid()
 
 
-@lru_cache(maxsize=2)
-def _members(path: Path, version: tuple[int, ...], inside: tuple[tuple[str, int], ...], name: str) -> list[Member]:
+@lru_cache(maxsize=3)
+def _members(path: Path, version: tuple[int, ...], inside: Route, name: str) -> list[Member]:
     """The last containers stay open: listing one again for each of its files would take quadratic time."""
     if not inside:
         return list_members(_ClosesItself(path), name)
-    outer_name, index = inside[-1]
-    return list_members(io.BytesIO(_load(_members(path, version, inside[:-1], outer_name), index)), name)
+    return list_members(io.BytesIO(_load(path, version, inside)), name)
 
 
 class _ClosesItself(io.FileIO):
@@ -115,7 +114,9 @@ class _ClosesItself(io.FileIO):
         self.close()
 
 
-def _load(members: list[Member], index: int) -> bytes:
+def _load(path: Path, version: tuple[int, ...], inside: Route) -> bytes:
+    container, index = inside[-1]
+    members = _members(path, version, inside[:-1], container)
     if index >= len(members):
         raise ReadError("The archive was changed while it was being read.")
     settings.FILE_SIZE.check(members[index].size / settings.MEGABYTE, "The file is")

@@ -1,6 +1,7 @@
 """Scans, read by the real Tesseract."""
 
 import json
+import time
 
 import pymupdf
 import pytest
@@ -164,6 +165,23 @@ def test_a_ruled_table_is_read_by_rows(make):
         for x in range(3):
             page.draw_rect((72 + 150 * x, 200 + 24 * y, 222 + 150 * x, 224 + 24 * y))
     assert read_page(make.scan(make.picture(page))).text == "\n".join(" ".join(row) for row in rows)
+
+
+@pytest.mark.parametrize("kept", [0, 0.5])
+def test_a_scan_whose_picture_is_damaged_is_reported(make, kept):
+    pdf = make.prose().parent
+    xref = make.scan(pdf=pdf).get_images()[0][0]
+    jpeg = pdf.xref_stream_raw(xref)
+    pdf.update_stream(xref, jpeg[: int(len(jpeg) * kept)] or b"junk", compress=False)
+    pdf.xref_set_key(xref, "Filter", "/DCTDecode")
+    (warning,) = read(pdf.tobytes(), "a.pdf").warnings
+    assert (warning.code, "damaged" in warning.message) == ("unreadable_page", True)
+
+
+def test_a_file_that_takes_too_long_is_stopped(make, monkeypatch):
+    monkeypatch.setenv("LEXISCAN_MAX_FILE_SECONDS", "1")
+    with pytest.raises(ReadError, match="limit of 1 seconds"):
+        read(make.pdf([], []), "a.pdf", on_page=lambda done, total: time.sleep(1.1))
 
 
 def test_an_illegible_page_is_flagged(make):

@@ -47,7 +47,7 @@ def _open(data: bytes) -> tuple[Image.Image, int]:
     try:
         with warnings.catch_warnings():
             # Pillow only warns when a TIFF's list of pages is cut short.
-            warnings.filterwarnings("error", "Corrupt EXIF|Truncated File|Possibly corrupt")
+            warnings.filterwarnings("ignore" if opener else "error", "Corrupt EXIF|Truncated File|Possibly corrupt")
             image = (opener or TiffImagePlugin.TiffImageFile)(io.BytesIO(data))
             frames = 1 if opener else _count_frames(image)
     except Exception as error:  # a damaged header can raise nearly anything

@@ -18,7 +18,9 @@ from lexiscan.reading.layout.lines import Sheet
 from lexiscan.reading.paged import PageWork
 
 _KEPT_TEXT_PAGES = 40  # about 15 MB; saves parsing a page again when a box is wanted
-_DAMAGE = re.compile(r"(?i)error|corrupt|premature|cannot (?:load|find object|read|decode)|not a stream")
+# MuPDF carries on past damage, and tells of it only in its log.
+_LOST_DATA = re.compile(r"(?i)zlib error|premature end|truncated|jpeg error|not a stream|cannot decode")
+_ANY_FAULT = re.compile(r"(?i)error|corrupt|premature|cannot (?:load|find object|read|decode)|not a stream")
 _PDF_ERRORS = (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase)
 
 # MuPDF would print its complaints on standard output, among the records.
@@ -106,14 +108,14 @@ class PdfPages:
         from lexiscan.reading.formats.pdf_scans import plan_ocr
 
         work = plan_ocr(page, layer, garbled=garbled)
-        if _complaints() and not garbled:
+        if _complains_of(_LOST_DATA) and not garbled:
             sheet.failure = "its picture is damaged"
         return work
 
     def _is_damaged(self, page: pymupdf.Page, sheet: Sheet) -> bool:
         if sheet.rows:
-            return bool(re.search(r"zlib|premature end|not a stream", pymupdf.TOOLS.mupdf_warnings()))
-        return _complaints() or not all(map(self._pdf.xref_is_stream, page.get_contents()))
+            return _complains_of(_LOST_DATA)
+        return _complains_of(_ANY_FAULT) or not all(map(self._pdf.xref_is_stream, page.get_contents()))
 
     def count_scans(self) -> int:
         """Estimate how many pages need OCR from the fonts and pictures that they list, parsing few of them."""
@@ -127,5 +129,5 @@ class PdfPages:
         return has_pictures(page) or not page.get_fonts()
 
 
-def _complaints() -> bool:
-    return _DAMAGE.search(pymupdf.TOOLS.mupdf_warnings()) is not None
+def _complains_of(fault: re.Pattern[str]) -> bool:
+    return fault.search(pymupdf.TOOLS.mupdf_warnings()) is not None

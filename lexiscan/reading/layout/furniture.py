@@ -46,7 +46,8 @@ def _remove_page_numbers(sheets: list[Sheet]) -> None:
         for index, row in [(index, row) for index, row in enumerate(sheet.rows) if len(row.text) < 20]:
             if match := PAGE_NUMBER.fullmatch(row.text):
                 value = int(match["number"]) if match["number"].isdigit() else _ROMAN.get(match["number"], -2)
-                found.append((page, index, rows_before + index, value, match))
+                if value < max(1000, len(sheets) + 100):  # years count on too
+                    found.append((page, index, rows_before + index, value, match))
         rows_before += len(sheet.rows)
     for at in reversed(range(len(found))):
         page, index, place, value, match = found[at]

@@ -30,54 +30,62 @@ def usual_pitch(rows: list[Row]) -> float:
 def runs_on(before: Row | None, above: Row, below: Row, pitch: float) -> bool:
     """Say whether `below` goes on with the paragraph of `above`. `before` is that paragraph's line before."""
     text, following = above.text, below.text
-    height = above.y1 - above.y0
+    last, height = text[-1], above.y1 - above.y0
     step = pitch if below.after_jump else (below.y1 - above.y1) / (height or 1)
-    last = text[-1]
     finished = last in _MAY_END_ITEM and _ENDS_ITEM.search(text, max(len(text) - 9, 0)) is not None
     if finished and last == "." and _ends_in_abbreviation(text, following):
         finished = False
+
+    # Lower case, unless it is an item's letter, nearly always goes on from the line above.
     if following[0].islower() and not (following[1:2] in ".)" or (following[0] in "ivx" and MARKER.match(following))):
         if finished:
             return step < 1.3 * pitch and ((last == "." and len(text) >= 45) or _is_full(before, above, below))
-        if len(below.cells) > 1 and _is_table_row(below) and (before is None and len(text) < 80):
-            return False
-        if before is not None:
-            return True
-        return 0 < step < 3.2 and not _is_list(above, below)
+        return before is not None or (0 < step < 3.2 and not _is_list(above, below))
     if last == SOFT_HYPHEN:
         return True
+
+    # Otherwise the two must be as close as the lines of a paragraph are.
     if before and not above.after_jump:
         pitch = max(pitch, min((above.y1 - before.y1) / (height or 1), 2.5))
     ends_mid_phrase = not finished and (last == "," or text[text.rfind(" ") + 1].islower()) and len(text) >= 45
-    if not 0 < step < (max(1.3 * pitch, 1.75) if ends_mid_phrase else 1.3 * pitch) or SIGNING_LABEL.match(following):
+    if not 0 < step < max(1.3 * pitch, 1.75 if ends_mid_phrase else 0) or SIGNING_LABEL.match(following):
         return False
-    if (len(above.cells) > 1 and _is_table_row(above)) or (len(below.cells) > 1 and _is_table_row(below)):
+    if _is_table_row(above) or _is_table_row(below):
         return False
-    marked = MARKER.match(following) is not None
-    full = _is_full(before, above, below)
-    if finished:
-        indented = below.x0 > above.x0 + 0.5 * height and (before is not None or not MARKER.match(text))
-        return full and not (marked or _FIELD.match(following) or (len(text) < 45 if below.after_jump else indented))
-    if last == "." or (
-        text.rpartition(" ")[2] in DANGLING_WORDS and len(text) > _SHORTEST_FULL_LINE and (full or not marked)
-    ):
+    return _follows_stop(before, above, below) if finished else _follows_open_line(before, above, below)
+
+
+def _follows_stop(before: Row | None, above: Row, below: Row) -> bool:
+    """A new sentence stays in the paragraph only if the line was full and nothing marks a fresh start."""
+    if MARKER.match(below.text) or _FIELD.match(below.text) or not _is_full(before, above, below):
+        return False
+    if below.after_jump:
+        return len(above.text) >= 45
+    hangs = before is None and MARKER.match(above.text) is not None
+    return hangs or below.x0 <= above.x0 + 0.5 * (above.y1 - above.y0)
+
+
+def _follows_open_line(before: Row | None, above: Row, below: Row) -> bool:
+    text, following = above.text, below.text
+    if text[-1] == ".":  # an abbreviation
         return True
-    if last == "," and len(text) >= 70 and not marked and below.x0 < above.x0 + height:
+    marked, full = MARKER.match(following) is not None, _is_full(before, above, below)
+    if text.rpartition(" ")[2] in DANGLING_WORDS and len(text) > _SHORTEST_FULL_LINE and (full or not marked):
         return True
-    if not marked and (following[0].islower() or (below.after_jump and _is_cut_off(before, text, following))):
-        return True  # a page may end early, as one printed from the web does
+    if not marked:
+        after_comma = text[-1] == "," and len(text) >= 70 and below.x0 < above.x0 + above.y1 - above.y0
+        if after_comma or following[0].islower() or (below.after_jump and _is_cut_off(before, text, following)):
+            return True
     return full and not _parts_blocks(before, above, below, marked)
 
 
 def _is_cut_off(before: Row | None, text: str, following: str) -> bool:
+    """A page may end in mid-sentence on a short line, as one printed from the web does."""
+    if following.isupper():
+        return False
     if before is None:
-        return (
-            text[-1].islower()
-            and sum(word.islower() for word in text.split()) > 1
-            and not following.istitle()
-            and not following.isupper()
-        )
-    return len(following) >= 45 and not following.isupper() and not text.endswith(("]", "*"))
+        return text[-1].islower() and sum(word.islower() for word in text.split()) > 1 and not following.istitle()
+    return len(following) >= 45 and not text.endswith(("]", "*"))
 
 
 def _ends_in_abbreviation(text: str, following: str) -> bool:
@@ -88,7 +96,9 @@ def _ends_in_abbreviation(text: str, following: str) -> bool:
 
 
 def _is_list(above: Row, below: Row) -> bool:
-    """Short lines in lower case, one under another, are items such as web addresses."""
+    """Table rows, and short items such as web addresses, may open in lower case too."""
+    if len(above.text) < 80 and _is_table_row(below):
+        return True
     return above.text[0].islower() and len(above.text) < 45 and not _is_full(None, above, below)
 
 
@@ -125,6 +135,8 @@ def _parts_blocks(before: Row | None, above: Row, below: Row, marked: bool) -> b
 
 def _is_table_row(row: Row) -> bool:
     """A number set off from its clause, or the loose spacing of justified text, does not make a table."""
+    if len(row.cells) == 1:
+        return False
     cells = row.cells[1:] if MARKER.fullmatch(row.cells[0].text) else row.cells
     if len(cells[-1].text) > 45:
         return False
