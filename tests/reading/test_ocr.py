@@ -184,6 +184,29 @@ def test_a_file_that_takes_too_long_is_stopped(make, monkeypatch):
         read(make.pdf([], []), "a.pdf", on_page=lambda done, total: time.sleep(1.1))
 
 
+@pytest.mark.parametrize("kind", ["static", "black", "scribble"])
+def test_a_page_with_marks_but_no_words_is_not_passed_on_as_blank(make, kind):
+    image = (
+        Image.effect_noise((850, 1100), 90)
+        if kind == "static"
+        else Image.new("L", (850, 1100), 255 * (kind != "black"))
+    )
+    if kind == "scribble":
+        ImageDraw.Draw(image).line([(200 + 20 * step, 400 + step * 37 % 90) for step in range(20)], fill=0, width=3)
+    pdf = make.prose().parent
+    make.scan(image, pdf, dpi=100)
+    (warning,) = read(pdf.tobytes(), "a.pdf").warnings
+    assert warning.message.startswith("Page 2 ")
+
+
+def test_white_headings_on_a_dark_band_are_read(make):
+    page = make.page((80, 240, "Licence"), (300, 240, "$1,200"))
+    page.draw_rect((72, 200, 500, 222), fill=(0.1, 0.1, 0.3))
+    for x, heading in ((80, "Service"), (300, "Annual fee")):
+        page.insert_text((x, 215), heading, color=(1, 1, 1))
+    assert read_page(make.scan(make.picture(page))).text == "Service Annual fee\nLicence $1,200"
+
+
 def test_an_illegible_page_is_flagged(make):
     pdf = make.prose().parent
     make.scan(make.picture(dpi=36).resize((1653, 2339), Image.Resampling.BICUBIC), pdf)

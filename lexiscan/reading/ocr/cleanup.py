@@ -47,6 +47,18 @@ def clean_page(picture: Picture, extra_turns: int = 0) -> Cleaned | None:
     return Cleaned(picture, height, lettering.count, dusted is not None)
 
 
+def is_blank(picture: Picture) -> bool:
+    """Say whether a page without words shows nothing else either. Its edges may have punch holes and shadows."""
+    height, width = picture.grey.shape
+    if min(height, width) < 8:
+        return True
+    middle = _flatten(picture.grey)[height // 8 : -height // 8, width // 8 : -width // 8]
+    tones = measure_tones(middle)
+    _, _, stats, _ = cv2.connectedComponentsWithStats((middle < tones.level(0.45)).view(np.uint8))
+    has_drawing = (stats[1:, 2:4].min(axis=1) > max(height, width) / 60).any()
+    return tones.paper > 80 and tones.grain < 20 and not has_drawing
+
+
 def _flatten(grey: Grey) -> Grey:
     """Divide out shadows and stains, where the paper is not one even shade."""
     height, width = grey.shape
@@ -54,12 +66,40 @@ def _flatten(grey: Grey) -> Grey:
     darkest, usual, lightest = np.percentile(small[::2, ::2], (0.1, 50, 99.9))
     if usual < 100 and lightest - usual > 2 * (usual - darkest) and np.mean(small > usual + 40) < 0.2:
         grey, small = 255 - grey, 255 - small  # a negative
+    elif bands := _dark_bands(small, usual):
+        grey = grey.copy()
+        for band in bands:
+            _reverse(grey, 4 * band + 2, usual)
+        small = cv2.resize(grey, small.shape[::-1], interpolation=cv2.INTER_AREA)
     span = max(max(small.shape) // 50, 3) | 1
     paper = cv2.morphologyEx(cv2.blur(small, (2, 2)), cv2.MORPH_CLOSE, np.ones((span, span), np.uint8))
     if np.ptp(np.percentile(paper[::4, ::4], (1, 99))) < 10:
         return grey
     paper = cv2.resize(cv2.blur(paper, (span, span)), (width, height), interpolation=cv2.INTER_LINEAR)
     return cv2.divide(grey, np.maximum(paper, 30), scale=235)
+
+
+def _dark_bands(small: Grey, paper: float) -> list[Grey]:
+    """Return the corners of each dark bar with light lettering on it, such as a table's heading."""
+    dark = (small < 0.55 * paper).view(np.uint8)
+    bands = []
+    for outline in cv2.findContours(dark, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        if (area := cv2.contourArea(outline)) < small.size / 1500:
+            continue
+        box, (x, y, width, height) = cv2.minAreaRect(outline), cv2.boundingRect(outline)
+        is_bar = area > 0.85 * box[1][0] * box[1][1] and 6 < min(box[1]) < max(small.shape) / 12
+        if is_bar and 0.65 < dark[y : y + height, x : x + width].sum() / (box[1][0] + 1) / (box[1][1] + 1) < 0.985:
+            bands.append(cv2.boxPoints(box))
+    return bands
+
+
+def _reverse(grey: Grey, corners: Grey, paper: float) -> None:
+    mask = cv2.fillConvexPoly(np.zeros_like(grey), corners.round().astype(np.int32), (1,))
+    inside = mask.view(bool)
+    ground = float(np.median(grey[inside]))
+    lettering = np.clip((grey[inside] - ground) / max(paper - ground, 1), 0, 1)
+    grey[inside] = paper * (1 - lettering)
+    cv2.polylines(grey, [corners.round().astype(np.int32)], True, (paper,), 9)
 
 
 def _stretch(grey: Grey, tones: Tones) -> Grey:

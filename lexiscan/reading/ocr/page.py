@@ -8,7 +8,7 @@ import numpy as np
 
 from lexiscan.reading.errors import ReadError
 from lexiscan.reading.layout.lines import Box, Line, Row, Sheet, compose, group_rows, invert, join_words, make_row
-from lexiscan.reading.ocr.cleanup import Cleaned, clean_page
+from lexiscan.reading.ocr.cleanup import Cleaned, clean_page, is_blank
 from lexiscan.reading.ocr.engine import AUTOMATIC_LAYOUT, ONE_BLOCK, Word, recognise
 from lexiscan.reading.ocr.picture import Picture
 from lexiscan.reading.ocr.repair import repair_figures, repair_words
@@ -22,7 +22,7 @@ _STRAY_MARKS = 25  # punch holes, staples and smudges leave a page blank
 
 def read_picture(picture: Picture) -> Sheet:
     if not (page := clean_page(picture)):
-        return Sheet([], 0)
+        return _wordless(picture, 0)
     try:
         lines = _recognise(page)
         if _confidence(lines) < _DOUBTFUL and (turns := _better_turn(page, _confidence(lines))):
@@ -34,10 +34,14 @@ def read_picture(picture: Picture) -> Sheet:
         return Sheet([], 0, failure=str(error))
     sheet = _sheet([kept for line in lines if (kept := _without_noise(line, page.letter_height))], page)
     if not sheet.rows or (page.letters <= _STRAY_MARKS and _confidence(lines) < 0.45):
-        return Sheet([], 0, failure=NO_WORDS if page.letters > _STRAY_MARKS else None)
+        return _wordless(picture, page.letters)
     # Lines thrown away as noise count too: they may have been words.
     sheet.confidence = round(_confidence(lines), 3)
     return sheet
+
+
+def _wordless(picture: Picture, letters: int) -> Sheet:
+    return Sheet([], 0, failure=None if letters <= _STRAY_MARKS and is_blank(picture) else NO_WORDS)
 
 
 def _recognise(page: Cleaned) -> list[list[Word]]:
