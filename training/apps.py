@@ -15,6 +15,8 @@ class TrainingConfig(AppConfig):
         register_job(JobKind("evaluate", "Scoring the models", "training.audit.evaluation.evaluation_job"))
         register_job(JobKind("sample", "Choosing sentences", "training.sampling.rounds.sampling_job"))
         register_job(JobKind("records", "Making records", "training.records.services.records_job", Queue.READ))
+        register_job(JobKind("doubts", "Looking for slips", "training.doubts.services.doubts_job", Queue.TRANSFORMER))
+        register_poll("training.doubts.services.doubts_poll")
         register_poll("training.runs.triggers.training_poll")
         register_poll("training.sampling.rounds.sampling_poll")
         register_poll("training.records.services.records_poll")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from annotation.agreement.files import agreement_in_files
-from annotation.agreement.findings import DEFAULT_THRESHOLD, TITLES, confusion_in_words
+from annotation.agreement.findings import DEFAULT_THRESHOLD, TITLES, arrow_of, confusion_in_words
 from annotation.errors import RefusedError
 from models.agreement.report import Json
 
@@ -46,8 +46,8 @@ def _figure(row: Json, name: str) -> str:
     if row.get(name) is None:
         return "undefined"
     interval, trend = row["details"][name]["interval"], row["details"][name]["trend"]
-    arrow = {"rising": " ↑", "falling": " ↓", "steady": " →"}[trend["direction"]] if trend else ""
-    return f"{row[name]:.3f}" + (" ({:.2f} to {:.2f})".format(*interval) if interval else "") + arrow
+    parts = f"{row[name]:.3f}", interval and "({:.2f} to {:.2f})".format(*interval), arrow_of(trend)
+    return " ".join(filter(None, parts))
 
 
 def _table(rows: list[list[str]]) -> Iterator[str]:

@@ -90,6 +90,10 @@ def with_quotations(report: Json, texts: Mapping[int, str]) -> Json:
     return report | {"confusions": confusions}
 
 
+def arrow_of(trend: Json | None) -> str:
+    return {"rising": "↑", "falling": "↓", "steady": "→"}[trend["direction"]] if trend else ""
+
+
 def confusion_in_words(kind: str, labels: list[str]) -> str:
-    wording = {"missed": "{} marked by only one", "extent": "{} with other words in the mark", "label": "{} or {}"}
+    wording = {"missed": "{} marked by only one", "extent": "{} marked with more or fewer words", "label": "{} or {}"}
     return wording[kind].format(*labels)

@@ -1,16 +1,18 @@
 from typing import Any
 
 from django.db.models import F, QuerySet
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.generics import ListAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.agreement.services import agreement_measure
 from annotation.api import serializers
 from annotation.api.base import ProjectEndpoint, accepted
-from annotation.jobs.services import job_enqueue
 from annotation.labelling.queue import unopened
 from annotation.models import AgreementPoint, Annotation, Origin, Task
+from annotation.studio.sync import sync_request
 
 
 class Queue(ProjectEndpoint, ListAPIView[Any]):
@@ -41,7 +43,15 @@ class Agreement(ProjectEndpoint, ListAPIView[Any]):
         return self.project.agreement_points.order_by("-pk")
 
 
+class AgreementReport(ProjectEndpoint):
+    """Every figure as it is now, in the shape that `lexiscan agreement --json` prints."""
+
+    @extend_schema(responses=OpenApiTypes.OBJECT)
+    def get(self, request: Request, slug: str) -> Response:
+        return Response(agreement_measure(self.project))
+
+
 class Sync(ProjectEndpoint):
     @extend_schema(request=None, responses={202: serializers.JobSerializer})
     def post(self, request: Request, slug: str) -> Response:
-        return accepted(job_enqueue(self.project, "sync"))
+        return accepted(sync_request(self.project))

@@ -113,8 +113,8 @@ class AnnotationSerializer(serializers.ModelSerializer[Annotation]):
     class Meta:
         model = Annotation
         fields = [
-            *("id", "document", "start", "text", "spans", "bio", "author"),
-            *("origin", "outcome", "problem", "prefilled", "seconds", "created_at"),
+            *("id", "document", "sentence", "start", "text", "spans", "bio", "author", "annotator", "current"),
+            *("origin", "outcome", "problem", "prefilled", "independent", "seconds", "created_at"),
         ]
 
 

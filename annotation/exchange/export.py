@@ -1,42 +1,100 @@
 """Writes each sentence's settled answer, one piece at a time."""
 
 import json
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from importlib.util import find_spec
+from itertools import pairwise
+from typing import Any
 
+from annotation.errors import RefusedError
+from annotation.exchange.docbin import docbin_pieces
+from annotation.exchange.placing import TOKENIZED
+from annotation.labelling.results import result_from_spans
 from annotation.labelling.truth import BY_PEOPLE, Truth, truths
 from annotation.models import Origin, Project
 from models.text.bio import spans_to_bio
 from models.text.tokens import tokenize
 
 
-def _words_and_tags(truth: Truth) -> tuple[list[str], list[str]]:
-    tokens = tokenize(truth.sentence.text)
-    return [truth.sentence.text[start:end] for start, end in tokens], spans_to_bio(tokens, truth.spans)
+@dataclass(frozen=True)
+class Row:
+    truth: Truth
+    document: str
+    looked_for: list[str]
+    tokenized: bool
+
+    def words_and_tags(self) -> tuple[list[str], list[str]]:
+        """Words that came in one by one go out the same. A word is cut where a span ends in it, so none is widened."""
+        text, spans = self.truth.sentence.text, self.truth.spans
+        edges = sorted({0, len(text), *(edge for span in spans for edge in span[:2])})
+        cut = _at_spaces if self.tokenized else tokenize
+        tokens = [(first + a, first + b) for first, stop in pairwise(edges) for a, b in cut(text[first:stop])]
+        return [text[start:end] for start, end in tokens], spans_to_bio(tokens, spans)
+
+    def about(self) -> dict[str, Any]:
+        return {
+            "document": self.document,
+            "start": self.truth.sentence.offset,
+            "text": self.truth.sentence.text,
+            "origin": self.truth.origin,
+            "looked_for": self.looked_for,
+        }
 
 
-def _conll(truth: Truth, document: str) -> str:
-    return "".join(f"{word}\t{tag}\n" for word, tag in zip(*_words_and_tags(truth), strict=True)) + "\n"
+def _at_spaces(text: str) -> list[tuple[int, int]]:
+    return [word.span() for word in re.finditer(r"\S+", text)]
 
 
-def _json_line(truth: Truth, document: str) -> str:
-    words, tags = _words_and_tags(truth)
-    row = {
-        "document": document,
-        "start": truth.sentence.offset,
-        "text": truth.sentence.text,
-        "spans": [{"start": span.start, "end": span.end, "label": span.label} for span in truth.spans],
-        "tokens": words,
-        "ner_tags": tags,
-        "origin": truth.origin,
-        "unknown": sorted(truth.unknown),
-    }
-    return json.dumps(row) + "\n"
+def _conll(rows: Iterable[Row]) -> Iterator[str]:
+    for row in rows:
+        yield "".join(f"{word}\t{tag}\n" for word, tag in zip(*row.words_and_tags(), strict=True)) + "\n"
 
 
-WRITERS: dict[str, Callable[[Truth, str], str]] = {"conll": _conll, "jsonl": _json_line}
+def _json_lines(rows: Iterable[Row]) -> Iterator[str]:
+    for row in rows:
+        words, tags = row.words_and_tags()
+        spans = [{"start": span.start, "end": span.end, "label": span.label} for span in row.truth.spans]
+        marks = {"spans": spans, "tokens": words, "ner_tags": tags, "unknown": sorted(row.truth.unknown)}
+        yield json.dumps(row.about() | marks) + "\n"
+
+
+def _label_studio(rows: Iterable[Row]) -> Iterator[str]:
+    yield "["
+    for number, row in enumerate(rows):
+        result = result_from_spans(row.truth.sentence.text, row.truth.spans)
+        yield ("," if number else "") + "\n" + json.dumps({"data": row.about(), "annotations": [{"result": result}]})
+    yield "\n]\n"
+
+
+WRITERS: dict[str, Callable[[Iterable[Row]], Iterator[str]]] = {
+    "conll": _conll,
+    "jsonl": _json_lines,
+    "label-studio": _label_studio,
+}
+ENDINGS = {"conll": "conll", "jsonl": "jsonl", "label-studio": "json", "docbin": "spacy"}
+
+
+def _rows(project: Project, *, weak: bool) -> Iterator[Row]:
+    names, labels = dict(project.documents.values_list("pk", "name")), project.label_names()
+    imported = project.documents.filter(family__imported=True, **{f"text__layout__{TOKENIZED}": True})
+    tokenized = set(imported.values_list("pk", flat=True))
+    for truth in truths(project, origins=(*BY_PEOPLE, Origin.WEAK) if weak else BY_PEOPLE):
+        looked_for = [label for label in labels if label not in truth.unknown]
+        yield Row(truth, names[truth.document_id], looked_for, truth.document_id in tokenized)
 
 
 def labels_export(project: Project, format: str, *, weak: bool = False) -> Iterator[str]:
-    names = dict(project.documents.values_list("pk", "name"))
-    for truth in truths(project, origins=(*BY_PEOPLE, Origin.WEAK) if weak else BY_PEOPLE):
-        yield WRITERS[format](truth, names[truth.document_id])
+    return WRITERS[format](_rows(project, weak=weak))
+
+
+def export_bytes(project: Project, format: str, *, weak: bool = False) -> Iterator[bytes]:
+    """Refuses at once, so that no download breaks off."""
+    if format in WRITERS:
+        return map(str.encode, labels_export(project, format, weak=weak))
+    if format not in ENDINGS:
+        raise RefusedError(f"The format must be one of {', '.join(ENDINGS)}.")
+    if not find_spec("spacy"):
+        raise RefusedError("A DocBin needs spaCy. Install it with `pip install 'lexiscan[spacy]'`.")
+    return docbin_pieces((row.truth.sentence.text, *row.words_and_tags()) for row in _rows(project, weak=weak))

@@ -27,7 +27,7 @@ def task_next(project: Project, user: User, *, labels: list[str] | None = None) 
     unfinished = own.first()
     if unfinished and not (unfinished.postponed_at and unfinished.postponed_at > timezone.now() - POSTPONE_FOR):
         return unfinished
-    task = _second_turn(project, user) or _first_turn(project)
+    task = _second_turn(project, user) or first_turn(project)
     if task is None:
         return unfinished
     _hand_out(project, task, user, labels or project.label_names())
@@ -39,10 +39,10 @@ def _second_turn(project: Project, user: User) -> Task | None:
     return project.tasks.filter(~Exists(seen), state=TaskState.QUEUED, turn__gt=0).order_by("pk").first()
 
 
-def _first_turn(project: Project) -> Task | None:
+def first_turn(project: Project) -> Task | None:
     waiting = project.tasks.filter(state=TaskState.QUEUED, turn=0).order_by("rank", "pk")
     audit = waiting.filter(purpose=Purpose.AUDIT).first() if project.audit_percent else None
-    if audit and _is_due(project, "audit_credit", project.audit_percent):
+    if audit and is_due(project, "audit_credit", project.audit_percent):
         return audit
     requested = waiting.filter(purpose=Purpose.REQUESTED).first()
     return requested or waiting.filter(purpose=Purpose.SAMPLED).first() or _stopgap(project) or audit
@@ -60,7 +60,7 @@ def _stopgap(project: Project) -> Task | None:
 
 def _hand_out(project: Project, task: Task, user: User, names: list[str]) -> None:
     doubled = (
-        task.turn == 0 and _has_colleague(project, user) and _is_due(project, "double_credit", project.double_percent)
+        task.turn == 0 and _has_colleague(project, user) and is_due(project, "double_credit", project.double_percent)
     )
     task.blind = task.blind or doubled
     task.prefill = [] if task.blind else [span for span in task.prefill if span[2] in names]
@@ -80,21 +80,26 @@ def _has_colleague(project: Project, user: User) -> bool:
     return User.objects.filter(has_access, takes_part, is_active=True).exclude(pk=user.pk).exists()
 
 
-def _is_due(project: Project, account: str, percent: int) -> bool:
+def is_due(project: Project, account: str, percent: int) -> bool:
     """True for exactly `percent` of the calls, evenly spread."""
     due, credit = divmod(getattr(project, account) + percent, 100)
-    Project.objects.filter(pk=project.pk).update(**{account: credit})
+    setattr(project, account, credit)
+    project.save(update_fields=[account])
     return bool(due)
 
 
 def _add_turn(task: Task, *, reason: str) -> None:
     last = Task.objects.filter(sentence=task.sentence_id, kind=task.kind).latest("turn")
-    Task.objects.create(
+    turn_after(task, last.turn, reason=reason).save()
+
+
+def turn_after(task: Task, last_turn: int, *, reason: str) -> Task:
+    return Task(
         project_id=task.project_id,
         sentence_id=task.sentence_id,
         kind=task.kind,
         purpose=task.purpose,
-        turn=last.turn + 1,
+        turn=last_turn + 1,
         reason=reason,
         prefill=task.prefill,
         chosen_by=task.chosen_by,

@@ -2,16 +2,17 @@
 
 import unicodedata
 from collections.abc import Collection, Iterable
-from itertools import pairwise
 from typing import Any
 
+from annotation.errors import RefusedError
+from annotation.exchange.formats.texts import overlaps_in, trimmed
 from models.text.spans import Span
 
 CONTROL = "label"
 TARGET = "text"
 
 
-class ResultError(ValueError):
+class ResultError(RefusedError):
     """The message never quotes the contract."""
 
 
@@ -38,29 +39,33 @@ def spans_from_result(text: str, result: Any, labels: Collection[str]) -> list[S
     if not isinstance(result, list) or not all(isinstance(item, dict) for item in result):
         raise ResultError("The result is not a list of marks.")
     # The editor lets people draw relations between marks. They say nothing against the marks themselves.
-    spans = sorted({_span(text, item, labels) for item in result if item.get("type") != "relation"})
-    for earlier, later in pairwise(spans):
-        if earlier.overlaps(later):
-            raise ResultError(f"Two marks overlap ({earlier.label} and {later.label}).")
-    return spans
+    return apart({_span(text, item, labels) for item in result if item.get("type") != "relation"})
+
+
+def apart(spans: Iterable[Span]) -> list[Span]:
+    ordered = sorted(spans)
+    if clash := overlaps_in(ordered):
+        raise ResultError(f"Two marks overlap ({clash[0].label} and {clash[1].label}).")
+    return ordered
+
+
+def checked_span(text: str, span: Span, labels: Collection[str]) -> Span:
+    if span.label not in labels:
+        raise ResultError(f"The project has no label {span.label[:60]!r}.")
+    if not 0 <= span.start < span.end <= len(text):
+        raise ResultError("A mark lies outside the sentence.")
+    if text[span.start : span.end].isspace():
+        raise ResultError("A mark covers only spaces.")
+    return trimmed(text, span)
 
 
 def _span(text: str, item: dict[str, Any], labels: Collection[str]) -> Span:
     match item:
         case {"to_name": "text", "value": {"start": int(start), "end": int(end), "labels": [str(label)]}}:
-            pass
+            span = checked_span(text, Span(start, end, label), labels)
         case _:
             raise ResultError("A mark lacks its place in the sentence, or does not have exactly one label.")
-    if label not in labels:
-        raise ResultError(f"The project has no label {label[:60]!r}.")
-    if not 0 <= start < end <= len(text):
-        raise ResultError("A mark lies outside the sentence.")
-    marked = text[start:end]
-    if marked.isspace():
-        raise ResultError("A mark covers only spaces.")
-    start += len(marked) - len(marked.lstrip())
-    end = start + len(marked.strip())
     # The editor snaps a mark to words, and takes a currency sign for none.
-    if start and text[start].isdigit() and unicodedata.category(text[start - 1]) == "Sc":
-        start -= 1
-    return Span(start, end, label)
+    if span.start and text[span.start].isdigit() and unicodedata.category(text[span.start - 1]) == "Sc":
+        return span._replace(start=span.start - 1)
+    return span

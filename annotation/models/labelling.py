@@ -72,7 +72,6 @@ class Task(models.Model):
     """Set once the task was sent to a team's own Label Studio, which hands out the lowest score first."""
     draft = models.JSONField(null=True)
     """Unfinished work, kept in case Label Studio loses it. It is never a label."""
-    studio_draft_id = models.PositiveIntegerField(null=True)
     studio_seen_at = models.DateTimeField(null=True)
     """When Label Studio made the last change that we stored; an older one that arrives late is ignored."""
 

@@ -11,6 +11,7 @@ from django.utils.text import slugify
 
 from annotation.errors import RefusedError
 from annotation.models import Kind, Label, LabelSet, Member, Project, Role
+from annotation.review.cases import cases_refresh
 
 DEFAULT_DEFINITIONS = {
     "PARTY": "The full name of a person or organisation that enters into the contract, without its role.",
@@ -84,6 +85,7 @@ def label_name(typed: str) -> str:
     return re.sub(r"[\s-]+", "_", typed.strip()).upper()
 
 
+@transaction.atomic
 def label_add(project: Project, *, name: str, definition: str = "") -> Label:
     """Add an entity label, or bring back a retired one. "notice period" becomes NOTICE_PERIOD."""
     name = label_name(name)
@@ -95,9 +97,11 @@ def label_add(project: Project, *, name: str, definition: str = "") -> Label:
         raise RefusedError(f"A project can have at most {MAX_LABELS} labels.")
     if any(other.title == label.title for other in others):
         raise RefusedError(f"There is already a label shown as {label.title}.")
-    label.retired = False
+    returning, label.retired = label.retired, False
     label.definition = definition or label.definition or DEFAULT_DEFINITIONS.get(name, "")
     save_checked(label)
+    if returning:
+        cases_refresh(project_lock(project))
     return label
 
 
@@ -107,6 +111,7 @@ def label_retire(label: Label) -> None:
         raise RefusedError("A project needs at least one label.")
     label.retired = True
     label.save()
+    cases_refresh(label.project)
 
 
 def label_set_of(project: Project, names: Iterable[str]) -> LabelSet:

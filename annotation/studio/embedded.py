@@ -105,19 +105,19 @@ def studio_install(say: Callable[[str], None]) -> None:
 
 
 def studio_child(listener: socket.socket) -> Child:
-    """Label Studio only mirrors our database, so one that is missing, or from another version, starts empty."""
-    data = data_folder()
-    if not (data / "label_studio.sqlite3").exists():
-        shutil.rmtree(data, ignore_errors=True)
-        data.mkdir(mode=0o700)
-        shutil.copy(environment_folder() / "empty.sqlite3", data / "copying")
-        (data / "copying").rename(data / "label_studio.sqlite3")
     # Alone in a folder, because our modules' names would hide some of Label Studio's.
-    shutil.copy(HERE / "guest.py", data / "lexiscan_guest.py")
-    secrets = {"LEXISCAN_STUDIO_TOKEN": studio_token(), "LEXISCAN_STUDIO_PASSWORD": studio_password()}
+    launcher = settings.HOME / "cache" / "studio-launcher"
+    launcher.mkdir(exist_ok=True)
+    shutil.copy(HERE / "guest.py", launcher / "lexiscan_guest.py")
+    own = {
+        "LEXISCAN_STUDIO_TOKEN": studio_token(),
+        "LEXISCAN_STUDIO_PASSWORD": studio_password(),
+        "LEXISCAN_STUDIO_EMPTY": str(environment_folder() / "empty.sqlite3"),
+    }
     command = [
         str(environment_folder() / "bin" / "python"),
         *("-m", "gunicorn", "--bind", f"fd://{listener.fileno()}", "--threads", "4", "--timeout", "300"),
-        *("--graceful-timeout", "2", "--no-control-socket", "--pythonpath", str(data), "lexiscan_guest:application()"),
+        *("--graceful-timeout", "2", "--no-control-socket", "--pythonpath", str(launcher)),
+        "lexiscan_guest:application()",
     ]
-    return Child("label-studio", command, _variables(data) | secrets, listener)
+    return Child("label-studio", command, _variables(data_folder()) | own, listener)

@@ -4,9 +4,13 @@
 """
 
 import os
+import shutil
+import sqlite3
 import sys
+from contextlib import closing
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 ACCOUNT = "lexiscan@localhost.localdomain"
@@ -58,12 +62,42 @@ def ensure_account() -> None:
         tokens.filter(user=user).update(key=token)
 
 
+def is_sound(database: Path) -> bool:
+    try:
+        with closing(sqlite3.connect(f"{database.as_uri()}?mode=rw", uri=True, timeout=60)) as connection:
+            connection.execute("SELECT count(*) FROM task")
+            return connection.execute("PRAGMA quick_check(1)").fetchone() == ("ok",)
+    except sqlite3.DatabaseError:
+        return False
+
+
+def ensure_database() -> Path:
+    """Label Studio only mirrors LexiScan's database, so one that is missing or damaged starts empty."""
+    data = Path(os.environ["LABEL_STUDIO_BASE_DATA_DIR"])
+    database = data / "label_studio.sqlite3"
+    if not is_sound(database):
+        shutil.rmtree(data, ignore_errors=True)
+        data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        shutil.copy(os.environ["LEXISCAN_STUDIO_EMPTY"], data / "copying")
+        (data / "copying").rename(database)
+    return database
+
+
 def application() -> Any:
     from django.core.wsgi import get_wsgi_application
 
+    database = ensure_database()
     start_django()
     ensure_account()
-    return get_wsgi_application()
+    serve = get_wsgi_application()
+
+    def watchful(environment: Any, start_response: Any) -> Any:
+        # Open connections would go on writing to a file that is gone. A new worker starts afresh.
+        if not database.exists():
+            os._exit(1)
+        return serve(environment, start_response)
+
+    return watchful
 
 
 if __name__ == "__main__":

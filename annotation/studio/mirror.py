@@ -3,102 +3,161 @@
 Its ids mean nothing once it has lost its data, so each copy carries our key, and one that is gone is made again.
 """
 
-from datetime import datetime
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 
-from annotation.labelling.answers import Answer, answer_store
+from annotation.labelling.answers import Change, answers_store, rows_update
 from annotation.labelling.results import result_from_spans
-from annotation.models import Annotation, Outcome, Project, Task
+from annotation.models import Annotation, Outcome, Project, Task, TaskState
 from annotation.projects.services import project_lock
 from annotation.studio.client import Studio
-from annotation.studio.screen import label_config, task_data
+from annotation.studio.copies import Json, change_in, copies_delete, is_behind
+from annotation.studio.screen import guidelines_html, label_config, task_data
 from models.text.spans import Span
 
-Json = dict[str, Any]
+RANKING = "LexiScan"
+"""The model version of every prediction in a team's own Label Studio, which sorts by one version only."""
 
 
-def _find(studio: Studio, path: str, **params: str) -> Json | None:
-    response = studio.http.get(path, params=params)
-    return None if response.status_code == 404 else response.raise_for_status().json()
+def tasks_mirrored(studio: Studio, project: Project) -> QuerySet[Task]:
+    return project.tasks.exclude(studio_score=None) if studio.own else project.tasks.exclude(assignee=None)
 
 
 def project_mirror(studio: Studio, project: Project) -> Json:
     """Return Label Studio's copy of the project, with today's labels."""
-    config = label_config(project)
-    copy = _find(studio, f"/api/projects/{project.studio_id}/") if project.studio_id else None
-    if copy is None or copy["description"] != str(project.key):
-        _project_create(studio, project, config)
-        return project_mirror(studio, project)
-    if copy["label_config"] != config:
-        studio.sdk.projects.update(copy["id"], label_config=config)
-    return copy | {"label_config": config}
+    wanted: Json = {"label_config": label_config(project, styled=studio.own)}
+    if studio.own:
+        wanted |= {"sampling": "Uncertainty sampling", "expert_instruction": guidelines_html(project)}
+    copy = project_copy(studio, project)
+    if copy is None:
+        _project_link(studio, project, wanted)
+        copy = studio.get(f"/api/projects/{project.studio_id}/")
+    if studio.own and copy["total_predictions_number"]:
+        wanted |= {"model_version": RANKING, "show_collab_predictions": True}
+    if differing := {name: value for name, value in wanted.items() if copy[name] != value}:
+        studio.sdk.projects.update(copy["id"], **differing)
+    return copy | wanted
 
 
-def _project_create(studio: Studio, project: Project, config: str) -> None:
-    made = studio.sdk.projects.create(title=f"LexiScan {project.pk}", description=str(project.key), label_config=config)
+def project_copy(studio: Studio, project: Project) -> Json | None:
+    copy = studio.find(f"/api/projects/{project.studio_id}/") if project.studio_id else None
+    return copy if copy and _is_copy_of(project, copy) else None
+
+
+def _is_copy_of(project: Project, copy: Json) -> bool:
+    return str(project.key) in (copy["description"] or "")
+
+
+def _project_link(studio: Studio, project: Project, wanted: Json) -> None:
+    """Take up a copy that was made but never recorded, or else make one."""
+    named = studio.get("/api/projects/", title="LexiScan", include="id,description", page_size=1000)["results"]
+    found = min((copy["id"] for copy in named if _is_copy_of(project, copy)), default=None)
+    if found is None:
+        description = f"Kept by LexiScan, which knows it by this key: {project.key}"
+        found = studio.sdk.projects.create(title=f"LexiScan: {project.name}"[:50], description=description, **wanted).id
     with transaction.atomic():
         # Another request may have got here first; its copy stands and ours stays empty.
         if project_lock(project).studio_id == project.studio_id:
-            Project.objects.filter(pk=project.pk).update(studio_id=made.id, studio_cursor=None)
-            project.tasks.exclude(studio_id=None).update(studio_id=None, studio_draft_id=None)
+            project_unlink(project, studio_id=found)
     project.refresh_from_db()
 
 
+def project_unlink(project: Project, *, studio_id: int | None = None) -> None:
+    Project.objects.filter(pk=project.pk).update(studio_id=studio_id, studio_cursor=None, studio_checked_at=None)
+    project.tasks.exclude(studio_id=None).update(studio_id=None)
+
+
+def prefill_result(task: Task) -> list[Json]:
+    return result_from_spans(task.sentence.content, (Span(*span) for span in task.prefill))
+
+
 def predictions_of(task: Task) -> list[Json]:
-    if not task.prefill:
-        return []
-    result = result_from_spans(task.sentence.content, (Span(*span) for span in task.prefill))
-    return [{"model_version": task.chosen_by, "result": result}]
+    return [{"model_version": task.chosen_by, "result": prefill_result(task)}] if task.prefill else []
 
 
-def _as_import(task: Task) -> Json:
-    answers = task.annotations.filter(current=True).exclude(outcome=Outcome.DELETED)
+def _as_import(task: Task, answers: Iterable[Annotation], accounts: dict[str, int]) -> Json:
+    """Each answer carries its task's id, by which it is known even if its author's account is gone."""
+    ranked = {"model_version": RANKING, "result": prefill_result(task), "score": task.studio_score}
     return {
         "data": task_data(task),
-        "predictions": predictions_of(task),
+        "predictions": predictions_of(task) if task.studio_score is None else [ranked],
         "annotations": [
-            {"result": answer.raw, "was_cancelled": answer.outcome == Outcome.SKIPPED, "lead_time": answer.seconds}
+            {
+                "id": answer.task_id,
+                "result": answer.raw,
+                "was_cancelled": answer.outcome == Outcome.SKIPPED,
+                "lead_time": answer.seconds,
+                "completed_by": accounts.get(answer.annotator),
+                "ground_truth": False,
+            }
             for answer in answers
         ],
     }
 
 
-def tasks_push(studio: Studio, project: Project, tasks: list[Task]) -> None:
-    project_id = project_mirror(studio, project)["id"]
-    copies = [_as_import(task) for task in tasks]
-    made: Any = studio.sdk.projects.import_tasks(project_id, request=copies, return_task_ids=True)  # type: ignore[arg-type]
+def tasks_push(
+    studio: Studio, project: Project, groups: Sequence[Sequence[Task]], accounts: dict[str, int] | None = None
+) -> list[int]:
+    """Make one copy for each group of tasks that have none, with their answers. Returns the copies' ids."""
+    tasks = {task.pk: task for group in groups for task in group}
+    standing = Annotation.objects.filter(task__in=tasks, current=True).exclude(outcome=Outcome.DELETED).order_by()
+    answers = {answer.task_id: answer for answer in standing}
+    copies = [
+        _as_import(group[0], [answers[task.pk] for task in group if task.pk in answers], accounts or {})
+        for group in groups
+    ]
+    made: Any = studio.sdk.projects.import_tasks(project.studio_id, request=copies, return_task_ids=True)  # type: ignore[arg-type]
+    ids = {task.pk: studio_id for group, studio_id in zip(groups, made.task_ids, strict=True) for task in group}
     with transaction.atomic():
-        for task, studio_id in zip(tasks, made.task_ids, strict=True):
-            row = Task.objects.filter(pk=task.pk)
-            # If two requests pushed the task at once the first copy stands, and the sync removes the other.
-            (row.filter(studio_id=None) | row.filter(studio_id=task.studio_id)).update(
-                studio_id=studio_id, studio_draft_id=None
-            )
-            task.refresh_from_db(fields=["studio_id", "studio_draft_id"])
+        # If a task was pushed twice at once the first copy stands, and the sync removes the other.
+        same_copy = project_lock(project).studio_id == project.studio_id
+        unlinked = Task.objects.filter(pk__in=tasks if same_copy else (), studio_id=None)
+        unchanged = [row for row in unlinked if row.studio_seen_at == tasks[row.pk].studio_seen_at]
+        for row in unchanged:
+            row.studio_id, row.studio_seen_at = ids[row.pk], None
+        rows_update(unchanged, ["studio_id", "studio_seen_at"])
+    return list(made.task_ids)
+
+
+def copy_current(studio: Studio, task: Task) -> Json | None:
+    """The task's copy. If that is gone or has lost a change, the task is left without one."""
+    copy = studio.find(f"/api/tasks/{task.studio_id}/") if task.studio_id else None
+    if copy and is_behind(task, copy) and _holds(task, copy):
+        copies_delete(studio, task.project, [copy["id"]])
+    elif copy and _holds(task, copy):
+        return copy
+    if task.studio_id:
+        Task.objects.filter(sentence=task.sentence_id, studio_id=task.studio_id).update(studio_id=None)
+    return None
+
+
+def _holds(task: Task, copy: Json) -> bool:
+    """In a team's own Label Studio the tasks of one sentence share a copy, which has the key of one of them."""
+    sharing = Task.objects.filter(sentence=task.sentence_id, assignee=None).values_list("key", flat=True)
+    return copy["data"].get("key") in map(str, [task.key] if task.assignee_id else sharing)
 
 
 def task_mirror(studio: Studio, task: Task) -> Json:
     """Return Label Studio's copy of a task that was handed out, having stored any answer that we missed."""
-    copy = _find(studio, f"/api/tasks/{task.studio_id}/") if task.studio_id else None
-    if copy is None or copy["data"].get("key") != str(task.key):
-        tasks_push(studio, task.project, [task])
-        if not task.annotations.exists():
+    copy = copy_current(studio, task)
+    if copy is None:
+        project_mirror(studio, task.project)
+        tasks_push(studio, task.project, [[task]])
+        task.refresh_from_db(fields=["studio_id", "studio_seen_at"])
+        if task.studio_id and not task.annotations.exists():
             return {"id": task.studio_id, "data": task_data(task), "annotations": [], "drafts": []}
         return task_mirror(studio, task)
-    task_absorb(task, copy)
+    change = change_in(task, copy)
+    if is_news(task, change):
+        answers_store(task.project, [change])
     return copy
 
 
-def annotation_absorb(task: Task, annotation: Json) -> Annotation | None:
-    answer = Answer(annotation["id"], annotation["result"], annotation["was_cancelled"], annotation.get("lead_time"))
-    return answer_store(task, answer, at=datetime.fromisoformat(annotation["updated_at"]))
-
-
-def task_absorb(task: Task, copy: Json) -> Annotation | None:
-    if copy["annotations"]:
-        return annotation_absorb(task, max(copy["annotations"], key=lambda annotation: annotation["id"]))
-    if not task.annotations.exists():
-        return None
-    return answer_store(task, None, at=datetime.fromisoformat(copy["updated_at"]))
+def is_news(task: Task, change: Change) -> bool:
+    """A quick look that saves taking the lock. A copy that never had an answer is no news."""
+    return (
+        change.at > task.studio_seen_at if task.studio_seen_at else bool(change.answer) or task.state != TaskState.OPEN
+    )

@@ -1,95 +1,143 @@
-"""Pulls what changed in Label Studio. The gateway stores answers as they pass; this catches what a crash hid."""
+"""Brings Label Studio and our database together. Every step can be repeated, so a kill at any point costs nothing.
 
-import json
-from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
+Behind the gateway, answers are stored as they pass and this catches what a crash hid. With a team's own Label Studio,
+it is the only way in and out.
+"""
 
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from itertools import groupby
+
+from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from annotation.jobs.runner import Run
 from annotation.jobs.services import job_enqueue
-from annotation.models import Job, Project, Task
+from annotation.models import Job, OwnStudio, Project, Task
 from annotation.studio.client import Studio, studio
+from annotation.studio.copies import PAGE_SIZE, copies_list
 from annotation.studio.embedded import studio_port
-from annotation.studio.mirror import Json, project_mirror, task_absorb, tasks_push
+from annotation.studio.mirror import project_mirror, tasks_mirrored, tasks_push
+from annotation.studio.own.handover import overtaken_tend, tasks_hand_over
+from annotation.studio.own.people import accounts_in
+from annotation.studio.own.webhooks import webhook_set
+from annotation.studio.pulling import page_pull
 
 SYNC_EVERY = timedelta(minutes=1)
-IDLE_SYNC_EVERY = timedelta(hours=6)
+CHECK_ALL_EVERY = timedelta(hours=6)
 ACTIVE_FOR = timedelta(hours=1)
 # A change is stamped before it is committed, so a pull looks back a little.
 LOOK_BACK = timedelta(minutes=2)
-PAGE_SIZE = 500
+
+
+@dataclass
+class Pull:
+    news: int = 0
+    copies: set[tuple[int, str]] = field(default_factory=set)
+    """The id and key of each that was seen."""
+
+
+def own_studio_of(project: Project) -> OwnStudio | None:
+    return OwnStudio.objects.filter(project=project).first()
+
+
+@transaction.atomic
+def sync_request(project: Project, *, send: bool = True) -> Job:
+    """A sync that someone asks for compares every task, not only those that changed."""
+    job = job_enqueue(project, "sync", send=send)
+    job.options = {"check_all": True}
+    job.save(update_fields=["options"])
+    return job
 
 
 def sync_poll() -> None:
-    if studio_port() is None:
-        return
     now = timezone.now()
-
-    def synced_within(period: timedelta) -> Exists:
-        return Exists(Job.objects.filter(project=OuterRef("pk"), kind="sync", created_at__gt=now - period))
-
-    active = Exists(Task.objects.filter(project=OuterRef("pk"), opened_at__gt=now - ACTIVE_FOR))
-    due = (Q(active) & ~synced_within(SYNC_EVERY)) | ~synced_within(IDLE_SYNC_EVERY)
-    for project in Project.objects.exclude(studio_id=None).filter(due):
+    due = Q(own_studio__isnull=False)
+    if studio_port() is not None:
+        active = Exists(Task.objects.filter(project=OuterRef("pk"), opened_at__gt=now - ACTIVE_FOR))
+        due |= Q(studio_id__isnull=False) & (active | ~Q(studio_checked_at__gt=now - CHECK_ALL_EVERY))
+    lately = Job.objects.filter(project=OuterRef("pk"), kind="sync", created_at__gt=now - SYNC_EVERY)
+    for project in Project.objects.filter(due, ~Exists(lately)):
         job_enqueue(project, "sync")
 
 
+def project_pull(
+    connection: Studio,
+    project: Project,
+    *,
+    since: datetime | None = None,
+    after_id: int = 0,
+    on_page: Callable[[int], None] | None = None,
+) -> Pull:
+    pull = Pull()
+    for page in copies_list(connection, project, since=since, after_id=after_id):
+        # Asked after the page, so that everyone who answered on it is known.
+        pull.news += page_pull(connection, project, page, accounts_in(connection) if connection.own else {})
+        pull.copies |= {(copy["id"], str(copy["data"].get("key"))) for copy in page}
+        if on_page:
+            on_page(len(pull.copies))
+    return pull
+
+
 def sync_job(run: Run) -> dict[str, object]:
-    project, began = run.job.project, timezone.now()
-    with studio() as connection:
-        project_mirror(connection, project)
-        pulled = sum(_pull(connection, project, page, began) for page in _changed(connection, project))
-        restored = _restore(connection, project)
-    Project.objects.filter(pk=project.pk, studio_id=project.studio_id).update(studio_cursor=began)
-    message = f"Fetched {pulled} new or changed answers, and put back {restored} tasks."
-    return {"pulled": pulled, "restored": restored, "message": message}
+    project, own = run.job.project, own_studio_of(run.job.project)
+    with studio(own) as connection:
+        began = connection.now()
+        pulled, checked_all = _pull_changes(run, connection, project)
+        accounts = accounts_in(connection) if own else {}
+        if own:
+            tasks_hand_over(project, people=len(accounts))
+        pushed = _push_missing(run, connection, project, accounts)
+        if pushed:
+            pulled += project_pull(connection, project, after_id=min(pushed) - 1).news
+        if own := own_studio_of(project) if own else None:
+            overtaken_tend(connection, project, own)
+            if checked_all:
+                webhook_set(connection, project, own)
+    done = {"studio_cursor": began} | ({"studio_checked_at": run.job.started_at} if checked_all else {})
+    Project.objects.filter(pk=project.pk, studio_id=project.studio_id).update(**done)
+    message = f"Fetched {pulled} new or changed answers, and {'sent' if own else 'put back'} {len(pushed)} tasks."
+    return {"pulled": pulled, "restored": len(pushed), "message": message}
 
 
-def _changed(connection: Studio, project: Project) -> Iterator[list[Json]]:
-    since = project.studio_cursor - LOOK_BACK if project.studio_cursor else datetime(2000, 1, 1, tzinfo=UTC)
-    # Label Studio takes this one spelling of a time.
-    changed = _greater("updated_at", "Datetime", since.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ"))
-    last_id = 0
-    while True:
-        # Paging by id, because numbered pages shift while people label.
-        filters = {"conjunction": "and", "items": [changed, _greater("id", "Number", last_id)]}
-        pager = connection.sdk.tasks.list(
-            project=project.studio_id,
-            page_size=PAGE_SIZE,
-            include="id,data,updated_at,annotations",
-            query=json.dumps({"filters": filters, "ordering": ["tasks:id"]}),
-        )
-        page = [copy.model_dump(mode="json", warnings=False) for copy in pager.items or []]
-        yield page
-        if len(page) < PAGE_SIZE:
-            return
-        last_id = page[-1]["id"]
+def _pull_changes(run: Run, connection: Studio, project: Project) -> tuple[int, bool]:
+    """Returns how many answers were news, and whether every task was compared."""
+    linked = tasks_mirrored(connection, project).exclude(studio_id=None)
+    expected = linked.values("studio_id").distinct().count()
+    held = project_mirror(connection, project)["task_number"]
+    checked = project.studio_checked_at and project.studio_checked_at > timezone.now() - CHECK_ALL_EVERY
+    # A deleted task leaves no trace but in the count.
+    if checked and project.studio_cursor and held >= expected and not run.job.options.get("check_all"):
+        return project_pull(connection, project, since=project.studio_cursor - LOOK_BACK).news, False
+    began, before = connection.now(), list(linked.values_list("studio_id", "key", "pk"))
+    pull = project_pull(connection, project, on_page=lambda done: run.report(done / max(held, done)))
+    present = {studio_id for studio_id, key, _ in before if (studio_id, str(key)) in pull.copies}
+    # Tasks that share a copy stand or fall with the one whose key it has; behind the gateway none do.
+    lost = [
+        (studio_id, pk)
+        for studio_id, key, pk in before
+        if (studio_id not in present if connection.own else (studio_id, str(key)) not in pull.copies)
+    ]
+    for chunk in (lost[first : first + PAGE_SIZE] for first in range(0, len(lost), PAGE_SIZE)):
+        studio_ids, pks = zip(*chunk, strict=True)
+        linked.filter(studio_id__in=studio_ids, pk__in=pks).update(studio_id=None)
+    if lost:  # the gateway may have replaced one of them meanwhile
+        pull.news += project_pull(connection, project, since=began).news
+    return pull.news, True
 
 
-def _greater(column: str, kind: str, value: object) -> Json:
-    return {"filter": f"filter:tasks:{column}", "operator": "greater", "type": kind, "value": value}
-
-
-def _pull(connection: Studio, project: Project, page: list[Json], began: datetime) -> int:
-    ours = project.tasks.filter(studio_id__in=[copy["id"] for copy in page]).select_related("project")
-    tasks = {(task.studio_id, str(task.key)): task for task in ours}
-    pulled = 0
-    for copy in page:
-        if task := tasks.get((copy["id"], copy["data"].get("key"))):
-            pulled += task_absorb(task, copy) is not None
-        elif datetime.fromisoformat(copy["updated_at"]) < began - LOOK_BACK / 2 and not copy["annotations"]:
-            connection.sdk.tasks.delete(copy["id"])  # pushed, but the push was never recorded
-    return pulled
-
-
-def _restore(connection: Studio, project: Project) -> int:
-    # A task opened this moment is being pushed by the gateway.
-    settled = Q(annotations__current=True) | Q(opened_at__lt=timezone.now() - SYNC_EVERY)
-    missing = project.tasks.filter(settled, studio_id=None).distinct().select_related("sentence")
-    restored = 0
-    while tasks := list(missing[:PAGE_SIZE]):
-        tasks_push(connection, project, tasks)
-        restored += len(tasks)
-    return restored
+def _push_missing(run: Run, connection: Studio, project: Project, accounts: dict[str, int]) -> list[int]:
+    missing = tasks_mirrored(connection, project).filter(studio_id=None)
+    if not connection.own:  # a task opened this moment is being pushed by the gateway
+        missing = missing.exclude(annotations=None, opened_at__gt=timezone.now() - SYNC_EVERY)
+    sentences = sorted(set(missing.values_list("sentence_id", flat=True)))
+    pushed = []
+    for first in range(0, len(sentences), PAGE_SIZE):
+        run.report(first / len(sentences), "Sending tasks")
+        chunk = missing.filter(sentence__in=sentences[first : first + PAGE_SIZE]).select_related("sentence")
+        by_copy = groupby(chunk.order_by("sentence_id", "turn"), lambda t: t.sentence_id if connection.own else t.pk)
+        if groups := [list(group) for _, group in by_copy]:
+            pushed += tasks_push(connection, project, groups, accounts)
+    return pushed

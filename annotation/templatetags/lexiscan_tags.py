@@ -7,6 +7,7 @@ from django.template.defaultfilters import pluralize
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
+from annotation.agreement.findings import arrow_of, confusion_in_words
 from annotation.models import Label
 from models.text.spans import DEFAULT_LABELS
 
@@ -56,14 +57,35 @@ def term(duration: str) -> str:
 
 
 @register.filter
+def item(mapping: dict[str, Any], key: str) -> Any:
+    return mapping[key]
+
+
+@register.inclusion_tag("annotation/figure.html")
+def figure(row: dict[str, Any], name: str) -> dict[str, Any]:
+    """One of an agreement report's figures, with its interval and trend."""
+    details = row["details"].get(name, {})
+    return {"value": row[name], "arrow": arrow_of(details.get("trend")), **details}
+
+
+@register.filter
+def in_words(confusion: dict[str, Any]) -> str:
+    return confusion_in_words(confusion["kind"], [label_title(label) for label in confusion["labels"]])
+
+
+@register.filter
+def tone(label: str) -> str:
+    return f"tone-{DEFAULT_LABELS.index(label) if label in DEFAULT_LABELS else 'own'}"
+
+
+@register.filter
 def marked(text: str, spans: Iterable[Sequence[Any]]) -> SafeString:
     """The text with its spans highlighted. Each span starts with its start, end and label."""
     pieces, done = [], 0
     for start, end, label, *_ in sorted(map(tuple, spans)):
         if start >= done:
-            tone = DEFAULT_LABELS.index(label) if label in DEFAULT_LABELS else "own"
-            pieces.append((text[done:start], tone, label, text[start:end]))
+            pieces.append((text[done:start], tone(label), label, text[start:end]))
             done = end
     return format_html(
-        "{}{}", format_html_join("", '{}<mark class="tone-{}" data-label="{}">{}</mark>', pieces), text[done:]
+        "{}{}", format_html_join("", '{}<mark class="{}" data-label="{}">{}</mark>', pieces), text[done:]
     )

@@ -2,6 +2,8 @@ from typing import Any
 
 from django.http import HttpRequest
 
+from annotation.agreement.findings import TITLES
+from annotation.agreement.services import agreement_latest
 from annotation.models import Outcome, Project
 from annotation.web.base import project_page
 from annotation.web.charts import Chart, line_chart
@@ -11,11 +13,11 @@ SET_ASIDE_SHOWN = 50
 
 
 def kappa_chart(project: Project) -> Chart | None:
-    points = list(project.agreement_points.defer("pairs").order_by("-pk")[:POINTS_DRAWN])[::-1]
+    points = list(project.agreement_points.defer("pairs", "report").order_by("-pk")[:POINTS_DRAWN])[::-1]
     return line_chart(
         {
-            "All tokens": [(point.sentences, point.cohen_kappa) for point in points],
-            "Marked tokens": [(point.sentences, point.marked_kappa) for point in points],
+            "All words": [(point.sentences, point.cohen_kappa) for point in points],
+            "Marked words": [(point.sentences, point.marked_kappa) for point in points],
         },
         x_title="sentences labelled twice",
     )
@@ -25,7 +27,8 @@ def kappa_chart(project: Project) -> Chart | None:
 def agreement(request: HttpRequest, project: Project) -> dict[str, Any]:
     set_aside = project.annotations.filter(current=True, outcome=Outcome.SET_ASIDE)
     return {
-        "latest": project.agreement_points.last(),
+        "report": agreement_latest(project),
+        "titles": TITLES,
         "chart": kappa_chart(project),
         "set_aside": set_aside.select_related("sentence", "author").order_by("-pk")[:SET_ASIDE_SHOWN],
     }

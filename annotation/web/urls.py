@@ -1,6 +1,7 @@
 from django.urls import include, path
 
-from annotation.web import agreement, documents, jobs, projects
+from annotation.studio.own.webhooks import webhook
+from annotation.web import agreement, documents, exchange, jobs, own_studio, projects, review
 
 in_project = [
     path("settings/", projects.settings, name="settings"),
@@ -15,10 +16,18 @@ in_project = [
     path("contracts/pause/", documents.pause, name="pause"),
     path("contracts/<int:pk>/retry/", documents.retry, name="retry"),
     path("agreement/", agreement.agreement, name="agreement"),
+    path("review/", review.queue, name="review"),
+    path("review/<int:pk>/", review.case, name="case"),
+    path("exchange/", exchange.exchange, name="exchange"),
+    path("exchange/import/", exchange.import_labels, name="import-labels"),
+    path("studio/connect/", own_studio.connect, name="connect-studio"),
+    path("studio/disconnect/", own_studio.disconnect, name="disconnect-studio"),
+    path("studio/sync/", own_studio.sync, name="sync"),
     path("jobs/<int:pk>/cancel/", jobs.cancel, name="cancel-job"),
 ]
 urlpatterns = [
     path("", projects.projects, name="projects"),
     path("account/", projects.account, name="account"),
+    path("webhooks/label-studio/<uuid:key>/", webhook, name="studio-webhook"),
     path("projects/<str:slug>/", include(in_project)),
 ]

@@ -27,4 +27,5 @@ urlpatterns = [
     path("", include("annotation.studio.gateway.urls")),
     path("", include("annotation.web.urls")),
     path("", include("training.web.urls")),
+    path("", include("training.doubts.urls")),
 ]

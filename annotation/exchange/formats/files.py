@@ -48,7 +48,7 @@ def _decoded(name: str, data: bytes) -> Part:
 
 
 def parts_of(path: Path, name: str | None = None) -> list[Part]:
-    name = (name or path.name).encode(errors="replace").decode()
+    name = name or path.name
     try:
         _refuse_large(name, path.stat().st_size)
         if path.suffix.lower() != ".zip":
@@ -113,12 +113,12 @@ def labelled_texts(parts: Sequence[Part]) -> Iterator[LabelledText]:
             yield text._replace(answers=[one._replace(annotator=one.annotator or owner) for one in text.answers])
 
 
-def is_register(path: Path) -> bool:
+def is_register(path: Path, name: str) -> bool:
     """A register gives values for whole documents. It holds no text with marks on it."""
     ending = path.suffix.lower()
     if ending not in (".jsonl", ".ndjson", ".txt", ".tsv"):
         return ending in (".csv", ".xlsx", ".xlsm", ".xls")
-    ((name, content),) = parts_of(path)
+    ((name, content),) = parts_of(path, name)
     if is_json(name, content):
         first = next(_json_values(name, content), (name, None))[1]
         return isinstance(first, dict) and not is_labelled(first)

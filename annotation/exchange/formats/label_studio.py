@@ -113,4 +113,6 @@ def minimal_row(row: Json) -> tuple[str, list[Given]]:
     marks = [mark for values in _span_lists(row) for mark in _marks(values)]
     text = _text_in(row, set(), marks)
     spans = checked_spans(text, marks, trust_offsets=True)
-    return text, [Given(spans, _name_of(row.get("annotator")), seconds=_seconds(row), at=str(row.get("created_at", "")))]
+    return text, [
+        Given(spans, _name_of(row.get("annotator")), seconds=_seconds(row), at=str(row.get("created_at", "")))
+    ]

@@ -49,9 +49,9 @@ def _from_utf16(text: str, marks: list[Mark]) -> list[Mark]:
 def checked_spans(text: str, given: Iterable[Mark], *, trust_offsets: bool = False) -> list[Span]:
     """Ordered and trimmed. They may overlap."""
     marks = [mark._replace(start=_offset(mark.start), end=_offset(mark.end)) for mark in given]
-    if wrong := _misquoted(text, marks):
-        if not _misquoted(text, recounted := _from_utf16(text, marks)):
-            marks, wrong = recounted, None
+    wrong = _misquoted(text, marks)
+    if wrong and not _misquoted(text, recounted := _from_utf16(text, marks)):
+        marks, wrong = recounted, None
     spans = set()
     for start, end, label, _ in marks:
         if not start < end <= len(text):

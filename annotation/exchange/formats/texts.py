@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -27,7 +27,7 @@ class Given(NamedTuple):
     at: str = ""
     """When it was given, in a form that sorts."""
     weak: bool = False
-    looked_for: Sequence[str] | None = None
+    looked_for: Collection[str] | None = None
 
 
 class LabelledText(NamedTuple):
@@ -66,7 +66,7 @@ def trimmed(text: str, span: Span) -> Span:
 
 
 def places_of(texts: Iterable[LabelledText]) -> Iterator[tuple[Place, LabelledText]]:
-    """Rows with one text and different annotators are about the same place. If one annotator repeats it, they aren't."""
+    """Rows with one text are about the same place, unless it is one annotator who repeats it."""
     seen: Counter[tuple[str, str]] = Counter()
     for text in texts:
         keys = [(text.text, answer.annotator) for answer in text.answers]

@@ -1,8 +1,10 @@
 import sys
 from argparse import ArgumentParser
+from pathlib import Path
 from typing import Any
 
-from annotation.exchange.export import WRITERS, labels_export
+from annotation.errors import RefusedError
+from annotation.exchange.export import ENDINGS, export_bytes
 from annotation.management import base
 from annotation.projects.services import project_named
 
@@ -12,8 +14,17 @@ class Command(base.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project")
-        parser.add_argument("--format", choices=WRITERS, default="jsonl")
+        parser.add_argument("--format", choices=ENDINGS, default="jsonl")
+        parser.add_argument("--output", type=Path, metavar="FILE", help="write to this file instead")
         parser.add_argument("--weak", action="store_true", help="add the labels made from known values")
 
-    def handle(self, *args: Any, project: str, format: str, weak: bool, **options: Any) -> None:
-        sys.stdout.buffer.writelines(part.encode() for part in labels_export(project_named(project), format, weak=weak))
+    def handle(self, *args: Any, project: str, format: str, output: Path | None, weak: bool, **options: Any) -> None:
+        pieces = export_bytes(project_named(project), format, weak=weak)
+        if output is None:
+            sys.stdout.buffer.writelines(pieces)
+            return
+        try:
+            with output.open("wb") as file:
+                file.writelines(pieces)
+        except OSError as error:
+            raise RefusedError(f"{output} cannot be written: {error.strerror}.") from error

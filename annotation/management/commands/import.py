@@ -2,20 +2,29 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from annotation.exchange.known_values import register_import
+from annotation.exchange.importing import file_import
 from annotation.management import base
 from annotation.projects.services import project_named
 
 
 class Command(base.Command):
-    help = "Turn a register of known values (CSV, XLSX or JSON Lines) into weak labels, and list what was not placed."
+    help = (
+        "Add labelled texts (CoNLL, or an export of Label Studio, doccano, Prodigy or LexiScan), or turn a register "
+        "of known values (CSV, XLSX or JSON Lines) into weak labels. Lists what could not be used."
+    )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project")
         parser.add_argument("file", type=Path)
+        parser.add_argument("--annotator", default="", metavar="NAME", help="who labelled it, if it names nobody")
+        parser.add_argument(
+            "--rename", action="append", default=[], dest="renames", metavar="OLD=NEW", help="OLD= leaves a label out"
+        )
+        parser.add_argument("--add-labels", action="store_true", help="add unknown labels even after labelling began")
 
     def handle(self, *args: Any, project: str, file: Path, **options: Any) -> None:
-        report = register_import(project_named(project), file)
+        choices = {name: options[name] for name in ("annotator", "renames", "add_labels")}
+        report = file_import(project_named(project), file, **choices)
         for problem in report.problems:
             self.stdout.write(problem)
         self.say(str(report))

@@ -8,8 +8,8 @@ from django.http import HttpRequest
 from annotation.models import TaskState
 from annotation.projects.access import user_of
 from annotation.studio.client import studio
+from annotation.studio.copies import Json
 from annotation.studio.gateway.guard import own_project
-from annotation.studio.mirror import Json
 from annotation.studio.screen import label_config
 
 HISTORY = 200

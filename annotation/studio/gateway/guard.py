@@ -57,6 +57,7 @@ def editor_call(**routes: Route) -> Callable[..., HttpResponse]:
 def body_of(request: HttpRequest) -> dict[str, Any]:
     try:
         body = json.loads(request.body)
+        json.dumps(body, allow_nan=False, ensure_ascii=False).encode()  # Python reads more than it can pass on
     except (ValueError, RecursionError) as error:
         raise BadRequest("The request is not JSON.") from error
     if not isinstance(body, dict):
@@ -72,10 +73,19 @@ def number_in_query(request: HttpRequest, name: str) -> int:
 
 
 def own_project(request: HttpRequest, project_id: int | None = None) -> Project:
-    return project_for(user_of(request), Role.ANNOTATOR, pk=project_id or number_in_query(request, "project"))
+    project = project_for(user_of(request), Role.ANNOTATOR, pk=project_id or number_in_query(request, "project"))
+    return _labelled_here(project)
+
+
+def _labelled_here(project: Project) -> Project:
+    if hasattr(project, "own_studio"):
+        raise RefusedError("This project is now labelled in your team's own Label Studio. Reload the page.")
+    return project
 
 
 def own_task(request: HttpRequest, **lookup: Any) -> Task:
     user = user_of(request)
     tasks = Task.objects.filter(assignee=user, project__in=projects_of(user)).select_related("project", "sentence")
-    return get_object_or_404(tasks, **lookup)
+    task = get_object_or_404(tasks, **lookup)
+    _labelled_here(task.project)
+    return task

@@ -5,9 +5,10 @@ from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_safe
 
+from annotation.models import Role
+from annotation.projects.access import project_for, user_of
 from annotation.studio.client import StudioDownError, studio
 from annotation.studio.embedded import STAND_IN_URL
-from annotation.studio.gateway.guard import own_project
 from annotation.studio.mirror import project_mirror
 
 # The editor needs inline scripts and styles. What matters is that it can reach no other host.
@@ -21,7 +22,9 @@ def labels_on_screen(request: HttpRequest, project_id: int) -> list[str] | None:
 
 @require_safe
 def labelling_page(request: HttpRequest, project_id: int) -> HttpResponse:
-    project = own_project(request, project_id)
+    project = project_for(user_of(request), Role.ANNOTATOR, pk=project_id)
+    if hasattr(project, "own_studio"):
+        return render(request, "annotation/label_elsewhere.html", {"project": project})
     if request.GET.get("labeling") != "1":
         return redirect(f"{request.path}?labeling=1")
     try:

@@ -6,14 +6,16 @@ import uuid
 from django.core.exceptions import BadRequest, PermissionDenied
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
+from annotation.labelling.answers import answers_store
 from annotation.labelling.assignment import task_next, task_postpone
 from annotation.models import Task, TaskState
 from annotation.projects.access import user_of
 from annotation.studio.client import Studio, studio
+from annotation.studio.copies import Json, change_from
 from annotation.studio.gateway.context import whoami
 from annotation.studio.gateway.guard import body_of, number_in_query, own_project, own_task, refusal
 from annotation.studio.gateway.page import labels_on_screen
-from annotation.studio.mirror import Json, annotation_absorb, predictions_of, task_mirror
+from annotation.studio.mirror import predictions_of, task_mirror
 
 SHOWN_OF_ANSWERS = ("id", "result", "was_cancelled", "lead_time", "created_at", "updated_at", "annotation")
 
@@ -25,14 +27,20 @@ def _as_own(request: HttpRequest, task: Task, answer: Json) -> Json:
     return shown | {"task": task.pk, "completed_by": person, "created_username": person["username"]}
 
 
+def _as_draft(request: HttpRequest, task: Task, draft: Json) -> Json:
+    """A task has one draft, known by the task's id, which outlasts a loss of Label Studio's data."""
+    return _as_own(request, task, draft) | {"id": task.pk}
+
+
 def _shown(request: HttpRequest, task: Task, copy: Json) -> Json:
+    kept = [task.draft] if task.draft and not copy["annotations"] else []
     return {
         "id": task.pk,
         "project": task.project_id,
         "data": copy["data"],
         "predictions": [prediction | {"id": task.pk} for prediction in predictions_of(task)],
         "annotations": [_as_own(request, task, annotation) for annotation in copy["annotations"]],
-        "drafts": [_as_own(request, task, draft) for draft in copy["drafts"]],
+        "drafts": [_as_draft(request, task, draft) for draft in copy["drafts"][-1:] or kept],
     }
 
 
@@ -77,7 +85,7 @@ def _answer_save(request: HttpRequest, task: Task, *, revise: bool) -> Json:
         else:
             return _as_own(request, task, copy["annotations"][-1])
         annotation = saved.model_dump(mode="json", warnings=False)
-        annotation_absorb(task, annotation)
+        answers_store(task.project, [change_from(task, annotation)])
         _drafts_discard(connection, copy)
     return _as_own(request, task, annotation)
 
@@ -118,10 +126,10 @@ def _draft_save(request: HttpRequest, task: Task, *, of_answer: bool) -> Json:
             answer = f"annotations/{copy['annotations'][-1]['id']}/" if of_answer and copy["annotations"] else ""
             saved = connection.http.post(f"/api/tasks/{copy['id']}/{answer}drafts", json=work)
         draft = saved.raise_for_status().json()
-    Task.objects.filter(pk=task.pk).update(studio_draft_id=draft["id"])
+    Task.objects.filter(pk=task.pk).update(draft={name: draft.get(name) for name in SHOWN_OF_ANSWERS})
     if postponed:
         task_postpone(task)
-    return _as_own(request, task, draft)
+    return _as_draft(request, task, draft)
 
 
 def draft_create(request: HttpRequest, task_id: int, annotation_id: int | None = None) -> HttpResponse:
@@ -130,11 +138,12 @@ def draft_create(request: HttpRequest, task_id: int, annotation_id: int | None =
 
 
 def draft_revise(request: HttpRequest, draft_id: int) -> Json:
-    return _draft_save(request, own_task(request, studio_draft_id=draft_id), of_answer=False)
+    return _draft_save(request, own_task(request, pk=draft_id), of_answer=False)
 
 
 def draft_delete(request: HttpRequest, draft_id: int) -> HttpResponse:
-    task = own_task(request, studio_draft_id=draft_id)
+    task = own_task(request, pk=draft_id)
     with studio() as connection:
         _drafts_discard(connection, task_mirror(connection, task))
+    Task.objects.filter(pk=task.pk).update(draft=None)
     return HttpResponse(status=204)

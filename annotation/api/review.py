@@ -1,0 +1,74 @@
+from functools import cached_property
+from typing import Any
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.generics import ListAPIView
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.api.base import ProjectEndpoint
+from annotation.api.serializers import AnnotationSerializer
+from annotation.models import Case, Project, Role
+from annotation.projects.access import project_for
+from annotation.review.decisions import Brief, brief_of, sentence_adjudicate
+
+SPANS = "Each is `[start, end, label]`, counted from the start of the sentence."
+
+
+class CaseSerializer(serializers.ModelSerializer[Case]):
+    text = serializers.CharField(source="sentence.content")
+
+    class Meta:
+        model = Case
+        fields = ["sentence", "text", "concern", "rank"]
+
+
+class AnswerVersionSerializer(serializers.Serializer[Any]):
+    by = serializers.CharField()
+    spans = serializers.ListField(help_text=SPANS)
+    problem = serializers.CharField()
+
+
+class BriefSerializer(serializers.Serializer[Brief]):
+    text = serializers.CharField(source="sentence.content")
+    concern = serializers.CharField(source="case.concern", allow_null=True)
+    revision = serializers.IntegerField()
+    versions = AnswerVersionSerializer(many=True)
+    history = AnnotationSerializer(many=True)
+
+
+class DecisionSerializer(serializers.Serializer[Any]):
+    spans = serializers.ListField(help_text=SPANS)
+    revision = serializers.IntegerField(required=False, help_text="Refuses the decision if the answers changed since.")
+
+
+class Cases(ProjectEndpoint, ListAPIView[Any]):
+    """The sentences that wait for a reviewer, in order."""
+
+    serializer_class = CaseSerializer
+
+    def get_queryset(self) -> QuerySet[Case]:
+        return self.project.cases.select_related("sentence")
+
+
+class Review(ProjectEndpoint):
+    """A sentence's answers with their history, and the decision between them."""
+
+    serializer_class = BriefSerializer
+
+    @cached_property
+    def project(self) -> Project:
+        return project_for(self.user, Role.REVIEWER, slug=self.kwargs["slug"])
+
+    def get(self, request: Request, slug: str, pk: int) -> Response:
+        sentence = get_object_or_404(self.project.sentences, pk=pk)
+        return Response(self.get_serializer(brief_of(self.project, sentence)).data)
+
+    @extend_schema(request=DecisionSerializer)
+    def put(self, request: Request, slug: str, pk: int) -> Response:
+        sentence = get_object_or_404(self.project.sentences, pk=pk)
+        sentence_adjudicate(self.project, sentence, by=self.user, **self.given(DecisionSerializer))
+        return self.get(request, slug, pk)

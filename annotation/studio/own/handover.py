@@ -1,0 +1,83 @@
+"""Keeps a team's own Label Studio supplied with a few tasks, in our order.
+
+It hands out the lowest prediction score first. Each new model's choices get a lower band of scores than the last one's,
+so they go to the front without any task being taken from under someone who has it open.
+"""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from annotation.labelling.assignment import first_turn, is_due
+from annotation.labelling.queue import unopened
+from annotation.models import OwnStudio, Project, Purpose, Task, TaskState
+from annotation.projects.services import label_set_of, project_lock
+from annotation.studio.client import Studio
+from annotation.studio.copies import Json, copies_delete
+
+MOST_FRESH = 50
+MOST_OVERTAKEN = 100
+"""Older choices stay behind the fresh ones as a reserve, up to this many."""
+FRONT = 1e-6
+
+
+def waiting(project: Project) -> QuerySet[Task]:
+    return project.tasks.filter(state=TaskState.OPEN, studio_user="").exclude(studio_score=None)
+
+
+def _band_end(own: OwnStudio) -> float:
+    return 1 / (own.generation + 1)
+
+
+@transaction.atomic
+def tasks_hand_over(project: Project, *, people: int) -> None:
+    """Take tasks from the queue. They are pushed like any others that have no copy."""
+    project = project_lock(project)
+    own = OwnStudio.objects.filter(project=project).first()
+    if own is None:
+        return
+    best = unopened(project).order_by("rank").first()
+    if best and best.chosen_by != own.chooser:
+        own.chooser, own.generation, own.sent = best.chosen_by, own.generation + 1, 0
+    labels = label_set_of(project, project.label_names())
+    fresh = waiting(project).filter(studio_score__lt=_band_end(own)).count()
+    for _ in range(min(MOST_FRESH, project.batch_size) - fresh):
+        task = first_turn(project)
+        if task is None:
+            break
+        own.sent += 1
+        task.blind = task.blind or (people > 1 and is_due(project, "double_credit", project.double_percent))
+        task.prefill = [] if task.blind else [span for span in task.prefill if span[2] in labels.names]
+        task.state, task.opened_at, task.label_set = TaskState.OPEN, timezone.now(), labels
+        task.studio_score = 1 / (own.generation + 2 - own.sent / (own.sent + 1000))
+        task.save()
+    own.save(update_fields=["chooser", "generation", "sent"])
+
+
+def overlaps_set(studio: Studio, copies: Sequence[tuple[Task, Json]]) -> None:
+    """An import cannot say that a task is for two people, so it is said afterwards."""
+    for task, copy in copies:
+        if task.blind and copy["overlap"] < 2:
+            finished = sum(not annotation["was_cancelled"] for annotation in copy["annotations"]) >= 2
+            patched = studio.http.patch(f"/api/tasks/{copy['id']}/", json={"overlap": 2, "is_labeled": finished})
+            patched.raise_for_status()
+
+
+def overtaken_tend(studio: Studio, project: Project, own: OwnStudio) -> None:
+    """What a newer model has no say over moves to the front. Of the rest, the far end of the reserve goes."""
+    overtaken = Q(studio_score__gte=_band_end(own), studio_id__isnull=False)
+    second = Task.objects.filter(sentence=OuterRef("sentence"), turn__gt=OuterRef("turn"), state=TaskState.DONE)
+    half_done = project.tasks.filter(~Exists(second), overtaken, blind=True, turn=0)
+    unanswered = waiting(project).filter(overtaken)
+    for task in half_done | unanswered.exclude(purpose=Purpose.SAMPLED):
+        score = FRONT * task.pk / (task.pk + 1000)
+        for prediction in studio.get("/api/predictions/", task=task.studio_id):
+            studio.http.patch(f"/api/predictions/{prediction['id']}/", json={"score": score}).raise_for_status()
+        Task.objects.filter(pk=task.pk).update(studio_score=score)
+    reserve = unanswered.filter(purpose=Purpose.SAMPLED, blind=False).order_by("studio_score")
+    surplus = list(reserve[MOST_OVERTAKEN:])
+    copies_delete(studio, project, [task.studio_id for task in surplus if task.studio_id], only_untouched=True)
+    gone = [task.pk for task in surplus if studio.find(f"/api/tasks/{task.studio_id}/") is None]
+    waiting(project).filter(pk__in=gone).delete()

@@ -1,0 +1,85 @@
+"""Moving a project's labelling to a team's own Label Studio, and back."""
+
+import re
+import uuid
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+
+from annotation.errors import RefusedError
+from annotation.models import Job, OwnStudio, Project, Task, TaskState
+from annotation.projects.services import project_lock
+from annotation.studio.client import StudioDownError, studio
+from annotation.studio.copies import copies_delete
+from annotation.studio.mirror import project_copy, project_unlink
+from annotation.studio.own.handover import waiting
+from annotation.studio.own.webhooks import webhook_set
+from annotation.studio.sync import own_studio_of, project_pull, sync_request
+
+
+def _address(given: str) -> str:
+    """A page's address, pasted from the browser, stands for the site that it is on."""
+    try:
+        parts = urlsplit(given.strip())
+        plain = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and "@" not in parts.netloc
+    except ValueError:
+        plain = False
+    if not plain or len(given) > 400 or not (given.strip().isprintable() and " " not in given.strip()):
+        raise RefusedError("Give an address such as https://labels.example.com, with no name or password in it.")
+    return f"{parts.scheme}://{parts.netloc}" + re.sub(r"/(?:projects|user)(?:/.*)?$", "", parts.path).rstrip("/")
+
+
+def _tasks_take_back(tasks: QuerySet[Task]) -> None:
+    """Unanswered tasks return to the queue. With a new key, the copies left behind are nobody's."""
+    unanswered = list(tasks.filter(state=TaskState.OPEN, annotations=None))
+    for task in unanswered:
+        task.key, task.state, task.assignee, task.draft = uuid.uuid4(), TaskState.QUEUED, None, None
+        task.studio_id = task.studio_score = task.studio_seen_at = task.opened_at = task.postponed_at = None
+        task.save()
+
+
+def studio_connect(project: Project, *, url: str, token: str, site_url: str = "", send: bool = True) -> Job:
+    """Only a site admin may call this, since contracts' sentences go to the address. Returns the first sync.
+
+    The token is asked for each time, so that a stored one is never sent to another address.
+    """
+    site_url = site_url or settings.PUBLIC_URL
+    details = {"url": _address(url), "token": token.strip(), "site_url": site_url and _address(site_url)}
+    if not re.fullmatch(r"[\w.-]{8,2000}", details["token"], re.ASCII):
+        raise RefusedError("That is not a token. Copy one from Account & Settings in Label Studio.")
+    with studio(OwnStudio(**details)) as connection:
+        if not isinstance(person := connection.find("/api/current-user/whoami"), dict) or "email" not in person:
+            raise RefusedError("What answered is not Label Studio. Check the address.")
+    with transaction.atomic():
+        earlier = own_studio_of(project_lock(project))
+        if earlier is None:
+            _tasks_take_back(project.tasks.exclude(assignee=None))
+        if earlier is None or earlier.url != details["url"]:
+            project_unlink(project)
+        OwnStudio.objects.update_or_create(project=project, defaults=details)
+        return sync_request(project, send=send)
+
+
+def studio_disconnect(project: Project, *, force: bool = False) -> None:
+    """Fetch the last answers and label in the embedded Label Studio again. Answered tasks stay where they are."""
+    own = own_studio_of(project)
+    if own is None:
+        raise RefusedError("This project already uses the built-in Label Studio.")
+    project.refresh_from_db()
+    try:
+        with studio(own) as connection:
+            if project_copy(connection, project):
+                webhook_set(connection, project, own, wanted=False)
+                unanswered = [pk for pk in waiting(project).values_list("studio_id", flat=True) if pk]
+                copies_delete(connection, project, unanswered, only_untouched=True)
+                project_pull(connection, project)
+    except StudioDownError as error:
+        if not force:
+            raise RefusedError(f"{error} Answers may be waiting there. To leave them, force the change.") from error
+    with transaction.atomic():
+        project_lock(project)
+        _tasks_take_back(waiting(project))
+        project_unlink(project)
+        own.delete()

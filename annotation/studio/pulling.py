@@ -1,0 +1,61 @@
+"""Takes in a page of Label Studio's tasks, and clears away the copies that should not be there."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from uuid import UUID
+
+from django.db import transaction
+
+from annotation.labelling.answers import Change, answers_store, rows_update
+from annotation.models import Project, Task
+from annotation.projects.services import project_lock
+from annotation.studio.client import Studio, StudioDownError
+from annotation.studio.copies import Json, change_in, copies_delete, is_behind
+from annotation.studio.mirror import copy_current, is_news, tasks_mirrored
+from annotation.studio.own.handover import overlaps_set
+from annotation.studio.own.people import changes_in
+
+
+def _key_of(copy: Json) -> UUID | None:
+    with suppress(ValueError):
+        return UUID(str(copy["data"].get("key")))
+    return None
+
+
+def page_pull(studio: Studio, project: Project, page: list[Json], accounts: dict[str, int]) -> int:
+    """Returns how many answers were news."""
+    keys = {copy["id"]: _key_of(copy) for copy in page}
+    mirrored = tasks_mirrored(studio, project)
+    with transaction.atomic():
+        if project_lock(project).studio_id != project.studio_id:
+            raise StudioDownError("The project was moved to another Label Studio meanwhile. Nothing is lost.")
+        ours = mirrored.in_bulk([key for key in keys.values() if key], field_name="key")
+        known = [(ours[key], copy) for copy in page if (key := keys[copy["id"]]) in ours]
+        changes = changes_in(known, accounts) if studio.own else _assignees_changes(known)
+        revisions = answers_store(project, changes) if changes else []
+        linked = list(mirrored.filter(sentence__in=[task.sentence_id for task, _ in known], studio_id__in=keys))
+    in_use = {(task.studio_id, task.sentence_id if studio.own else task.pk) for task in linked}
+    standing = [one for one in known if (one[1]["id"], one[0].sentence_id if studio.own else one[0].pk) in in_use]
+    copies = {copy["id"]: copy for _, copy in standing}
+    if studio.own:
+        overlaps_set(studio, standing)
+    # A second copy has given up its answers by now. In a team's own Label Studio, no other work is ever deleted.
+    copies_delete(studio, project, [copy["id"] for _, copy in known if copy["id"] not in copies])
+    strays = [pk for pk, key in keys.items() if key not in ours and (key or not studio.own)]
+    copies_delete(studio, project, strays, only_untouched=studio.own)
+    for task in linked:
+        if task.studio_id in copies and is_behind(task, copies[task.studio_id]):
+            copy_current(studio, task)  # looks again, since the page may only be older than the answer
+    return len(revisions)
+
+
+def _assignees_changes(known: Sequence[tuple[Task, Json]]) -> list[Change]:
+    """A copy whose push was never recorded is taken up here."""
+    adopted = []
+    for task, copy in known:
+        if task.studio_id is None:
+            task.studio_id = copy["id"]
+            adopted.append(task)
+    rows_update(adopted, ["studio_id"])
+    changes = [(task, change_in(task, copy)) for task, copy in known if task.studio_id == copy["id"]]
+    return [change for task, change in changes if is_news(task, change)]
