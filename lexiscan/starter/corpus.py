@@ -59,16 +59,16 @@ def weak_examples(contract: Contract) -> list[Example]:
 
 
 def _excuse_repeats(examples: list[Example]) -> list[Example]:
-    """A party's name in a running header must neither outweigh the preamble nor, where unmarked, be taught as O."""
+    """A running header must not outweigh the preamble, and a party's name must not be taught as O where unmarked."""
 
-    def parties(example: Example) -> list[str]:
-        return [example.sentence.text[s.start : s.end].casefold() for s in example.spans if s.label == "PARTY"]
+    def mentions(example: Example, *labels: str) -> list[str]:
+        return [example.sentence.text[s.start : s.end].casefold() for s in example.spans if s.label in labels]
 
-    names = {name for example in examples for name in parties(example)}
+    names = {name for example in examples for name in mentions(example, "PARTY")}
     seen: Counter[str] = Counter()
     excused = []
     for example in examples:
-        marked, text = parties(example), example.sentence.text.casefold()
+        marked, text = mentions(example, "PARTY", "EDATE"), example.sentence.text.casefold()
         seen.update(marked)
         if marked and len(marked) == len(example.spans):
             example = replace(example, weight=min(1, _FULL_WEIGHT_MENTIONS / min(seen[name] for name in marked)))

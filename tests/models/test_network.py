@@ -86,9 +86,11 @@ def test_augmentation_keeps_spans_and_hints_on_their_mentions():
 
 
 def test_calibration_brings_confidence_to_the_share_that_is_right():
-    examples = [Example(TaggerInput("x"), (Span(0, 1, "A"),) * (number % 10 < 6), "g") for number in range(500)]
+    examples = [Example(TaggerInput("x"), (Span(0, 1, "A"),) * (number % 10 < 6), str(number)) for number in range(500)]
     predictions = [Prediction((Span(0, 1, "A", 0.95),), 0.0)] * 500
     assert calibrate("A", examples, predictions, Calibration())(0.95) == pytest.approx(0.6, abs=0.03)
+    one_group = [replace(example, group="header") for example in examples]
+    assert calibrate("A", one_group, predictions, Calibration())(0.95) > 0.85
     assert calibrate("B", examples, predictions, Calibration(2, 1)) == Calibration(2, 1)
 
 
