@@ -13,6 +13,7 @@ _AGREEMENT = 0.6
 _ALONE_POWER = 3
 """Where the patterns found nothing, only a sure tagger tends to be right: 0.95 becomes 0.86, 0.6 only 0.22."""
 _SURE_OF_ITS_EDGES = 0.9
+_DATES = ("EDATE", "TDATE")
 
 
 def combine(hits: Sequence[Span], tagged: Sequence[Span], tagger_labels: Collection[str]) -> list[Span]:
@@ -25,7 +26,9 @@ def combine(hits: Sequence[Span], tagged: Sequence[Span], tagger_labels: Collect
         agreeing = [hit for hit in hits[first:stop] if hit.label == span.label]
         confirmed.update(agreeing)
         combined += [_agreed(hit, span) for hit in agreeing]
-        if not agreeing and span.label in DEFAULT_LABELS:
+        # The tagger may say which role a date plays, but not that its year is an amount.
+        inside_a_date = span.label not in _DATES and any(hit.label in _DATES for hit in hits[first:stop])
+        if not agreeing and not inside_a_date and span.label in DEFAULT_LABELS:
             combined.append(span._replace(confidence=span.confidence**_ALONE_POWER))
     for hit in hits:
         if hit not in confirmed:

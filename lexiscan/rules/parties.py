@@ -11,7 +11,7 @@ from models.text.spans import Span
 
 _FORM_HINT = re.compile(
     r" (?:[Ii]nc\b|I[Nn][Cc](?:\b|[Oo][Rr])|L\.? ?L\.? ?[CP]|L[Tt][Dd]|L\.?P\b|Limited|LIMITED|Corp|CORP|C[Oo]\."
-    r"|[Pp]\.?[Ll]\.?[Cc]\b|G[Mm][Bb]H|AG\b|[SNB]\.[AVprÀà]|[BN]V\b|S[AE]\b|AB\b|ASA\b|A/S"
+    r"|[Pp]\.?[Ll]\.?[Cc]\b|G[Mm][Bb]H|AG\b|[SNB]\.[AVprÀà]|[BN]V\b|S[AE]\b|AB\b|ASA\b|A/S|B(?:ank|ANK)\b|Partners\b|PARTNERS\b|& Co"
     r"|Company(?<=[a-z] Company)(?<![Tt]he Company)(?<![a-z]{2}[ ,] Company)|COMPANY(?<!THE COMPANY))"
 )
 _PERSON_HINTS = ("an individual", "i, ", "party a:", "party b:", "residing", "parties:")
@@ -63,6 +63,7 @@ _ADDRESS = re.compile(
     r"\b(?:street|st|avenue|ave|road|rd|drive|boulevard|blvd|suite|floor|lane|parkway|plaza|box|building|highway"
     r"|act|date|plan|commission|information|material)\b\.?$"
 )
+_INSTITUTION = re.compile(r"\b(?:bank|bancorp|partners|capital|holdings|university|foundation|associates)(?: of .*)?$")
 _POSTCODE_AFTER = re.compile(r",? (?:[a-z]{2} )?\d{5}\b")
 _LINE_START = re.compile(r"\W*(?:\(?\w{1,2}[.)] +)?(?:(?:by )?and:? |between:? |for |to: )?(?:the )?")
 _SIGNED = re.compile(r"[ ,:.]*(?:by\b|/s/|per:|signature|name:)")
@@ -182,7 +183,7 @@ def _unlisted_score(text: str, folded: str, run: NameRun, lead: str) -> float:
     alone = text[run.end : run.end + 40].lstrip(" ,:.")[:1] in ("", "\n")
     if _LABELLED.search(lead) and (run.has_form or described or defined or alone):
         return 0.8 if "/s/" not in folded and " by:" not in folded else 0.5
-    if not run.has_form:
+    if not (run.has_form or (run.words > 1 and _INSTITUTION.search(folded, run.start, run.end))):
         joined = lead.endswith(("and ", "and: "))
         return best(
             [

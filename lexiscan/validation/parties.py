@@ -15,6 +15,7 @@ from lexiscan.values.text import one_line, squeeze
 _LEAST_OF_TWO = 0.35
 """A contract has two parties, so the best two names need less support than any further one."""
 _LEAST_OF_MORE = 0.7
+_INTRODUCES = 0.6
 _STRONG = 0.78
 _SIGNS_INTRODUCED, _SIGNS_ONLY, _SIGNS_UNLISTED = 0.6, 0.5, 0.3
 """How much doubt a signature removes: of a name from the opening; where no preamble lists the parties; otherwise."""
@@ -195,7 +196,7 @@ def _fullest(candidate: Candidate[PartyName]) -> Mention:
     name = party_name(best.text)
     if not same_party(name, candidate.value):
         return candidate.mentions[0]  # The best is a fragment.
-    if name.form or best.confidence >= _STRONG:
+    if name.form or (best.confidence >= _INTRODUCES and best.start < OPENING):
         return best
     same = [mention for mention in candidate.mentions if same_party(party_name(mention.text), name)]
     return max([best, *same], key=lambda mention: sum(map(len, party_name(mention.text))))
