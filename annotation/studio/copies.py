@@ -12,6 +12,11 @@ from annotation.studio.client import Studio
 Json = dict[str, Any]
 
 PAGE_SIZE = 500
+# One list picks the fields of both tasks and their annotations. Asking for all takes four times as long.
+WANTED = (
+    *("id", "data", "updated_at", "overlap", "annotations", "result", "was_cancelled", "lead_time"),
+    *("completed_by", "updated_by", "parent_annotation", "parent_prediction", "import_id"),
+)
 
 
 def _filter(column: str, operator: str, kind: str, value: object) -> Json:
@@ -39,7 +44,7 @@ def copies_list(
             project=project.studio_id,
             page_size=PAGE_SIZE,
             fields="all",
-            include="id,data,updated_at,overlap,annotations",
+            include=",".join(WANTED),
             resolve_uri=False,
             query=json.dumps({"filters": filters, "ordering": ["tasks:id"]}),
         )

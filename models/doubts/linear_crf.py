@@ -8,7 +8,7 @@ import numpy as np
 from models.doubts.features import indicator
 from models.tagging.bilstm.lattice import ILLEGAL, Lattice, Transitions, illegal_moves
 
-RATE = 0.1
+RATE = 0.15
 _START = 0.01
 
 

@@ -39,9 +39,10 @@ class _Corpus:
         self.tokens = [tokenize(example.sentence.text) for example in examples]
         self.lengths = np.array([len(tokens) for tokens in self.tokens])
         self.firsts = np.cumsum(self.lengths) - self.lengths
-        self.features, self.width = feature_rows([example.sentence for example in examples], self.tokens)
         known = ([s for s in e.spans if s.label in labels and s.label not in e.unknown] for e in examples)
-        self.tags = np.array([numbers[tag] for row in map(spans_to_bio, self.tokens, known) for tag in row])
+        tags = list(map(spans_to_bio, self.tokens, known))
+        self.tags = np.array([numbers[tag] for row in tags for tag in row])
+        self.features, self.width = feature_rows(examples, self.tokens, tags)
         self.barred = np.array([[name[2:] in example.unknown for name in self.names] for example in examples])
 
     def batches(self, chosen: np.ndarray, chance: np.random.Generator) -> Iterator[tuple[np.ndarray, Batch]]:

@@ -25,7 +25,7 @@ class Word(NamedTuple):
 
 
 def looks_like_conll(lines: Sequence[str]) -> bool:
-    return 2 * sum(bool(_TRAILING_TAG.search(line[-100:])) for line in lines) > len(lines)
+    return 2 * sum(bool(_TRAILING_TAG.search(line[-100:])) for line in lines) >= len(lines)
 
 
 def _columns(line: str) -> list[str]:
