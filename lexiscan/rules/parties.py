@@ -11,7 +11,8 @@ from models.text.spans import Span
 
 _FORM_HINT = re.compile(
     r" (?:[Ii]nc\b|I[Nn][Cc](?:\b|[Oo][Rr])|L\.? ?L\.? ?[CP]|L[Tt][Dd]|L\.?P\b|Limited|LIMITED|Corp|CORP|C[Oo]\."
-    r"|[Pp]\.?[Ll]\.?[Cc]\b|G[Mm][Bb]H|AG\b|[SNB]\.[AVprÀà]|[BN]V\b|S[AE]\b|AB\b|ASA\b|A/S|B(?:ank|ANK)\b|Partners\b|PARTNERS\b|& Co"
+    r"|[Pp]\.?[Ll]\.?[Cc]\b|G[Mm][Bb]H|AG\b|[SNB]\.[AVprÀà]|[BN]V\b|S[AE]\b|AB\b|ASA\b|A/S|B(?:ank|ANK)\b"
+    r"|Partners\b|PARTNERS\b|& Co"
     r"|Company(?<=[a-z] Company)(?<![Tt]he Company)(?<![a-z]{2}[ ,] Company)|COMPANY(?<!THE COMPANY))"
 )
 _PERSON_HINTS = ("an individual", "i, ", "party a:", "party b:", "residing", "parties:")
