@@ -37,6 +37,8 @@ _MADE = re.compile(
     r"\b(?:made|dated|entered(?: into| in to)?|executed|signed|concluded|agreed(?: to)?|accepted)"
     rf"(?: (?:at|in) [a-z ,]{{3,30}}?| this {CONTRACT})?{_FILLER}"
 )
+_MADE_BETWEEN = re.compile(r"\b(?:made|entered into|concluded)(?: and entered into)?(?: by and)? (?:between|among)\b")
+_AFTER_THE_PARTIES = re.compile(r"(?<!ed)(?<!ing),? on (?:the )?$")
 _AS_OF = re.compile(rf"\b(?:as of|as at|this){_FILLER}")
 _DATE_LINE = re.compile(rf"\bdated?(?: of (?:this )?{CONTRACT}| signed| of signature)? ?:[ _]*$|^\W*dated?{_FILLER}")
 _HEADING = re.compile(rf"^\W*(?:\S+ ){{0,14}}{CONTRACT}\b|^\W*(?:dated|made|entered)")
@@ -82,6 +84,7 @@ def _start_score(folded: str, written: WrittenDate, starts_range: bool) -> float
     if _START_DEFINED.match(folded, written.end) or _NAMED_START.search(near):
         return 0.6 if BACKGROUND.search(lead) else 0.95
     starts, made, as_of = _STARTS.search(near) or starts_range, _MADE.search(near), _AS_OF.search(near)
+    made = made or (_AFTER_THE_PARTIES.search(near) and _names_only_parties(lead))
     date_line = _DATE_LINE.search(near)
     if not (starts or made or as_of or date_line) or defines_something_else(lead, _ABOUT_THE_START):
         return 0
@@ -106,6 +109,11 @@ def _start_score(folded: str, written: WrittenDate, starts_range: bool) -> float
             (date_line and not _STAMP.search(near), 0.45),
         ]
     )
+
+
+def _names_only_parties(lead: str) -> bool:
+    between = _MADE_BETWEEN.search(lead)
+    return bool(between and not _PROSE.search(lead, between.end()) and "incorporat" not in lead[-60:])
 
 
 def _lone_score(text: str, folded: str, written: WrittenDate) -> float:
