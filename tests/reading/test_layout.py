@@ -96,6 +96,22 @@ def test_a_signature_block_beside_the_last_clause_or_above_another_keeps_its_pla
     assert read(make.pdf(stepped), "a.pdf").text == f"{block}\n{block.replace('ORVANE', 'PELL')}"
 
 
+def test_a_signature_stays_with_its_label_when_blocks_stand_one_above_the_other(make):
+    page = [
+        (72, 100, "ORVANE\nBy:\n \nPELL LTD\nBy:"),
+        (150, 114.3, "/s/ Ana Pell\n \n \n/s/ Ian Roe"),
+        (72, 300, "End."),
+    ]
+    assert read(make.pdf(page), "a.pdf").text == "ORVANE\nBy: /s/ Ana Pell\nPELL LTD\nBy: /s/ Ian Roe\nEnd."
+
+
+def test_a_blank_left_in_a_preamble_does_not_make_it_a_table(make):
+    lines = ["This Agreement is entered into as of the first day of October 2007 by and between Orvane"]
+    lines += ["Capital Inc., an Oregon corporation, and", "(the Recipient, and", "together the Parties)."]
+    page = [(72, 100, lines[0]), (72, 114, lines[1]), (410, 114, lines[2]), (72, 128, lines[3])]
+    assert read(make.pdf(page), "a.pdf").text == " ".join(lines)
+
+
 def test_body_text_that_recurs_is_not_taken_for_a_header(make):
     pages = [[(72, 80, f"Schedule {n}"), (72, 120, FILLER.format(n)), (72, 780, f"Total ${n}00")] for n in (1, 2, 3)]
     text = read(make.pdf(*pages), "a.pdf").text

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from lexiscan.reading.cues import MARKER, SIGNING_LABEL
+from lexiscan.reading.cues import DANGLING_WORDS, MARKER, SIGNING_LABEL
 from lexiscan.reading.layout.lines import Line, Row, group_rows, make_row
 
 _MOST_COLUMN_SPLITS = 4
@@ -131,7 +131,13 @@ def _is_form(left: list[Row], right: list[Row]) -> bool:
     """Bare labels on the left, and their answers on the right."""
     unlabelled = sum(not (row.text.endswith(":") or SIGNING_LABEL.fullmatch(row.text)) for row in left)
     answers_only = not any(":" in row.text and SIGNING_LABEL.match(row.text) for row in right)
-    return answers_only and unlabelled < len(left) / 2
+    heights = {round(row.y1): row for row in right}
+    beside = [(row, heights[y]) for row in left for y in range(round(row.y1) - 3, round(row.y1) + 4) if y in heights]
+    gaps = [
+        (answer.x0 - row.x1) / (row.y1 - row.y0 or 1) for row, answer in beside if SIGNING_LABEL.fullmatch(row.text)
+    ]
+    answered = len(gaps) >= len(right) or min(gaps, default=math.inf) < 6
+    return answers_only and (answered or unlabelled < len(left) / 2)
 
 
 def _is_prose(rows: list[Row]) -> bool:
@@ -153,7 +159,7 @@ def _across(rows: list[Row], margin: float) -> list[Row]:
         row = rows[index]
         row.margin = margin
         index += 1
-        if len(row.cells) > 1:
+        if len(row.cells) > 1 and not (ordered and _has_blank_in_prose(ordered[-1], row)):
             columns, end = [[cell] for cell in row.cells], index
             while end < len(rows) and _continues_cells(columns, rows[end - 1], rows[end]):
                 end += 1
@@ -163,6 +169,13 @@ def _across(rows: list[Row], margin: float) -> list[Row]:
                 row.y1, row.after_jump = rows[end - 1].y1, jump
         ordered.append(row)
     return ordered
+
+
+def _has_blank_in_prose(above: Row, row: Row) -> bool:
+    """A gap that was left to be filled in is no gap between cells: the paragraph's line above runs across it."""
+    is_close = row.y0 - above.y1 < 0.5 * (row.y1 - row.y0)
+    crosses = any(cell.x0 < row.cells[0].x1 and cell.x1 > row.cells[1].x0 for cell in above.cells)
+    return is_close and len(above.text) > 60 and above.text[-1] not in ".:" and crosses
 
 
 def _continues_cells(columns: list[list[Line]], above: Row, row: Row) -> bool:
@@ -176,6 +189,9 @@ def _continues_cells(columns: list[list[Line]], above: Row, row: Row) -> bool:
         if place is None or (place + 1 < len(columns) and cell.x1 > columns[place + 1][0].x0 - 0.5 * height):
             return False
         places.append(place)
+    last_word = columns[-1][-1].text.rpartition(" ")[2]
+    if places == [0] and (last_word.endswith(",") or last_word in DANGLING_WORDS):
+        return False  # it is the last cell that goes on: prose with a blank in it
     pairs = [(columns[place][-1].text, cell.text) for place, cell in zip(places, row.cells, strict=True)]
     if places[0] == 0 and (pairs[0][0].endswith(":") or not any(_runs_on(*pair) for pair in pairs)):
         return False

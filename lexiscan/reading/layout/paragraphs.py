@@ -50,7 +50,8 @@ def runs_on(before: Row | None, above: Row, below: Row, pitch: float) -> bool:
     ends_mid_phrase = not finished and (last == "," or text[text.rfind(" ") + 1].islower()) and len(text) >= 45
     if not 0 < step < max(1.3 * pitch, 1.75 if ends_mid_phrase else 0) or SIGNING_LABEL.match(following):
         return False
-    if _is_table_row(above) or _is_table_row(below):
+    in_prose = not finished and len(above.cells[0].text) > 60 and len(below.cells[0].text) > 30
+    if (before is None and _is_table_row(above)) or (_is_table_row(below) and not in_prose):
         return False
     return _follows_stop(before, above, below) if finished else _follows_open_line(before, above, below)
 
