@@ -9,7 +9,7 @@ from scipy.special import entr
 from models.sampling.situation import Candidate
 from models.tagging.bilstm.features import Encoded, encode
 from models.tagging.bilstm.lattice import Lattice
-from models.tagging.bilstm.tagger import BiLstmTagger, score_tokens
+from models.tagging.bilstm.tagger import BiLstmTagger
 from models.tagging.folder import ModelError
 from models.tagging.model import EntityModel
 
@@ -62,9 +62,7 @@ class DoubtMeter:
         return encode([candidate.sentence for candidate in candidates], self.tagger.vocabulary)
 
     def lattice(self, encoded: Encoded) -> Lattice:
-        tagger = self.tagger
-        emissions = score_tokens(encoded, tagger._run, tagger.window, len(tagger.transitions.start))
-        return Lattice(emissions, encoded.lengths, tagger.transitions)
+        return Lattice(self.tagger.emissions(encoded), encoded.lengths, self.tagger.transitions)
 
     def doubts(self, candidates: Sequence[Candidate]) -> list[Doubt]:
         unread = [candidate for candidate in candidates if candidate.id not in self._known]

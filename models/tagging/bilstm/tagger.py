@@ -16,8 +16,12 @@ _SPARE_CELLS = 48
 
 
 class BiLstmTagger(CrfTagger):
-    def _emissions(self, sentences: Sequence[TaggerInput], encoded: Encoded) -> np.ndarray:
+    def emissions(self, encoded: Encoded) -> np.ndarray:
+        """Each token's tag scores, from inputs that the caller may have altered."""
         return score_tokens(encoded, self._run, self.window, len(self._tags))
+
+    def _emissions(self, sentences: Sequence[TaggerInput], encoded: Encoded) -> np.ndarray:
+        return self.emissions(encoded)
 
     def _run(self, batch: Batch) -> np.ndarray:
         return self._session.run(None, batch._asdict())[0]
