@@ -4,6 +4,7 @@ import math
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -58,7 +59,7 @@ class CrfTagger(ABC):
         """Each token's tag scores."""
 
 
-def open_session(graph: bytes, threads: int) -> Any:
+def open_session(graph: bytes | Path, threads: int) -> Any:
     # Nothing leaves the machine, and the runtime reads this switch as it is imported.
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime

@@ -16,7 +16,7 @@ from models.tagging.interface import Example, Prediction, TaggerInput
 from models.tagging.metrics import micro_average, score_examples
 from models.tagging.preparation import Preparation
 from models.tagging.transformer.lessons import bucket, make_lessons
-from models.tagging.transformer.pieces import Splitter, stitch
+from models.tagging.transformer.pieces import Splitter, Window, stitch
 from models.tagging.transformer.settings import TransformerSettings
 from models.tagging.transformer.stepping import Lesson, Stepper
 from models.text.vocabulary import Vocabulary
@@ -79,7 +79,7 @@ class Trainer:
         encoded = encode(sentences, Vocabulary())
         windows = self.splitter.windows(sentences, encoded)
         batches = bucket(windows, self.settings.batch_pieces, np.random.default_rng(0))
-        scored = []
+        scored: list[tuple[Window, np.ndarray]] = []
         for done, numbers in enumerate(batches, 1):
             batch = [windows[number] for number in numbers]
             scored += zip(batch, self.stepper.score(batch), strict=True)

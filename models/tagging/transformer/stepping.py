@@ -4,7 +4,7 @@ import logging
 import math
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import torch
@@ -59,7 +59,8 @@ class Stepper:
         body = [weight for name, weight in learnt.items() if name.startswith("encoder.")]
         head = [weight for name, weight in learnt.items() if not name.startswith("encoder.")]
         self._rates = (settings.learning_rate or 0.0, settings.head_rate)
-        self.optimizer = torch.optim.AdamW([{"params": body}, {"params": head, "weight_decay": 0}], fused=True)
+        groups: list[dict[str, Any]] = [{"params": body}, {"params": head, "weight_decay": 0}]
+        self.optimizer = torch.optim.AdamW(groups, fused=True)
         self.scaler = torch.amp.GradScaler(settings.device, init_scale=1024, enabled=settings.precision == "float16")
 
     def learn(self, lessons: Sequence[Lesson], share: float) -> float:
