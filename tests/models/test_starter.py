@@ -1,0 +1,84 @@
+import json
+import lzma
+
+import pymupdf
+import pytest
+
+from lexiscan.known_values import KnownValues
+from lexiscan.reading import read
+from lexiscan.starter.__main__ import main
+from lexiscan.starter.corpus import Contract, weak_examples
+from lexiscan.starter.made_up import made_up_examples
+from models.tagging.interface import TaggerInput
+from models.tagging.model import STARTER, load_model
+from models.tagging.rehearsal import read_rehearsal
+from models.text.spans import DEFAULT_LABELS
+
+CONTRACT = """This Agreement is made on March 4, 2021 between Quorley Tools Inc. and Penhallow Ltd.
+
+The Buyer shall pay $4,500 on signing.
+
+This Agreement is governed by the laws of the State of Oregon."""
+VALUES = {"parties": ["Quorley Tools Inc.", "Penhallow Ltd."], "jurisdiction": ["Oregon"]}
+
+
+def marked(text, spans):
+    return [(text[span.start : span.end], span.label) for span in spans]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            'This Agreement is made as of March 4, 2021 by and between Quorley Tools Inc. ("Quorley") and '
+            'Penhallow Ltd. (the "Buyer").',
+            [("March 4, 2021", "EDATE"), ("Quorley Tools Inc.", "PARTY"), ("Penhallow Ltd.", "PARTY")],
+        ),
+        ("The term of this Agreement shall be three (3) years.", [("three (3) years", "TERM")]),
+        ("This Agreement shall expire on June 30, 2026.", [("June 30, 2026", "TDATE")]),
+        ("The Buyer shall pay €1.2 million at closing.", [("€1.2 million", "MONEY")]),
+        ("This Agreement is governed by the laws of the State of Oregon.", [("Oregon", "JUR")]),
+        ("Each party shall bear its own costs.", []),
+    ],
+)
+def test_the_starter_finds_every_label_without_the_patterns_help(text, expected):
+    (prediction,) = load_model(STARTER).predict([TaggerInput(text)])
+    assert marked(text, prediction.spans) == expected
+
+
+def test_the_starter_is_small_and_holds_only_made_up_sentences():
+    assert sum(path.stat().st_size for path in STARTER.iterdir()) < 15_000_000
+    stored = {example.sentence.text for example in read_rehearsal(STARTER, DEFAULT_LABELS)}
+    assert stored == {example.sentence.text for example in made_up_examples()}
+
+
+def test_weak_examples_take_known_values_and_pattern_amounts():
+    known = KnownValues("x", 1, {"PARTY": VALUES["parties"], "JUR": ["Oregon"], "TERM": []})
+    examples = weak_examples(Contract(known, read(CONTRACT.encode(), "x.txt")))
+    assert [marked(example.sentence.text, example.spans) for example in examples] == [
+        [("Quorley Tools Inc.", "PARTY"), ("Penhallow Ltd.", "PARTY")],
+        [("$4,500", "MONEY")],
+        [("Oregon", "JUR")],
+    ]
+    assert {example.unknown for example in examples} == {frozenset({"EDATE", "TDATE"})}
+
+
+def test_the_command_builds_a_model_from_pdfs_and_texts(tmp_path, capsys):
+    (tmp_path / "nda" / "train").mkdir(parents=True)
+    (tmp_path / "cuad").mkdir()
+    with pymupdf.open() as pdf:
+        pdf.new_page().insert_text((40, 72), CONTRACT)
+        pdf.save(tmp_path / "nda" / "train" / "nda.pdf")
+    (tmp_path / "cuad" / "train.jsonl.xz").write_bytes(
+        lzma.compress(json.dumps({"id": "cuad", "text": CONTRACT}).encode())
+    )
+    for name in ("nda", "cuad"):
+        (tmp_path / name / "train-fields.jsonl").write_text(json.dumps({"id": name} | VALUES))
+    main([str(tmp_path), "--output", str(tmp_path / "model"), "--preset", "tiny"])
+    assert sum(json.loads(capsys.readouterr().out)["examples"].values()) == len(made_up_examples()) + 6
+    assert load_model(tmp_path / "model").labels == DEFAULT_LABELS
+
+
+def test_the_command_names_missing_data(tmp_path):
+    with pytest.raises(SystemExit, match=r"not rebuilt.*train\.jsonl\.xz"):
+        main([str(tmp_path)])
