@@ -36,7 +36,7 @@ def with_habits(report: Json, efforts: Iterable[Effort]) -> Json:
     for effort in efforts:
         by_name[effort.name].append(effort)
     compared = {person["name"]: person for person in report["annotators"]}
-    alone = {"sentences": 0, "tokens": 0, "cohen_kappa": None, "details": {}}
+    alone: Json = {"sentences": 0, "tokens": 0, "cohen_kappa": None, "details": {}}
     people = []
     for name in sorted({*by_name, *compared}):
         seconds = [effort.seconds for effort in by_name[name] if effort.seconds is not None]
@@ -51,8 +51,8 @@ def with_habits(report: Json, efforts: Iterable[Effort]) -> Json:
     return report | {"annotators": people}
 
 
-def _warnings(report: Json, threshold: float) -> Iterator[str]:
-    subjects = [(f"on {row['label']}", row) for row in report["labels"]]
+def _warnings(report: Json, threshold: float, titles: Mapping[str, str]) -> Iterator[str]:
+    subjects = [(f"on {titles.get(row['label'], row['label'])}", row) for row in report["labels"]]
     subjects += [("between " + " and ".join(row["annotators"]), row) for row in report["pairs"]]
     for subject, row in subjects:
         if row["cohen_kappa"] is not None and row["cohen_kappa"] < threshold:
@@ -60,8 +60,8 @@ def _warnings(report: Json, threshold: float) -> Iterator[str]:
             yield f"Agreement {subject} is {row['cohen_kappa']:.3f}, below {threshold:g} (marks compared: {marks:,})."
 
 
-def with_warnings(report: Json, threshold: float) -> Json:
-    return report | {"threshold": threshold, "warnings": list(_warnings(report, threshold))}
+def with_warnings(report: Json, threshold: float, titles: Mapping[str, str] | None = None) -> Json:
+    return report | {"threshold": threshold, "warnings": list(_warnings(report, threshold, titles or {}))}
 
 
 def example_keys(report: Json) -> set[int]:
@@ -73,8 +73,10 @@ def with_quotations(report: Json, texts: Mapping[int, str]) -> Json:
 
     def quoted(example: Json) -> Json:
         text, spans = texts[example["key"]], [mark["span"] for mark in example["marks"] if mark["span"]]
-        first = max(0, min(span[0] for span in spans) - CONTEXT_CHARACTERS)
-        stop = max(span[1] for span in spans) + CONTEXT_CHARACTERS
+        first, stop = min(span[0] for span in spans), max(span[1] for span in spans)
+        first = text.find(" ", first - CONTEXT_CHARACTERS, first) + 1 or first if first > CONTEXT_CHARACTERS else 0
+        room = stop + CONTEXT_CHARACTERS
+        stop = max(stop, text.rfind(" ", stop, room)) if room < len(text) else len(text)
 
         def pieces(start: int, end: int, label: str | None) -> Json:
             before, after = "…" * (first > 0) + text[first:start], text[end:stop] + "…" * (stop < len(text))

@@ -81,7 +81,8 @@ def _measured(project: Project) -> Json:
 
 def _presented(project: Project, report: Json) -> Json:
     texts = dict(project.sentences.filter(pk__in=example_keys(report)).values_list("pk", "content"))
-    return with_warnings(with_quotations(report, texts), project.agreement_threshold)
+    titles = {label.name: label.title for label in project.entity_labels()}
+    return with_warnings(with_quotations(report, texts), project.agreement_threshold, titles)
 
 
 def agreement_measure(project: Project) -> Json:

@@ -56,8 +56,7 @@ def _json_lines(rows: Iterable[Row]) -> Iterator[str]:
     for row in rows:
         words, tags = row.words_and_tags()
         spans = [{"start": span.start, "end": span.end, "label": span.label} for span in row.truth.spans]
-        marks = {"spans": spans, "tokens": words, "ner_tags": tags, "unknown": sorted(row.truth.unknown)}
-        yield json.dumps(row.about() | marks) + "\n"
+        yield json.dumps(row.about() | {"spans": spans, "tokens": words, "ner_tags": tags}) + "\n"
 
 
 def _label_studio(rows: Iterable[Row]) -> Iterator[str]:

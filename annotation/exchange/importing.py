@@ -211,7 +211,8 @@ def _store_news(project: Project, answers: Sequence[tuple[Entry, Annotation]], r
     earlier = Annotation.objects.filter(sentence__in={answer.sentence_id for _, answer in answers}, current=True)
     columns = ("sentence_id", "origin", "annotator", "pk", "spans", "raw", "label_set_id")
     held = {row[:3]: row[3:] for row in earlier.filter(task=None).order_by().values_list(*columns)}
-    news, replaced = [], []
+    news: list[Annotation] = []
+    replaced: list[int] = []
     for entry, answer in answers:
         before = held.get((answer.sentence_id, answer.origin, answer.annotator))
         if before is None or before[1:] != (answer.spans, answer.raw, answer.label_set_id):

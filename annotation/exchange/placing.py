@@ -80,14 +80,15 @@ def _match_sentences(project: Project, entries: list[Entry]) -> None:
     """A text that names its document stays within it. Repeats of a text take its repeats in the project in turn."""
     fingerprints = sorted({fingerprint_of(entry.source.text) for entry in entries})
     current = project.sentences.filter(text__document__text=F("text")).defer("hints").order_by("pk")
-    about = {"document": F("text__document__name"), "original": F("text__document__original")}
+    documents = {pk: (name, file) for pk, name, file in project.documents.values_list("text", "name", "original")}
     free: dict[tuple[object, ...], deque[Sentence]] = defaultdict(deque)
     for first in range(0, len(fingerprints), CHUNK):
-        for sentence in current.filter(fingerprint__in=fingerprints[first : first + CHUNK]).annotate(**about):
+        for sentence in current.filter(fingerprint__in=fingerprints[first : first + CHUNK]):
+            name, original = documents.get(sentence.text_id, ("", ""))
             free[sentence.content,].append(sentence)
-            free[sentence.content, sentence.document].append(sentence)
-            if not sentence.original.startswith(_folder(project)):
-                free[sentence.content, sentence.document, sentence.start].append(sentence)
+            free[sentence.content, name].append(sentence)
+            if not original.startswith(_folder(project)):
+                free[sentence.content, name, sentence.start].append(sentence)
     taken = set()
     for exact in (True, False):
         for entry in entries:

@@ -57,6 +57,8 @@ def answer_store(task: Task, answer: Answer | None, *, at: datetime) -> Annotati
 @transaction.atomic
 def answers_store(project: Project, changes: Sequence[Change]) -> list[Annotation]:
     """Returns the new revisions. A change that was stored before, or that a later one has overtaken, makes none."""
+    if not changes:
+        return []
     project = project_lock(project)
     latest = {change.task_id: change for change in sorted(changes, key=lambda change: change.at)}
     tasks = Task.objects.select_related("sentence", "label_set").in_bulk(latest)

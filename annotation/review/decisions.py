@@ -1,5 +1,6 @@
 """What a reviewer is shown, and the decision that ends a dispute."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,7 +32,7 @@ class Brief:
     sentence: Sentence
     case: Case | None
     versions: list[Version]
-    history: list[Annotation]
+    history: Sequence[Annotation]
     """Every revision, oldest first."""
     common: list[tuple[int, int, str]]
     """Where the reviewer starts: the last decision, or else the marks that everyone made."""

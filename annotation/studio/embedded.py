@@ -97,7 +97,7 @@ def studio_install(say: Callable[[str], None]) -> None:
         say(f"Installing Label Studio {VERSION} in {folder}. This happens once and takes a few minutes.")
         uv, python = [sys.executable, "-m", "uv", "--no-config"], folder / "bin" / "python"
         _run([*uv, "venv", "--clear", "--python", sys.executable, folder])
-        packages = [f"label-studio=={VERSION}", "gunicorn", "--constraints", HERE / "constraints.txt"]
+        packages: list[str | Path] = [f"label-studio=={VERSION}", "gunicorn", "--constraints", HERE / "constraints.txt"]
         _run([*uv, "pip", "install", "--python", python, *packages])
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
             _run([python, "-P", HERE / "guest.py"], environment=_variables(Path(scratch)))

@@ -125,13 +125,17 @@ def tasks_push(
 def copy_current(studio: Studio, task: Task) -> Json | None:
     """The task's copy. If that is gone or has lost a change, the task is left without one."""
     copy = studio.find(f"/api/tasks/{task.studio_id}/") if task.studio_id else None
-    if copy and is_behind(task, copy) and _holds(task, copy):
-        copies_delete(studio, task.project, [copy["id"]])
-    elif copy and _holds(task, copy):
-        return copy
-    if task.studio_id:
-        Task.objects.filter(sentence=task.sentence_id, studio_id=task.studio_id).update(studio_id=None)
+    held = copy if copy and _holds(task, copy) else None
+    if held and not is_behind(task, held):
+        return held
+    copy_forget(studio, task, delete=held is not None)
     return None
+
+
+def copy_forget(studio: Studio, task: Task, *, delete: bool) -> None:
+    if task.studio_id:
+        copies_delete(studio, task.project, [task.studio_id] if delete else [])
+        Task.objects.filter(sentence=task.sentence_id, studio_id=task.studio_id).update(studio_id=None)
 
 
 def _holds(task: Task, copy: Json) -> bool:

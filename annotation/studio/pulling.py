@@ -7,13 +7,13 @@ from uuid import UUID
 from django.db import transaction
 
 from annotation.labelling.answers import Change, answers_store, rows_update
-from annotation.models import Project, Task
+from annotation.models import Project, Task, TaskState
 from annotation.projects.services import project_lock
 from annotation.studio.client import Studio, StudioDownError
 from annotation.studio.copies import Json, change_in, copies_delete, is_behind
-from annotation.studio.mirror import copy_current, is_news, tasks_mirrored
+from annotation.studio.mirror import copy_current, copy_forget, is_news, tasks_mirrored
 from annotation.studio.own.handover import overlaps_set
-from annotation.studio.own.people import changes_in
+from annotation.studio.own.people import accounts_in, changes_in
 
 
 def _key_of(copy: Json) -> UUID | None:
@@ -22,8 +22,10 @@ def _key_of(copy: Json) -> UUID | None:
     return None
 
 
-def page_pull(studio: Studio, project: Project, page: list[Json], accounts: dict[str, int]) -> int:
-    """Returns how many answers were news."""
+def page_pull(studio: Studio, project: Project, page: list[Json], *, after_loss: bool = False) -> int:
+    """Returns how many answers were news. `after_loss` of data, an answer that is missing was not deleted."""
+    # Asked after the page, so that everyone who answered on it is known.
+    accounts = accounts_in(studio) if studio.own else {}
     keys = {copy["id"]: _key_of(copy) for copy in page}
     mirrored = tasks_mirrored(studio, project)
     with transaction.atomic():
@@ -32,7 +34,8 @@ def page_pull(studio: Studio, project: Project, page: list[Json], accounts: dict
         ours = mirrored.in_bulk([key for key in keys.values() if key], field_name="key")
         known = [(ours[key], copy) for copy in page if (key := keys[copy["id"]]) in ours]
         changes = changes_in(known, accounts) if studio.own else _assignees_changes(known)
-        revisions = answers_store(project, changes) if changes else []
+        missing = {change.task_id for change in changes if after_loss and change.answer is None}
+        revisions = answers_store(project, [change for change in changes if change.task_id not in missing])
         linked = list(mirrored.filter(sentence__in=[task.sentence_id for task, _ in known], studio_id__in=keys))
     in_use = {(task.studio_id, task.sentence_id if studio.own else task.pk) for task in linked}
     standing = [one for one in known if (one[1]["id"], one[0].sentence_id if studio.own else one[0].pk) in in_use]
@@ -44,7 +47,9 @@ def page_pull(studio: Studio, project: Project, page: list[Json], accounts: dict
     strays = [pk for pk, key in keys.items() if key not in ours and (key or not studio.own)]
     copies_delete(studio, project, strays, only_untouched=studio.own)
     for task in linked:
-        if task.studio_id in copies and is_behind(task, copies[task.studio_id]):
+        if task.pk in missing and task.state != TaskState.OPEN:
+            copy_forget(studio, task, delete=True)
+        elif task.studio_id in copies and is_behind(task, copies[task.studio_id]):
             copy_current(studio, task)  # looks again, since the page may only be older than the answer
     return len(revisions)
 

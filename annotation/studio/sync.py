@@ -69,12 +69,12 @@ def project_pull(
     *,
     since: datetime | None = None,
     after_id: int = 0,
+    after_loss: bool = False,
     on_page: Callable[[int], None] | None = None,
 ) -> Pull:
     pull = Pull()
     for page in copies_list(connection, project, since=since, after_id=after_id):
-        # Asked after the page, so that everyone who answered on it is known.
-        pull.news += page_pull(connection, project, page, accounts_in(connection) if connection.own else {})
+        pull.news += page_pull(connection, project, page, after_loss=after_loss)
         pull.copies |= {(copy["id"], str(copy["data"].get("key"))) for copy in page}
         if on_page:
             on_page(len(pull.copies))
@@ -112,7 +112,11 @@ def _pull_changes(run: Run, connection: Studio, project: Project) -> tuple[int, 
     if checked and project.studio_cursor and held >= expected and not run.job.options.get("check_all"):
         return project_pull(connection, project, since=project.studio_cursor - LOOK_BACK).news, False
     began, before = connection.now(), list(linked.values_list("studio_id", "key", "pk"))
-    pull = project_pull(connection, project, on_page=lambda done: run.report(done / max(held, done)))
+    # People may have answered since a loss, which hides it on their tasks. The gateway sees one before they do.
+    after_loss = connection.own and held < expected
+    pull = project_pull(
+        connection, project, after_loss=after_loss, on_page=lambda done: run.report(done / max(held, done))
+    )
     present = {studio_id for studio_id, key, _ in before if (studio_id, str(key)) in pull.copies}
     # Tasks that share a copy stand or fall with the one whose key it has; behind the gateway none do.
     lost = [

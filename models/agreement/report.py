@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from models.agreement import coefficients
 from models.agreement.coefficients import Floats
@@ -31,6 +32,7 @@ def label_of(tag: str) -> str:
     return tag[2:] if tag[1:2] == "-" else tag
 
 
+@threadpool_limits.wrap(1)  # on many small products, threads only wait for each other
 def agreement_report(rated: Sequence[Rated], *, dated: bool = True) -> Json:
     """`rated` lists its raters in one order throughout and, if it is `dated`, runs from oldest to newest."""
     counts = count_ratings(rated)

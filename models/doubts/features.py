@@ -36,7 +36,9 @@ def _keys(example: Example, tokens: Sequence[Token]) -> Iterator[tuple[Key, Key,
 class _Precedents:
     """How a word, alone and with each neighbour, is tagged in the other sentences of its contract."""
 
-    def __init__(self, examples: Sequence[Example], tokens: Sequence[Sequence[Token]], tags: Sequence[list[str]]) -> None:
+    def __init__(
+        self, examples: Sequence[Example], tokens: Sequence[Sequence[Token]], tags: Sequence[list[str]]
+    ) -> None:
         def uses() -> Iterator[tuple[Key, str]]:
             for example, own, row in zip(examples, tokens, tags, strict=True):
                 yield from self._uses(example, own, row)

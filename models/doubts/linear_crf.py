@@ -57,12 +57,12 @@ class LinearCrf:
         np.subtract.at(steps, (batch.tags[inner - 1], batch.tags[inner]), 1)
         self._steps.step(slice(None), steps)
 
-    def judge(self, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
-        """For each token, the log odds of the likeliest other tag against the given one, and the best path's tag."""
+    def judge(self, batch: Batch) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each token: the log odds of the likeliest other tag against the given one, the entropy, the best tag."""
         emissions, transitions = self._scores(batch)
         lattice = Lattice(emissions, batch.lengths, transitions)
         others = np.log(np.maximum(lattice.marginals, 1e-30))
-        tokens = np.arange(len(others))
+        entropy, tokens = -(np.exp(others) * others).sum(axis=1), np.arange(len(others))
         given = others[tokens, batch.tags]
         others[tokens, batch.tags] = -np.inf
-        return others.max(axis=1) - given, lattice.best_tags
+        return others.max(axis=1) - given, entropy, lattice.best_tags

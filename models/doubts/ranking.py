@@ -16,17 +16,19 @@ from models.text.tokens import tokenize
 
 FOLDS = 5
 EPOCHS = 4
+FEW_SENTENCES = 2000
+"""With fewer that have marks, there are twice as many epochs."""
 BATCH = 32
-EMPTY_RATIO = 1.0
+EMPTY_RATIO = 0.5
 """Sentences without marks drawn into an epoch for each one with marks."""
 MOST_TOKENS = 2_000_000
 """Beyond this, the latest sentences are judged, those with marks or pattern hits first."""
 
 
 class Doubt(NamedTuple):
-    index: int
+    example: int
     score: float
-    """At the most doubtful token, the log odds of another tag against the given one."""
+    """At the most doubtful token, the log odds of another tag against the given one; less if the model is unsure."""
     expected: list[Span]
     is_likely: bool
     """Whether the model would have marked the sentence otherwise."""
@@ -73,12 +75,13 @@ def rank_doubts(
     hinted = np.array([bool(examples[at].sentence.hints) for at in kept])
     # Folds are of sentences, not contracts: the rest of a contract is the best evidence on one of its sentences.
     folds, doubts = chance.permutation(len(kept)) % FOLDS, []
+    epochs = EPOCHS * (2 if marked.sum() < FEW_SENTENCES else 1)
     with threadpool_limits(1):
         for fold in range(FOLDS):
             model = LinearCrf(corpus.width, len(corpus.names))
             telling, empty = (np.flatnonzero((folds != fold) & side) for side in (marked | hinted, ~(marked | hinted)))
-            for epoch in range(EPOCHS):
-                on_progress((fold + epoch / EPOCHS) / FOLDS)
+            for epoch in range(epochs):
+                on_progress((fold + epoch / epochs) / FOLDS)
                 drawn = chance.permutation(empty)[: round(EMPTY_RATIO * marked.sum())]
                 for _, batch in corpus.batches(np.concatenate([telling, drawn]), chance):
                     model.learn(batch)
@@ -86,7 +89,8 @@ def rank_doubts(
                 columns = (
                     np.split(column, np.cumsum(batch.lengths)[:-1]) for column in (*model.judge(batch), batch.tags)
                 )
-                for at, odds, best, given in zip(some.tolist(), *columns, strict=True):
+                for at, odds, entropy, best, given in zip(some.tolist(), *columns, strict=True):
                     expected = bio_to_spans(corpus.tokens[at], [corpus.names[tag] for tag in best.tolist()])
-                    doubts.append(Doubt(kept[at], float(odds.max()), expected, bool((best != given).any())))
-    return sorted(doubts, key=lambda doubt: (-doubt.score, doubt.index))
+                    score = float(odds.max() - 2 * np.log1p(entropy.sum()))
+                    doubts.append(Doubt(kept[at], score, expected, bool((best != given).any())))
+    return sorted(doubts, key=lambda doubt: (-doubt.score, doubt.example))

@@ -44,7 +44,7 @@ def test_the_page_warns_and_quotes_the_confusions(deals, client):
     report = agreement_latest(deals)
     assert report == json.loads(json.dumps(agreement_measure(deals)))
     assert (report["sentences"], report["exact_f1"]) == (6, pytest.approx(2 / 3))
-    assert [warning.split(" is ")[0] for warning in report["warnings"]] == ["Agreement on PARTY", "Agreement on TERM"]
+    assert [warning.split(" is ")[0] for warning in report["warnings"]] == ["Agreement on Party", "Agreement on Term"]
     assert "Clause" not in json.dumps(deals.agreement_points.get().report)
 
     page = reverse("agreement", args=[deals.slug])

@@ -44,6 +44,11 @@ def test_each_tool_gives_the_same_spans_as_a_list_or_as_lines(row):
     assert read(json.dumps([row, row], indent=2)) == read(f"{json.dumps(row)}\r\n\r\n{json.dumps(row)}") == FOUND * 2
 
 
+def test_label_studios_garbled_quotation_of_a_line_break_is_no_fault():
+    row = {"text": TEXT, "ner": [{"start": 8, "end": 17, "text": "Ltd\\npays", "labels": ["PARTY"]}]}
+    assert read(json.dumps(row)) == [[("Ltd\r\npays", "PARTY")]]
+
+
 def test_what_nobody_accepted_is_no_answer():
     rows = [{"text": "One", "answer": answer} for answer in ("reject", "ignore", "accept")]
     assert read(json.dumps([*rows, {"data": {"text": "Two"}, "annotations": []}])) == [[]]
@@ -81,6 +86,9 @@ def test_conll_with_numbered_words_or_a_bracket_first():
         ('{"text": "ab"}', "no list of spans"),
         ('{"text": "\\ud83d", "label": []}', "half of an emoji"),
         ('{"text": "a b", "spans": [{"start": 0, "end": 1, "label": "P", "text": "b"}]}', "quotes “b”"),
+        ('{"text": "a b", "ner": [{"start": 0, "end": 1, "labels": ["P"], "text": "b"}]}', "quotes “b”"),
+        ('{"text": "a", "answer": "maybe"}', "accept, reject or ignore"),
+        ('{"data": {"text": "a"}, "annotations": [{"result": [{"type": "hypertextlabels"}]}]}', "plain text"),
         ('{"tokens": ["a"], "ner_tags": [0]}', "not numbers"),
     ],
 )

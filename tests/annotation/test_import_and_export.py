@@ -159,10 +159,15 @@ def test_new_labels_need_asking_for_once_people_label(project, take):
 
 def test_several_annotators_agree_dispute_or_are_set_aside(project, take):
     def task(text, *marks):
-        return {"data": {"text": text}, "annotations": [{"completed_by": n, "result": result_of(m)} for n, m in enumerate(marks)]}
+        return {
+            "data": {"text": text},
+            "annotations": [{"completed_by": n, "result": result_of(m)} for n, m in enumerate(marks)],
+        }
 
     party, term = [(0, 4, "PARTY")], [(0, 4, "TERM")]
-    report = take(project, [task("Acme agrees", party, party), task("Acme differs", party, term), task("Both", party + term)])
+    report = take(
+        project, [task("Acme agrees", party, party), task("Acme differs", party, term), task("Both", party + term)]
+    )
     assert report.problems == ["labels.jsonl, line 3: Two marks overlap (PARTY and TERM)."]
     assert [row["text"] for row in rows_of(project)] == ["Acme agrees"]
     assert list(project.cases.values_list("concern", flat=True)) == ["dispute", "set_aside"]

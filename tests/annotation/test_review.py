@@ -58,7 +58,7 @@ def test_a_dispute_is_not_trained_on_until_it_is_decided(project, tasks, dispute
 
 
 def test_a_dispute_ends_when_its_cause_does(project, tasks, disputed):
-    answer(tasks[1], PARTY + [(5, 6, "TERM")])
+    answer(tasks[1], [*PARTY, (5, 6, "TERM")])
     label_retire(project.labels.get(name="TERM"))
     assert (concerns(project), learned(project)) == ([], [("person", PARTY)])
     label_add(project, name="TERM")
@@ -75,7 +75,9 @@ def test_an_answer_that_was_set_aside_waits_for_a_reviewer(project, tasks, revie
     assert concerns(project) == []
 
 
-@pytest.mark.parametrize("spans", [PARTY + TERM, [(0, 999, "TERM")], [(0, 4, "OTHER")], [(4, 5, "TERM")], ["x"], [[0, 4]]])
+@pytest.mark.parametrize(
+    "spans", [PARTY + TERM, [(0, 999, "TERM")], [(0, 4, "OTHER")], [(4, 5, "TERM")], ["x"], [[0, 4]]]
+)
 def test_a_faulty_decision_is_refused(project, disputed, reviewer, spans):
     with pytest.raises(RefusedError):
         sentence_adjudicate(project, disputed, spans=spans, by=reviewer)

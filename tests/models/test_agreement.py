@@ -82,7 +82,9 @@ def test_alpha_with_missing_ratings_is_the_krippendorff_packages(corpus, chance)
     for tags in corpus:
         present = sorted(chance.sample(range(4), chance.randint(2, 4)))
         texts.append(rated([tags[rater] for rater in present], tuple("abcd"[rater] for rater in present)))
-        columns += [[TAGS.index(tag) if r in present else np.nan for r, tag in enumerate(item)] for item in items([tags])]
+        columns += [
+            [TAGS.index(tag) if r in present else np.nan for r, tag in enumerate(item)] for item in items([tags])
+        ]
     alpha = agreement_report(texts)["krippendorff_alpha"]
     assert_same(alpha, lambda: krippendorff.alpha(np.array(columns).T, level_of_measurement="nominal"))
 

@@ -57,7 +57,7 @@ def test_a_label_that_nobody_looked_for_is_no_slip():
     examples[0] = Example(examples[0].sentence, examples[0].spans[:1], "", unknown=frozenset(["GOODS"]))
     examples[1] = Example(examples[1].sentence, examples[1].spans[:1], "")
     doubts = rank_doubts([*examples, Example(TaggerInput(" "), (), "")], ["SHIPPER", "GOODS"])
-    assert [doubt.index for doubt in doubts if doubt.is_likely] == [1]
+    assert [doubt.example for doubt in doubts if doubt.is_likely] == [1]
     assert doubts[0].score > 0 > doubts[1].score
 
 

@@ -36,8 +36,8 @@ def doubts_job(run: Run) -> dict[str, object]:
     doubts = rank_doubts(examples, project.label_names(), on_progress=run.report)
     # Decided sentences keep their place in the count, so that the queue does not refill with ever weaker doubts.
     strongest = [doubt for doubt in doubts[: round(QUEUED_SHARE * marked)] if doubt.is_likely]
-    undecided = [doubt for doubt in strongest if settled[doubt.index].origin != Origin.ADJUDICATED]
-    suggestions = {settled[doubt.index].sentence_id: doubt.expected for doubt in undecided[:MOST_QUEUED]}
+    undecided = [doubt for doubt in strongest if settled[doubt.example].origin != Origin.ADJUDICATED]
+    suggestions = {settled[doubt.example].sentence_id: doubt.expected for doubt in undecided[:MOST_QUEUED]}
     with transaction.atomic():
         run.confirm()
         queued = doubts_replace(project_lock(project), suggestions, as_of=as_of)

@@ -23,7 +23,8 @@ def _id_of(person: Any) -> Any:
 def _name_of(person: Any) -> str:
     if isinstance(person, dict):
         person = person.get("email") or person.get("id")
-    return "" if person is None else f"user {person}" if str(person).isdigit() else str(person)
+    name = "" if person is None else str(person).removesuffix(".0")
+    return f"user {name}" if name.isdigit() else name
 
 
 def is_independent(annotation: Json) -> bool:
@@ -39,7 +40,15 @@ def _seconds(row: Json) -> float | None:
 
 def _span_items(result: Any) -> list[Json]:
     """Relations, choices and the like are about other things."""
-    return [item for item in _objects(result or [], "result") if item.get("type", "labels") == "labels"]
+    items = _objects(result or [], "result")
+    for kind in (str(item.get("type")) for item in items):
+        if kind.endswith("labels") and kind != "labels":
+            raise FormatError(f"Its marks are of the type “{kind[:40]}”. Only marks on plain text can be imported.")
+    return [item for item in items if item.get("type") == "labels" or _has_labels(item.get("value"))]
+
+
+def _has_labels(value: Any) -> bool:
+    return isinstance(value, dict) and "labels" in value and "start" in value
 
 
 def _marks(values: list[Any]) -> Iterator[Mark]:
@@ -78,7 +87,7 @@ def full_task(task: Json) -> tuple[str, list[Given]]:
     for number, (annotation, own, marked) in enumerate(zip(annotations, items, marks, strict=True), 1):
         name = _name_of(annotation.get("completed_by")) or (f"annotation {number}" if len(annotations) > 1 else "")
         answers[name] = Given(
-            checked_spans(text, marked, trust_offsets=True),
+            checked_spans(text, marked),
             name,
             *_prefill(annotation, own),
             independent=is_independent(annotation),
@@ -100,8 +109,7 @@ def _prefill(annotation: Json, items: list[Json]) -> tuple[bool, bool | None]:
 
 
 def _span_lists(row: Json) -> list[list[Any]]:
-    lists = (value for value in row.values() if isinstance(value, list) and value and isinstance(value[0], dict))
-    return [values for values in lists if "labels" in values[0] and "start" in values[0]]
+    return [values for values in row.values() if isinstance(values, list) and values and _has_labels(values[0])]
 
 
 def is_minimal(row: Json) -> bool:
@@ -112,7 +120,7 @@ def minimal_row(row: Json) -> tuple[str, list[Given]]:
     """JSON-MIN has a row for each annotation, with the spans under the name of the tag that made them."""
     marks = [mark for values in _span_lists(row) for mark in _marks(values)]
     text = _text_in(row, set(), marks)
-    spans = checked_spans(text, marks, trust_offsets=True)
+    spans = checked_spans(text, marks)
     return text, [
         Given(spans, _name_of(row.get("annotator")), seconds=_seconds(row), at=str(row.get("created_at", "")))
     ]

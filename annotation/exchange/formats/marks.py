@@ -34,7 +34,7 @@ def _offset(value: Any) -> int:
 
 
 def _misquoted(text: str, marks: Iterable[Mark]) -> Mark | None:
-    quoted = (mark for mark in marks if isinstance(mark.quoted, str))
+    quoted = (mark for mark in marks if isinstance(mark.quoted, str) and mark.quoted)
     return next((m for m in quoted if _BREAKS.sub("", m.quoted) != _BREAKS.sub("", text[m.start : m.end])), None)
 
 
@@ -46,8 +46,8 @@ def _from_utf16(text: str, marks: list[Mark]) -> list[Mark]:
     return [mark._replace(start=places[mark.start], end=places[mark.end]) for mark in marks]
 
 
-def checked_spans(text: str, given: Iterable[Mark], *, trust_offsets: bool = False) -> list[Span]:
-    """Ordered and trimmed. They may overlap."""
+def checked_spans(text: str, given: Iterable[Mark]) -> list[Span]:
+    """Ordered and trimmed. They may overlap. A quotation that is garbled, and so nowhere in the text, is ignored."""
     marks = [mark._replace(start=_offset(mark.start), end=_offset(mark.end)) for mark in given]
     wrong = _misquoted(text, marks)
     if wrong and not _misquoted(text, recounted := _from_utf16(text, marks)):
@@ -57,7 +57,7 @@ def checked_spans(text: str, given: Iterable[Mark], *, trust_offsets: bool = Fal
         if not start < end <= len(text):
             raise FormatError(f"The span from {start} to {end} does not lie in its text of {len(text)} characters.")
         spans.add(trimmed(text, Span(start, end, checked_text(label, "A span's label"))))
-    if wrong and not trust_offsets:
+    if wrong and (wrong := _misquoted(text, (m for m in marks if isinstance(m.quoted, str) and m.quoted in text))):
         found = text[wrong.start : wrong.end]
         raise FormatError(f"A span quotes “{wrong.quoted[:60]}”, but its offsets point at “{found[:60]}”.")
     return sorted(span for span in spans if span.start < span.end)

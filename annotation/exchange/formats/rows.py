@@ -15,7 +15,10 @@ PARTIAL_VIEWS = ("ner", "spans")
 
 def is_labelled(row: Json) -> bool:
     """Otherwise it may be a row of a register, which names a document and holds no text."""
-    return any(key in row for key in ("text", "data", "tokens")) or label_studio.is_minimal(row)
+    nested = any(
+        isinstance(part, list | dict) for key in SPAN_KEYS if isinstance(row.get(key), list) for part in row[key]
+    )
+    return nested or any(key in row for key in ("text", "data", "tokens")) or label_studio.is_minimal(row)
 
 
 def labelled_text(line: str, row: Any) -> LabelledText:
@@ -55,11 +58,14 @@ def _mark(span: Any) -> Mark:
 def _span_row(row: Json) -> tuple[str, list[Given]]:
     """doccano's, Prodigy's and our own."""
     text = checked_text(row.get("text", row.get("data")), "“text”")
+    if row.get("answer", "accept") not in ("accept", "reject", "ignore"):
+        raise FormatError("“answer” must be accept, reject or ignore.")
     if row.get("answer", "accept") != "accept" or row.get("_view_id") in PARTIAL_VIEWS:
         return text, []
-    given = next((row[key] for key in SPAN_KEYS if isinstance(row.get(key), list)), [] if "answer" in row else None)
-    if given is None:
+    lists = [row[key] for key in SPAN_KEYS if isinstance(row.get(key), list)]
+    if not lists and "answer" not in row:
         raise FormatError("It has no list of spans. Put them under “spans”, “entities” or “label”.")
+    given = next(filter(None, lists), ())
     spans = checked_spans(text, map(_mark, given))
     if clash := overlaps_in(spans):
         raise FormatError("Two spans overlap: " + " and ".join(f"{s.label} from {s.start} to {s.end}" for s in clash))

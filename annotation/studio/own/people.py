@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import starmap
 
 from annotation.exchange.formats.label_studio import is_independent
 from annotation.labelling.answers import Change, rows_update
@@ -23,8 +24,8 @@ def changes_in(copies: Sequence[tuple[Task, Json]], accounts: dict[str, int]) ->
     """Each copy comes with the task whose key it has. Call with the project's lock."""
     names = {number: name for name, number in accounts.items()}
     turns: dict[int, list[Task]] = defaultdict(list)
-    for task in Task.objects.filter(sentence__in=[task.sentence_id for task, _ in copies]).order_by("turn"):
-        turns[task.sentence_id].append(task)
+    for turn in Task.objects.filter(sentence__in=[task.sentence_id for task, _ in copies]).order_by("turn"):
+        turns[turn.sentence_id].append(turn)
     changed, found = {}, []
     for keyed, copy in copies:
         family = turns[keyed.sentence_id]
@@ -46,14 +47,14 @@ def changes_in(copies: Sequence[tuple[Task, Json]], accounts: dict[str, int]) ->
                 task.studio_user, task.studio_id = name, copy["id"]
                 changed[task.key] = task
             answered[task.turn] = annotation
-        for task in shared:
-            if task.studio_id is None:
-                task.studio_id, changed[task.key] = copy["id"], task
-            if task.turn in answered or task.studio_id == copy["id"]:
-                found.append((task, answered.get(task.turn), copy))
+        for one in shared:
+            if one.studio_id is None:
+                one.studio_id, changed[one.key] = copy["id"], one
+            if one.turn in answered or one.studio_id == copy["id"]:
+                found.append((one, answered.get(one.turn), copy))
     rows_update([task for task in changed.values() if task.pk], ["studio_user", "studio_id"])
     Task.objects.bulk_create([task for task in changed.values() if not task.pk])
-    return [_change(*one) for one in found]
+    return list(starmap(_change, found))
 
 
 def _author(annotation: Json, names: dict[int, str]) -> str:
