@@ -30,7 +30,7 @@ from annotation.review.cases import cases_refresh
 from models.text.spans import Span
 
 # One transaction stores them all, and every other writer waits for it.
-MOST_SENTENCES = 200_000
+MOST_SENTENCES = 150_000
 CHARACTERS_A_SENTENCE = 150
 LONGEST_NAME = 254
 
