@@ -100,12 +100,12 @@ def run(options: argparse.Namespace, server: Server, scratch: Path) -> None:
         turn = time.perf_counter() - began
         server.run("promote", PROJECT, number)
         server.run("models", PROJECT, "--export", number, scratch / name)
-        row = f"| {number} | {number * options.labels} | {words:,} | {scores(options, server, scratch / name)} | {turn:.0f} s |"
-        print(row, flush=True)
+        f1 = scores(options, server, scratch / name)
+        print(f"| {number} | {number * options.labels} | {words:,} | {f1} | {turn:.0f} s |", flush=True)
     print(f"\nSubmit plus next task, no job running: {percentiles(waits)}")
     server.post(f"projects/{PROJECT}/labels/", json={"name": "anything new"})  # so that the data has changed
     job, waits = server.post(f"projects/{PROJECT}/train/")["id"], []
-    while not server.get(f"projects/{PROJECT}/jobs/{job}/")["finished_at"]:
+    while len(waits) < options.labels and not server.get(f"projects/{PROJECT}/jobs/{job}/")["finished_at"]:
         label(annotator, oracle, 1, waits)
     print(f"The same while a model trains: {percentiles(waits)}")
 

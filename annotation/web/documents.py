@@ -16,7 +16,7 @@ from annotation.web.base import project_button
 PROBLEMS_SHOWN = 10
 
 
-def _show_problems(request: HttpRequest, problems: list[str]) -> None:
+def show_problems(request: HttpRequest, problems: list[str]) -> None:
     for problem in problems[:PROBLEMS_SHOWN]:
         messages.warning(request, problem)
     if len(problems) > PROBLEMS_SHOWN:
@@ -28,7 +28,7 @@ def upload(request: HttpRequest, project: Project) -> str:
     intakes = list(uploads_ingest(project, request.FILES.getlist("file")))
     if not intakes:
         raise RefusedError("No contracts were found in what you chose.")
-    _show_problems(request, [f"{intake.name}: {intake.error}" for intake in intakes if intake.error])
+    show_problems(request, [f"{intake.name}: {intake.error}" for intake in intakes if intake.error])
     counts = Counter(intake.outcome for intake in intakes)
     return "{accepted} added, {duplicate} already here, {refused} refused.".format_map(counts)
 
@@ -39,7 +39,7 @@ def import_register(request: HttpRequest, project: Project) -> str:
         raise RefusedError("Choose a file first.")
     with upload_on_disk(files[0]) as path:
         report = register_import(project, path)
-    _show_problems(request, report.problems)
+    show_problems(request, report.problems)
     return str(report)
 
 

@@ -12,7 +12,7 @@ from annotation.exchange.export import ENDINGS, export_bytes
 from annotation.exchange.importing import file_import
 from annotation.models import Concern, Project
 from annotation.web.base import project_button, project_page
-from annotation.web.documents import _show_problems
+from annotation.web.documents import show_problems
 
 
 def export_response(project: Project, format: str, *, weak: bool) -> StreamingHttpResponse:
@@ -46,5 +46,5 @@ def import_labels(request: HttpRequest, project: Project) -> str:
             renames=filter(str.strip, request.POST.get("renames", "").split(",")),
             add_labels="add_labels" in request.POST,
         )
-    _show_problems(request, report.problems)
+    show_problems(request, report.problems)
     return str(report)

@@ -2,7 +2,6 @@ from datetime import timedelta
 
 import pytest
 from django.utils import timezone
-from tests.models.transformer.tiny import tiny_encoder
 
 from annotation.errors import RefusedError
 from annotation.jobs.runner import job_run, job_run_here
@@ -10,6 +9,7 @@ from annotation.jobs.services import job_cancel
 from annotation.models import Job, JobState, Split
 from annotation.projects.services import label_add, project_update
 from models.tagging.model import load_model
+from tests.models.transformer.tiny import tiny_encoder
 from training.models import Watermark
 from training.registry.services import newest_version
 from training.registry.storage import version_folder
