@@ -20,6 +20,7 @@ def error_response(error: Exception, context: dict[str, Any]) -> Response | None
         error = exceptions.PermissionDenied(str(error) or None)
     response = exception_handler(error, context)
     if response is not None and isinstance(error, exceptions.APIException):
+        shape: dict[str, Any]
         if isinstance(error.detail, str):
             shape = {"code": error.detail.code, "message": error.detail, "fields": {}}
         else:

@@ -83,8 +83,8 @@ def _start_score(folded: str, written: WrittenDate, starts_range: bool) -> float
     lead, near = before(folded, written.start, 900), before(folded, written.start, 100)
     if _START_DEFINED.match(folded, written.end) or _NAMED_START.search(near):
         return 0.6 if BACKGROUND.search(lead) else 0.95
-    starts, made, as_of = _STARTS.search(near) or starts_range, _MADE.search(near), _AS_OF.search(near)
-    made = made or (_AFTER_THE_PARTIES.search(near) and _names_only_parties(lead))
+    starts, as_of = _STARTS.search(near) or starts_range, _AS_OF.search(near)
+    made = _MADE.search(near) or (_AFTER_THE_PARTIES.search(near) and _names_only_parties(lead))
     date_line = _DATE_LINE.search(near)
     if not (starts or made or as_of or date_line) or defines_something_else(lead, _ABOUT_THE_START):
         return 0

@@ -116,13 +116,13 @@ def _proportion(hits: Floats, trials: Floats, weights: Floats, groups: NDArray[n
     total = weights @ trials
     if not total:
         return None
-    value = weights @ hits / total
-    size = total**2 / (weights**2 @ trials)
+    value = float(weights @ hits / total)
+    size = float(total**2 / (weights**2 @ trials))
     residuals = np.bincount(groups, weights * (hits - value * trials))[np.bincount(groups, trials) > 0] / total
     if len(residuals) > 1 and (variance := residuals @ residuals * len(residuals) / (len(residuals) - 1)) > 1e-12:
         # A variance from few documents is itself unsure.
-        size = min(size, value * (1 - value) / variance * (Z / stdtrit(len(residuals) - 1, 0.975)) ** 2)
+        size = min(size, float(value * (1 - value) / variance * (Z / stdtrit(len(residuals) - 1, 0.975)) ** 2))
     right, wrong = value * size, max(0.0, 1 - value) * size
     low = betaincinv(right, wrong + 1, 0.025) if right else 0
     high = betaincinv(right + 1, wrong, 0.975) if wrong else 1
-    return {"value": float(value), "low": float(low), "high": float(high)}
+    return {"value": value, "low": float(low), "high": float(high)}

@@ -30,14 +30,13 @@ def teacher_labels(run: Run, teacher: ModelVersion) -> list[Truth]:
     taught = []
     for first in range(0, len(ids), CHUNK):
         run.report(first / len(ids), f"Step 1 of 2: {teacher.name} labels the other sentences")
-        places = {"length": F("text__length"), "document": F("text__document"), "family": F("text__document__family")}
-        sentences = list(project.sentences.filter(pk__in=ids[first : first + CHUNK]).annotate(**places).order_by("pk"))
-        inputs = [sentence.tagger_input(sentence.length) for sentence in sentences]
+        chunk = project.sentences.filter(pk__in=ids[first : first + CHUNK]).select_related("text__document")
+        sentences = list(chunk.defer("text__content", "text__layout").order_by("pk"))
+        inputs = [sentence.tagger_input(sentence.text.length) for sentence in sentences]
         for sentence, given, found in zip(sentences, inputs, model.predict(inputs), strict=True):
-            if found.uncertainty <= MOST_DOUBT:
+            document = sentence.text.document
+            if found.uncertainty <= MOST_DOUBT and document.family_id:
                 spans = tuple(Span(*span[:3]) for span in found.spans if span.label in labels)
-                taught.append(
-                    Truth(sentence.pk, sentence.document, sentence.family, given, Origin.MODEL, spans, unknown)
-                )
+                taught.append(Truth(sentence.pk, document.pk, document.family_id, given, Origin.MODEL, spans, unknown))
     run.reports.clear()
     return taught
