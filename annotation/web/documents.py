@@ -29,7 +29,7 @@ def upload(request: HttpRequest, project: Project) -> str:
     if not intakes:
         raise RefusedError("No contracts were found in what you chose.")
     show_problems(request, [f"{intake.name}: {intake.error}" for intake in intakes if intake.error])
-    counts = Counter(intake.outcome for intake in intakes)
+    counts: Counter[str] = Counter(intake.outcome for intake in intakes)
     return "{accepted} added, {duplicate} already here, {refused} refused.".format_map(counts)
 
 
