@@ -16,6 +16,7 @@ import re
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -25,6 +26,7 @@ import safetensors.torch
 import torch
 
 from lexiscan.extraction import Extractor, tagger_inputs
+from lexiscan.reading import Document
 from lexiscan.starter.corpus import SETS, Contract, read_contracts, weak_examples
 from lexiscan.starter.made_up import made_up_examples
 from models.tagging.bilstm.checkpoint import STATE
@@ -125,8 +127,6 @@ def reference(options: argparse.Namespace) -> None:
 def speed(options: argparse.Namespace) -> None:
     import transformers
 
-    documents = [contract.document for name in SETS for contract in dev_contracts(options, name)]
-    words = sum(len(document.text.split()) for document in documents)
     model = load_model(options.work / "model")
     peer = transformers.AutoModelForTokenClassification.from_pretrained(
         options.base, id2label=dict(enumerate(tag_names(DEFAULT_LABELS)))
@@ -135,19 +135,26 @@ def speed(options: argparse.Namespace) -> None:
     pipeline = transformers.pipeline(
         "token-classification", peer, tokenizer=options.base, device="cpu", aggregation_strategy="simple", stride=32
     )
-    systems = {
-        "LexiScan: patterns, filter and int8": lambda document: model.predict(tagger_inputs(document)),
-        "pipeline, whole documents": lambda document: pipeline(document.text),
-        "pipeline, sentences sorted by length in batches of 8": lambda document: pipeline(
-            sorted((document.text[start:end] for start, end in document.sentences), key=len), batch_size=8
-        ),
-    }
-    print(f"{len(documents)} documents, {words:,} words")
-    for title, system in systems.items():
+
+    def ours(document: Document) -> object:
+        return model.predict(tagger_inputs(document))
+
+    def report(title: str, system: Callable[[Document], object], chosen: list[Contract]) -> None:
+        words = sum(len(contract.document.text.split()) for contract in chosen)
         began = time.process_time()
-        for document in documents:
-            system(document)
-        print(f"{title}: {words / (time.process_time() - began):,.0f} words a CPU second", flush=True)
+        for contract in chosen:
+            system(contract.document)
+        seconds = time.process_time() - began
+        print(f"{title}: {words:,} words in {seconds:.1f} CPU seconds, {words / seconds:,.0f} a second", flush=True)
+
+    for name in SETS:
+        report(f"LexiScan, sample of {name}/dev", ours, dev_contracts(options, name))
+        report(
+            f"pipeline, sample of {name}/dev", lambda document: pipeline(document.text), dev_contracts(options, name)
+        )
+    # The pipeline's pace is the same on any text, but ours depends on how much the filter passes.
+    for name in SETS:
+        report(f"LexiScan, all of {name}/dev", ours, contracts(options.data, name, "dev"))
 
 
 def distil(options: argparse.Namespace) -> None:
