@@ -17,6 +17,7 @@ import sys
 import tempfile
 import time
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -193,7 +194,7 @@ def command(options: argparse.Namespace) -> None:
         # The first run compiles the bytecode that an installation has.
         os.environ.update(PYTHONPYCACHEPREFIX=bytecode, PYTHONDONTWRITEBYTECODE="")
         runs = [run_command(six_pages) for _ in range(8)][1:]
-        results = {
+        results: dict[str, Iterable[float]] = {
             "One six-page contract (median of 7)": np.median(runs, axis=0),
             "Both folders": run_command(*folders),
         }

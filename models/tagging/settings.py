@@ -47,8 +47,9 @@ class TrainingSettings:
     """The share of the learning rate that the layers below the output get when training continues from a model."""
     fine_tuning_epochs: int = 10
     """The most passes when training continues from a model that has all the labels."""
-    new_label_rate: float = 0.4
-    """Takes the place of `fine_tuning_rate` when a label is added."""
+    new_label_rate: float = 0.2
+    new_label_epochs: int = 15
+    """These two take the place of the two above when a label is added."""
     dropout: float = 0.3
     word_dropout: float = 0.06
     hint_dropout: float = 0.4
@@ -62,8 +63,8 @@ class TrainingSettings:
     checkpoint_seconds: float = 20
 
     def __post_init__(self) -> None:
-        counts = ("epochs", "min_epochs", "fine_tuning_epochs", "patience", "batch_size", "window", "threads")
-        for name in (*counts, "learning_rate"):
+        counts = ("epochs", "min_epochs", "fine_tuning_epochs", "new_label_epochs", "patience", "batch_size", "window")
+        for name in (*counts, "threads", "learning_rate"):
             if getattr(self, name) <= 0:
                 raise ValueError(f"{name} must be above 0.")
         for name in ("dropout", "word_dropout", "hint_dropout", "validation_share", "filter_recall"):

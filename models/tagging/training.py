@@ -114,5 +114,5 @@ def _schedule(
     if start is None:
         return settings, 1.0
     if set(labels) - set(start.labels):
-        return settings, settings.new_label_rate
+        return replace(settings, epochs=min(settings.epochs, settings.new_label_epochs)), settings.new_label_rate
     return replace(settings, epochs=min(settings.epochs, settings.fine_tuning_epochs)), settings.fine_tuning_rate
