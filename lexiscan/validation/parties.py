@@ -20,6 +20,8 @@ _STRONG = 0.78
 _SIGNS_INTRODUCED, _SIGNS_ONLY, _SIGNS_UNLISTED = 0.6, 0.5, 0.3
 """How much doubt a signature removes: of a name from the opening; where no preamble lists the parties; otherwise."""
 _DOES_NOT_SIGN = 0.8
+_CONSORTIUM = 8
+"""Where this many sign and the opening lists nobody, the signature pages are the list of parties."""
 _SAME_LIST = 700
 _MOST_NAMES = 400
 _SIGNS = re.compile(r"[^\n/]{0,70}?\s*(?:B[Yy]\b ?[:_/]|/[sS]/|Per:|Signature\b|Signed\b|Name:)")
@@ -99,8 +101,10 @@ def _scored(
     """Signing is evidence of its own, and most of all for a name that the opening also gives."""
     signed = [[mention for mention in found.mentions if _signs(evidence.text, mention)] for found in candidates]
     others_sign = sum(map(bool, signed)) > 1
-    for candidate, signatures in zip(candidates, signed, strict=True):
-        score = candidate.score
+    credible = [any(mention.confidence >= _LEAST_OF_TWO for mention in signatures) for signatures in signed]
+    consortium = sum(credible) >= _CONSORTIUM and not (preamble and preamble.start < OPENING)
+    for candidate, signatures, is_credible in zip(candidates, signed, credible, strict=True):
+        score = max(candidate.score, _LEAST_OF_MORE) if consortium and is_credible else candidate.score
         if signatures:
             introduced = any(mention.start < OPENING and mention not in signatures for mention in candidate.mentions)
             belief = min(1, 3 * max(mention.confidence for mention in signatures))

@@ -105,3 +105,24 @@ def test_a_misread_name_is_corrected_only_on_a_scanned_page(ocr, names):
 def test_another_period_is_not_the_term_however_sure_the_tagger(text):
     span = Span(text.index("four"), text.index("four") + 10, "TERM", 0.95)
     assert build_record(Document(text, [(0, len(text))], [Page(1, 0, len(text))]), [span]).term is None
+
+
+@pytest.mark.parametrize("confidence", [0.4, 0.6, 0.9])
+def test_a_consortium_that_only_signs_stands_together_whatever_the_confidence(confidence):
+    stems = [
+        "Orvane",
+        "Dunmarrow",
+        "Veltrana",
+        "Quillmere",
+        "Brookfinch",
+        "Tessaly",
+        "Wrenmoor",
+        "Haldicott",
+        "Fennick",
+    ]
+    names = [f"{stem} Cables Ltd." for stem in stems]
+    text = "The cable shall be kept in repair.\n\n" * 300 + "".join(f"{name}\nBy: ________\n\n" for name in names)
+    document = read(text.encode(), "cable.txt")
+    mentions = [Span(at := document.text.index(name), at + len(name), "PARTY", confidence) for name in names]
+    record = build_record(document, mentions, file="cable.txt", model="test")
+    assert [party.name for party in record.parties] == names
