@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 
-from django.db import transaction
 from django.db.models import Count, Q, Sum
 
 from annotation.jobs.services import jobs_send, runnable_jobs
-from annotation.models import DocumentState, DocumentText, Job, JobState, Project
+from annotation.models import DocumentState, DocumentText, JobState, Project
 
 RECENT_FILES = 20
 
@@ -60,9 +59,7 @@ def _seconds_for(amount: int, *, scans: bool) -> float | None:
 
 
 def reading_pause(project: Project, *, paused: bool) -> None:
-    with transaction.atomic():
-        Project.objects.filter(pk=project.pk).update(reading_paused=paused)
-        project.reading_paused = paused
+    project.reading_paused = paused
+    project.save(update_fields=["reading_paused"])
     if not paused:
-        waiting: list[Job] = list(runnable_jobs().filter(project=project, kind__in=["read", "scan"]).order_by("id"))
-        jobs_send(waiting)
+        jobs_send(runnable_jobs().filter(project=project).order_by("id"))
