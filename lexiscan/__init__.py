@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from lexiscan.extraction.files import extract, extract_many
-    from lexiscan.record import Amount, EndDate, Entity, Jurisdiction, Party, Record, RecordWarning, Value
+    from lexiscan.record import Amount, Clause, EndDate, Entity, Jurisdiction, Party, Record, RecordWarning, Value
 
 __all__ = [
     "Amount",
+    "Clause",
     "EndDate",
     "Entity",
     "Jurisdiction",

@@ -52,12 +52,28 @@ class Amount(Value):
 
 
 @dataclass(frozen=True)
+class Clause:
+    """A passage that may bear on a topic. `relevant` says that it is over the topic's cut-off."""
+
+    topic: str
+    score: float
+    relevant: bool
+    start: int
+    end: int
+    text: str
+    page: int
+    boxes: list[list[float]] = field(default_factory=list)
+    """Given for relevant passages only."""
+
+
+@dataclass(frozen=True)
 class RecordWarning:
     code: str
     message: str
 
 
 _LISTS = {"parties": Party, "amounts": Amount, "entities": Entity, "warnings": RecordWarning}
+_OPTIONAL = ("clauses", "clause_model", "text")
 _SINGLES = {
     "effective_date": Value,
     "termination_date": EndDate,
@@ -87,6 +103,9 @@ class Record:
     entities: list[Entity] = field(default_factory=list)
     warnings: list[RecordWarning] = field(default_factory=list)
     needs_review: bool = False
+    clauses: list[Clause] | None = None
+    """Best first."""
+    clause_model: str | None = None
     text: str | None = None
 
     @classmethod
@@ -94,11 +113,8 @@ class Record:
         return cls(file, "failed", error, model=model, needs_review=True)
 
     def to_dict(self) -> dict[str, Any]:
-        """Ready for JSON. `text` is there only if it was asked for."""
-        data = asdict(self)
-        if self.text is None:
-            del data["text"]
-        return data
+        """Ready for JSON. The clauses and the text are there only if they were asked for."""
+        return {name: value for name, value in asdict(self).items() if value is not None or name not in _OPTIONAL}
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "Record":
@@ -106,4 +122,6 @@ class Record:
         typed |= {name: [kind(**item) for item in data.get(name, ())] for name, kind in _LISTS.items()}
         typed |= {name: kind(**data[name]) for name, kind in _SINGLES.items() if data.get(name)}
         typed["fields"] = {label: [Value(**item) for item in items] for label, items in data.get("fields", {}).items()}
+        if data.get("clauses"):
+            typed["clauses"] = [Clause(**item) for item in data["clauses"]]
         return cls(**typed)

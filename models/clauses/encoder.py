@@ -1,0 +1,38 @@
+"""A pretrained encoder as an int8 ONNX graph that turns one sentence into one vector, without torch."""
+
+import hashlib
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from models.tagging.crf_tagger import open_session
+
+GRAPH = "encoder.onnx"
+TOKENIZER = "tokenizer.json"
+
+
+class Encoder:
+    def __init__(self, files: dict[str, bytes]) -> None:
+        self.files = {name: files[name] for name in (GRAPH, TOKENIZER)}
+        self.tokenizer = Tokenizer.from_str(files[TOKENIZER].decode())
+
+    @cached_property
+    def key(self) -> str:
+        """Equal keys give equal vectors."""
+        return hashlib.sha256(b"".join(self.files.values())).hexdigest()[:24]
+
+    @cached_property
+    def _session(self) -> Any:
+        return open_session(self.files[GRAPH], 1)
+
+    def run(self, pieces: Sequence[int]) -> np.ndarray:
+        # One at a time: in a batch, int8 scales would make a sentence's result depend on its companions.
+        return self._session.run(None, {"pieces": np.array([pieces], np.int64)})[0][0]
+
+    def encode(self, sentences: Sequence[str]) -> np.ndarray:
+        """One row for each sentence, in half precision so that a cached row equals a fresh one."""
+        rows = {text: self.run(self.tokenizer.encode(text).ids) for text in dict.fromkeys(sentences)}
+        return np.array([rows[text] for text in sentences], np.float16)

@@ -1,0 +1,81 @@
+"""What every clause model reads, learns from and returns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+RELEVANT, IRRELEVANT, UNKNOWN = 1, 0, -1
+DEFAULT_RECALL = 0.9
+
+
+@dataclass(frozen=True, slots=True)
+class Topic:
+    name: str
+    definition: str = ""
+    examples: tuple[str, ...] = ()
+    """Sentences known to be relevant. They teach a model, and are not stored in it."""
+
+
+class VectorCache(Protocol):
+    """Where one document's sentence vectors are kept. A key names the encoder and is safe as a file name."""
+
+    def get(self, key: str, /) -> np.ndarray | None: ...
+
+    def __setitem__(self, key: str, vectors: np.ndarray, /) -> None: ...
+
+
+@dataclass(frozen=True, eq=False)
+class ClauseDocument:
+    text: str
+    sentences: Sequence[tuple[int, int]]
+    cache: VectorCache = field(default_factory=dict, repr=False)
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return [self.text[start:end] for start, end in self.sentences]
+
+    @classmethod
+    def of(cls, sentences: Sequence[str]) -> "ClauseDocument":
+        """A document with each sentence on a line of its own."""
+        ends = np.cumsum([len(sentence) + 1 for sentence in sentences], dtype=int).tolist()
+        spans = [(end - 1 - len(sentence), end - 1) for sentence, end in zip(sentences, ends, strict=True)]
+        return cls("\n".join(sentences), spans)
+
+
+@dataclass(frozen=True, eq=False)
+class Labelled:
+    document: ClauseDocument
+    labels: np.ndarray
+    """Sentences by topics: RELEVANT, IRRELEVANT or UNKNOWN. A document may be wholly unknown."""
+    group: str
+    """Shared by near-duplicate documents, which count as one and fall on one side of any split."""
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    topic: str
+    sentences: range
+    start: int
+    end: int
+    score: float
+    relevant: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """A sentence to ask about. `document` indexes the pool that it was chosen from."""
+
+    document: int
+    sentence: int
+    score: float
+    reason: str
+
+
+class Scorer(Protocol):
+    """A trained design. Its class is built from the files that its training returned."""
+
+    def logits(self, document: ClauseDocument) -> np.ndarray:
+        """Sentences by topics. The document has at least one sentence."""
