@@ -1,3 +1,4 @@
+from annotation.models import activity
 from annotation.models.agreement import AgreementPoint
 from annotation.models.documents import Document, DocumentState, DocumentText, Family, FamilyBand, Sentence, Split
 from annotation.models.jobs import Job, JobState
@@ -32,4 +33,5 @@ __all__ = [
     "Split",
     "Task",
     "TaskState",
+    "activity",
 ]

@@ -1,31 +1,29 @@
-from django.contrib.auth import views as auth
-from django.urls import include, path, reverse_lazy
-from drf_spectacular.views import SpectacularAPIView
+from importlib import import_module
 
-from lexiscan.site.health import healthz
+from django.urls import include, path
 
-done = reverse_lazy("projects")
+# Each of these has pages in `urlpatterns` and endpoints in `api_urlpatterns`.
+AREAS = [
+    import_module(f"{area}.urls")
+    for area in (
+        "annotation.accounts",
+        "annotation.monitoring",
+        "training.contracts",
+        "training.deletion",
+        "training.recall",
+        "training.report",
+        "training.screen",
+        "training.topics",
+    )
+]
+
 urlpatterns = [
-    path("healthz", healthz),
-    path("login/", auth.LoginView.as_view(), name="login"),
-    path("logout/", auth.LogoutView.as_view(), name="logout"),
-    path(
-        "password/",
-        auth.PasswordChangeView.as_view(template_name="registration/password.html", success_url=done),
-        name="password",
-    ),
-    path(
-        "welcome/<uidb64>/<token>/",
-        auth.PasswordResetConfirmView.as_view(
-            template_name="registration/password.html", success_url=done, post_reset_login=True
-        ),
-        name="welcome",
-    ),
-    path("api/v1/schema/", SpectacularAPIView.as_view()),
     path("api/v1/", include("annotation.api.urls")),
     path("api/v1/", include("training.api.urls")),
+    *(path("api/v1/", include(area.api_urlpatterns)) for area in AREAS),
     path("", include("annotation.studio.gateway.urls")),
     path("", include("annotation.web.urls")),
     path("", include("training.web.urls")),
     path("", include("training.doubts.urls")),
+    *(path("", include(area)) for area in AREAS),
 ]
