@@ -2,6 +2,7 @@ from functools import cached_property
 from typing import Any
 
 from django.contrib.auth.models import User
+from drf_spectacular.utils import extend_schema
 from rest_framework.generics import GenericAPIView
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
@@ -18,6 +19,12 @@ class Endpoint(GenericAPIView[Any]):
     def user(self) -> User:
         return user_of(self.request)
 
+    def asked(self, serializer: type[BaseSerializer[Any]]) -> dict[str, Any]:
+        """The query string, checked."""
+        checked = serializer(data=self.request.query_params)
+        checked.is_valid(raise_exception=True)
+        return checked.validated_data
+
     def given(self, serializer: type[BaseSerializer[Any]], *, partial: bool = False) -> dict[str, Any]:
         checked = serializer(data=self.request.data, partial=partial)
         checked.is_valid(raise_exception=True)
@@ -25,9 +32,9 @@ class Endpoint(GenericAPIView[Any]):
 
 
 class ProjectEndpoint(Endpoint):
-    """Reading needs the `reader` role in the project, and any change needs admin."""
-
+    # The lowest roles that may read and change. A docstring here would show on every endpoint that lacks its own.
     reader = Role.REVIEWER
+    writer = Role.ADMIN
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
@@ -35,8 +42,13 @@ class ProjectEndpoint(Endpoint):
 
     @cached_property
     def project(self) -> Project:
-        role = self.reader if self.request.method in SAFE_METHODS else Role.ADMIN
+        if getattr(self, "swagger_fake_view", False):
+            return Project(pk=0)  # the schema only asks which table a list comes from
+        role = self.reader if self.request.method in SAFE_METHODS else self.writer
         return project_for(self.user, role, slug=self.kwargs["slug"])
+
+
+starts_job = extend_schema(request=None, responses={202: JobSerializer})
 
 
 def accepted(job: Job) -> Response:
