@@ -7,7 +7,7 @@ from typing import Any
 
 from lexiscan.reading.boxes import PageMap, WordFinder
 
-READER_VERSION = 1
+READER_VERSION = 2
 
 
 @dataclass(frozen=True)

@@ -249,6 +249,16 @@ def test_ligatures_soft_hyphens_and_private_bullets_become_ordinary_text():
     )
 
 
+def test_gaps_left_by_old_line_breaks_in_a_long_paragraph_are_not_columns():
+    paragraphs = [
+        f"2.{number} LICENCE. Subject to the terms and conditions of this        Agreement, the Supplier grants the "
+        f"Buyer a licence        to use program {number} at each of its offices for the whole term."
+        for number in range(1, 9)
+    ]
+    text = read("\n\n".join(paragraphs).encode(), "a.txt").text
+    assert text.splitlines() == [" ".join(paragraph.split()) for paragraph in paragraphs]
+
+
 @settings(derandomize=True, deadline=None, max_examples=300)
 @given(
     st.lists(st.sampled_from(["Buyer", "pays", "By:", "(a)", "it.", "x" * 50, " ", " ", "      ", "\t", "\n", "\n"]))

@@ -11,6 +11,7 @@ from lexiscan.reading.layout.assemble import assemble
 from lexiscan.reading.layout.lines import Line, Sheet, make_row
 
 _CELL = re.compile(r"\S+(?:\s{1,3}\S+)*")
+_ALL = re.compile(r"\S+(?:\s+\S+)*")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19]")
 _LINE_END = re.compile("\r{0,2}\n|[\r\v\x85\u2028\u2029]")
 _WIDEST_WRAPPED_LINE = 135
@@ -37,9 +38,11 @@ def unwrap(text: str) -> str:
 def _typewrite(page: str) -> Sheet:
     rows, y = [], 0
     for line in _LINE_END.split(page):
+        # Gaps in a line that holds a whole paragraph are left over from its old line breaks, and are no columns.
+        whole_paragraph = len(" ".join(line.split())) > _WIDEST_WRAPPED_LINE
         cells = [
             Line(text, cell.start() * _LETTER, y, cell.end() * _LETTER, y + _LINE)
-            for cell in _CELL.finditer(line.replace("\t", " \t   ").expandtabs())
+            for cell in (_ALL if whole_paragraph else _CELL).finditer(line.replace("\t", " \t   ").expandtabs())
             if (text := clean_line(cell[0]))
         ]
         if cells:
