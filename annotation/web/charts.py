@@ -14,10 +14,16 @@ class Chart:
     x_ticks: list[tuple[float, str]]
     y_ticks: list[tuple[float, str]]
     x_title: str
+    band: list[Point]
 
 
-def line_chart(series: Mapping[str, Sequence[tuple[float, float | None]]], *, x_title: str) -> Chart | None:
-    """Undefined values are left out. With no value at all there is no chart."""
+def line_chart(
+    series: Mapping[str, Sequence[tuple[float, float | None]]],
+    *,
+    x_title: str,
+    band: Sequence[tuple[float, float, float]] = (),
+) -> Chart | None:
+    """Undefined values are left out, and with none there is no chart. `band` is the first line's interval at each x."""
     defined = {name: [(x, y) for x, y in points if y is not None] for name, points in series.items()}
     everything = [point for points in defined.values() for point in points]
     if not everything:
@@ -37,4 +43,5 @@ def line_chart(series: Mapping[str, Sequence[tuple[float, float | None]]], *, x_
         x_ticks=[(across(x), f"{x:,}") for x in sorted({round(widest * step / 4) for step in range(5)})],
         y_ticks=[(down(y), f"{y:g}") for y in levels],
         x_title=x_title,
+        band=[(across(x), down(low)) for x, low, _ in band] + [(across(x), down(high)) for x, _, high in band[::-1]],
     )

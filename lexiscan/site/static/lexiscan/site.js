@@ -18,3 +18,22 @@ async function follow() {
 }
 
 if (document.querySelector("[data-live]")) setTimeout(follow, REFRESH_MS);
+
+document.addEventListener("submit", (event) => {
+  const question = event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("[data-copy]");
+  if (!button) return;
+  const source = document.querySelector(button.dataset.copy);
+  if (source.select) source.select();
+  else getSelection().selectAllChildren(source);
+  // The clipboard API is missing on plain HTTP, which a team's own network may well use.
+  if (document.execCommand("copy")) button.textContent = "Copied";
+});
+
+// On a narrow screen the pages are listed in a strip that scrolls.
+const currentTab = document.querySelector(".tabs [aria-current]");
+if (currentTab) currentTab.parentElement.scrollLeft = currentTab.offsetLeft - 60;
