@@ -1,4 +1,4 @@
-from annotation.models import activity
+from annotation.models import accounts, activity
 from annotation.models.agreement import AgreementPoint
 from annotation.models.documents import Document, DocumentState, DocumentText, Family, FamilyBand, Sentence, Split
 from annotation.models.jobs import Job, JobState
@@ -33,5 +33,6 @@ __all__ = [
     "Split",
     "Task",
     "TaskState",
+    "accounts",
     "activity",
 ]

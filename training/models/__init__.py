@@ -1,4 +1,4 @@
-from training.models import contracts, recall, screen, topics
+from training.models import contracts, deletion, recall, screen, topics
 from training.models.audit import AuditDraw, AuditExposure, AuditStatus
 from training.models.records import StoredRecord
 from training.models.registry import ModelVersion, Promotion
@@ -19,6 +19,7 @@ __all__ = [
     "TrainingRun",
     "Watermark",
     "contracts",
+    "deletion",
     "recall",
     "screen",
     "topics",
