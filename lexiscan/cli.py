@@ -9,7 +9,7 @@ COMMANDS = {
     "serve": "start the site, the workers, the scheduler and Label Studio",
     "extract": "turn contracts into records",
     "project": "create, change or list projects",
-    "member": "add a person to a project, or remove one",
+    "member": "add a person to a project, remove one, or make a password link",
     "ingest": "add contracts to a project",
     "import": "add labelled texts, or a register of known values, to a project",
     "export": "write a project's labels",
@@ -22,14 +22,21 @@ COMMANDS = {
     "models": "list a project's models, or export one as a folder",
     "simulate": "replay active learning on a labelled project",
     "agreement": "show how well annotators agree",
-    "token": "print a user's REST API token",
+    "delete": "delete contracts, or a whole project, for good",
+    "token": "make, list or end a user's REST API tokens",
     "worker": "run background jobs",
+    "service": "run the site, the scheduler or Label Studio alone",
+    "backup": "write the whole installation to one file",
+    "restore": "fill an empty installation from a backup",
     "check": "name what is missing from this installation",
 }
 # These need no database unless they are given a project.
 STANDALONE = {"extract": "lexiscan.commands.extract", "agreement": "annotation.agreement.command"}
 # These must see the database as it is, or have no use for it.
-WITHOUT_MIGRATION = {"check", "help", "makemigrations", "migrate", "showmigrations", "spectacular"}
+WITHOUT_MIGRATION = {
+    *("backup", "check", "restore", "service"),
+    *("help", "makemigrations", "migrate", "showmigrations", "spectacular"),
+}
 
 
 def main() -> None:
@@ -79,6 +86,7 @@ def run_without_project(command: str, arguments: list[str]) -> int:
 def run_in_django(arguments: list[str], *, migrate: bool) -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "lexiscan.site.settings"
     import django
+    from django.apps import apps
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line
 
@@ -86,8 +94,12 @@ def run_in_django(arguments: list[str], *, migrate: bool) -> None:
 
     try:
         django.setup()
+        if migrate:
+            migrate_if_behind()
+        execute_from_command_line(["lexiscan", *arguments])
     except ImproperlyConfigured as error:
         sys.exit(f"Error: {error}")
-    if migrate:
-        migrate_if_behind()
-    execute_from_command_line(["lexiscan", *arguments])
+    except Exception as error:
+        if apps.ready and (outage := import_module("annotation.jobs.outages").outage_behind(error)):
+            sys.exit(f"Error: {outage} `lexiscan check` says more.")
+        raise

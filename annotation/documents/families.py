@@ -16,6 +16,7 @@ SHINGLE_WORDS = 5
 HASHES = 96
 BAND = 3
 ALIKE_FROM = 0.6
+MOST_COMPARED = 20
 AUDIT_SHARE = 0.15
 LETTERS = re.compile(r"[^\W\d_]+")
 # Signatures are stored, so these must never change.
@@ -40,7 +41,9 @@ def family_join(project: Project, signature: Signature) -> Family:
         int.from_bytes(hashlib.blake2b(band.tobytes(), digest_size=8, key=project.key.bytes).digest(), signed=True)
         for band in signature.reshape(-1, BAND)
     ]
-    near = project.families.filter(pk__in=FamilyBand.objects.filter(digest__in=digests).values("family"))
+    # The digests are keyed by the project. Boilerplate makes many families share one, but look-alikes share several.
+    sharing = FamilyBand.objects.filter(digest__in=digests).values("family").annotate(shared=Count("pk"))
+    near = Family.objects.filter(pk__in=sharing.order_by("-shared", "family").values("family")[:MOST_COMPARED])
     scored = [(likeness(signature, np.frombuffer(family.signature, "<u4")), family) for family in near]
     score, closest = max(scored, key=lambda pair: pair[0], default=(0.0, None))
     if closest and score >= ALIKE_FROM:

@@ -1,10 +1,13 @@
-"""Takes files in. Reading them is a job of its own."""
+"""Takes files in. Nothing parses them here: that is a job of its own, where a crash harms no other file."""
 
 import hashlib
+import re
+import secrets
 import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import chain, repeat
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
@@ -13,9 +16,14 @@ from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
+from annotation.activity.log import Action, activity_record
+from annotation.jobs.queues import READING_JOBS
 from annotation.jobs.services import job_enqueue
 from annotation.models import Document, DocumentState, Job, Project
-from lexiscan.reading import ReadError, Source, find_sources, pages_to_ocr
+from lexiscan.reading import ReadError, Source, find_sources
+
+LONGEST_NAME = 1000
+CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 
 
 @dataclass(frozen=True)
@@ -39,32 +47,69 @@ def document_ingest(project: Project, source: Source, *, name: str | None = None
     digest = hashlib.sha256(data).hexdigest()
     document = project.documents.filter(sha256=digest).first()
     if document is None:
-        stored = default_storage.save(f"projects/{project.key}/originals/{digest}", ContentFile(data))
-        details = {"name": name, "original": stored, "pages_to_ocr": pages_to_ocr(data, name)}
+        stored = _original_store(project, digest, data)
         with transaction.atomic():
-            document, created = project.documents.get_or_create(sha256=digest, defaults=details)
+            document, created = project.documents.get_or_create(
+                sha256=digest, defaults={"name": name, "original": stored}
+            )
             if created:
-                return Intake(name, "accepted", document, document_queue(document, send=send))
+                return _accepted(document, send=send)
         default_storage.delete(stored)
     if document.state == DocumentState.FAILED:
-        # The name tells the format, so sending the file under a better one may be the cure.
-        document.name = name
-        return Intake(name, "accepted", document, document_queue(document, send=send))
-    unfinished = project.jobs.filter(subject=document_subject(document), finished_at=None).first()
-    return Intake(name, "duplicate", document, unfinished)
+        if not default_storage.exists(document.original.name or ""):
+            project.documents.filter(pk=document.pk).update(original=_original_store(project, digest, data))
+        with transaction.atomic():
+            # The name tells the format, so sending the file under a better one may be the cure.
+            if _reopen(document, name=name):
+                return _accepted(document, send=send)
+    jobs = project.jobs.filter(kind__in=READING_JOBS, subject=document_subject(document)).order_by()
+    return Intake(name, "duplicate", document, next((job for job in jobs if not job.finished), None))
+
+
+def _original_store(project: Project, digest: str, data: bytes) -> str:
+    """Under a name of its own, so that two uploads of one file at once cannot overwrite or delete each other's."""
+    name = f"projects/{project.key}/originals/{digest}-{secrets.token_hex(4)}"
+    try:
+        return default_storage.save(name, ContentFile(data))
+    except OSError:
+        with suppress(OSError):
+            default_storage.delete(name)
+        raise
+
+
+def _accepted(document: Document, *, send: bool) -> Intake:
+    activity_record(document.project, Action.UPLOAD, f"Uploaded {document.name} (contract {document.pk}).")
+    return Intake(document.name, "accepted", document, _job_for(document, send=send))
 
 
 def document_subject(document: Document) -> str:
     return f"document {document.pk}"
 
 
-@transaction.atomic
-def document_queue(document: Document, *, send: bool = True) -> Job:
-    document.state, document.error = DocumentState.WAITING, ""
-    document.save(update_fields=["name", "state", "error"])
+def _job_for(document: Document, *, send: bool) -> Job:
     kind = "scan" if document.pages_to_ocr else "read"
     options = {"document": document.pk}
     return job_enqueue(document.project, kind, subject=document_subject(document), options=options, send=send)
+
+
+def _reopen(document: Document, **changes: str) -> bool:
+    failed = Document.objects.filter(pk=document.pk, state=DocumentState.FAILED)
+    reopened = failed.update(state=DocumentState.WAITING, error="", **changes)
+    document.refresh_from_db()
+    return bool(reopened)
+
+
+@transaction.atomic
+def document_queue(document: Document, *, send: bool = True) -> Job | None:
+    """Read a failed document again. Any other is left alone."""
+    return _job_for(document, send=send) if _reopen(document) else None
+
+
+def documents_retry(project: Project, documents: Iterable[Document] | None = None) -> int:
+    """Read the failed ones among these again, or all that failed. Returns how many."""
+    chosen = project.documents.filter(state=DocumentState.FAILED) if documents is None else documents
+    failed = [one for one in chosen if (one.project_id, one.state) == (project.pk, DocumentState.FAILED)]
+    return sum(document_queue(document) is not None for document in failed)
 
 
 @contextmanager
@@ -76,8 +121,10 @@ def upload_on_disk(upload: UploadedFile) -> Iterator[Path]:
         yield path
 
 
-def uploads_ingest(project: Project, uploads: Iterable[UploadedFile]) -> Iterator[Intake]:
-    for upload in uploads:
+def uploads_ingest(project: Project, uploads: Iterable[UploadedFile], names: Sequence[str] = ()) -> Iterator[Intake]:
+    """`names` stand in for the uploads' own, which have lost their folders."""
+    for upload, given in zip(uploads, chain(names, repeat("")), strict=False):
+        name = CONTROL.sub("", given).strip("/ ")[-LONGEST_NAME:] or upload.name
         with upload_on_disk(upload) as path:
             for source in find_sources([path]):
-                yield document_ingest(project, source, name=f"{upload.name}{source.name.removeprefix(str(path))}")
+                yield document_ingest(project, source, name=f"{name}{source.name.removeprefix(str(path))}")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from django.db.models import Count, Q, Sum
 
-from annotation.jobs.services import jobs_send, runnable_jobs
+from annotation.jobs.queues import jobs_send, runnable_jobs
 from annotation.models import DocumentState, DocumentText, JobState, Project
 
 RECENT_FILES = 20
@@ -62,4 +62,4 @@ def reading_pause(project: Project, *, paused: bool) -> None:
     project.reading_paused = paused
     project.save(update_fields=["reading_paused"])
     if not paused:
-        jobs_send(runnable_jobs().filter(project=project).order_by("id"))
+        jobs_send(runnable_jobs().filter(project=project).only("kind"))

@@ -1,15 +1,20 @@
 """The job that turns a stored file into a text and sentences, and the way back to the reader's document."""
 
 import hashlib
+import logging
 import random
 import re
 import time
+from collections.abc import Callable, Iterator
 
 from django.db import transaction
+from django.utils.module_loading import import_string
 
 from annotation.documents.families import family_join, signature_of
 from annotation.errors import RefusedError
-from annotation.jobs.runner import JobPausedError, Run
+from annotation.jobs.outages import DISK_FULL, disk_is_full, outage_behind
+from annotation.jobs.registry import AFTER_READ
+from annotation.jobs.runner import REPORT_SECONDS, JobMovedError, JobPausedError, Run
 from annotation.labelling.queue import pattern_prefill
 from annotation.models import Document, DocumentState, DocumentText, Job, Project, Sentence
 from annotation.projects.services import project_lock
@@ -17,32 +22,68 @@ from lexiscan import reading
 from lexiscan.extraction import tagger_inputs
 from models.tagging.interface import TaggerInput
 
+logger = logging.getLogger(__name__)
+
 # A pause waits for a file that is this near its end, and otherwise makes it start again later.
 FINISH_WITHIN_PAGES = 20
 WORD = re.compile(r"\w+")
 
 
 def document_read(run: Run) -> dict[str, object]:
-    document = Document.objects.select_related("project").get(pk=run.job.options["document"])
-
-    def on_page(done: int, total: int) -> None:
-        run.report(done / total, f"Page {done} of {total}")
-        far_from_done = document.pages_to_ocr and total - done > FINISH_WITHIN_PAGES
-        if far_from_done and Project.objects.filter(pk=document.project_id, reading_paused=True).exists():
-            raise JobPausedError
-
-    if not document.texts.filter(reader_version=reading.READER_VERSION).exists():
+    document = Document.objects.filter(pk=run.job.options["document"]).first()
+    if document is None:
+        return {"message": "The contract was deleted."}
+    document.project = run.job.project
+    if document.text_id and document.texts.filter(reader_version=reading.READER_VERSION).exists():
+        Document.objects.filter(pk=document.pk).update(state=DocumentState.READ, error="")
+    else:
         began = time.monotonic()
-        try:
-            read = reading.read(document.read_original(), document.name, on_page=on_page)
-        except reading.ReadError as error:
-            raise RefusedError(str(error)) from error
+        read = _read(run, document)
         text_store(run, document, read, seconds=time.monotonic() - began)
     return {"document": document.pk}
 
 
+def _read(run: Run, document: Document) -> reading.Document:
+    try:
+        data = document.read_original()
+    except FileNotFoundError as error:
+        raise RefusedError("The stored file is missing. Upload it again.") from error
+    if run.job.kind == "read" and (pages := reading.pages_to_ocr(data, document.name)):
+        Document.objects.filter(pk=document.pk).update(pages_to_ocr=pages)
+        raise JobMovedError("scan")
+    report_from = 0 if document.pages_to_ocr else time.monotonic() + REPORT_SECONDS
+
+    def on_page(done: int, total: int) -> None:
+        if time.monotonic() > report_from:
+            run.report(done / total, f"Page {done} of {total}")
+        far_from_done = document.pages_to_ocr and total - done > FINISH_WITHIN_PAGES
+        if far_from_done and Project.objects.filter(pk=document.project_id, reading_paused=True).exists():
+            raise JobPausedError
+
+    try:
+        read = reading.read(data, document.name, on_page=on_page)
+    except reading.ReadError as error:
+        raise RefusedError(str(error)) from error
+    # A text never changes, so one that lacks pages only because Tesseract had no room must not be kept.
+    if any(warning.code == "unreadable_page" for warning in read.warnings) and disk_is_full():
+        raise RefusedError(DISK_FULL)
+    return read
+
+
 def document_give_up(job: Job) -> None:
-    Document.objects.filter(pk=job.options["document"]).update(state=DocumentState.FAILED, error=job.message)
+    waiting = Document.objects.filter(pk=job.options["document"], state=DocumentState.WAITING)
+    waiting.update(state=DocumentState.FAILED, error=job.message)
+
+
+def _extras(document: Document, read: reading.Document) -> Iterator[Callable[[], object]]:
+    for path in AFTER_READ:
+        try:
+            if store := import_string(path)(document, read):
+                yield store
+        except Exception as error:
+            if outage_behind(error):
+                raise
+            logger.exception("%s failed on document %d. Its text is stored all the same.", path, document.pk)
 
 
 def text_store(run: Run, document: Document, read: reading.Document, *, seconds: float) -> None:
@@ -70,6 +111,7 @@ def text_store(run: Run, document: Document, read: reading.Document, *, seconds:
         for index, sentence in enumerate(tagger_inputs(read))
     ]
     signature = signature_of(read.text)
+    extras = list(_extras(document, read))
     with transaction.atomic():
         run.confirm()
         family = document.family or family_join(project_lock(document.project), signature)
@@ -77,7 +119,10 @@ def text_store(run: Run, document: Document, read: reading.Document, *, seconds:
         for sentence in sentences:
             sentence.text, sentence.split = text, family.split
         Sentence.objects.bulk_create(sentences, batch_size=2000)
-        Document.objects.filter(pk=document.pk).update(text=text, family=family, state=DocumentState.READ, error="")
+        document.text, document.family, document.state, document.error = text, family, DocumentState.READ, ""
+        document.save(update_fields=["text", "family", "state", "error"])
+        for store in extras:
+            store()
 
 
 def fingerprint_of(sentence: str) -> int:

@@ -30,6 +30,7 @@ class JobKind:
 
 JOB_KINDS: dict[str, JobKind] = {}
 POLLS: list[str] = []
+AFTER_READ: list[str] = []
 
 
 def register_job(kind: JobKind) -> None:
@@ -38,3 +39,16 @@ def register_job(kind: JobKind) -> None:
 
 def register_poll(path: str) -> None:
     POLLS.append(path)
+
+
+def register_after_read(path: str) -> None:
+    """Have a read job do more with a file while it is in memory.
+
+    The function takes the document's row and the reader's document, outside any transaction. It returns None, or a
+    function that is called in the transaction which stores the text.
+    """
+    AFTER_READ.append(path)
+
+
+def kinds_in(queue: Queue) -> list[str]:
+    return [kind.name for kind in JOB_KINDS.values() if kind.queue == queue]

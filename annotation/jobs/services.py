@@ -1,28 +1,31 @@
 """A job's changes of state. Each is one conditional update, so two processes can never both make it."""
 
-import logging
 import os
 import socket
 import uuid
-from collections.abc import Iterable
 from datetime import timedelta
 from typing import Any
 
 import psutil
 from django.db import IntegrityError, transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, QuerySet
+from django.db.models.functions import Greatest
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from annotation.jobs.registry import JOB_KINDS, Queue
+from annotation.jobs.queues import job_announce, queues_wake, runnable_jobs
+from annotation.jobs.registry import JOB_KINDS
+from annotation.jobs.tallies import attempt_tally
 from annotation.models import Job, JobState, Project
 
-logger = logging.getLogger(__name__)
-
 MAX_ATTEMPTS = 3
+REST_AFTER_FAULT = timedelta(seconds=3)
+# An attempt that got this much further than those before it was interrupted, and is not stuck.
+HEADWAY = 0.05
+# With rests that double up to the longest, a job waits about two days for a service to come back.
+MAX_OUTAGES = 3000
+FIRST_OUTAGE_REST, LONGEST_OUTAGE_REST = timedelta(seconds=2), timedelta(minutes=1)
 STALE_AFTER = timedelta(seconds=90)
-RESEND_AFTER = timedelta(seconds=30)
-RESEND_AT_MOST = 20
 BACK_OFF = timedelta(minutes=10)
 KEEP_FINISHED_FOR = timedelta(days=30)
 ACTIVE = (JobState.QUEUED, JobState.RUNNING)
@@ -40,7 +43,7 @@ def job_enqueue(
         defaults={"options": options or {}, "sent_at": timezone.now()},
     )
     if created and send:
-        transaction.on_commit(lambda: jobs_send([job]))
+        transaction.on_commit(lambda: job_announce(job), robust=True)
     return job
 
 
@@ -55,18 +58,6 @@ def job_enqueue_unasked(project: Project, kind: str, **details: Any) -> None:
         job_enqueue(project, kind, **details)
 
 
-def jobs_send(jobs: Iterable[Job]) -> None:
-    from lexiscan.site.celery import app
-
-    for job in jobs:
-        Job.objects.filter(pk=job.pk).update(sent_at=timezone.now())
-        try:
-            app.send_task("run_job", args=[job.pk], queue=JOB_KINDS[job.kind].queue.value)
-        except Exception:
-            logger.exception("The broker refused %s. The sweep will send it again.", job)
-            return
-
-
 def job_claim(job_id: int) -> Job | None:
     now = timezone.now()
     try:
@@ -78,6 +69,7 @@ def job_claim(job_id: int) -> Job | None:
                     state=JobState.RUNNING,
                     claim=uuid.uuid4(),
                     attempts=F("attempts") + 1,
+                    furthest=Greatest("furthest", "progress"),
                     host=socket.gethostname(),
                     pid=os.getpid(),
                     started_at=now,
@@ -86,14 +78,16 @@ def job_claim(job_id: int) -> Job | None:
                 )
             )
             return Job.objects.select_related("project").get(pk=job_id) if claimed else None
-    except IntegrityError:  # another job is at work on the same subject, and sends this one when it ends
+    except IntegrityError:  # another job is at work on the same subject
         return None
 
 
-def runnable_jobs() -> QuerySet[Job]:
-    reading = [kind.name for kind in JOB_KINDS.values() if kind.queue in (Queue.READ, Queue.SCAN)]
-    paused = Project.objects.filter(reading_paused=True)
-    return Job.objects.filter(state=JobState.QUEUED).exclude(kind__in=reading, project__in=paused)
+def may_start_here(job: Job) -> bool:
+    """A last attempt runs with no job of its kind beside it, so that one which brings down a whole worker, as by
+    eating its memory, can never make another fail."""
+    beside = Job.objects.filter(state=JobState.RUNNING, host=socket.gethostname()).order_by()
+    attempts = [count for kind, count in beside.values_list("kind", "attempts") if kind == job.kind]
+    return not attempts or max(job.attempts + 1, *attempts) < MAX_ATTEMPTS
 
 
 def while_held(job: Job) -> QuerySet[Job]:
@@ -101,24 +95,14 @@ def while_held(job: Job) -> QuerySet[Job]:
     return Job.objects.filter(pk=job.pk, state=JobState.RUNNING, claim=job.claim)
 
 
-def _waiting_twin(job: Job) -> QuerySet[Job]:
-    return Job.objects.filter(project_id=job.project_id, kind=job.kind, subject=job.subject, state=JobState.QUEUED)
-
-
+@transaction.atomic
 def job_finish(job: Job, state: JobState, *, message: str = "", result: dict[str, Any] | None = None) -> None:
-    with transaction.atomic():
-        progress = 1 if state == JobState.DONE else F("progress")
-        ended = while_held(job).update(
-            state=state,
-            seconds_left=None,
-            message=message,
-            result=result or {},
-            progress=progress,
-            finished_at=timezone.now(),
-        )
-        if ended and state == JobState.FAILED:
+    progress = 1 if state == JobState.DONE else F("progress")
+    ending = {"seconds_left": None, "message": message, "result": result or {}, "finished_at": timezone.now()}
+    if while_held(job).update(state=state, progress=progress, **ending):
+        if state == JobState.FAILED:
             _give_up(job, message)
-    jobs_send(_waiting_twin(job))
+        attempt_tally(job, state.value)
 
 
 def _give_up(job: Job, message: str) -> None:
@@ -127,19 +111,42 @@ def _give_up(job: Job, message: str) -> None:
         import_string(on_failure)(job)
 
 
+@transaction.atomic
+def _put_back(job: Job, **changes: Any) -> bool:
+    kind = changes.get("kind", job.kind)
+    if Job.objects.filter(project_id=job.project_id, kind=kind, subject=job.subject, state=JobState.QUEUED).exists():
+        ending = {"message": "A later job took over.", "finished_at": timezone.now()}
+        return bool(while_held(job).update(state=JobState.CANCELLED, **ending))
+    return bool(while_held(job).update(state=JobState.QUEUED, sent_at=None, seconds_left=None, **changes))
+
+
 def job_release(job: Job, *, why: str, blame: bool = True) -> None:
     """Put an interrupted job back in the queue. One that keeps failing by its own fault is given up."""
-    if blame and job.attempts >= MAX_ATTEMPTS:
+    if not blame:
+        _put_back(job, message=why, attempts=job.attempts - 1)
+    elif job.attempts >= MAX_ATTEMPTS:
         job_finish(job, JobState.FAILED, message=f"{why} It was tried {job.attempts} times.")
+    elif _put_back(job, message=why, not_before=timezone.now() + REST_AFTER_FAULT * job.attempts**2):
+        attempt_tally(job, "retried")
+
+
+def job_wait_out(job: Job, outage: str) -> None:
+    """Put a job back until a service answers again."""
+    if job.outages >= MAX_OUTAGES:
+        job_finish(job, JobState.FAILED, message=f"{outage} LexiScan gave up waiting.")
         return
-    with transaction.atomic():
-        if _waiting_twin(job).exists():
-            while_held(job).update(
-                state=JobState.CANCELLED, message="A later job took over.", finished_at=timezone.now()
-            )
-        else:
-            while_held(job).update(state=JobState.QUEUED, message=why, attempts=job.attempts - (not blame))
-    jobs_send(_waiting_twin(job))
+    rest = min(FIRST_OUTAGE_REST * 2 ** min(job.outages, 10), LONGEST_OUTAGE_REST)
+    message = f"{outage} The work goes on when that is mended."
+    _put_back(
+        job, message=message, attempts=job.attempts - 1, outages=job.outages + 1, not_before=timezone.now() + rest
+    )
+
+
+def job_move(job: Job, kind: str) -> None:
+    """Hand a job to the workers of another kind. It keeps its id, which callers may be watching."""
+    if _put_back(job, kind=kind, attempts=0):
+        job.kind = kind
+        job_announce(job)
 
 
 @transaction.atomic
@@ -150,30 +157,28 @@ def job_cancel(job: Job) -> None:
         _give_up(job, "Cancelled.")
 
 
-def _is_alive(pid: int | None) -> bool:
+def is_alive(pid: int | None) -> bool:
     try:
         return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
 
 
-def jobs_recover(*, blame: bool = True) -> None:
-    """Take running jobs back from workers that have died."""
+def jobs_recover(*, blame: bool = True, trust_silence: bool = True) -> None:
+    """Take running jobs back from workers that have died. Just after an outage, silence is no sign of that."""
     silent_since = timezone.now() - STALE_AFTER
     for job in Job.objects.filter(state=JobState.RUNNING):
-        died_here = job.host == socket.gethostname() and not _is_alive(job.pid)
-        if died_here or (job.heartbeat_at and job.heartbeat_at < silent_since):
-            job_release(job, why="The worker stopped in the middle of it.", blame=blame)
+        died_here = job.host == socket.gethostname() and not is_alive(job.pid)
+        if died_here or (trust_silence and job.heartbeat_at and job.heartbeat_at < silent_since):
+            stuck = job.progress < job.furthest + HEADWAY
+            job_release(job, why="The worker stopped in the middle of it.", blame=blame and stuck)
 
 
-def jobs_sweep() -> None:
+def jobs_sweep(*, trust_silence: bool = True) -> None:
     """Mend what a crash leaves behind: jobs with no worker, and messages that the broker lost."""
-    jobs_recover()
-    overdue = timezone.now() - RESEND_AFTER
-    for queue in Queue:
-        kinds = [kind.name for kind in JOB_KINDS.values() if kind.queue == queue]
-        # A busy queue is merely long. Sending its jobs again would only make it longer.
-        if not Job.objects.filter(kind__in=kinds, state=JobState.RUNNING).exists():
-            waiting = runnable_jobs().filter(Q(sent_at__lt=overdue) | Q(sent_at=None), kind__in=kinds)
-            jobs_send(waiting.order_by("id")[:RESEND_AT_MOST])
-    Job.objects.filter(state=JobState.DONE, finished_at__lt=timezone.now() - KEEP_FINISHED_FOR).delete()
+    jobs_recover(trust_silence=trust_silence)
+    queues_wake()
+
+
+def jobs_prune() -> None:
+    Job.objects.filter(finished_at__lt=timezone.now() - KEEP_FINISHED_FOR).exclude(state=JobState.FAILED).delete()

@@ -25,6 +25,9 @@ class Family(models.Model):
     imported = models.BooleanField(default=False)
     """Texts that came with their labels. They are for training, and do not count towards the audit's share."""
 
+    class Meta:
+        indexes = [models.Index(fields=["project", "imported", "split"])]
+
     def __str__(self) -> str:
         return f"family {self.pk}"
 

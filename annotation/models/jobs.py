@@ -22,16 +22,21 @@ class Job(models.Model):
     options = models.JSONField(default=dict)
     state = models.CharField(max_length=10, choices=JobState, default=JobState.QUEUED)
     attempts = models.PositiveSmallIntegerField(default=0)
+    outages = models.PositiveSmallIntegerField(default=0)
+    """How often it was put back because a service was down. That uses up no attempt."""
     claim = models.UUIDField(null=True)
     """Changes with every start, so that a worker which was given up on cannot finish the job."""
     host = models.CharField(max_length=255, blank=True)
     pid = models.PositiveIntegerField(null=True)
     progress = models.FloatField(default=0)
+    furthest = models.FloatField(default=0)
+    """The most progress that an earlier attempt made."""
     seconds_left = models.FloatField(null=True)
     message = models.TextField(blank=True)
     result = models.JSONField(default=dict)
     created_at = models.DateTimeField(auto_now_add=True)
     sent_at = models.DateTimeField(null=True)
+    not_before = models.DateTimeField(null=True)
     started_at = models.DateTimeField(null=True)
     heartbeat_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
@@ -45,7 +50,12 @@ class Job(models.Model):
                 name="one_job_waits_and_one_runs",
             )
         ]
-        indexes = [models.Index(fields=["state", "kind"]), models.Index(fields=["project", "kind", "subject"])]
+        indexes = [
+            models.Index(fields=["state", "id"]),
+            models.Index(fields=["project", "kind", "subject"]),
+            models.Index(fields=["project", "kind", "id"]),
+            models.Index(fields=["finished_at"]),
+        ]
 
     def __str__(self) -> str:
         return f"{self.kind} job {self.pk}"
@@ -57,3 +67,31 @@ class Job(models.Model):
     @property
     def finished(self) -> bool:
         return self.state not in (JobState.QUEUED, JobState.RUNNING)
+
+
+class JobTally(models.Model):
+    """One bar of the histogram of job times. It outlasts the jobs, so its counts only rise."""
+
+    kind = models.CharField(max_length=20)
+    outcome = models.CharField(max_length=10)
+    bucket = models.PositiveSmallIntegerField()
+    count = models.PositiveBigIntegerField(default=0)
+    seconds = models.FloatField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["kind", "outcome", "bucket"], name="one_tally_a_bucket")]
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.outcome} {self.bucket}"
+
+
+class Pulse(models.Model):
+    """The last sign of life of a worker's process, or of the scheduler."""
+
+    name = models.CharField(max_length=300, unique=True)
+    queues = models.JSONField(default=list)
+    gpu = models.BooleanField(default=False)
+    seen_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.name

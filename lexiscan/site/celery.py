@@ -18,8 +18,14 @@ app = Celery("lexiscan", include=["annotation.jobs.tasks"])
 app.config_from_object("django.conf:settings", namespace="CELERY")
 
 
+def broker_is_embedded() -> bool:
+    return settings.CELERY_BROKER_URL.startswith("sqla+sqlite")
+
+
 def broker_prepare(queues: list[str]) -> None:
-    """Create the broker's tables before several processes race to."""
+    """Create the embedded broker's tables before several processes race to."""
+    if not broker_is_embedded():
+        return
     with closing(sqlite3.connect(settings.BROKER_FILE, timeout=60)) as database:
         database.execute("PRAGMA journal_mode=WAL")
     with app.connection_for_write() as connection:
@@ -29,5 +35,7 @@ def broker_prepare(queues: list[str]) -> None:
 
 def broker_tidy() -> None:
     """The SQLAlchemy transport keeps delivered messages for ever."""
+    if not broker_is_embedded():
+        return
     with closing(sqlite3.connect(settings.BROKER_FILE, timeout=60)) as database, database:
         database.execute("DELETE FROM kombu_message WHERE NOT visible")

@@ -5,11 +5,13 @@ import zipfile
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotation.demo.services import CONTRACTS, NOTICE, contract_pdf, demo_create
-from annotation.documents.ingest import uploads_ingest
+from annotation.documents.ingest import documents_retry, uploads_ingest
 from annotation.documents.progress import reading_pause, reading_progress
-from annotation.documents.reading import document_restore
-from annotation.jobs.runner import job_run, job_run_here
-from annotation.models import DocumentState, Split
+from annotation.documents.reading import document_read, document_restore
+from annotation.jobs.registry import AFTER_READ
+from annotation.jobs.runner import Run, job_run, job_run_here
+from annotation.jobs.services import job_cancel, job_claim
+from annotation.models import DocumentState, JobState, Split
 from annotation.projects.services import project_create
 from lexiscan.reading import READER_VERSION, read
 from tests.support.projects import ingest, intake_of
@@ -72,13 +74,14 @@ def test_a_share_of_families_goes_to_the_audit_but_never_the_first(project):
 
 def test_scans_have_their_own_queue_and_a_time_left(project):
     scan = intake_of(project, contract_pdf(NDA, scanned=True), "scan.pdf")
-    assert (scan.job.kind, intake_of(project, contract_pdf(NDA), "digital.pdf").job.kind) == ("scan", "read")
+    intake_of(project, contract_pdf(NDA), "digital.pdf")
     assert reading_progress(project).seconds_left is None
     for job in project.jobs.all():
         job_run_here(job)
+    assert list(project.jobs.order_by("id").values_list("kind", "attempts")) == [("scan", 1), ("read", 1)]
     scan.document.refresh_from_db()
     assert "Tessaly Robotics" in scan.document.text.content
-    intake_of(project, contract_pdf("LEASE\n\nAnother contract.", scanned=True), "next.pdf")
+    job_run(intake_of(project, contract_pdf("LEASE\n\nAnother contract.", scanned=True), "next.pdf").job.pk)
     progress = reading_progress(project)
     assert (progress.read, progress.waiting, progress.scanned_pages_left) == (2, 1, 1)
     assert progress.seconds_left == scan.document.text.seconds
@@ -96,5 +99,38 @@ def test_the_demo_is_a_dozen_contracts_marked_as_made_up(db):
     project = demo_create()
     assert demo_create() == project
     assert project.documents.count() == 12
-    for document in project.documents.filter(pages_to_ocr=0):
+    for document in project.documents.exclude(name__contains="equipment-hire"):
         assert NOTICE in read(document.read_original(), document.name).text
+
+
+def test_a_retry_takes_only_the_failed(project):
+    read, cancelled = ingest(project, NDA), intake_of(project, prose(1))
+    job_cancel(cancelled.job)
+    assert (documents_retry(project, [read]), documents_retry(project), documents_retry(project)) == (0, 1, 0)
+    job_run_here(project.jobs.first())
+    assert set(project.documents.values_list("state", flat=True)) == {DocumentState.READ}
+
+
+def test_a_cancel_that_comes_too_late_leaves_the_document_read(project):
+    job = job_claim(intake_of(project, NDA).job.pk)
+    document_read(Run(job))
+    job_cancel(job)
+    assert project.documents.get().state == DocumentState.READ
+
+
+def test_a_lost_original_is_named_and_a_second_upload_mends_it(project):
+    intake = intake_of(project, NDA)
+    intake.document.original.storage.delete(intake.document.original.name)
+    assert "Upload it again" in job_run_here(intake.job).message
+    assert ingest(project, NDA).state == DocumentState.READ
+
+
+def test_a_job_whose_document_was_deleted_ends_quietly(project):
+    intake = intake_of(project, NDA)
+    intake.document.delete()
+    assert job_run_here(intake.job).state == JobState.DONE
+
+
+def test_a_fault_in_what_follows_the_reading_does_not_cost_the_text(project, monkeypatch):
+    monkeypatch.setattr("annotation.documents.reading.AFTER_READ", ["operator.truediv", *AFTER_READ])
+    assert ingest(project, NDA).state == DocumentState.READ

@@ -1,13 +1,17 @@
+import errno
 import subprocess
 import sys
 from datetime import timedelta
 
 import pytest
+from botocore.exceptions import EndpointConnectionError
+from django.db import OperationalError, connection, transaction
 from django.utils import timezone
 
 from annotation.errors import RefusedError
-from annotation.jobs.registry import JOB_KINDS, JobKind
-from annotation.jobs.runner import JobWithdrawnError, Run, job_run, job_run_here
+from annotation.jobs.queues import due_jobs
+from annotation.jobs.registry import JOB_KINDS, JobKind, Queue
+from annotation.jobs.runner import JobWithdrawnError, Run, job_run, job_run_here, job_run_next
 from annotation.jobs.services import (
     MAX_ATTEMPTS,
     job_cancel,
@@ -17,6 +21,7 @@ from annotation.jobs.services import (
     job_finish,
     jobs_recover,
     jobs_sweep,
+    may_start_here,
 )
 from annotation.models import Job, JobState
 
@@ -123,3 +128,74 @@ def test_time_left_follows_the_recent_pace():
     run = Run(None)
     run.reports.extend([(0, 0), (1, 0.5), *((10 * step, 0.5 + step / 100) for step in range(1, 11))])
     assert run.seconds_left() == pytest.approx(400)
+
+
+@pytest.mark.parametrize(
+    ("error", "said"),
+    [
+        (OperationalError("server closed the connection"), "The database does not answer."),
+        (OSError(errno.ENOSPC, "No space left on device"), "The disk is full."),
+        (EndpointConnectionError(endpoint_url="the store"), "The file store does not answer."),
+    ],
+)
+def test_an_outage_uses_up_no_attempt(job_that, error, said):
+    errors = [error] * (2 * MAX_ATTEMPTS)
+
+    def work(run):
+        if errors:
+            raise RefusedError("The file is damaged.") from errors.pop()
+        return {}
+
+    job = job_that(work)
+    with pytest.raises(RefusedError, match=said):
+        job_run_here(job)
+    assert not job_run_next(due_jobs(Queue.QUICK)), "It rests before it is tried again."
+    while job_run(job.pk):
+        pass
+    assert (state_of(job), job.attempts) == (JobState.DONE, 1)
+
+
+def test_a_bad_statement_is_no_outage(job_that):
+    @transaction.atomic
+    def work(run):
+        connection.cursor().execute("SELECT no_such_function()")
+
+    assert job_run_here(job_that(work)).state == JobState.FAILED
+
+
+def die(job, progress=0):
+    job_claim(job.pk)
+    Job.objects.filter(pk=job.pk).update(
+        host="elsewhere", progress=progress, heartbeat_at=timezone.now() - timedelta(hours=1)
+    )
+    jobs_recover()
+    job.refresh_from_db()
+
+
+def test_long_work_survives_any_number_of_kills_as_long_as_it_gets_further(project):
+    job = job_enqueue(project, "train", send=False)
+    for tenths in range(1, 9):
+        die(job, tenths / 10)
+    assert (job.state, job.attempts) == (JobState.QUEUED, 0)
+    for _ in range(MAX_ATTEMPTS):
+        die(job, 0.8)
+    assert job.state == JobState.FAILED
+
+
+def test_a_last_attempt_runs_alone(project):
+    suspect, other, next_one = (job_enqueue(project, "sync", subject=name, send=False) for name in "abc")
+    die(suspect)
+    die(suspect)
+    running = job_claim(other.pk)
+    assert (may_start_here(suspect), may_start_here(next_one)) == (False, True)
+    job_finish(running, JobState.DONE)
+    assert may_start_here(suspect)
+    job_claim(suspect.pk)
+    assert not may_start_here(next_one)
+
+
+def test_silence_during_an_outage_is_not_held_against_a_job(project):
+    job = job_claim(job_enqueue(project, "sync", send=False).pk)
+    Job.objects.update(host="elsewhere", heartbeat_at=timezone.now() - timedelta(hours=1))
+    jobs_sweep(trust_silence=False)
+    assert state_of(job) == JobState.RUNNING

@@ -1,21 +1,27 @@
 import sys
+import time
 from argparse import ArgumentParser
-from collections import Counter
+from collections import Counter, deque
 from typing import Any
 
 from tqdm import tqdm
 
+from annotation.documents.crew import Crew, crew_of
 from annotation.documents.ingest import Intake, document_ingest
 from annotation.errors import RefusedError
-from annotation.jobs.runner import job_run_here
 from annotation.management import base
-from annotation.models import DocumentState
+from annotation.models import Document, DocumentState, Job, JobState, Project
 from annotation.projects.services import project_named
 from lexiscan.reading import find_sources
+from lexiscan.reading.settings import usable_cores
 
-
-def pages_of(intake: Intake) -> int:
-    return intake.document.pages_to_ocr if intake.document else 0
+# A process takes about as long to start as to read this many digital files.
+FILES_A_PROCESS = 15
+MOST_PROCESSES = 8
+GIVE_UP_AFTER_OUTAGES = 3
+LOOK_SECONDS = 0.1
+PAUSED = "Reading is paused in this project. Resume it on the project's Contracts page."
+STILL_QUEUED = "The files are stored; run this again, or `lexiscan serve`, to have them read."
 
 
 class Command(base.Command):
@@ -28,37 +34,51 @@ class Command(base.Command):
     def handle(self, *args: Any, paths: list[str], **options: Any) -> None:
         project = project_named(options["project"])
         if project.reading_paused:
-            raise RefusedError("Reading is paused in this project. Resume it on the project's Contracts page.")
-        self.counts: Counter[str] = Counter()
-        scans = []
-        for source in tqdm(list(find_sources(paths)), desc="Files", unit="file", disable=None, leave=False):
-            intake = document_ingest(project, source, send=False)
-            if intake.job and pages_of(intake):
-                scans.append(intake)
-            else:
-                self.finish(intake)
-        with tqdm(total=sum(map(pages_of, scans)), desc="Scans", unit="page", disable=None, leave=False) as bar:
-            for intake in scans:
-                self.finish(intake, bar)
-        if not self.counts:
+            raise RefusedError(PAUSED)
+        sources = tqdm(list(find_sources(paths)), desc="Storing", unit="file", disable=None, leave=False)
+        intakes = [document_ingest(project, source, send=False) for source in sources]
+        if not intakes:
             raise RefusedError("No files were found there.")
+        self.counts: Counter[str] = Counter()
+        self.read(project, intakes)
         self.say("{read} read, {duplicate} already there, {failed} failed.".format_map(self.counts))
         if self.counts["failed"]:
             sys.exit(1)
 
-    def finish(self, intake: Intake, bar: "tqdm[Any] | None" = None) -> None:
-        before = bar.n if bar else 0
+    def read(self, project: Project, intakes: list[Intake]) -> None:
+        size = min(usable_cores(), MOST_PROCESSES, 1 + len(intakes) // FILES_A_PROCESS)
+        waiting, scans = deque(intakes), deque[Intake]()
+        bar = tqdm(total=len(intakes), desc="Reading", unit="file", disable=None, leave=False)
+        with crew_of(project, size) as crew, bar:
+            while waiting or scans:
+                among_scans = not waiting
+                intake = (waiting or scans).popleft()
+                if intake.job and not self.wait_for(intake.job, crew, bar, scans_too=among_scans):
+                    scans.append(intake)
+                    continue
+                self.report(intake)
+                bar.update()
 
-        def show(progress: float, message: str = "") -> None:
-            if bar:
-                bar.update(before + int(progress * pages_of(intake)) - bar.n)
+    def wait_for(self, job: Job, crew: Crew, bar: "tqdm[Any]", *, scans_too: bool) -> bool:
+        """False if the file turns out to be a scan, whose turn comes later."""
+        outages = job.outages
+        while now := Job.objects.filter(pk=job.pk, finished_at=None).first():
+            if now.kind == "scan" and not scans_too:
+                return False
+            if now.outages >= outages + GIVE_UP_AFTER_OUTAGES:
+                raise RefusedError(f"{now.message} {STILL_QUEUED}")
+            if now.state == JobState.QUEUED and Project.objects.filter(pk=job.project_id, reading_paused=True).exists():
+                raise RefusedError(PAUSED)
+            bar.set_postfix_str(now.message)
+            crew.tend()
+            time.sleep(LOOK_SECONDS)
+        return True
 
+    def report(self, intake: Intake) -> None:
         error = intake.error
         if intake.job and intake.document:
-            job_run_here(intake.job, show)
-            intake.document.refresh_from_db()
-            error = intake.document.error if intake.document.state == DocumentState.FAILED else ""
-        show(1)
+            failed = Document.objects.filter(pk=intake.document.pk, state=DocumentState.FAILED)
+            error = failed.values_list("error", flat=True).first() or ""
         outcome = "failed" if error else "duplicate" if intake.outcome == "duplicate" else "read"
         self.counts[outcome] += 1
         if error:

@@ -1,7 +1,9 @@
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-}
+"""Logs and metrics."""
+
+from lexiscan.site.log_format import logging_config
+from lexiscan.site.settings.environment import env
+
+LOGGING = logging_config(
+    own=("annotation", "lexiscan", "models", "training"), details=env.bool("LEXISCAN_LOG_DETAILS", False)
+)
+METRICS_TOKEN = env.str("LEXISCAN_METRICS_TOKEN", "")

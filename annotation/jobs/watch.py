@@ -1,0 +1,74 @@
+"""Every worker's process keeps watch: it gives signs of life, and mends what a dead neighbour left behind."""
+
+import logging
+import os
+import socket
+import threading
+import time
+from collections.abc import Sequence
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import connection
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from annotation.jobs.runner import HEARTBEAT_SECONDS
+from annotation.jobs.services import STALE_AFTER, is_alive, jobs_sweep
+from annotation.models.jobs import Pulse
+from annotation.monitoring.logs import logs_trim
+
+logger = logging.getLogger(__name__)
+
+SCHEDULER = "scheduler"
+FORGET_AFTER = timedelta(hours=1)
+
+
+def pulse_record(name: str, queues: Sequence[str] = ()) -> None:
+    pulse = Pulse(name=name, queues=list(queues), gpu=settings.GPU_WORKER, seen_at=timezone.now())
+    fields = ["queues", "gpu", "seen_at"]
+    Pulse.objects.bulk_create([pulse], update_conflicts=True, unique_fields=["name"], update_fields=fields)
+
+
+def _fresh_pulses() -> QuerySet[Pulse]:
+    return Pulse.objects.filter(seen_at__gt=timezone.now() - STALE_AFTER)
+
+
+def live_workers() -> list[Pulse]:
+    """One for each process that runs jobs."""
+
+    def died_here(pulse: Pulse) -> bool:
+        pid, _, host = pulse.name.partition("@")
+        return host == socket.gethostname() and not is_alive(int(pid))
+
+    return [pulse for pulse in _fresh_pulses().exclude(name=SCHEDULER) if not died_here(pulse)]
+
+
+def scheduler_is_alive() -> bool:
+    return _fresh_pulses().filter(name=SCHEDULER).exists()
+
+
+def pulses_prune() -> None:
+    Pulse.objects.filter(seen_at__lt=timezone.now() - FORGET_AFTER).exclude(name=SCHEDULER).delete()
+
+
+def watch_start(queues: Sequence[str]) -> None:
+    threading.Thread(target=_watch, args=[queues], daemon=True).start()
+
+
+def _watch(queues: Sequence[str]) -> None:
+    rounds_in_touch = 0
+    while True:
+        try:
+            logs_trim()
+            pulse_record(f"{os.getpid()}@{socket.gethostname()}", queues)
+            # Nobody could give a heartbeat while the database was away, so the others get time to catch up.
+            jobs_sweep(trust_silence=rounds_in_touch >= 3)
+            rounds_in_touch += 1
+        except Exception:
+            if rounds_in_touch:
+                logger.exception("The worker has lost touch with the database.")
+            rounds_in_touch = 0
+        finally:
+            connection.close()
+        time.sleep(HEARTBEAT_SECONDS)
