@@ -16,6 +16,8 @@ class AgreementPoint(models.Model):
     pairs = models.JSONField(default=list)
     report = models.JSONField(default=dict)
     """Every figure with its interval and trend. Only the latest point keeps one."""
+    topics = models.JSONField(default=list)
+    """Agreement on each topic. Only the latest point keeps it."""
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -24,6 +24,8 @@ class Purpose(models.TextChoices):
     """Queued by hand, and handed out first."""
     AUDIT = "audit"
     """Drawn at random to measure the models, and never prefilled."""
+    RECALL = "recall"
+    """Drawn at random to measure the recall of topics, and handed out first. Its answer is never learned from."""
     IMPORTED = "imported"
     """Came with its answer. The row only keeps the sentence from being asked."""
 
@@ -50,9 +52,11 @@ class Task(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="tasks")
     sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="tasks")
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.ENTITY)
+    question = models.PositiveSmallIntegerField(default=0)
+    """0 for entities. A sentence can be asked about topics more than once, and those questions count from 1."""
     purpose = models.CharField(max_length=10, choices=Purpose, default=Purpose.SAMPLED)
     turn = models.PositiveSmallIntegerField(default=0)
-    """0 for the first person who is asked about the sentence, 1 for the next, and so on."""
+    """0 for the first person who is asked the question, 1 for the next, and so on."""
     state = models.CharField(max_length=10, choices=TaskState, default=TaskState.QUEUED)
     rank = models.IntegerField(default=0)
     reason = models.CharField(max_length=200)
@@ -62,7 +66,7 @@ class Task(models.Model):
     blind = models.BooleanField(default=False)
     assignee = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="tasks")
     label_set = models.ForeignKey(LabelSet, models.RESTRICT, null=True)
-    """The labels that the assignee was offered."""
+    """The labels that the assignee was offered. A topic task has them from the start: they are its question."""
     opened_at = models.DateTimeField(null=True)
     postponed_at = models.DateTimeField(null=True)
     studio_id = models.PositiveIntegerField(null=True)
@@ -77,16 +81,24 @@ class Task(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["sentence", "kind", "turn"], name="one_task_a_turn"),
-            models.UniqueConstraint(fields=["sentence", "kind", "assignee"], name="nobody_is_asked_twice"),
+            models.UniqueConstraint(fields=["sentence", "question", "turn"], name="one_task_a_turn"),
+            models.UniqueConstraint(fields=["sentence", "question", "assignee"], name="nobody_is_asked_twice"),
         ]
         indexes = [
-            models.Index(fields=["project", "state", "-turn", "rank"]),
+            models.Index(fields=["project", "state", "kind", "-turn", "rank"]),
             models.Index(fields=["project", "assignee", "state"]),
         ]
 
     def __str__(self) -> str:
         return f"task {self.pk}"
+
+    @property
+    def question_key(self) -> tuple[int, int]:
+        return self.sentence_id, self.question
+
+    def turns(self) -> models.QuerySet["Task"]:
+        """Every task that asks the same question, this one included."""
+        return Task.objects.filter(sentence=self.sentence_id, question=self.question)
 
 
 class Annotation(models.Model):
@@ -106,7 +118,7 @@ class Annotation(models.Model):
     label_set = models.ForeignKey(LabelSet, models.RESTRICT)
     prefilled = models.BooleanField(default=False)
     spans = models.JSONField(default=list)
-    """`[start, end, label]`, counted from the start of the document's text."""
+    """`[start, end, label]`, counted from the start of the document's text. A topic's covers the whole sentence."""
     problem = models.CharField(max_length=200, blank=True)
     raw = models.JSONField(null=True)
     """The result as Label Studio gave it."""
@@ -120,7 +132,10 @@ class Annotation(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["task"], condition=models.Q(current=True), name="one_answer_a_task")
         ]
-        indexes = [models.Index(fields=["project", "current", "origin", "outcome"])]
+        indexes = [
+            models.Index(fields=["project", "current", "origin", "outcome"]),
+            models.Index(fields=["project", "kind", "id"]),
+        ]
 
     def __str__(self) -> str:
         return f"annotation {self.pk}"

@@ -1,7 +1,7 @@
 from django.db import models
 
 from annotation.models.documents import Sentence
-from annotation.models.projects import Project
+from annotation.models.projects import Kind, Project
 
 
 class Concern(models.TextChoices):
@@ -14,7 +14,8 @@ class Case(models.Model):
     """A sentence that waits for a reviewer. The row goes once it is decided, or its cause is gone."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="cases")
-    sentence = models.OneToOneField(Sentence, models.CASCADE, related_name="case")
+    sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="cases", db_index=False)
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.ENTITY)
     concern = models.CharField(max_length=10, choices=Concern)
     rank = models.PositiveIntegerField(default=0)
     """0 for what keeps an answer out of training. Doubts follow, the strongest first."""
@@ -22,7 +23,8 @@ class Case(models.Model):
     """For a doubt, the spans that a model expected, counted from the start of the sentence."""
 
     class Meta:
-        ordering = ["rank", "sentence_id"]
+        ordering = ["rank", "sentence_id", "kind"]
+        constraints = [models.UniqueConstraint(fields=["sentence", "kind"], name="one_case_a_kind")]
         indexes = [models.Index(fields=["project", "rank", "sentence"])]
 
     def __str__(self) -> str:

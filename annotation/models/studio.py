@@ -2,6 +2,7 @@ import secrets
 
 from django.db import models
 
+from annotation.accounts.encryption import SecretField
 from annotation.models.projects import Project
 
 
@@ -14,11 +15,13 @@ class OwnStudio(models.Model):
 
     project = models.OneToOneField(Project, models.CASCADE, related_name="own_studio")
     url = models.CharField(max_length=500)
-    token = models.TextField()
+    token = SecretField()
     site_url = models.CharField(max_length=500, blank=True)
     """LexiScan's address as Label Studio sees it, for webhooks."""
-    webhook_secret = models.CharField(max_length=64, default=new_secret)
+    webhook_secret = SecretField(default=new_secret)
     webhook_accepted = models.BooleanField(default=False)
+    teaches_topics = models.BooleanField(default=False)
+    """Whether it also gets the sentences chosen to teach topics. An audit of recall goes there in any case."""
     chooser = models.CharField(max_length=120, blank=True)
     generation = models.PositiveIntegerField(default=0)
     """Rises whenever another model becomes the `chooser` of sentences."""

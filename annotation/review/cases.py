@@ -59,7 +59,7 @@ def doubts_replace(project: Project, suggestions: dict[int, list[Span]], *, as_o
     model must never sway the answer.
     """
     project.cases.filter(concern=Concern.DOUBT).delete()
-    free = project.sentences.filter(pk__in=suggestions, split=Split.TRAINING, case=None)
+    free = project.sentences.filter(pk__in=suggestions, split=Split.TRAINING).exclude(cases__kind=Kind.ENTITY)
     untouched = set(free.exclude(annotations__pk__gt=as_of).values_list("pk", flat=True))
     doubts = [
         Case(project=project, sentence_id=pk, concern=Concern.DOUBT, rank=rank, suggestion=[s[:3] for s in spans])

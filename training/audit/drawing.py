@@ -75,9 +75,9 @@ def audit_draw_job(run: Run) -> dict[str, object]:
     ]
     with transaction.atomic():
         run.confirm()
-        AuditExposure.objects.bulk_create(rows, update_conflicts=True, unique_fields=["text"], update_fields=["values"])
+        AuditExposure.objects.bulk_create(rows, update_conflicts=True, unique_fields=["text", "kind"], update_fields=["values"])
         AuditDraw.objects.bulk_create(
-            draws, update_conflicts=True, unique_fields=["sentence"], update_fields=["probability"]
+            draws, update_conflicts=True, unique_fields=["sentence", "kind"], update_fields=["probability"]
         )
         Task.objects.bulk_create(tasks, ignore_conflicts=True)
     return {"drawn": len(tasks), "documents": len(sizes)}

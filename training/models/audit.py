@@ -1,13 +1,17 @@
 from django.db import models
 
-from annotation.models import DocumentText, Project, Sentence
+from annotation.models import DocumentText, Kind, Project, Sentence
 
 
 class AuditExposure(models.Model):
     """For each sentence of an audit document, how much chance it has had of being drawn."""
 
-    text = models.OneToOneField(DocumentText, models.CASCADE, related_name="+")
+    text = models.ForeignKey(DocumentText, models.CASCADE, related_name="+", db_index=False)
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.ENTITY)
     values = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["text", "kind"], name="one_exposure_a_kind")]
 
     def __str__(self) -> str:
         return f"exposure {self.pk}"
@@ -15,23 +19,39 @@ class AuditExposure(models.Model):
 
 class AuditDraw(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="audit_draws")
-    sentence = models.OneToOneField(Sentence, models.CASCADE, related_name="+")
+    sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="+", db_index=False)
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.ENTITY)
     stratum = models.CharField(max_length=60)
     probability = models.FloatField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["sentence", "kind"], name="one_draw_a_kind")]
 
     def __str__(self) -> str:
         return f"draw {self.pk}"
 
 
-class AuditStatus(models.Model):
-    """The audit set on which the project's models were last scored."""
+class ScoredAudit(models.Model):
+    """The audit set on which a project's models of one kind were last scored."""
 
-    project = models.OneToOneField(Project, models.CASCADE, related_name="audit_status")
     last_answer = models.PositiveBigIntegerField()
     sentences = models.PositiveIntegerField()
     entities = models.PositiveIntegerField()
     families = models.PositiveIntegerField()
-    starter_quality = models.JSONField()
+
+    class Meta:
+        abstract = True
 
     def __str__(self) -> str:
         return f"{self.sentences} audit sentences"
+
+
+class AuditStatus(ScoredAudit):
+    project = models.OneToOneField(Project, models.CASCADE, related_name="audit_status")
+    starter_quality = models.JSONField()
+
+
+class TopicAuditStatus(ScoredAudit):
+    project = models.OneToOneField(Project, models.CASCADE, related_name="topic_audit_status")
+    quality = models.JSONField()
+    """Of the models in force."""

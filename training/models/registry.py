@@ -1,13 +1,14 @@
 from django.conf import settings
 from django.db import models
 
-from annotation.models import Project
+from annotation.models import Kind, Project
 from training.models.runs import TrainingRun
 
 
 class ModelVersion(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.ENTITY)
     run = models.OneToOneField(TrainingRun, models.RESTRICT, related_name="version")
     archive = models.FileField(max_length=200, blank=True)
     """The model's folder as a ZIP. Empty once the version is pruned."""
@@ -34,7 +35,7 @@ class ModelVersion(models.Model):
 
 
 class Promotion(models.Model):
-    """The last one not undone names the model that makes the project's records. With none, that is the starter."""
+    """The last one not undone names the model of its kind that is in force. With none, that is the starter."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="promotions")
     version = models.ForeignKey(ModelVersion, models.RESTRICT, related_name="promotions")

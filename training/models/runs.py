@@ -1,11 +1,26 @@
 from django.db import models
 
-from annotation.models import Document, Job, Project
+from annotation.models import Document, Job, Kind, Project
 
 
 class Architecture(models.TextChoices):
     BILSTM_CRF = "bilstm-crf", "BiLSTM-CRF"
     TRANSFORMER = "transformer"
+    CLAUSES = "clauses", "Clauses, quick"
+    CLAUSES_STACKED = "clauses-stacked", "Clauses, stacked"
+    CLAUSES_TFIDF = "clauses-tfidf", "Clauses, TF-IDF"
+    CLAUSES_SENTENCE = "clauses-sentence", "Clauses, transformer on one sentence"
+    CLAUSES_CONTEXT = "clauses-context", "Clauses, transformer with context"
+    CLAUSES_HIERARCHICAL = "clauses-hierarchical", "Clauses, hierarchical"
+
+    @property
+    def kind(self) -> Kind:
+        return Kind.TOPIC if self.startswith("clauses") else Kind.ENTITY
+
+    @property
+    def design(self) -> str:
+        """A clause model's, as `train_clause_model` names it."""
+        return self.partition("-")[2] or "quick"
 
 
 class Snapshot(models.Model):

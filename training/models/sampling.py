@@ -1,6 +1,6 @@
 from django.db import models
 
-from annotation.models import Project
+from annotation.models import Kind, Project
 from models.sampling.situation import DEFAULT, STRATEGY_TITLES
 from training.models.registry import ModelVersion
 
@@ -17,6 +17,7 @@ class SamplingPlan(models.Model):
 
 class SamplingRound(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="rounds")
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.ENTITY)
     version = models.ForeignKey(ModelVersion, models.RESTRICT, null=True, related_name="rounds")
     chosen_by = models.CharField(max_length=120)
     documents_read = models.PositiveIntegerField()
