@@ -1,4 +1,3 @@
-import shutil
 from typing import Any
 
 from django.core import checks
@@ -6,7 +5,7 @@ from django.core import checks
 
 @checks.register("programs")
 def check_tesseract(**_: Any) -> list[checks.CheckMessage]:
-    if shutil.which("tesseract"):
-        return []
-    hint = "Install it: `sudo apt-get install tesseract-ocr`, `sudo dnf install tesseract` or `brew install tesseract`."
-    return [checks.Warning("Tesseract is missing, so scans cannot be read.", hint=hint, id="lexiscan.W001")]
+    from annotation.monitoring.parts import part_check
+
+    finding = part_check("tesseract")
+    return [] if finding.state == "ok" else [checks.Warning(finding.detail, hint=finding.fix, id="lexiscan.W001")]

@@ -1,0 +1,24 @@
+import sys
+from argparse import ArgumentParser
+from typing import Any
+
+from annotation.management import base
+from annotation.monitoring.parts import PARTS, part_check
+
+
+class Command(base.Command):
+    help = "Look at each part of this installation, and say how to mend it. Exits with 1 if one is missing."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--only", action="append", choices=PARTS, help="check this part alone; repeat it for more")
+
+    def handle(self, *args: Any, only: list[str] | None, **options: Any) -> None:
+        states = set()
+        for name in only or PARTS:
+            finding = part_check(name)
+            states.add(finding.state)
+            self.stdout.write(f"{finding.state:<8} {name:<13} {finding.detail}")
+            if finding.fix:
+                self.stdout.write(f"{'':<22} Fix: {finding.fix}")
+        if "missing" in states:
+            sys.exit(1)
