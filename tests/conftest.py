@@ -1,6 +1,32 @@
 """Projects in the test database. Jobs are run in the test's own process, by the code that workers run."""
 
+import os
+
 import pytest
+
+DATABASE_FIXTURES = {"db", "transactional_db", "live_server"}
+
+
+def uses_the_database(test):
+    return bool(DATABASE_FIXTURES & set(test.fixturenames) or test.get_closest_marker("django_db"))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    if os.environ.get("LEXISCAN_TESTS_SCALED"):
+        config.hook.pytest_deselected(items=[test for test in items if not uses_the_database(test)])
+        items[:] = filter(uses_the_database, items)
+    for test in items:
+        # The tests of a package share its servers, so one process runs them all, in order.
+        group = test.path.parent if (test.path.parent / "__init__.py").exists() else test.path.with_suffix("")
+        test.add_marker(pytest.mark.xdist_group(".".join(group.parts[-2:])))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def bucket():
+    from lexiscan.site.storage import storage_prepare
+
+    storage_prepare()
 
 
 @pytest.fixture

@@ -24,10 +24,10 @@ def _environment(**more: str) -> dict[str, str]:
     return os.environ | {"LEXISCAN_HOME": str(settings.HOME)} | more
 
 
-def site_child(listener: socket.socket, host_names: Sequence[str]) -> Child:
+def site_child(listener: socket.socket, host_names: Sequence[str] = (), *, grace_seconds: int = 2) -> Child:
     command = [
         *(*PYTHON, "gunicorn", "--bind", f"fd://{listener.fileno()}", "--threads", str(SITE_THREADS)),
-        *("--timeout", "300", "--graceful-timeout", "2", "--no-control-socket", "lexiscan.site.wsgi"),
+        *("--timeout", "300", "--graceful-timeout", str(grace_seconds), "--no-control-socket", "lexiscan.site.wsgi"),
     ]
     allowed = ",".join([*settings.ALLOWED_HOSTS, *host_names])
     return Child("site", command, _environment(LEXISCAN_ALLOWED_HOSTS=allowed), listener)
@@ -47,5 +47,8 @@ def background_children() -> list[Child]:
         Child(f"worker-{queue}", worker_command([queue], jobs), _environment(), niceness=niceness)
         for queue, (jobs, niceness) in jobs_and_niceness.items()
     ]
-    beat = [*CELERY, "beat", "--scheduler", "celery.beat.Scheduler"]
-    return [*workers, Child("scheduler", beat, _environment(), niceness=5)]
+    return [*workers, scheduler_child()]
+
+
+def scheduler_child() -> Child:
+    return Child("scheduler", [*CELERY, "beat", "--scheduler", "celery.beat.Scheduler"], _environment(), niceness=5)

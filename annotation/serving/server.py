@@ -22,6 +22,7 @@ from annotation.studio.embedded import studio_announce, studio_child, studio_ins
 from lexiscan.serving.ports import PortError, as_url_host, listen, listens_everywhere, own_host_names
 from lexiscan.serving.supervisor import Supervisor
 from lexiscan.site.celery import broker_prepare
+from lexiscan.site.storage import storage_prepare
 
 TEND_SECONDS = 0.25
 GIVE_UP_AFTER_DEATHS = 3
@@ -30,6 +31,8 @@ Say = Callable[[str], None]
 
 
 def serve(*, host: str, port: int, demo: bool, say: Say) -> None:
+    if settings.STUDIO_URL:
+        raise RefusedError("LEXISCAN_STUDIO_URL is set, so each part runs alone: see `lexiscan service --help`.")
     try:
         alone = FileLock(settings.HOME / "serve.lock", blocking=False)
         with listen(host, port) as site, listen("127.0.0.1", 0) as studio, alone:
@@ -44,6 +47,7 @@ def serve(*, host: str, port: int, demo: bool, say: Say) -> None:
 def _prepare(*, demo: bool, say: Say) -> None:
     for problem in checks.run_checks(tags=["programs"]):
         say(f"{problem.msg} {problem.hint}")
+    storage_prepare()
     studio_install(say)
     broker_prepare(list(Queue))
     jobs_recover(blame=False)

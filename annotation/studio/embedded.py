@@ -1,5 +1,6 @@
 """The Label Studio that LexiScan installs and runs itself. Its pins clash with ours, so it has its own environment."""
 
+import hmac
 import json
 import os
 import shutil
@@ -9,6 +10,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import psutil
 from django.conf import settings
@@ -16,6 +18,7 @@ from filelock import FileLock
 
 from annotation.errors import RefusedError
 from lexiscan.serving.supervisor import Child
+from lexiscan.site import log_format
 from lexiscan.site.home import secret
 
 VERSION = "1.23.2"
@@ -66,18 +69,34 @@ def studio_port() -> int | None:
         return None
 
 
+def studio_url() -> str | None:
+    """Where it runs as a service of its own, or else under `lexiscan serve`. None if that is not running."""
+    if settings.STUDIO_URL:
+        return settings.STUDIO_URL
+    port = studio_port()
+    return f"http://127.0.0.1:{port}" if port else None
+
+
+def _credential(name: str) -> str:
+    if settings.STUDIO_SECRET:
+        return hmac.new(settings.STUDIO_SECRET.encode(), name.encode(), "sha256").hexdigest()
+    return secret(settings.HOME, name)
+
+
 def studio_token() -> str:
-    return secret(settings.HOME, "studio-token")[:40]
+    return _credential("studio-token")[:40]
 
 
 def studio_password() -> str:
-    return secret(settings.HOME, "studio-password")
+    return _credential("studio-password")
 
 
 def _variables(data: Path) -> dict[str, str]:
     """Nothing is inherited that Label Studio might read as a setting, such as HOST or DEBUG."""
     inherited = {name: os.environ[name] for name in ("PATH", "HOME", "LANG", "TMPDIR") if name in os.environ}
     ours = {**CONFIDENTIAL, "HOST": STAND_IN_URL, "BASE_DATA_DIR": str(data), "LOG_LEVEL": "WARNING"}
+    if settings.STUDIO_URL:
+        ours["ALLOWED_HOSTS"] += f",{urlsplit(settings.STUDIO_URL).hostname}"
     return inherited | {f"LABEL_STUDIO_{name}": value for name, value in ours.items()}
 
 
@@ -90,6 +109,8 @@ def _run(command: list[str | Path], *, environment: dict[str, str] | None = None
 def studio_install(say: Callable[[str], None]) -> None:
     """Install Label Studio, and migrate one empty database that every home can copy."""
     folder = environment_folder()
+    if (folder / "empty.sqlite3").exists():  # before the lock, which a read-only image cannot take
+        return
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{folder}.lock"):
         if (folder / "empty.sqlite3").exists():
@@ -109,6 +130,7 @@ def studio_child(listener: socket.socket) -> Child:
     launcher = settings.HOME / "cache" / "studio-launcher"
     launcher.mkdir(exist_ok=True)
     shutil.copy(HERE / "guest.py", launcher / "lexiscan_guest.py")
+    shutil.copy(log_format.__file__, launcher / "lexiscan_log_format.py")
     own = {
         "LEXISCAN_STUDIO_TOKEN": studio_token(),
         "LEXISCAN_STUDIO_PASSWORD": studio_password(),

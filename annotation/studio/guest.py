@@ -3,6 +3,7 @@
 `label-studio start` would use Django's development server, and an SQLite mode that fails under two writers.
 """
 
+import hmac
 import os
 import shutil
 import sqlite3
@@ -16,8 +17,8 @@ from typing import Any
 ACCOUNT = "lexiscan@localhost.localdomain"
 
 
-def start_django() -> None:
-    import django
+def start_django(**overrides: Any) -> None:
+    import django.conf
 
     package = find_spec("label_studio")
     assert package
@@ -29,8 +30,10 @@ def start_django() -> None:
     settings.DATABASES["default"]["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,
-        "init_command": "PRAGMA journal_mode=WAL;PRAGMA synchronous=NORMAL;",
+        "init_command": "PRAGMA journal_mode=WAL;PRAGMA synchronous=NORMAL;PRAGMA secure_delete=ON;",
     }
+    for name, value in overrides.items():
+        setattr(django.conf.settings, name, value)
     django.setup()
 
 
@@ -83,11 +86,23 @@ def ensure_database() -> Path:
     return database
 
 
+def compact(database: Path) -> bool:
+    """Deleted rows linger in the file and in its log until both are written anew."""
+    with closing(sqlite3.connect(database, timeout=60)) as connection:
+        connection.execute("VACUUM")
+        return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+
+
+def is_lexiscan(environment: Any) -> bool:
+    expected = f"Token {os.environ['LEXISCAN_STUDIO_TOKEN']}"
+    return hmac.compare_digest(environment.get("HTTP_AUTHORIZATION", "").encode(), expected.encode())
+
+
 def application() -> Any:
     from django.core.wsgi import get_wsgi_application
 
     database = ensure_database()
-    start_django()
+    start_django(LOGGING=import_module("lexiscan_log_format").logging_config(own=()))
     ensure_account()
     serve = get_wsgi_application()
 
@@ -95,6 +110,9 @@ def application() -> Any:
         # Open connections would go on writing to a file that is gone. A new worker starts afresh.
         if not database.exists():
             os._exit(1)
+        if environment["PATH_INFO"] == "/lexiscan/compact" and is_lexiscan(environment):
+            start_response("204 No Content" if compact(database) else "503 Service Unavailable", [])
+            return []
         return serve(environment, start_response)
 
     return watchful

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NoReturn
 
 PR_SET_PDEATHSIG = 1
 GRACE_SECONDS = 5
@@ -35,6 +36,12 @@ class Child:
         if self.process:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self.process.pid, number)
+
+    def become(self) -> NoReturn:
+        """Run in place of this process, for a container or service manager to supervise."""
+        if self.listener:
+            self.listener.set_inheritable(True)
+        os.execve(self.command[0], self.command, self.environment)
 
     def prepare(self) -> None:
         os.nice(self.niceness)

@@ -28,6 +28,10 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def api_client(url, token):
+    return httpx.Client(base_url=url, headers={"Authorization": f"Token {token}"}, timeout=300, trust_env=False)
+
+
 class Server:
     def __init__(self, home):
         self.home = home
@@ -36,10 +40,11 @@ class Server:
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = home.parent / f"{home.name}-serve.log"
         self.admin_password = None
+        self.launcher = []
 
     def start(self, *options):
         with self.log.open("w") as log:
-            command = [sys.executable, "-m", "lexiscan", "serve", "--port", str(self.port), *options]
+            command = [*self.launcher, sys.executable, "-m", "lexiscan", "serve", "--port", str(self.port), *options]
             self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
 
         def ready():
@@ -49,10 +54,10 @@ class Server:
         wait_for(ready, "the server", seconds=900)
         if shown := re.search(r"with the password (\S+)", self.log.read_text()):
             self.admin_password = shown[1]
-        token = self.run("token", "admin").stdout.strip()
-        self.api = httpx.Client(
-            base_url=f"{self.url}/api/v1/", headers={"Authorization": f"Token {token}"}, timeout=120, trust_env=False
-        )
+        return self.connect()
+
+    def connect(self):
+        self.api = api_client(f"{self.url}/api/v1/", self.run("token", "admin").stdout.strip())
         return self
 
     def stop(self, number=signal.SIGINT):
@@ -64,6 +69,11 @@ class Server:
         done = subprocess.run(command, env=self.environment, capture_output=True, text=True, check=False)
         assert not check or done.returncode == 0, done.stderr
         return done
+
+    def studio_api(self):
+        """The way behind the gateway, which only LexiScan itself takes."""
+        port = re.search(r"\d+", (self.home / "studio" / "port.json").read_text())[0]
+        return api_client(f"http://127.0.0.1:{port}", (self.home / "secrets" / "studio-token").read_text()[:40])
 
     def descendants(self):
         return psutil.Process(self.process.pid).children(recursive=True)

@@ -9,7 +9,7 @@ import subprocess
 import httpx
 
 from annotation.studio import embedded
-from tests.support.server import PASSWORD, free_port, result_of, wait_for
+from tests.support.server import PASSWORD, api_client, free_port, result_of, wait_for
 
 OWNER = "owner@example.com"
 LEGACY_TOKEN = "0123456789abcdef" * 2
@@ -80,10 +80,6 @@ class Colleague:
 
     def submit(self, task_id, spans=(), **more):
         return self.call("POST", f"tasks/{task_id}/annotations/", {"result": result_of(spans), "lead_time": 4, **more})
-
-
-def api_client(url, token):
-    return httpx.Client(base_url=url, headers={"Authorization": f"Token {token}"}, timeout=300, trust_env=False)
 
 
 def embedded_api(home):
