@@ -1,22 +1,25 @@
 from django.contrib.auth import views as auth
-from django.urls import URLPattern, path, reverse_lazy
-from drf_spectacular.views import SpectacularAPIView
+from django.urls import URLPattern, path
 
-done = reverse_lazy("projects")
+from annotation.accounts import api, pages
+from annotation.accounts.forms import LoginForm
+
 urlpatterns = [
-    path("login/", auth.LoginView.as_view(), name="login"),
+    path("login/", auth.LoginView.as_view(authentication_form=LoginForm), name="login"),
     path("logout/", auth.LogoutView.as_view(), name="logout"),
-    path(
-        "password/",
-        auth.PasswordChangeView.as_view(template_name="registration/password.html", success_url=done),
-        name="password",
-    ),
-    path(
-        "welcome/<uidb64>/<token>/",
-        auth.PasswordResetConfirmView.as_view(
-            template_name="registration/password.html", success_url=done, post_reset_login=True
-        ),
-        name="welcome",
-    ),
+    path("password/", pages.password, name="password"),
+    path("password/forgotten/", pages.forgotten, name="forgotten"),
+    path("welcome/<slug:key>/", pages.welcome, name="welcome"),
+    path("account/", pages.account, name="account"),
+    path("account/tokens/<int:pk>/end/", pages.end_token, name="end-token"),
+    path("people/", pages.people, name="people"),
+    path("people/<str:username>/", pages.change_person, name="change-person"),
 ]
-api_urlpatterns: list[URLPattern] = [path("schema/", SpectacularAPIView.as_view())]
+api_urlpatterns: list[URLPattern] = [
+    path("me/", api.Me.as_view()),
+    path("tokens/", api.Tokens.as_view()),
+    path("tokens/<int:pk>/", api.OneToken.as_view()),
+    path("users/", api.Users.as_view()),
+    path("users/<str:username>/", api.OneUser.as_view()),
+    path("users/<str:username>/link/", api.UserLink.as_view()),
+]

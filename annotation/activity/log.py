@@ -1,6 +1,6 @@
 """The activity log. Services write to it, so that no interface can forget to."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
@@ -9,10 +9,9 @@ from django.http import HttpRequest, HttpResponse
 
 from annotation.models import Project
 from annotation.models.activity import Action, Activity, Interface
+from lexiscan.site.middleware import View
 
-__all__ = ["Action", "Interface", "acting_through", "activity_record", "note_actor"]
-
-View = Callable[[HttpRequest], HttpResponse]
+__all__ = ["Action", "Interface", "acting_through", "activity_record", "current_request", "note_actor"]
 
 _acting: ContextVar[tuple[Interface, HttpRequest | None]] = ContextVar("acting", default=(Interface.AUTOMATIC, None))
 
@@ -29,6 +28,10 @@ def activity_record(project: Project | None, action: Action, summary: str, *, by
         action=action,
         summary=summary,
     )
+
+
+def current_request() -> HttpRequest | None:
+    return _acting.get()[1]
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from drf_spectacular.utils import extend_schema
 from rest_framework.generics import GenericAPIView
+from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -11,10 +12,19 @@ from rest_framework.serializers import BaseSerializer
 
 from annotation.api.serializers import JobSerializer
 from annotation.models import Job, Project, Role
-from annotation.projects.access import project_for, user_of
+from annotation.projects.access import project_for, require_site_admin, user_of
+
+
+class AlwaysJSON(DefaultContentNegotiation):
+    """So that asking a download for its own type, or for `?format=csv`, is not refused."""
+
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> Any:
+        return renderers[0], renderers[0].media_type
 
 
 class Endpoint(GenericAPIView[Any]):
+    content_negotiation_class = AlwaysJSON
+
     @property
     def user(self) -> User:
         return user_of(self.request)
@@ -29,6 +39,12 @@ class Endpoint(GenericAPIView[Any]):
         checked = serializer(data=self.request.data, partial=partial)
         checked.is_valid(raise_exception=True)
         return checked.validated_data
+
+
+class SiteEndpoint(Endpoint):
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        require_site_admin(self.user)
 
 
 class ProjectEndpoint(Endpoint):

@@ -3,13 +3,18 @@ from typing import Any
 from rest_framework import serializers
 
 from annotation.models import AgreementPoint, Annotation, Document, Job, Label, Member, Project, Role, Task
-from annotation.projects.services import SETTINGS
+from annotation.projects.services import MAX_LABELS, SETTINGS
 
 
 class LabelSerializer(serializers.ModelSerializer[Label]):
     class Meta:
         model = Label
-        fields = ["name", "definition"]
+        fields = ["name", "definition", "retired"]
+        read_only_fields = ["retired"]
+
+
+class DefinitionSerializer(serializers.Serializer[Any]):
+    definition = serializers.CharField(allow_blank=True, max_length=2000)
 
 
 class ProjectSerializer(serializers.ModelSerializer[Project]):
@@ -18,11 +23,11 @@ class ProjectSerializer(serializers.ModelSerializer[Project]):
     class Meta:
         model = Project
         fields = ["slug", "name", "labels", *SETTINGS, "reading_paused", "created_at"]
-        read_only_fields = ["slug", "name"]
+        read_only_fields = ["slug"]
 
 
 class NewProjectSerializer(serializers.ModelSerializer[Project]):
-    labels = serializers.ListField(child=serializers.CharField(), required=False)
+    labels = serializers.ListField(child=serializers.CharField(), required=False, max_length=MAX_LABELS)
 
     class Meta:
         model = Project
@@ -30,7 +35,7 @@ class NewProjectSerializer(serializers.ModelSerializer[Project]):
 
 
 class MemberSerializer(serializers.ModelSerializer[Member]):
-    username = serializers.CharField(source="user.username")
+    username = serializers.CharField(source="user.username", read_only=True)
 
     class Meta:
         model = Member
@@ -38,11 +43,18 @@ class MemberSerializer(serializers.ModelSerializer[Member]):
 
 
 class NewMemberSerializer(serializers.Serializer[Any]):
-    username = serializers.CharField()
+    username = serializers.CharField(max_length=150)
     role = serializers.ChoiceField(Role.choices, default=Role.ANNOTATOR)
-    welcome_url = serializers.URLField(
+    welcome_url = serializers.CharField(
         read_only=True, allow_null=True, help_text="Where a new user chooses a password; null for an existing one."
     )
+    mailed = serializers.BooleanField(read_only=True)
+
+
+class PasswordLinkSerializer(serializers.Serializer[Any]):
+    username = serializers.CharField()
+    url = serializers.CharField(allow_null=True, help_text="Null if the person is in a project that you do not run.")
+    mailed = serializers.BooleanField()
 
 
 class DocumentSerializer(serializers.ModelSerializer[Document]):
@@ -100,7 +112,7 @@ class TaskSerializer(serializers.ModelSerializer[Task]):
 
     class Meta:
         model = Task
-        fields = ["id", "text", "rank", "reason", "prefill", "chosen_by"]
+        fields = ["id", "kind", "sentence", "text", "rank", "reason", "prefill", "chosen_by"]
 
 
 class AnnotationSerializer(serializers.ModelSerializer[Annotation]):
@@ -114,7 +126,7 @@ class AnnotationSerializer(serializers.ModelSerializer[Annotation]):
         model = Annotation
         fields = [
             *("id", "document", "sentence", "start", "text", "spans", "bio", "author", "annotator", "current"),
-            *("origin", "outcome", "problem", "prefilled", "independent", "seconds", "created_at"),
+            *("kind", "origin", "outcome", "problem", "prefilled", "independent", "seconds", "created_at"),
         ]
 
 

@@ -1,14 +1,18 @@
+from django.contrib.auth.decorators import login_not_required
 from django.urls import include, path
+from django.views.generic import TemplateView
+from drf_spectacular.views import SpectacularAPIView
 
-from annotation.api import documents, exchange, jobs, labelling, own_studio, projects, review
+from annotation.api import activity, documents, exchange, jobs, labelling, own_studio, projects, review
 
 in_project = [
-    path("", projects.OneProject.as_view()),
     path("labels/", projects.Labels.as_view()),
+    path("labels/<str:name>/", projects.OneLabel.as_view()),
     path("members/", projects.Members.as_view()),
     path("members/<str:username>/", projects.OneMember.as_view()),
+    path("members/<str:username>/link/", projects.MemberLink.as_view()),
+    path("activity/", activity.ProjectActivity.as_view()),
     path("documents/", documents.Documents.as_view()),
-    path("documents/<int:pk>/", documents.OneDocument.as_view()),
     path("reading/", documents.Reading.as_view()),
     path("queue/", labelling.Queue.as_view()),
     path("annotations/", labelling.Annotations.as_view()),
@@ -24,7 +28,11 @@ in_project = [
     path("jobs/<int:pk>/", jobs.OneJob.as_view()),
     path("jobs/<int:pk>/cancel/", jobs.CancelJob.as_view()),
 ]
+# A project and a contract themselves are routed by the training app, which can also delete them.
 urlpatterns = [
+    path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
+    path("docs/", login_not_required(TemplateView.as_view(template_name="annotation/api_docs.html")), name="api-docs"),
+    path("activity/", activity.SiteActivity.as_view()),
     path("projects/", projects.Projects.as_view()),
     path("projects/<str:slug>/", include(in_project)),
 ]

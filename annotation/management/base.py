@@ -6,6 +6,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser, DjangoHelpFormatter
 from tqdm import tqdm
 
+from annotation.activity.log import Interface, acting_through
 from annotation.errors import RefusedError
 from annotation.jobs.runner import job_run_here
 from annotation.jobs.services import job_cancel
@@ -22,7 +23,8 @@ class Command(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
-            return super().execute(*args, **options)
+            with acting_through(Interface.COMMAND):
+                return super().execute(*args, **options)
         except RefusedError as error:
             raise CommandError(error) from error
 

@@ -27,6 +27,11 @@ class Role(models.TextChoices):
     ADMIN = "admin"
 
 
+class LivingProjects(models.Manager["Project"]):
+    def get_queryset(self) -> models.QuerySet["Project"]:
+        return super().get_queryset().filter(deleted=False)
+
+
 class Project(models.Model):
     key = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
     name = models.CharField(max_length=100)
@@ -76,6 +81,8 @@ class Project(models.Model):
     )
     created_at = models.DateTimeField(auto_now_add=True)
 
+    deleted = models.BooleanField(default=False, editable=False)
+    """Set while its rows are being removed."""
     reading_paused = models.BooleanField(default=False, editable=False)
     label_counter = models.PositiveIntegerField(default=0, editable=False)
     """Rises with every stored answer, so that others can poll for news."""
@@ -87,6 +94,9 @@ class Project(models.Model):
     """When the last pull began, by Label Studio's clock."""
     studio_checked_at = models.DateTimeField(null=True, blank=True, editable=False)
     """When every task was last compared with its copy."""
+
+    with_deleted = models.Manager["Project"]()
+    objects = LivingProjects()
 
     class Meta:
         ordering = ["slug"]

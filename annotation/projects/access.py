@@ -20,6 +20,10 @@ def projects_of(user: User) -> QuerySet[Project]:
     return Project.objects.all() if user.is_superuser else Project.objects.filter(members__user=user)
 
 
+def projects_run_by(user: User) -> QuerySet[Project]:
+    return Project.objects.filter(members__user=user, members__role=Role.ADMIN)
+
+
 def has_role(user: User, project: Project, role: Role) -> bool:
     enough = Role.values[Role.values.index(role) :]
     return user.is_superuser or project.members.filter(user=user, role__in=enough).exists()

@@ -1,74 +1,85 @@
-"""People: who belongs to a project, and how they first get in."""
+"""Who belongs to a project, and in what role."""
 
-import secrets
 from dataclasses import dataclass
 
 from django.contrib.auth.models import User
-from django.contrib.auth.tokens import default_token_generator
-from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.urls import reverse
-from django.utils.http import urlsafe_base64_encode
-from rest_framework.authtoken.models import Token
 
+from annotation.accounts.links import Link, can_mail, link_issue, may_see_link
+from annotation.accounts.people import user_create, user_find
+from annotation.activity.log import Action, activity_record
 from annotation.errors import RefusedError
 from annotation.models import Member, Project, Role
+from annotation.projects.leaving import work_release
+from annotation.projects.services import project_lock
 
 
 @dataclass(frozen=True)
 class Welcome:
     member: Member
-    path: str | None
-    """Where a new user chooses a password. Never given for an existing account, which it would hand over."""
+    link: Link | None
+    """For someone new to the project who has no password yet."""
+
+    def without_link(self) -> str:
+        user = self.member.user
+        said = f"{user.username} already has an account, and is now {self.member.role} here."
+        return said if user.has_usable_password() else f"{said} It has no password yet: a site admin can make a link."
+
+
+def member_add(project: Project, *, username: str, role: str = Role.ANNOTATOR, by: User | None = None) -> Welcome:
+    """Give a person a role, creating the account if there is none. `by` is None on the command line."""
+    _check_role(role)
+    with transaction.atomic():
+        project_lock(project)
+        user = user_find(username) or user_create(username)
+        if not user.is_active:
+            raise RefusedError(f"The account of {user.username} is closed. A site admin can open it again.")
+        member, new = Member.objects.get_or_create(project=project, user=user, defaults={"role": role})
+        if not new:
+            return Welcome(member_set_role(member, role), None)
+        activity_record(project, Action.MEMBERS, f"Added {user.username} as {role}.")
+    invite = not user.has_usable_password() and user != by and (may_see_link(by, user) or can_mail(user))
+    return Welcome(member, link_issue(user, by=by, project=project) if invite else None)
+
+
+def member_named(project: Project, username: str) -> Member:
+    if member := project.members.filter(user=user_find(username) or 0).select_related("user").first():
+        return member
+    raise RefusedError(f"{username} is not a member of {project.slug}.")
 
 
 @transaction.atomic
-def member_add(project: Project, *, username: str, role: str = Role.ANNOTATOR) -> Welcome:
-    """Give a person a role, creating the account if there is none."""
+def member_set_role(member: Member, role: str) -> Member:
+    _check_role(role)
+    member = member_named(project_lock(member.project), member.user.username)
+    if role != member.role:
+        _keep_an_admin(member)
+        before, member.role = member.role, role
+        member.save(update_fields=["role"])
+        activity_record(member.project, Action.MEMBERS, f"Changed {member.user.username} from {before} to {role}.")
+        if Role.values.index(role) < Role.values.index(before) and not member.user.is_superuser:
+            work_release(member.project, member.user, role=role)
+    return member
+
+
+@transaction.atomic
+def member_remove(project: Project, *, username: str) -> None:
+    """End the person's access, and give their unfinished work to others. What they labelled stays."""
+    member = member_named(project_lock(project), username)
+    _keep_an_admin(member)
+    member.delete()
+    work_release(project, member.user, role=None)
+    activity_record(project, Action.MEMBERS, f"Removed {member.user.username}.")
+
+
+def _check_role(role: str) -> None:
     if role not in Role.values:
         raise RefusedError(f"The role must be one of {', '.join(Role.values)}.")
-    user = User.objects.filter(username__iexact=username.strip()).first()
-    path = None
-    if user is None:
-        user = User(username=username.strip())
-        user.set_unusable_password()
-        try:
-            user.full_clean()
-        except ValidationError as error:
-            raise RefusedError(" ".join(error.messages)) from error
-        user.save()
-        path = welcome_path(user)
-    member, _ = Member.objects.update_or_create(project=project, user=user, defaults={"role": role})
-    return Welcome(member, path)
 
 
-def member_remove(project: Project, *, username: str) -> None:
-    """End the person's access. What they labelled stays."""
-    removed, _ = project.members.filter(user__username__iexact=username).delete()
-    if not removed:
-        raise RefusedError(f"{username} is not a member of {project.slug}.")
-
-
-def welcome_path(user: User) -> str:
-    return reverse(
-        "welcome", args=[urlsafe_base64_encode(str(user.pk).encode()), default_token_generator.make_token(user)]
-    )
-
-
-def first_admin_create() -> tuple[User, str] | None:
-    """On an installation with no site admin, create one and return it with its password."""
-    if User.objects.filter(is_superuser=True).exists():
-        return None
-    # A member who happens to be called "admin" must not become the site's.
-    username = (
-        "admin" if not User.objects.filter(username__iexact="admin").exists() else f"admin-{secrets.token_hex(2)}"
-    )
-    password = secrets.token_urlsafe(12)
-    return User.objects.create_superuser(username, password=password), password
-
-
-@transaction.atomic
-def token_of(user: User, *, renew: bool = False) -> str:
-    if renew:
-        Token.objects.filter(user=user).delete()
-    return Token.objects.get_or_create(user=user)[0].key
+def _keep_an_admin(leaving: Member) -> None:
+    """An admin who cannot log in, being only invited, is no successor."""
+    admins = User.objects.filter(memberships__project=leaving.project_id, memberships__role=Role.ADMIN, is_active=True)
+    working = [admin for admin in admins if admin.has_usable_password()]
+    if working == [leaving.user]:
+        raise RefusedError(f"{leaving.user.username} is the project's last admin. Make someone else an admin first.")

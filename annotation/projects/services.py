@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils.text import slugify
 
+from annotation.activity.log import Action, activity_record
 from annotation.errors import RefusedError
 from annotation.models import Kind, Label, LabelSet, Member, Project, Role
 from annotation.review.cases import cases_refresh
@@ -52,8 +53,9 @@ def project_create(*, name: str, owner: User | None = None, labels: Iterable[str
         raise RefusedError(f"There is already a project called {slug}.")
     project = Project(name=name.strip(), slug=slug, **settings)
     save_checked(project)
+    activity_record(project, Action.SETTINGS, "Created the project.")
     for label in list(labels) or DEFAULT_DEFINITIONS:
-        label_add(project, name=label)
+        _label_save(project, name=label)
     if owner:
         Member.objects.create(project=project, user=owner, role=Role.ADMIN)
     return project
@@ -61,16 +63,27 @@ def project_create(*, name: str, owner: User | None = None, labels: Iterable[str
 
 def project_lock(project: Project) -> Project:
     """Inside a transaction: the project as it is now, with every other writer that calls this kept waiting."""
-    return Project.objects.select_for_update().get(pk=project.pk)
+    if locked := Project.objects.select_for_update().filter(pk=project.pk).first():
+        return locked
+    raise RefusedError("The project has been deleted.")
 
 
 @transaction.atomic
 def project_update(project: Project, **settings: Any) -> Project:
     project = project_lock(project)
-    for name, value in settings.items():
+    changed = {name: value for name, value in settings.items() if getattr(project, name) != value}
+    for name, value in changed.items():
         setattr(project, name, value)
     save_checked(project)
+    if changed:
+        # Guidelines often quote contracts.
+        said = (name if name == "guidelines" else f"{_title_of(name)} to {value!r}" for name, value in changed.items())
+        activity_record(project, Action.SETTINGS, f"Changed {'; '.join(said)}.")
     return project
+
+
+def _title_of(setting: str) -> str:
+    return str(next(field.verbose_name for field in Project._meta.fields if field.name == setting))
 
 
 def project_named(name: str) -> Project:
@@ -88,6 +101,12 @@ def label_name(typed: str) -> str:
 @transaction.atomic
 def label_add(project: Project, *, name: str, definition: str = "") -> Label:
     """Add an entity label, or bring back a retired one. "notice period" becomes NOTICE_PERIOD."""
+    label = _label_save(project, name=name, definition=definition)
+    activity_record(project, Action.LABELS, f"Added the label {label.name}.")
+    return label
+
+
+def _label_save(project: Project, *, name: str, definition: str = "") -> Label:
     name = label_name(name)
     if not re.fullmatch(r"[^\W\d_]\w*", name):
         raise RefusedError("A label's name starts with a letter and holds only letters, digits and spaces.")
@@ -106,12 +125,21 @@ def label_add(project: Project, *, name: str, definition: str = "") -> Label:
 
 
 @transaction.atomic
+def label_define(label: Label, definition: str) -> Label:
+    label.definition = definition.replace("\r\n", "\n").strip()
+    save_checked(label)
+    activity_record(label.project, Action.LABELS, f"Changed the definition of the label {label.name}.")
+    return label
+
+
+@transaction.atomic
 def label_retire(label: Label) -> None:
     if project_lock(label.project).label_names() == [label.name]:
         raise RefusedError("A project needs at least one label.")
     label.retired = True
     label.save()
     cases_refresh(label.project)
+    activity_record(label.project, Action.LABELS, f"Retired the label {label.name}.")
 
 
 def label_set_of(project: Project, names: Iterable[str]) -> LabelSet:

@@ -1,10 +1,13 @@
 """What a project's pages and buttons share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from typing import Any
 
 from django.contrib import messages
+from django.core.paginator import Page, Paginator
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -14,8 +17,23 @@ from django.views.decorators.http import require_POST
 from annotation.errors import RefusedError
 from annotation.models import Role
 from annotation.projects.access import has_role, project_for, user_of
+from lexiscan.site.middleware import check_no_null
 
 View = Callable[..., HttpResponse]
+
+ROWS_A_PAGE = 50
+
+
+@contextmanager
+def showing_refusal(request: HttpRequest) -> Iterator[None]:
+    try:
+        yield
+    except RefusedError as error:
+        messages.error(request, str(error))
+
+
+def page_of(request: HttpRequest, rows: QuerySet[Any]) -> Page[Any]:
+    return Paginator(rows, ROWS_A_PAGE).get_page(request.GET.get("page"))
 
 
 def project_page(template: str, role: Role = Role.REVIEWER) -> Callable[[Callable[..., Any]], View]:
@@ -26,6 +44,7 @@ def project_page(template: str, role: Role = Role.REVIEWER) -> Callable[[Callabl
         def view(request: HttpRequest, slug: str, **ids: Any) -> HttpResponse:
             user = user_of(request)
             project = project_for(user, role, slug=slug)
+            check_no_null(request.POST)
             context = function(request, project, **ids)
             if not isinstance(context, dict):
                 return context
@@ -45,11 +64,10 @@ def project_button(role: Role = Role.ADMIN) -> Callable[[Callable[..., str | Non
         @wraps(function)
         def view(request: HttpRequest, slug: str, **ids: Any) -> HttpResponse:
             project = project_for(user_of(request), role, slug=slug)
-            try:
+            check_no_null(request.POST)
+            with showing_refusal(request):
                 if said := function(request, project, **ids):
                     messages.success(request, said)
-            except RefusedError as error:
-                messages.error(request, str(error))
             back = request.headers.get("Referer", "")
             return (
                 redirect(back) if url_has_allowed_host_and_scheme(back, request.get_host()) else redirect("home", slug)

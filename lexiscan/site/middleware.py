@@ -1,8 +1,32 @@
+import re
 from collections.abc import Callable
+from contextlib import suppress
+from ipaddress import ip_address
+from urllib.parse import urlsplit
 
-from django.http import HttpRequest, HttpResponse
+from django.conf import settings
+from django.core.exceptions import BadRequest
+from django.http import HttpRequest, HttpResponse, QueryDict
 
 View = Callable[[HttpRequest], HttpResponse]
+
+POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+
+
+def behind_proxy(get_response: View) -> View:
+    """Give a request that came through our proxy the visitor's address and the host that the visitor typed."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if settings.PROXIES:
+            # Each proxy appends the address that it saw. What stands before those, the visitor wrote.
+            visitor = request.headers.get("X-Forwarded-For", "").split(",")[-settings.PROXIES :][0].strip()
+            with suppress(ValueError):
+                request.META["REMOTE_ADDR"] = str(ip_address(re.sub(r"^([\d.]+):\d+$", r"\1", visitor)))
+            if settings.PUBLIC_URL and "X-Forwarded-Proto" in request.headers:
+                request.META["HTTP_HOST"] = urlsplit(settings.PUBLIC_URL).netloc
+        return get_response(request)
+
+    return middleware
 
 
 def keep_confidential(get_response: View) -> View:
@@ -10,8 +34,22 @@ def keep_confidential(get_response: View) -> View:
 
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
-        response.headers.setdefault("Content-Security-Policy", "default-src 'self'; img-src 'self' data:")
+        response.headers.setdefault("Content-Security-Policy", POLICY)
         response.headers.setdefault("Cache-Control", "no-store")
         return response
+
+    return middleware
+
+
+def check_no_null(fields: QueryDict, *more: str) -> None:
+    """PostgreSQL fails on a query that holds this character."""
+    if any("\0" in text for texts in (more, *dict(fields.lists()).values()) for text in texts):
+        raise BadRequest("The request holds a null character.")
+
+
+def refuse_null(get_response: View) -> View:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        check_no_null(request.GET, request.path)
+        return get_response(request)
 
     return middleware

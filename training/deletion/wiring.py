@@ -1,2 +1,5 @@
+from annotation.jobs.registry import register_poll
+
+
 def register() -> None:
-    pass
+    register_poll("training.deletion.erasing.deletions_poll")

@@ -1,21 +1,29 @@
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
-        "rest_framework.authentication.TokenAuthentication",
+        "annotation.api.authentication.HashedTokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PARSER_CLASSES": [
+        "annotation.api.parsers.StorableJSONParser",
+        "rest_framework.parsers.FormParser",
+        "rest_framework.parsers.MultiPartParser",
+    ],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_METADATA_CLASS": None,
     "DEFAULT_PAGINATION_CLASS": "annotation.api.pagination.Pagination",
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_SCHEMA_CLASS": "annotation.api.schema.Schema",
     "EXCEPTION_HANDLER": "annotation.api.errors.error_response",
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "LexiScan",
+    "DESCRIPTION": "Make a token on your account page, and send it as `Authorization: Token …`.",
     "VERSION": "1",
     "COMPONENT_SPLIT_REQUEST": True,
-    "ENUM_NAME_OVERRIDES": {
-        "DocumentState": "annotation.models.documents.DocumentState",
-        "JobState": "annotation.models.jobs.JobState",
-    },
+    "SERVE_INCLUDE_SCHEMA": False,
+    # Choices stay where they are used. Gathered under the fields' names, every "state" and "kind" would clash.
+    "POSTPROCESSING_HOOKS": [],
 }
+# The API's browsable docs use files from an installed package.
+WHITENOISE_USE_FINDERS = True

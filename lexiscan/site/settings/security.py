@@ -1,29 +1,43 @@
 """Who gets in, and from where."""
 
+from datetime import timedelta
 from urllib.parse import urlsplit
 
+from django.http.request import split_domain_port
+
+from lexiscan.site.addresses import mail_settings, origin_of
 from lexiscan.site.home import secret
 from lexiscan.site.settings.environment import HOME, env
 
 SECRET_KEY = env.str("LEXISCAN_SECRET_KEY", "") or secret(HOME, "site-key")
 DEBUG = False
 
-PUBLIC_URL = env.str("LEXISCAN_PUBLIC_URL", "").rstrip("/")
+PUBLIC_URL = origin_of(env.str("LEXISCAN_PUBLIC_URL", ""))
+PROXIES = int(env.str("LEXISCAN_PROXIES", "") or PUBLIC_URL.startswith("https://"))
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("LEXISCAN_ALLOWED_HOSTS", default=[])]
 if PUBLIC_URL:
-    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname)
+    ALLOWED_HOSTS.append(split_domain_port(urlsplit(PUBLIC_URL).netloc)[0])
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 if PUBLIC_URL.startswith("https://"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
-    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
+    SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz|metrics)$"]
+    # Browsers' preload lists take only a year or more, so this commits the name to HTTPS for a month at most.
+    SECURE_HSTS_SECONDS = 30 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 # Cookies ignore the port, so Django's usual names would clash with any other Django site on the host.
 SESSION_COOKIE_NAME = "lexiscan_session"
 CSRF_COOKIE_NAME = "lexiscan_csrf"
+CSRF_FAILURE_VIEW = "annotation.accounts.pages.form_expired"
 
 MIDDLEWARE = [
+    "lexiscan.site.middleware.behind_proxy",
+    "annotation.api.errors.shape_errors",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "lexiscan.site.middleware.keep_confidential",
+    "lexiscan.site.middleware.refuse_null",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -32,13 +46,30 @@ MIDDLEWARE = [
     "annotation.activity.log.note_actor",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "projects"
 LOGOUT_REDIRECT_URL = "login"
-PASSWORD_RESET_TIMEOUT = 7 * 24 * 3600
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
+
+# Failures count for one name from one address, and further tries do not lengthen the wait.
+# So guessing at a colleague's password does not keep the colleague out.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=10)
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_VERBOSE = AXES_ENABLE_ADMIN = False
+AXES_LOCKOUT_TEMPLATE = "registration/locked.html"
+
+SENDS_MAIL = bool(env.str("LEXISCAN_EMAIL_URL", ""))
+if SENDS_MAIL:
+    vars().update(mail_settings(env.str("LEXISCAN_EMAIL_URL")))
+DEFAULT_FROM_EMAIL = env.str("LEXISCAN_EMAIL_FROM", "") or f"lexiscan@{urlsplit(PUBLIC_URL).hostname or 'localhost'}"
+EMAIL_TIMEOUT = 15

@@ -1,0 +1,80 @@
+"""Accounts across all projects. Only a site admin changes these."""
+
+import secrets
+
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import Prefetch, QuerySet
+
+from annotation.activity.log import Action, activity_record
+from annotation.errors import RefusedError
+from annotation.models import Member, Project
+from annotation.projects.leaving import work_release
+
+
+def everyone() -> QuerySet[User]:
+    memberships = Prefetch("memberships", Member.objects.select_related("project"))
+    return User.objects.prefetch_related(memberships).order_by("username")
+
+
+def user_find(username: str) -> User | None:
+    return User.objects.filter(username__iexact=User.normalize_username(username.strip())).first()
+
+
+def user_named(username: str) -> User:
+    if user := user_find(username):
+        return user
+    raise RefusedError(f"There is no user called {username}. `lexiscan serve` creates the first admin.")
+
+
+def user_create(username: str) -> User:
+    """An account that nobody can log in to until its password link is used."""
+    user = User(username=User.normalize_username(username.strip()))
+    user.set_unusable_password()
+    try:
+        user.full_clean()
+    except ValidationError as error:
+        raise RefusedError(" ".join(error.messages)) from error
+    if not user.username[0].isalnum():
+        raise RefusedError("A username starts with a letter or a digit.")
+    user.save()
+    return user
+
+
+@transaction.atomic
+def user_update(user: User, *, site_admin: bool | None = None, active: bool | None = None) -> None:
+    admins = list(User.objects.select_for_update().filter(is_superuser=True, is_active=True).order_by("pk"))
+    # One who was only invited cannot log in, and so could not take over.
+    others = [admin for admin in admins if admin != user and admin.has_usable_password()]
+    if False in (site_admin, active) and user in admins and not others:
+        raise RefusedError(f"{user.username} is the last site admin. Make someone else one first.")
+    user.refresh_from_db()
+    had_every_project = user.is_superuser
+    if site_admin not in (None, user.is_superuser):
+        user.is_superuser = not user.is_superuser
+        said = "Made {} a site admin." if site_admin else "Took the site admin's role from {}."
+        activity_record(None, Action.ACCOUNT, said.format(user.username))
+    if active not in (None, user.is_active):
+        user.is_active = not user.is_active
+        activity_record(None, Action.ACCOUNT, f"{'Opened' if active else 'Closed'} the account of {user.username}.")
+    if not user.is_active:
+        # Or else opening the account again would bring its old sessions and tokens back.
+        user.set_unusable_password()
+        user.api_tokens.all().delete()
+        user.password_links.all().delete()
+    user.save()
+    roles = dict(user.memberships.values_list("project", "role"))
+    for project in Project.objects.all() if had_every_project else Project.objects.filter(pk__in=roles):
+        if not user.is_active or (had_every_project and not user.is_superuser):
+            work_release(project, user, role=roles.get(project.pk) if user.is_active else None)
+
+
+def first_admin_create() -> tuple[User, str] | None:
+    """On an installation with no site admin, create one and return it with its password."""
+    if User.objects.filter(is_superuser=True).exists():
+        return None
+    # A member who happens to be called "admin" must not become the site's.
+    username = f"admin-{secrets.token_hex(2)}" if user_find("admin") else "admin"
+    password = secrets.token_urlsafe(12)
+    return User.objects.create_superuser(username, password=password), password

@@ -1,0 +1,49 @@
+"""What every operation in the OpenAPI schema shares: its name, its group and its errors."""
+
+import re
+from typing import Any
+
+from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.utils import Direction
+from rest_framework import serializers
+
+ERRORS = {
+    "400": "The request is not valid, or was refused.",
+    "401": "No valid token or session.",
+    "403": "Your role does not allow this.",
+    "404": "There is no such thing, or it is in a project that you are not in.",
+    "default": "Any other error.",
+}
+
+
+class ErrorDetailSerializer(serializers.Serializer[Any]):
+    code = serializers.CharField()
+    message = serializers.CharField()
+
+    def get_fields(self) -> dict[str, Any]:
+        # A serializer cannot declare a field under this name.
+        return super().get_fields() | {"fields": serializers.DictField(help_text="What is wrong with each field.")}
+
+
+class ErrorSerializer(serializers.Serializer[Any]):
+    error = ErrorDetailSerializer()
+
+
+class Schema(AutoSchema):
+    def _steps(self) -> list[str]:
+        path = re.sub(r"^/api/v1/(projects/\{slug\}/(?=.))?", "", self.path)
+        return re.findall(r"\{?\w[\w-]*", path)
+
+    def get_tags(self) -> list[str]:
+        return self._steps()[:1]
+
+    def get_operation_id(self) -> str:
+        """Such as `get_project_jobs_by_id`."""
+        steps = [step.replace("{", "by_").replace("-", "_") for step in self._steps()]
+        in_project = ["project"] if "{slug}/" in self.path.removesuffix("/") else []
+        return "_".join([self.method.lower(), *in_project, *steps])
+
+    def _get_response_bodies(self, direction: Direction = "response") -> dict[str, Any]:
+        content = {"application/json": {"schema": self.resolve_serializer(ErrorSerializer, direction).ref}}
+        errors = {status: {"description": meaning, "content": content} for status, meaning in ERRORS.items()}
+        return dict(sorted((errors | super()._get_response_bodies(direction)).items()))
