@@ -58,3 +58,4 @@ STATIC_ROOT = SITE / "static"
 
 TRANSFORMER_BASE = env.str("LEXISCAN_TRANSFORMER_BASE", "nlpaueb/legal-bert-base-uncased")
 GPU_WORKER = env.bool("LEXISCAN_GPU_WORKER", False)
+LANGUAGE_MODEL_URLS = env.list("LEXISCAN_LANGUAGE_MODEL_URLS", default=[])
