@@ -1,4 +1,4 @@
-"""Workers and the scheduler have no port to ask. Each touches `pulse` in its home while it is connected to the broker."""
+"""Workers and the scheduler have no port to ask. Each touches `pulse` in its home while it has its broker."""
 
 from contextlib import suppress
 from typing import Any
