@@ -1,10 +1,28 @@
 """From a clause model's passages to a record's clauses."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+
+import numpy as np
 
 from lexiscan.reading import Document
 from lexiscan.record import Clause
-from models.clauses.interface import Passage
+from models.clauses.interface import DEFAULT_RECALL, ClauseDocument, Passage
+from models.clauses.model import ClauseModel
+
+
+class ClauseFinder:
+    def __init__(self, model: ClauseModel, recall: float | None, cutoffs: Mapping[str, float]) -> None:
+        """`cutoffs`, by topic, replace those that the model gives for the recall."""
+        if unknown := sorted(set(cutoffs) - set(model.topic_names)):
+            raise ValueError(f"The clause model has no topic named {unknown[0]!r}.")
+        self.model = model
+        aimed = model.cutoffs(DEFAULT_RECALL if recall is None else recall)
+        self.cutoffs = np.array(list(map(cutoffs.get, model.topic_names, aimed)), np.float32)
+
+    def find(self, document: Document) -> list[Clause]:
+        return as_clauses(
+            document, self.model.passages(ClauseDocument(document.text, document.sentences), self.cutoffs)
+        )
 
 
 def as_clauses(document: Document, passages: Iterable[Passage]) -> list[Clause]:

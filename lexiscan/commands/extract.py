@@ -4,7 +4,7 @@ import argparse
 import os
 import sys
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
@@ -20,9 +20,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--format", choices=FORMATS, help="default: the ending of --output, or else jsonl")
     parser.add_argument("--output", "-o", type=Path, metavar="FILE", help="default: standard output")
     parser.add_argument("--text", action="store_true", help="add each document's text to its record")
-    parser.add_argument("--model", type=Path, metavar="DIR", help="a trained model's folder; default: the starter")
+    parser.add_argument("--clauses", action="store_true", help="add the passages on due-diligence topics")
+    parser.add_argument(
+        "--recall", type=_share, metavar="PERCENT", help="how much of each topic to mark as relevant; default: 90"
+    )
+    parser.add_argument(
+        "--model",
+        type=Path,
+        action="append",
+        metavar="DIR",
+        help="a trained entity or clause model's folder, or twice for one of each; default: the starters",
+    )
     parser.add_argument("--jobs", type=_positive, metavar="N", help="files to read at once; default: one for each core")
     parser.add_argument("--date-order", choices=("dmy", "mdy"), help="how to read a date such as 04/09/2021")
+    parser.set_defaults(cutoffs=None)
 
 
 def output_format(options: argparse.Namespace) -> Format:
@@ -72,6 +83,9 @@ def _records(sources: list[Source], options: argparse.Namespace) -> Generator[Re
         model=options.model,
         date_order=options.date_order,
         include_text=options.text,
+        clauses=options.clauses,
+        recall=options.recall,
+        cutoffs=options.cutoffs,
         ocr_threads=cores // jobs,
     )
     if len(sources) == 1:
@@ -101,3 +115,12 @@ def _positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
     return int(text)
+
+
+def _share(text: str) -> float:
+    """People write 90, 90% or 0.9."""
+    with suppress(ValueError):
+        number = float(text.removesuffix("%"))
+        if 0 < (share := number / 100 if number > 1 or text.endswith("%") else number) < 1:
+            return share
+    raise argparse.ArgumentTypeError(f"{text!r} is not a percentage above 0 and below 100, such as 90")

@@ -8,10 +8,12 @@ from models.text.spans import DEFAULT_LABELS, Span
 
 _PASSED_OVER = 0.8
 """What is left of a hit's confidence when the tagger, which knows the label, marked nothing there."""
-_AGREEMENT = 0.6
+_AGREEMENT = 0.3
 """The share of a hit's doubt that a certain tagger removes. It read the hit, so it is no independent witness."""
 _ALONE_POWER = 3
 """Where the patterns found nothing, only a sure tagger tends to be right: 0.95 becomes 0.86, 0.6 only 0.22."""
+_NAME_POWER = 10
+"""A tagger is sure of most companies' names, parties or not, so it takes more to overrule a pattern's doubt of one."""
 _SURE_OF_ITS_EDGES = 0.9
 _DATES = ("EDATE", "TDATE")
 
@@ -43,4 +45,5 @@ def _agreed(hit: Span, span: Span) -> Span:
     """The patterns parse dates and amounts to their ends, but only guess where a name stops."""
     confidence = hit.confidence + (1 - hit.confidence) * span.confidence * _AGREEMENT
     edges = span if span.label == "PARTY" and span.confidence >= _SURE_OF_ITS_EDGES else hit
-    return edges._replace(confidence=max(confidence, span.confidence**_ALONE_POWER))
+    power = _NAME_POWER if span.label == "PARTY" else _ALONE_POWER
+    return edges._replace(confidence=max(confidence, span.confidence**power))

@@ -2,6 +2,7 @@
 
 import logging
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from lexiscan.extraction.combination import combine
 from lexiscan.reading import Document, ReadError, Source, read
@@ -12,6 +13,9 @@ from lexiscan.validation import build_record
 from lexiscan.values.dates import DateOrder
 from models.tagging.interface import TaggerInput
 from models.text.spans import DEFAULT_LABELS, Span
+
+if TYPE_CHECKING:
+    from lexiscan.clauses.finding import ClauseFinder
 
 logger = logging.getLogger(__name__)
 
@@ -41,11 +45,13 @@ class Extractor:
         date_order: DateOrder | None = None,
         use_patterns: bool = True,
         use_tagger: bool = True,
+        clause_finder: "ClauseFinder | None" = None,
     ) -> None:
         if date_order not in (None, "dmy", "mdy"):
             raise ValueError(f"date_order must be 'dmy' or 'mdy', not {date_order!r}.")
         self.date_order = date_order
         self.use_patterns = use_patterns
+        self.clause_finder = clause_finder
         self.tagger = None
         if use_tagger:
             from models.tagging.model import STARTER, load_model
@@ -68,7 +74,7 @@ class Extractor:
         return combine(hits, tagged, self.labels) if self.use_patterns else tagged
 
     def record(self, document: Document, file: str, *, include_text: bool = False) -> Record:
-        return build_record(
+        record = build_record(
             document,
             self.mentions(document),
             file=file,
@@ -77,6 +83,9 @@ class Extractor:
             date_order=self.date_order,
             include_text=include_text,
         )
+        if self.clause_finder:
+            record.clauses, record.clause_model = self.clause_finder.find(document), self.clause_finder.model.name
+        return record
 
     def extract(self, source: Source, *, include_text: bool = False, ocr_threads: int | None = None) -> Record:
         """A file that cannot be read gives a record with the status "failed"."""

@@ -5,14 +5,14 @@ import io
 import json
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from decimal import Decimal
 from itertools import chain, islice
 from pathlib import Path
-from typing import BinaryIO, Literal, get_args
+from typing import Any, BinaryIO, Literal, get_args
 
-from lexiscan.output.table import Cell, Row, record_row, table
+from lexiscan.output.table import CLAUSE_COLUMNS, Cell, Row, clause_rows, record_row, table
 from lexiscan.record import Record
 
 Format = Literal["jsonl", "csv", "xlsx"]
@@ -23,9 +23,12 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _LONGEST_CELL = 32_767
 _CUT_SHORT = " […cut at the cell's limit]"
 _EXACT_DIGITS = 15
+_WIDTHS = dict.fromkeys(("file", "parties", "jurisdiction", "amounts", "warnings", "topic"), 40) | {"passage": 120}
 
 
-def write_records(records: Iterable[Record], format: Format, output: Path | None) -> None:
+def write_records(
+    records: Iterable[Any], format: Format, output: Path | None, *, row_of: Callable[[Any], Row] = record_row
+) -> None:
     """Write to `output`, or to standard output. If `records` stops with an error, those before it are kept."""
     if format not in FORMATS:
         raise ValueError(f"The format must be one of {', '.join(FORMATS)}, not {format!r}.")
@@ -39,23 +42,27 @@ def write_records(records: Iterable[Record], format: Format, output: Path | None
                 stream.flush()
             return
         rows: list[Row] = []
+        clauses: list[list[Cell]] = []
         try:
             for record in records:
-                rows.append(record_row(record))
+                rows.append(row_of(record))
+                clauses += clause_rows(record) if isinstance(record, Record) else []
         finally:
             if format == "xlsx":
-                _write_xlsx(rows, stream)
+                passages = {"Clauses": [list(CLAUSE_COLUMNS), *clauses]} if clauses else {}
+                _write_xlsx({"Contracts": table(rows), **passages}, stream)
             else:
                 # Excel reads a file as UTF-8 only after a byte order mark, which a pipe has no use for.
-                _write_csv(rows, stream, "utf-8-sig" if output else "utf-8")
+                encoding = "utf-8-sig" if output else "utf-8"
+                stream.write("".join(map(csv_line, table(rows))).encode(encoding, "backslashreplace"))
             stream.flush()
 
 
-def _write_csv(rows: list[Row], stream: BinaryIO, encoding: str) -> None:
+def csv_line(cells: Iterable[Cell]) -> str:
     text = io.StringIO()
     # Quoted, so that a spreadsheet which splits at semicolons cannot start a cell in the middle of a value.
-    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_csv_cell, cells) for cells in table(rows))
-    stream.write(text.getvalue().encode(encoding, "backslashreplace"))
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerow(map(_csv_cell, cells))
+    return text.getvalue()
 
 
 def _csv_cell(cell: Cell) -> Cell:
@@ -64,24 +71,28 @@ def _csv_cell(cell: Cell) -> Cell:
     return f"'{cell}" if isinstance(cell, str) and _STARTS_FORMULA.match(cell) else cell
 
 
-def _write_xlsx(rows: list[Row], stream: BinaryIO) -> None:
+def _write_xlsx(sheets: dict[str, Iterable[list[Cell]]], stream: BinaryIO) -> None:
     from openpyxl import Workbook
-    from openpyxl.styles import Font
+    from openpyxl.styles import Alignment, Font
 
     workbook = Workbook()
-    sheet = workbook.worksheets[0]
-    sheet.title = "Contracts"
-    for row_number, cells in enumerate(table(rows), 1):
-        for column_number, content in enumerate(map(_xlsx_cell, cells), 1):
-            cell = sheet.cell(row_number, column_number, content)
-            if isinstance(content, str):
-                cell.data_type = "s"  # openpyxl takes text that starts with "=" for a formula.
-    for heading in sheet[1]:
-        heading.font = Font(bold=True)
-        wide = heading.value in ("file", "parties", "jurisdiction", "amounts", "warnings")
-        sheet.column_dimensions[heading.column_letter].width = 40 if wide else max(14, len(heading.value) + 4)
-    sheet.freeze_panes = "B2"
-    sheet.auto_filter.ref = sheet.dimensions
+    workbook.remove(workbook.worksheets[0])
+    for title, lines in sheets.items():
+        sheet = workbook.create_sheet(title)
+        for row_number, cells in enumerate(lines, 1):
+            for column_number, content in enumerate(map(_xlsx_cell, cells), 1):
+                cell = sheet.cell(row_number, column_number, content)
+                if isinstance(content, str):
+                    cell.data_type = "s"  # openpyxl takes text that starts with "=" for a formula.
+        for heading in sheet[1]:
+            heading.font = Font(bold=True)
+            width = _WIDTHS.get(heading.value, max(14, len(heading.value) + 4))
+            sheet.column_dimensions[heading.column_letter].width = width
+            if heading.value == "passage":
+                for cell in sheet[heading.column_letter]:
+                    cell.alignment = Alignment(wrap_text=True)
+        sheet.freeze_panes = "B2"
+        sheet.auto_filter.ref = sheet.dimensions
     workbook.save(stream)
 
 

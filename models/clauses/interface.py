@@ -52,6 +52,8 @@ class Labelled:
     """Sentences by topics: RELEVANT, IRRELEVANT or UNKNOWN. A document may be wholly unknown."""
     group: str
     """Shared by near-duplicate documents, which count as one and fall on one side of any split."""
+    passages: Sequence[tuple[int, int, int]] = ()
+    """Where whole passages were marked: the topic's column, start and end. They teach where passages end."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -39,6 +39,8 @@ class ClauseModel:
 
     def cutoffs(self, recall: float = DEFAULT_RECALL) -> np.ndarray:
         """For each topic, the score that this share of its relevant sentences is expected to reach."""
+        if not 0 < recall < 1:
+            raise ValueError(f"The recall must be a share above 0 and below 1, such as 0.9, not {recall}.")
         return np.array([np.interp(recall, RECALLS, curve) for curve in self.curves], np.float32)
 
     def passages(
@@ -54,6 +56,10 @@ class ClauseModel:
             for run in join_sentences(column >= cutoff)
         ]
         return sorted(found, key=lambda passage: -passage.score)
+
+
+def is_clause_model(folder: Path) -> bool:
+    return read_folder(folder)[0].tagger.get("kind") == KIND
 
 
 def load_clause_model(folder: Path | str = STARTER) -> ClauseModel:

@@ -13,6 +13,8 @@ from scipy import sparse
 
 _WORD = re.compile(r"[^\W\d_]+|\d+|[$€£₹%]")
 _DIGITS = re.compile(r"\d[\d.,]*")
+_MANY_GROUPS = 100
+_PAIR_WEIGHT = 0.6
 _PAIR = 1 << 24
 """A pair's key is its first word's number times this, plus its second word's."""
 
@@ -50,19 +52,20 @@ class Terms:
         return 1 + len(self.words) + len(self.pairs)
 
     @classmethod
-    def learn(cls, texts: Iterable[tuple[str, Sequence[str]]], least: int = 2, least_for_pairs: int = 2) -> "Terms":
-        """From groups and their sentences. A term of one group alone could be a secret, so `least` is 2 or more."""
+    def learn(cls, texts: Iterable[tuple[str, Sequence[str]]], public: Iterable[str] = ()) -> "Terms":
+        """From groups and their sentences. A term of one group alone could be a secret, unless it is `public`."""
         groups: dict[str, list[str]] = defaultdict(list)
         for group, sentences in texts:
             groups[group] += sentences
         counts = Counter(word for sentences in groups.values() for word in set(words_of("\n".join(sentences))))
-        words = sorted(word for word, count in counts.items() if count >= least)
+        words = sorted({*public, *(word for word, count in counts.items() if count > 1)})
         none = np.zeros(0, np.int64)
         read = list(map(cls(words, none, none).read, groups.values()))
         keys, seen = np.unique(np.concatenate([none, *(np.unique(one.pairs()[1]) for one in read)]), return_counts=True)
-        terms = cls(words, keys[seen >= least_for_pairs], none)
+        terms = cls(words, keys[seen > (2 if len(groups) > _MANY_GROUPS else 1)], none)
         held = sum((np.bincount(terms.counts(one).indices, minlength=len(terms)) for one in read), np.zeros(len(terms)))
         rarity = 1 + np.log((1 + sum(map(len, groups.values()))) / (1 + held))
+        rarity[1 + len(words) :] *= _PAIR_WEIGHT
         return cls(words, terms.pairs, rarity.astype(np.float16))
 
     def read(self, sentences: Sequence[str]) -> Words:
@@ -70,8 +73,8 @@ class Terms:
         numbers = np.fromiter(map(self._numbers.get, chain.from_iterable(split), repeat(0)), np.int64)
         return Words(numbers, np.fromiter(map(len, split), np.int64))
 
-    def counts(self, words: Words) -> sparse.csr_array:
-        rows, keys = words.pairs()
+    def counts(self, words: Words, *, pairs: bool = True) -> sparse.csr_array:
+        rows, keys = words.pairs() if pairs else np.zeros((2, 0), np.int64)
         places = np.searchsorted(self.pairs, keys)
         found = np.append(self.pairs, -1)[places] == keys
         known = words.numbers > 0
@@ -79,9 +82,9 @@ class Terms:
         columns = np.concatenate([words.numbers[known], 1 + len(self.words) + places[found]]).astype(np.int32)
         return sparse.csr_array((np.ones(len(rows), np.float32), (rows, columns)), (len(words.lengths), len(self)))
 
-    def weigh(self, words: Words) -> sparse.csr_array:
+    def weigh(self, words: Words, *, pairs: bool = True) -> sparse.csr_array:
         """TF-IDF rows of length one."""
-        matrix = self.counts(words)
+        matrix = self.counts(words, pairs=pairs)
         matrix.data = (1 + np.log(matrix.data)) * self.rarity[matrix.indices]
         matrix.data /= np.repeat(np.sqrt(matrix.power(2).sum(axis=1)), np.diff(matrix.indptr))
         return matrix

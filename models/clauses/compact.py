@@ -1,0 +1,26 @@
+"""Arrays as safetensors, with large matrices in one byte a weight."""
+
+import numpy as np
+import safetensors.numpy
+
+_SCALE = ".scale"
+_LARGE = 20_000
+
+
+def pack(arrays: dict[str, np.ndarray]) -> bytes:
+    stored = {}
+    for name, array in arrays.items():
+        if array.dtype.kind == "f" and array.ndim == 2 and array.size > _LARGE:
+            stored[name + _SCALE] = scale = (np.abs(array).max(axis=0).clip(1e-12) / 127).astype(np.float32)
+            array = np.rint(array / scale).astype(np.int8)
+        stored[name] = np.ascontiguousarray(array)
+    return safetensors.numpy.save(stored)
+
+
+def unpack(content: bytes) -> dict[str, np.ndarray]:
+    stored = safetensors.numpy.load(content)
+    return {
+        name: array * stored[name + _SCALE] if name + _SCALE in stored else array
+        for name, array in stored.items()
+        if not name.endswith(_SCALE)
+    }
