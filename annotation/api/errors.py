@@ -50,7 +50,7 @@ def shape_errors(get_response: View) -> View:
             return response
         if response.status_code == HTTPStatus.MOVED_PERMANENTLY:
             response.status_code = HTTPStatus.PERMANENT_REDIRECT  # or else clients repeat a POST as a GET
-        elif response.status_code >= 400 and not isinstance(response, Response):
+        elif response.status_code >= 400 and not isinstance(response, Response | JsonResponse):
             status = HTTPStatus(response.status_code)
             shaped = JsonResponse(_shape(status.name.lower(), MESSAGES.get(status, status.description)))
             response.content, response["Content-Type"] = shaped.content, shaped["Content-Type"]

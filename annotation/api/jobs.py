@@ -20,15 +20,18 @@ class JobEndpoint(ProjectEndpoint):
 
 
 class Jobs(JobEndpoint, ListAPIView[Any]):
-    pass
+    """Background work, newest first."""
+
+    filterset_fields = ["kind", "state"]
 
 
 class OneJob(JobEndpoint, RetrieveAPIView[Any]):
-    pass
+    """Poll this until `finished_at` is set."""
 
 
 class CancelJob(JobEndpoint):
     @extend_schema(request=None)
     def post(self, request: Request, slug: str, pk: int) -> Response:
+        """Stop a job that waits or runs."""
         job_cancel(self.get_object())
         return Response(self.get_serializer(self.get_object()).data)

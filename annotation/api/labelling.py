@@ -9,7 +9,8 @@ from rest_framework.response import Response
 
 from annotation.agreement.services import agreement_measure
 from annotation.api import serializers
-from annotation.api.base import ProjectEndpoint, accepted
+from annotation.api.base import ProjectEndpoint, accepted, starts_job
+from annotation.api.filters import AnnotationFilter
 from annotation.labelling.queue import unopened
 from annotation.models import AgreementPoint, Annotation, Origin, Task
 from annotation.studio.sync import sync_request
@@ -28,6 +29,7 @@ class Annotations(ProjectEndpoint, ListAPIView[Any]):
     """People's current answers."""
 
     serializer_class = serializers.AnnotationSerializer
+    filterset_class = AnnotationFilter
 
     def get_queryset(self) -> QuerySet[Annotation]:
         answers = self.project.annotations.filter(current=True).exclude(origin__in=[Origin.WEAK, Origin.MODEL])
@@ -52,6 +54,8 @@ class AgreementReport(ProjectEndpoint):
 
 
 class Sync(ProjectEndpoint):
-    @extend_schema(request=None, responses={202: serializers.JobSerializer})
+    """Compare every task with its copy in Label Studio."""
+
+    @starts_job
     def post(self, request: Request, slug: str) -> Response:
         return accepted(sync_request(self.project))

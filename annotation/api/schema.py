@@ -43,6 +43,10 @@ class Schema(AutoSchema):
         in_project = ["project"] if "{slug}/" in self.path.removesuffix("/") else []
         return "_".join([self.method.lower(), *in_project, *steps])
 
+    def get_filter_backends(self) -> list[Any]:
+        filtered = hasattr(self.view, "filterset_class") or hasattr(self.view, "filterset_fields")
+        return super().get_filter_backends() if filtered else []
+
     def _get_response_bodies(self, direction: Direction = "response") -> dict[str, Any]:
         content = {"application/json": {"schema": self.resolve_serializer(ErrorSerializer, direction).ref}}
         errors = {status: {"description": meaning, "content": content} for status, meaning in ERRORS.items()}

@@ -3,14 +3,14 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from rest_framework.test import APIClient
 
+from annotation.accounts.tokens import token_create
 from annotation.demo.services import CONTRACTS
 from annotation.jobs.runner import job_run
-from annotation.projects.members import token_of
 
 
 @pytest.fixture
 def api(admin_user):
-    return APIClient(headers={"Authorization": f"Token {token_of(admin_user)}"})
+    return APIClient(headers={"Authorization": f"Token {token_create(admin_user, name='Tests')[1]}"})
 
 
 def test_upload_poll_and_read_the_record(api):
@@ -48,6 +48,63 @@ def test_errors_have_one_shape(api, project, path, body, status, code):
     response = api.post(f"/api/v1/{path}", body, format="json")
     error = response.json()["error"]
     assert (response.status_code, error["code"], set(error)) == (status, code, {"code", "message", "fields"})
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "body", "status"),
+    [
+        ("GET", "nothing/here/", "", 404),
+        ("GET", "projects/deals/documents/x/", "", 404),
+        ("GET", f"projects/deals/jobs/{10**30}/", "", 404),
+        ("GET", "projects/de%00als/", "", 400),
+        ("GET", "projects/deals/documents/?name=%00", "", 400),
+        ("GET", "projects/deals/documents/?state=lost", "", 400),
+        ("GET", "projects/deals/documents/?page=9", "", 404),
+        ("PUT", "projects/", "{}", 405),
+        ("POST", "projects/deals/documents/", "{}", 415),
+        *(
+            pytest.param("POST", "projects/", body, 400, id=body[:24])
+            for body in (
+                *("{", "[]", "null", '"deals"', "[" * 100_000, '{"name": 1e999}', '{"name": NaN}'),
+                *(r'{"name": "a\ud800"}', r'{"name": "a", "labels": ["\u0000"]}', " " * 3_000_000 + "{}"),
+            )
+        ),
+    ],
+)
+def test_a_request_that_reaches_no_service_gets_the_same_shape(api, project, method, path, body, status):
+    response = api.generic(method, f"/api/v1/{path}", body, "application/json")
+    assert (response.status_code, set(response.json()["error"])) == (status, {"code", "message", "fields"})
+
+
+def test_a_crash_gets_the_same_shape_and_tells_nothing(api, monkeypatch):
+    monkeypatch.setattr("annotation.api.projects.projects_of", lambda user: {}["a secret"])
+    api.raise_request_exception = False
+    response = api.get("/api/v1/projects/")
+    assert (response.status_code, response.json()["error"]["code"]) == (500, "internal_server_error")
+    assert "secret" not in response.text
+
+
+def test_a_post_without_the_last_slash_stays_a_post(api):
+    response = api.post("/api/v1/projects", {"name": "Leases"})
+    assert (response.status_code, response["Location"]) == (308, "/api/v1/projects/")
+
+
+def test_lists_are_paged_and_filtered(api, demo):
+    page = api.get("/api/v1/projects/deals/documents/?page_size=5&page=3&state=read").json()
+    assert (page["count"], len(page["results"]), page["next"]) == (12, 2, None)
+    named = api.get("/api/v1/projects/deals/documents/?name=LEASE").json()["results"]
+    assert [document["name"] for document in named] == ["office-lease.txt"]
+    assert api.get(f"/api/v1/projects/deals/annotations/?document={10**30}").json()["count"] == 0
+
+
+def test_a_label_is_added_defined_retired_and_brought_back(api, project):
+    labels = "/api/v1/projects/deals/labels/"
+    assert api.post(labels, {"name": "notice period"}).json()["name"] == "NOTICE_PERIOD"
+    api.put(f"{labels}NOTICE_PERIOD/", {"definition": "How early to say so."})
+    assert api.delete(f"{labels}NOTICE_PERIOD/").status_code == 204
+    assert [label["name"] for label in api.get(f"{labels}?retired=true").json()["results"]] == ["NOTICE_PERIOD"]
+    back = api.post(labels, {"name": "Notice-Period"}).json()
+    assert back == {"name": "NOTICE_PERIOD", "definition": "How early to say so.", "retired": False}
 
 
 def test_the_schema_is_valid_and_health_needs_no_login(client, db, tmp_path):

@@ -1,25 +1,19 @@
 from typing import Any
 
 from django.db.models import QuerySet
-from django.shortcuts import get_object_or_404
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema, inline_serializer
 from rest_framework import serializers
 from rest_framework.generics import ListAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.api.base import ProjectEndpoint, accepted
+from annotation.api.base import ProjectEndpoint, accepted, starts_job
 from annotation.api.serializers import JobSerializer
-from annotation.errors import RefusedError
 from annotation.jobs.services import job_enqueue
-from annotation.models import DocumentState
 from training.models import Architecture, ModelVersion
-from training.records.services import Recipe, record_of, records_refresh
+from training.records.services import Recipe
 from training.registry.services import model_promote, model_roll_back, promoted_version, version_named
 from training.runs.triggers import distillation_request, training_request
-
-starts_job = extend_schema(request=None, responses={202: JobSerializer})
 
 
 class VersionSerializer(serializers.ModelSerializer[ModelVersion]):
@@ -37,6 +31,7 @@ class VersionSerializer(serializers.ModelSerializer[ModelVersion]):
         fields = [
             "number",
             "name",
+            "kind",
             "architecture",
             "base",
             "examples",
@@ -54,6 +49,8 @@ class VersionSerializer(serializers.ModelSerializer[ModelVersion]):
 
 
 class Sample(ProjectEndpoint):
+    """Choose the next batch of sentences to label."""
+
     @starts_job
     def post(self, request: Request, slug: str) -> Response:
         return accepted(job_enqueue(self.project, "sample"))
@@ -65,6 +62,8 @@ class TrainSerializer(serializers.Serializer[Any]):
 
 
 class Train(ProjectEndpoint):
+    """Train a model on the project's labels."""
+
     @extend_schema(request=TrainSerializer, responses={202: JobSerializer})
     def post(self, request: Request, slug: str) -> Response:
         given = self.given(TrainSerializer)
@@ -72,12 +71,16 @@ class Train(ProjectEndpoint):
 
 
 class Distil(ProjectEndpoint):
+    """Teach the fast model what the newest transformer knows."""
+
     @starts_job
     def post(self, request: Request, slug: str) -> Response:
         return accepted(distillation_request(self.project, trigger="api"))
 
 
 class RollBack(ProjectEndpoint):
+    """Undo the last promotion."""
+
     @extend_schema(request=None, responses=inline_serializer("RolledBack", {"model": serializers.CharField()}))
     def post(self, request: Request, slug: str) -> Response:
         model_roll_back(self.project)
@@ -92,28 +95,26 @@ class VersionEndpoint(ProjectEndpoint):
 
 
 class Versions(VersionEndpoint, ListAPIView[Any]):
+    """The project's models, newest first, with their quality on the audit set."""
+
+    filterset_fields = ["kind"]
+
     def get_queryset(self) -> QuerySet[ModelVersion]:
         return self.project.versions.select_related("run__snapshot")
 
 
+class OneVersion(VersionEndpoint):
+    """A model that has not been pruned. `number` may be `latest`."""
+
+    def get(self, request: Request, slug: str, number: str) -> Response:
+        return Response(self.get_serializer(version_named(self.project, number)).data)
+
+
 class Promote(VersionEndpoint):
+    """Have this model make the project's records. `number` may be `latest`."""
+
     @extend_schema(request=None)
     def post(self, request: Request, slug: str, number: str) -> Response:
         version = version_named(self.project, number)
         model_promote(version, by=self.user)
         return Response(self.get_serializer(version).data)
-
-
-class DocumentRecord(ProjectEndpoint):
-    @extend_schema(responses=OpenApiTypes.OBJECT)
-    def get(self, request: Request, slug: str, pk: int) -> Response:
-        document = get_object_or_404(self.project.documents, pk=pk)
-        if document.state == DocumentState.WAITING:
-            raise RefusedError("The contract has not been read yet. Poll its job, then ask again.")
-        return Response(record_of(document).to_dict())
-
-
-class RefreshRecords(ProjectEndpoint):
-    @starts_job
-    def post(self, request: Request, slug: str) -> Response:
-        return accepted(records_refresh(self.project))

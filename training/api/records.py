@@ -1,0 +1,29 @@
+from django.shortcuts import get_object_or_404
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.api.base import ProjectEndpoint, accepted, starts_job
+from annotation.errors import RefusedError
+from annotation.models import DocumentState
+from training.records.services import record_of, records_refresh
+
+
+class DocumentRecord(ProjectEndpoint):
+    """What was found in a contract, in the shape that `lexiscan extract` prints."""
+
+    @extend_schema(responses=OpenApiTypes.OBJECT)
+    def get(self, request: Request, slug: str, pk: int) -> Response:
+        document = get_object_or_404(self.project.documents, pk=pk)
+        if document.state == DocumentState.WAITING:
+            raise RefusedError("The contract has not been read yet. Poll its job, then ask again.")
+        return Response(record_of(document).to_dict())
+
+
+class RefreshRecords(ProjectEndpoint):
+    """Make outdated records again."""
+
+    @starts_job
+    def post(self, request: Request, slug: str) -> Response:
+        return accepted(records_refresh(self.project))
