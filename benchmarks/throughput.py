@@ -44,7 +44,7 @@ def spliced_contracts(folder: Path, count: int, seed: int = 0) -> Iterator[bytes
             made.add(pages)
             with pymupdf.open() as contract:
                 for number, page in pages:
-                    contract.insert_pdf(ndas[number], page, page, links=False, annots=False, widgets=False)
+                    contract.insert_pdf(ndas[number], from_page=page, to_page=page, links=False, annots=False)
                 yield contract.tobytes()
 
 

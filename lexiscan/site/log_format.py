@@ -12,12 +12,15 @@ from typing import Any
 
 # These say what became of a process or of the broker's connection.
 HARMLESS = ("celery.worker.consumer", "celery.beat", "multiprocessing")
+ABOUT_THE_INSTALLATION = ("ImportError", "ModuleNotFoundError", "NameError", "ImproperlyConfigured")
 
 
 def _outline(error: BaseException) -> str:
     """The type, with the code that the system or the database gave."""
     codes = [getattr(error, name, None) for name in ("errno", "sqlstate", "sqlite_errorname")]
     kind = f"{type(error).__module__}.{type(error).__qualname__}".removeprefix("builtins.")
+    if type(error).__name__ in ABOUT_THE_INSTALLATION:
+        return f"{kind}: {error}"
     return " ".join([kind, *(f"[{code}]" for code in codes if code)])
 
 

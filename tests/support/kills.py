@@ -8,7 +8,7 @@ from threading import Event
 import httpx
 
 from tests.support.server import wait_for
-from tests.support.studio import copies_in, embedded_api
+from tests.support.studio import copies_in
 
 TARGETS = {"site": "lexiscan.site.wsgi", "label-studio": "lexiscan_guest", "worker": "--queues quick"}
 
@@ -97,7 +97,7 @@ def discrepancies(server, project, title, ledgers):
     given = {(name, data["text"]): answers for name, own in ledgers.items() for data, answers in own.values()}
     faults = [(key, given.get(key), held.get(key)) for key in given | held if given.get(key) != held.get(key)]
 
-    _, copies = copies_in(embedded_api(server.home), title)
+    _, copies = copies_in(server.studio_api(), title)
     keys = [copy["data"]["key"] for copy in copies]
     faults += [("doubled task", key) for key in keys if keys.count(key) > 1]
     counts = {copy["data"]["key"]: len(copy["annotations"]) for copy in copies}
