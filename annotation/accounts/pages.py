@@ -17,7 +17,6 @@ from annotation.accounts.people import everyone, user_update
 from annotation.accounts.tokens import token_create, token_end
 from annotation.projects.access import require_site_admin, user_of
 from annotation.web.base import page_of, showing_refusal
-from lexiscan.site.middleware import check_no_null
 
 CHANGES: dict[str, dict[str, bool]] = {
     "promote": {"site_admin": True},
@@ -45,7 +44,6 @@ def welcome(request: HttpRequest, key: str) -> HttpResponse:
 def forgotten(request: HttpRequest) -> HttpResponse:
     asked = request.method == "POST" and settings.SENDS_MAIL
     if asked:
-        check_no_null(request.POST)
         link_remind(request.POST.get("username", ""))
     return render(request, "registration/forgotten.html", {"sends_mail": settings.SENDS_MAIL, "asked": asked})
 

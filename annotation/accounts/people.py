@@ -4,7 +4,7 @@ import secrets
 
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.db.models import Prefetch, QuerySet
 
 from annotation.activity.log import Action, activity_record
@@ -38,13 +38,16 @@ def user_create(username: str) -> User:
         raise RefusedError(" ".join(error.messages)) from error
     if not user.username[0].isalnum():
         raise RefusedError("A username starts with a letter or a digit.")
-    user.save()
+    try:
+        user.save()
+    except IntegrityError as error:
+        raise RefusedError(f"Someone else has just invited {user.username}. Try again.") from error
     return user
 
 
 @transaction.atomic
 def user_update(user: User, *, site_admin: bool | None = None, active: bool | None = None) -> None:
-    admins = list(User.objects.select_for_update().filter(is_superuser=True, is_active=True).order_by("pk"))
+    admins = list(User.objects.select_for_update(no_key=True).filter(is_superuser=True, is_active=True).order_by("pk"))
     # One who was only invited cannot log in, and so could not take over.
     others = [admin for admin in admins if admin != user and admin.has_usable_password()]
     if False in (site_admin, active) and user in admins and not others:

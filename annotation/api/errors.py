@@ -14,7 +14,7 @@ from lexiscan.site.middleware import View
 
 API = "/api/v1/"
 MESSAGES = {
-    400: "The address holds a null character, or names a host that is not this site's.",
+    400: "The request is malformed, or names a host that is not this site's.",
     404: f"There is no such endpoint. {API}docs/ lists them.",
     500: "Something went wrong. The log of the site has the details.",
 }

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.utils.text import slugify
 
 from annotation.activity.log import Action, activity_record
@@ -41,7 +41,10 @@ def save_checked(row: Project | Label) -> None:
         row.full_clean(exclude=["studio_id", "studio_cursor"])
     except ValidationError as error:
         raise RefusedError(" ".join(f"{name}: {' '.join(why)}" for name, why in error.message_dict.items())) from error
-    row.save()
+    try:
+        row.save()
+    except IntegrityError as error:
+        raise RefusedError(f"Someone else has just made {row}.") from error
 
 
 @transaction.atomic
@@ -63,7 +66,7 @@ def project_create(*, name: str, owner: User | None = None, labels: Iterable[str
 
 def project_lock(project: Project) -> Project:
     """Inside a transaction: the project as it is now, with every other writer that calls this kept waiting."""
-    if locked := Project.objects.select_for_update().filter(pk=project.pk).first():
+    if locked := Project.objects.select_for_update(no_key=True).filter(pk=project.pk).first():
         return locked
     raise RefusedError("The project has been deleted.")
 
@@ -101,7 +104,7 @@ def label_name(typed: str) -> str:
 @transaction.atomic
 def label_add(project: Project, *, name: str, definition: str = "") -> Label:
     """Add an entity label, or bring back a retired one. "notice period" becomes NOTICE_PERIOD."""
-    label = _label_save(project, name=name, definition=definition)
+    label = _label_save(project_lock(project), name=name, definition=definition)
     activity_record(project, Action.LABELS, f"Added the label {label.name}.")
     return label
 
@@ -120,7 +123,7 @@ def _label_save(project: Project, *, name: str, definition: str = "") -> Label:
     label.definition = definition or label.definition or DEFAULT_DEFINITIONS.get(name, "")
     save_checked(label)
     if returning:
-        cases_refresh(project_lock(project))
+        cases_refresh(project)
     return label
 
 

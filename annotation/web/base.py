@@ -17,7 +17,6 @@ from django.views.decorators.http import require_POST
 from annotation.errors import RefusedError
 from annotation.models import Role
 from annotation.projects.access import has_role, project_for, user_of
-from lexiscan.site.middleware import check_no_null
 
 View = Callable[..., HttpResponse]
 
@@ -44,7 +43,6 @@ def project_page(template: str, role: Role = Role.REVIEWER) -> Callable[[Callabl
         def view(request: HttpRequest, slug: str, **ids: Any) -> HttpResponse:
             user = user_of(request)
             project = project_for(user, role, slug=slug)
-            check_no_null(request.POST)
             context = function(request, project, **ids)
             if not isinstance(context, dict):
                 return context
@@ -64,7 +62,6 @@ def project_button(role: Role = Role.ADMIN) -> Callable[[Callable[..., str | Non
         @wraps(function)
         def view(request: HttpRequest, slug: str, **ids: Any) -> HttpResponse:
             project = project_for(user_of(request), role, slug=slug)
-            check_no_null(request.POST)
             with showing_refusal(request):
                 if said := function(request, project, **ids):
                     messages.success(request, said)

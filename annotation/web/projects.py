@@ -12,7 +12,6 @@ from annotation.models import Kind, Label, Project, Role
 from annotation.projects.access import projects_of, require_site_admin, user_of
 from annotation.projects.services import SETTINGS, label_add, label_define, label_retire, project_create, project_update
 from annotation.web.base import project_button, project_page, showing_refusal
-from lexiscan.site.middleware import check_no_null
 
 SECTIONS = {
     "Project": ["name", "date_order"],
@@ -36,7 +35,6 @@ def projects(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
     if request.method == "POST":
         require_site_admin(user)
-        check_no_null(request.POST)
         with showing_refusal(request):
             return redirect("home", project_create(name=request.POST.get("name", ""), owner=user).slug)
     listed = projects_of(user).annotate(contracts=Count("documents")).order_by("slug")

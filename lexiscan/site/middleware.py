@@ -5,8 +5,7 @@ from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from django.conf import settings
-from django.core.exceptions import BadRequest
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse
 
 View = Callable[[HttpRequest], HttpResponse]
 
@@ -37,19 +36,5 @@ def keep_confidential(get_response: View) -> View:
         response.headers.setdefault("Content-Security-Policy", POLICY)
         response.headers.setdefault("Cache-Control", "no-store")
         return response
-
-    return middleware
-
-
-def check_no_null(fields: QueryDict, *more: str) -> None:
-    """PostgreSQL fails on a query that holds this character."""
-    if any("\0" in text for texts in (more, *dict(fields.lists()).values()) for text in texts):
-        raise BadRequest("The request holds a null character.")
-
-
-def refuse_null(get_response: View) -> View:
-    def middleware(request: HttpRequest) -> HttpResponse:
-        check_no_null(request.GET, request.path)
-        return get_response(request)
 
     return middleware

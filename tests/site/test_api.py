@@ -56,10 +56,11 @@ def test_errors_have_one_shape(api, project, path, body, status, code):
         ("GET", "nothing/here/", "", 404),
         ("GET", "projects/deals/documents/x/", "", 404),
         ("GET", f"projects/deals/jobs/{10**30}/", "", 404),
-        ("GET", "projects/de%00als/", "", 400),
+        ("GET", "projects/de%00als/", "", 404),
         ("GET", "projects/deals/documents/?name=%00", "", 400),
         ("GET", "projects/deals/documents/?state=lost", "", 400),
         ("GET", "projects/deals/documents/?page=9", "", 404),
+        ("GET", f"projects/deals/annotations/?document={10**30}", "", 400),
         ("PUT", "projects/", "{}", 405),
         ("POST", "projects/deals/documents/", "{}", 415),
         *(
@@ -94,7 +95,6 @@ def test_lists_are_paged_and_filtered(api, demo):
     assert (page["count"], len(page["results"]), page["next"]) == (12, 2, None)
     named = api.get("/api/v1/projects/deals/documents/?name=LEASE").json()["results"]
     assert [document["name"] for document in named] == ["office-lease.txt"]
-    assert api.get(f"/api/v1/projects/deals/annotations/?document={10**30}").json()["count"] == 0
 
 
 def test_a_label_is_added_defined_retired_and_brought_back(api, project):
