@@ -29,7 +29,6 @@ x-lexiscan: &lexiscan
   image: lexiscan
   pull_policy: never
   user: "10001:10001"
-  init: true
   env_file: [.env]
   environment:
     <<: *studio-settings
@@ -105,7 +104,6 @@ services:
     image: lexiscan
     pull_policy: never
     user: "10001:10001"
-    init: true
     command: [lexiscan, service, label-studio, --host, 0.0.0.0, --port, "8080"]
     environment: *studio-settings
     volumes: ["label-studio:/var/lib/lexiscan", /tmp]

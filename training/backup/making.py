@@ -109,7 +109,7 @@ def _one_moment() -> Iterator[None]:
 def _named_files(tables: Iterable[Model]) -> dict[str, None]:
     """Those of the smallest tables first: models are few, and the likeliest to be pruned while the rest is copied."""
     columns = [
-        list(model._base_manager.values_list(field.attname, flat=True))
+        list(models.QuerySet(model).values_list(field.attname, flat=True))
         for model in tables
         for field in model._meta.fields
         if isinstance(field, models.FileField)

@@ -112,7 +112,8 @@ def _files_restored(archive: ZipFile) -> Iterator[None]:
 def _database_restore(archive: ZipFile, manifest: Manifest) -> None:
     _schema_drop()
     executor = MigrationExecutor(connection)
-    executor.migrate([key for key in manifest.migrations if key in executor.loader.graph.nodes])
+    every_step = executor.migration_plan(executor.loader.graph.leaf_nodes())
+    executor.migrate([], [step for step in every_step if (step[0].app_label, step[0].name) in manifest.migrations])
     tables = models_at(manifest.migrations)
     if differing := tables.keys() ^ manifest.tables.keys():
         raise damaged(f"the table {min(differing)} does not fit its release")

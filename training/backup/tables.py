@@ -5,7 +5,7 @@ The tables are those that the migrations describe, not today's classes, so that 
 
 import base64
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import timedelta
 from itertools import islice
 from typing import IO, Any
@@ -40,7 +40,14 @@ def models_at(migrations: Iterable[Migration]) -> dict[str, Model]:
 
 
 def _fields(model: Model) -> dict[str, Any]:
-    return {field.column: field for field in model._meta.local_concrete_fields if not field.generated}  # type: ignore[attr-defined]
+    fields: Any = model._meta.local_concrete_fields
+    return {field.column: field for field in fields if not field.generated}
+
+
+def _plain(field: Any) -> Any:
+    """A field of Django's own for the same column. Ours may do more, such as decrypt what must stay encrypted."""
+    target = field.target_field if field.is_relation else field
+    return target if type(target).__module__.startswith("django.") else getattr(models, target.get_internal_type())()
 
 
 def _as_text(value: object) -> str:
@@ -51,18 +58,20 @@ def _as_text(value: object) -> str:
 
 def table_dump(model: Model, out: IO[bytes]) -> Table:
     fields, rows = _fields(model), 0
-    values = model._base_manager.order_by("pk").values_list(*(field.attname for field in fields.values()))
-    for row in values.iterator(chunk_size=ROWS_AT_ONCE):
+    columns = [models.ExpressionWrapper(models.F(field.attname), _plain(field)) for field in fields.values()]
+    for row in models.QuerySet(model).order_by("pk").values_list(*columns).iterator(chunk_size=ROWS_AT_ONCE):
         out.write(json.dumps(row, default=_as_text, separators=(",", ":")).encode() + b"\n")
         rows += 1
     return Table(list(fields), rows, _last_id(model))
 
 
-def _for_database(field: Any, value: Any, database: Any) -> Any:
-    if value is None and not field.null and isinstance(field, models.JSONField):
-        return database.ops.adapt_json_value(None, None)
-    target = field.target_field if field.is_relation else field
-    return field.get_db_prep_save(target.to_python(value) if isinstance(target, WRITTEN_AS_TEXT) else value, database)
+def _reader(field: Any, database: Any) -> Callable[[Any], Any]:
+    plain = _plain(field)
+    if isinstance(plain, models.JSONField) and not field.null:
+        return lambda value: plain.get_db_prep_value(value, database)  # None is JSON's null here
+    if isinstance(plain, WRITTEN_AS_TEXT):
+        return lambda value: plain.get_db_prep_save(plain.to_python(value), database)
+    return lambda value: plain.get_db_prep_save(value, database)
 
 
 def table_load(model: Model, table: Table, lines: IO[bytes]) -> None:
@@ -71,18 +80,13 @@ def table_load(model: Model, table: Table, lines: IO[bytes]) -> None:
     name, columns = quote(model._meta.db_table), ", ".join(map(quote, table.columns))
     if set(table.columns) != set(fields):
         raise damaged(f"the columns of {name} are not those of its release")
+    insert = f"INSERT INTO {name} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"
     with connection.cursor() as cursor:
+        readers = [_reader(fields[column], cursor.db) for column in table.columns]
         cursor.execute(f"DELETE FROM {name}")  # a migration may have put rows there
         while rows := [json.loads(line) for line in islice(lines, ROWS_AT_ONCE)]:
             cursor.executemany(
-                f"INSERT INTO {name} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})",
-                [
-                    [
-                        _for_database(fields[column], value, cursor.db)
-                        for column, value in zip(table.columns, row, strict=True)
-                    ]
-                    for row in rows
-                ],
+                insert, [[read(value) for read, value in zip(readers, row, strict=True)] for row in rows]
             )
             loaded += len(rows)
     if loaded != table.rows:
@@ -100,7 +104,7 @@ def _last_id(model: Model) -> int | None:
         else:
             cursor.execute("SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, %s))", _sequence_of(model))
         counted = cursor.fetchone()[0]
-    return max(counted or 0, model._base_manager.aggregate(last=models.Max("pk", default=0))["last"])
+    return max(counted or 0, models.QuerySet(model).aggregate(last=models.Max("pk", default=0))["last"])
 
 
 def _last_id_set(model: Model, last_id: int) -> None:

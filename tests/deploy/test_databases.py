@@ -1,0 +1,93 @@
+"""Where PostgreSQL and SQLite differ: one lets writers race, and is stricter about text."""
+
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+
+import pytest
+from django.db import close_old_connections, connection, transaction
+
+from annotation.jobs.services import job_enqueue
+from annotation.labelling.assignment import task_next
+from annotation.models import Document, Job, Project, Task
+from annotation.projects.services import project_create, project_lock
+from tests.support.projects import answer, ingest, intake_of, person
+
+AT_ONCE = 8
+only_postgresql = pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite has one writer and no server.")
+
+
+def together(work, count=AT_ONCE):
+    ready = Barrier(count)
+
+    def one(number):
+        try:
+            connection.ensure_connection()
+            ready.wait(60)
+            return work(number)
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(count) as threads:
+        return list(threads.map(one, range(count)))
+
+
+@pytest.fixture
+def deals(transactional_db):
+    return project_create(name="Deals", double_percent=25)
+
+
+def test_people_who_ask_at_once_never_get_the_same_task(deals):
+    words = ["alpha", "bravo", "charlie", "delta", "echo", "foxtrot", "golf", "hotel"]
+    ingest(deals, "\n\n".join(f"The Supplier delivers lot {a} {b} on time." for a in words for b in words))
+    people = [person(deals, f"annotator-{number}") for number in range(AT_ONCE)]
+
+    def label(number):
+        tasks = []
+        for _ in range(4):
+            tasks.append(task_next(deals, people[number]))
+            answer(tasks[-1])
+        return [(task.pk, people[number].pk) for task in tasks]
+
+    handed_out = sorted(pair for pairs in together(label) for pair in pairs)
+    assert handed_out == list(Task.objects.exclude(assignee=None).order_by("pk").values_list("pk", "assignee"))
+    assert Project.objects.get().label_counter == deals.annotations.count() == 4 * AT_ONCE
+    assert deals.tasks.filter(turn=1).count() == deals.tasks.filter(turn=0).count() // 4
+
+
+def test_one_file_sent_many_times_at_once_is_kept_once(deals):
+    outcomes = together(lambda _: intake_of(deals, "The same contract.").outcome)
+    assert sorted(outcomes) == ["accepted"] + ["duplicate"] * (AT_ONCE - 1)
+    assert Document.objects.get().read_original() == b"The same contract."
+
+
+def test_one_job_asked_for_many_times_at_once_is_queued_once(deals):
+    assert len(set(together(lambda _: job_enqueue(deals, "sample", send=False).pk))) == 1
+
+
+@only_postgresql
+def test_the_lock_on_a_project_does_not_hold_up_new_rows_that_point_at_it(deals):
+    def enqueue(_):
+        connection.cursor().execute("SET lock_timeout = '10s'")
+        return job_enqueue(deals, "sample", send=False)
+
+    with transaction.atomic():
+        project_lock(deals)
+        assert together(enqueue, 1) == [Job.objects.get(kind="sample")]
+
+
+@only_postgresql
+def test_a_connection_that_the_server_dropped_is_replaced(deals):
+    ours = connection.connection.info.backend_pid
+    together(lambda _: connection.cursor().execute("SELECT pg_terminate_backend(%s, 60000)", [ours]), 1)
+    close_old_connections()  # as each request begins
+    assert Project.objects.get() == deals
+
+
+def test_any_text_can_be_stored_and_looked_up_and_keeps_its_length(project):
+    Project.objects.update(guidelines="a\0b")
+    assert Project.objects.get(guidelines="a\0b").guidelines in ("a\0b", "a\ufffdb")
+    assert not Project.objects.filter(slug__in=["deals\0"]).exists()
+
+    options = {"a\0": ["\0 \ud800 🙂", "\\u0000", "\\\0"]}
+    stored = Job.objects.get(pk=job_enqueue(project, "sample", options=options, send=False).pk).options
+    assert stored in (options, {"a\ufffd": ["\ufffd \ufffd 🙂", "\\u0000", "\\\ufffd"]})
