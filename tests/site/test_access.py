@@ -1,85 +1,147 @@
-"""Walks every route of a project as each kind of person."""
+"""Walks every route in routes.txt as each kind of person."""
 
 import re
+from dataclasses import dataclass
+from urllib.parse import urlsplit
 
 import pytest
-from django.urls import URLResolver, get_resolver
+from django.contrib.auth.models import User
+from django.db import connection, transaction
+from django.test import Client
+from django.urls import URLResolver, get_resolver, resolve
 
+from annotation.accounts.tokens import token_create
 from annotation.models import Role
+from annotation.projects.members import member_remove
 from annotation.projects.services import project_create
-from tests.support.projects import ingest, person
+from tests.site.world import SECRET, furnish, table
+from tests.support.projects import person
 
-ADMINS_PAGES = ("/settings/", "/team/", "/download/")
-
-
-def routes(patterns=None, prefix="/"):
-    for pattern in get_resolver().url_patterns if patterns is None else patterns:
-        route = prefix + str(pattern.pattern)
-        yield from routes(pattern.url_patterns, route) if isinstance(pattern, URLResolver) else [route]
+LADDER = ["anyone", "user", "annotator", "reviewer", "admin", "site", "nobody"]
+METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
+WRITE = re.compile(r'(INSERT|UPDATE|DELETE)\b(?!.{0,6}"(django_session|annotation_apitoken" SET "used_at)")')
 
 
-def calls(document):
-    for route in routes():
-        if "<str:slug>" in route:
-            path = route.replace("<str:slug>", "deals").replace("<slug:ending>", "csv")
-            path = re.sub(r"<[^>]+>", "1", path.replace("<int:pk>", str(document.pk)))
-            yield from ((method, path) for method in ("get", "post", "put", "patch", "delete"))
+@dataclass
+class Reply:
+    status: int
+    refused: bool
+    wrote: bool
+    leaked: bool
+
+
+def send(client, method, address):
+    """Whatever the request changes is undone."""
+    queries, cookies = [], client.cookies.copy()
+
+    def note(execute, sql, *more):
+        queries.append(sql)
+        return execute(sql, *more)
+
+    with transaction.atomic(), connection.execute_wrapper(note):
+        body = ("{}", "application/json") if "/api/" in address else ()
+        response = client.generic(method, address, *body, headers={"Origin": "http://testserver"})
+        content = response.getvalue()
+        transaction.set_rollback(True)
+    client.cookies.clear()
+    client.cookies.update(cookies)
+    refused = response.status_code in (401, 403, 404, 405) or "/login/?next=" in response.get("Location", "")
+    return Reply(response.status_code, refused, any(map(WRITE.match, queries)), SECRET.encode() in content)
+
+
+def browser_of(user):
+    client = Client(raise_request_exception=False)
+    if user:
+        client.force_login(user)
+    return client
 
 
 @pytest.fixture
-def answers(client, project):
-    document = ingest(project, "Orvane Capital Inc. shall pay $500.")
-
-    def as_(user):
-        if user:
-            client.force_login(user)
-        statuses = {call: getattr(client, call[0])(call[1]) for call in calls(document)}
-        assert len(statuses) > 150
-        return {
-            call: response.status_code
-            for call, response in statuses.items()
-            if response.status_code not in (401, 403, 404, 405) and "/login/" not in response.get("Location", "")
-        }
-
-    return as_
+def values(project):
+    return furnish(project)
 
 
-def test_a_stranger_gets_nothing(answers):
-    assert answers(None) == {}
+def outsider():
+    return person(project_create(name="Other"), "outsider", Role.ADMIN)
 
 
-def test_an_admin_of_another_project_gets_nothing(answers):
-    assert answers(person(project_create(name="Other"), "admin-2", Role.ADMIN)) == {}
+def former_admin(project):
+    user = person(project, "former", Role.ADMIN)
+    member_remove(project, username="former")
+    return user
 
 
-def test_an_annotator_gets_only_the_projects_front_page(answers, project):
-    assert {path for _, path in answers(person(project, "annotator-1"))} == {
-        "/projects/deals/",
-        "/api/v1/projects/deals/",
-    }
+PEOPLE = {
+    "a stranger": ("anyone", lambda project: None),
+    "an admin of another project": ("user", lambda project: outsider()),
+    "a removed admin": ("user", former_admin),
+    "the task's annotator": ("annotator", lambda project: User.objects.get(username="holder")),
+    "another annotator": ("annotator", lambda project: person(project, "colleague")),
+    "a reviewer": ("reviewer", lambda project: person(project, "reviewer", Role.REVIEWER)),
+    "an admin": ("admin", lambda project: person(project, "admin-1", Role.ADMIN)),
+    "a site admin": ("site", lambda project: User.objects.create_superuser("site-admin")),
+}
 
 
-def test_a_reviewer_reads_but_changes_nothing_outside_review(answers, project):
-    allowed = answers(person(project, "reviewer-1", Role.REVIEWER))
-    pages = {path for method, path in allowed if method == "get" and not path.startswith("/api/")}
-    assert [call for call in allowed if call[0] != "get" and call[1] not in pages and "/review" not in call[1]] == []
-    assert not [path for _, path in allowed if path.endswith(ADMINS_PAGES)]
-    assert ("get", "/projects/deals/contracts/") in allowed
+def patterns(resolver, prefix=""):
+    for pattern in resolver.url_patterns:
+        route = prefix + str(pattern.pattern).removeprefix("^" if prefix else "")
+        yield from patterns(pattern, route) if isinstance(pattern, URLResolver) else [(route, pattern.callback)]
 
 
-def test_no_route_fails_for_an_admin_who_sends_nothing(answers, project):
-    assert max(answers(person(project, "admin-1", Role.ADMIN)).values()) < 500
+def test_the_table_has_every_route(values):
+    """The gateway's calls are routed with and without a last slash, to one view."""
+    reached = [resolve(urlsplit(route.address.format(**values)).path) for route in table()]
+    listed = {(match.route.rstrip("/"), match.func) for match in reached}
+    assert [route for route, view in patterns(get_resolver()) if (route.rstrip("/"), view) not in listed] == []
 
 
-def test_adding_an_existing_user_gives_no_way_into_their_account(client, project):
-    person(project_create(name="Other"), "annotator-9")
-    client.force_login(person(project, "admin-1", Role.ADMIN))
-    added = client.post("/api/v1/projects/deals/members/", {"username": "Annotator-9"}).json()
-    assert added == {"username": "annotator-9", "role": "annotator", "welcome_url": None}
-    assert client.post("/projects/deals/team/annotator-9/link/").status_code == 403
+@pytest.mark.parametrize("who", PEOPLE)
+def test_each_person_gets_what_their_role_allows_and_no_more(project, values, who):
+    standing, make = PEOPLE[who]
+    user = make(project)
+    browser = browser_of(user)
+    program = browser_of(None)
+    if user:
+        program.defaults["HTTP_AUTHORIZATION"] = f"Token {token_create(user, name='Walk')[1]}"
+    faults = []
+    for route in table():
+        address = route.address.format(**values)
+        for method, needed in route.needs.items():
+            reply = send(program if address.startswith("/api/") else browser, method, address)
+            if needed == "holder":
+                allowed = who == "the task's annotator"
+            else:
+                allowed = LADDER.index(standing) >= LADDER.index(needed)
+            sees_text = allowed and (needed == "holder" or LADDER.index(standing) >= LADDER.index("reviewer"))
+            wrong = reply.refused == allowed or (reply.wrote and not allowed) or (reply.leaked and not sees_text)
+            if wrong or reply.status == 500:
+                faults.append(f"{method} {route.address}: {reply}")
+    assert faults == []
 
 
-def test_only_a_site_admin_creates_projects_or_names_a_base(client, project):
-    client.force_login(person(project, "admin-1", Role.ADMIN))
-    assert client.post("/api/v1/projects/", {"name": "Mine"}).status_code == 403
-    assert client.post("/api/v1/projects/deals/train/", {"model": "transformer", "base": "a/b"}).status_code == 403
+def test_a_method_that_the_table_leaves_out_does_nothing(values, admin_user):
+    client, faults = browser_of(admin_user), []
+    for route in table():
+        is_call = "/api/" in route.address and "/docs/" not in route.address
+        for method in {*(METHODS if is_call else METHODS[:2])} - route.needs.keys():
+            address = route.address.format(**values)
+            reply = send(client, method, address)
+            # A page that only shows something may answer a POST as it does a GET.
+            shows = not is_call and "GET" in route.needs
+            same_as_get = shows and (not reply.wrote or reply == send(client, "GET", address))
+            if not (reply.refused or same_as_get):
+                faults.append(f"{method} {route.address}: {reply}")
+    assert faults == []
+
+
+def test_nothing_of_a_project_is_reached_through_the_addresses_of_ones_own(values):
+    client, faults = browser_of(outsider()), []
+    for route in table():
+        if "{slug}" in route.address and route.address.count("{") > 1:
+            for method in route.needs:
+                reply = send(client, method, route.address.format(**values | {"slug": "other"}))
+                only_filters = urlsplit(route.address).path.count("{") == 1
+                if reply.leaked or reply.wrote or reply.status >= 500 or (reply.status < 300 and not only_filters):
+                    faults.append(f"{method} {route.address}: {reply}")
+    assert faults == []
