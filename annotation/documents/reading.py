@@ -12,6 +12,7 @@ from django.utils.module_loading import import_string
 
 from annotation.documents.families import family_join, signature_of
 from annotation.errors import RefusedError
+from annotation.formats import format_check
 from annotation.jobs.outages import DISK_FULL, disk_is_full, outage_behind
 from annotation.jobs.registry import AFTER_READ
 from annotation.jobs.runner import REPORT_SECONDS, JobMovedError, JobPausedError, Run
@@ -140,6 +141,7 @@ def document_restore(document: Document) -> reading.Document:
     text = document.text
     if text is None:
         raise RefusedError(document.error or "The contract has not been read yet.")
+    format_check("The contract's text", text.reader_version, reading.READER_VERSION)
     rows = text.sentences.order_by("index").values_list("start", "content")
     sentences = [(start, start + len(content)) for start, content in rows]
     return reading.Document.restore(text.content, sentences, text.layout, document.read_original)

@@ -2,6 +2,8 @@ import sys
 from argparse import ArgumentParser
 from typing import Any
 
+from django.core import checks
+
 from annotation.management import base
 from annotation.monitoring.parts import PARTS, part_check
 
@@ -11,8 +13,14 @@ class Command(base.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--only", action="append", choices=PARTS, help="check this part alone; repeat it for more")
+        parser.add_argument("--deploy", action="store_true", help="run Django's checks of the settings instead")
+        levels = ["CRITICAL", "ERROR", "WARNING", "INFO", "DEBUG"]
+        parser.add_argument("--fail-level", choices=levels, default="ERROR", help="with --deploy (ERROR)")
 
-    def handle(self, *args: Any, only: list[str] | None, **options: Any) -> None:
+    def handle(self, *args: Any, only: list[str] | None, deploy: bool, fail_level: str, **options: Any) -> None:
+        if deploy:
+            self.check(include_deployment_checks=True, display_num_errors=True, fail_level=getattr(checks, fail_level))
+            return
         states = set()
         for name in only or PARTS:
             finding = part_check(name)
