@@ -161,7 +161,7 @@ services:
       - -ip.bind=127.0.0.1
       - -master.port=9333
       - -master.telemetry=false
-      - -master.electionTimeout=1s
+      - -master.peers=none
       - -master.volumeSizeLimitMB=1024
       - -volume.port=9340
       - -volume.max=1000

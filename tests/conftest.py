@@ -2,9 +2,14 @@
 
 import os
 
+import hypothesis
 import pytest
 
 DATABASE_FIXTURES = {"db", "transactional_db", "live_server"}
+
+# Tests run side by side, so how long an example takes says nothing.
+hypothesis.settings.register_profile("untimed", deadline=None, suppress_health_check=[hypothesis.HealthCheck.too_slow])
+hypothesis.settings.load_profile("untimed")
 
 
 def uses_the_database(test):

@@ -24,15 +24,15 @@ def _require(*names: str) -> None:
         raise RefusedError(f"Set {', '.join(missing)}. On one machine, `lexiscan serve` needs no settings.")
 
 
-def _join_the_others() -> None:
+def scaled_settings_check() -> None:
     _require("DATABASE_URL", "BROKER_URL", "S3_URL", "STUDIO_URL", "SECRET_KEY")
     if len(settings.SECRET_KEY) < SHORTEST_SECRET:
         raise RefusedError(f"LEXISCAN_SECRET_KEY must have at least {SHORTEST_SECRET} characters.")
-    migrate_if_behind()
 
 
 def site_alone(host: str, port: int, say: Callable[[str], None]) -> Child:
-    _join_the_others()
+    scaled_settings_check()
+    migrate_if_behind()
     storage_prepare()
     # No password is made up here, since a service's log is often kept and widely read.
     if not User.objects.filter(is_superuser=True).exists():
@@ -41,7 +41,8 @@ def site_alone(host: str, port: int, say: Callable[[str], None]) -> Child:
 
 
 def scheduler_alone() -> Child:
-    _join_the_others()
+    scaled_settings_check()
+    migrate_if_behind()
     return scheduler_child()
 
 

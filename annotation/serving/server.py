@@ -12,11 +12,11 @@ from django.core import checks
 from django.db import connection
 from filelock import FileLock, Timeout
 
+from annotation.accounts.people import first_admin_create
 from annotation.demo.services import demo_create
 from annotation.errors import RefusedError
 from annotation.jobs.registry import Queue
 from annotation.jobs.services import jobs_recover, runnable_jobs
-from annotation.projects.members import first_admin_create
 from annotation.serving.children import background_children, site_child
 from annotation.studio.embedded import studio_announce, studio_child, studio_install
 from lexiscan.serving.ports import PortError, as_url_host, listen, listens_everywhere, own_host_names

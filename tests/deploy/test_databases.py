@@ -88,6 +88,9 @@ def test_any_text_can_be_stored_and_looked_up_and_keeps_its_length(project):
     assert Project.objects.get(guidelines="a\0b").guidelines in ("a\0b", "a\ufffdb")
     assert not Project.objects.filter(slug__in=["deals\0"]).exists()
 
+    Project.objects.update(name="long " * 100)
+    assert Project.objects.get().name == "long " * 100
+
     options = {"a\0": ["\0 \ud800 🙂", "\\u0000", "\\\0"]}
     stored = Job.objects.get(pk=job_enqueue(project, "sample", options=options, send=False).pk).options
     assert stored in (options, {"a\ufffd": ["\ufffd \ufffd 🙂", "\\u0000", "\\\ufffd"]})

@@ -169,8 +169,8 @@ class Stack(Server):
     def stop(self):
         for name in reversed(list(self.processes)):
             self.down(name, signal.SIGQUIT if name == "database" else signal.SIGKILL)
-        for port in ("8333", "8888"):
-            for leftover in Path("/tmp").glob(f"seaweedfs-*-{self.ports[port]}.sock"):
+        for port in (port + more for port in self.ports.values() for more in (0, 10_000)):
+            for leftover in Path("/tmp").glob(f"seaweedfs-*-{port}.sock"):
                 leftover.unlink()
         shutil.rmtree(self.folder)
 

@@ -117,6 +117,8 @@ def _database_restore(archive: ZipFile, manifest: Manifest) -> None:
     tables = models_at(manifest.migrations)
     if differing := tables.keys() ^ manifest.tables.keys():
         raise damaged(f"the table {min(differing)} does not fit its release")
+    if connection.vendor == "postgresql":
+        connection.cursor().execute("SET CONSTRAINTS ALL DEFERRED")  # a migration that adds a key leaves it immediate
     for name, model in tables.items():
         with archive.open(table_entry(name)) as lines:
             table_load(model, manifest.tables[name], lines)

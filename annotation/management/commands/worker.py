@@ -4,9 +4,12 @@ import sys
 from argparse import ArgumentParser
 from typing import Any
 
+from django.conf import settings
+
 from annotation.errors import RefusedError
 from annotation.jobs.registry import Queue
 from annotation.management import base
+from annotation.serving.alone import scaled_settings_check
 from annotation.serving.children import worker_command
 from lexiscan.site.celery import broker_prepare
 
@@ -27,6 +30,8 @@ class Command(base.Command):
         )
 
     def handle(self, *args: Any, queue: list[str] | None, jobs: int, gpu: str | None, **options: Any) -> None:
+        if settings.STUDIO_URL:
+            scaled_settings_check()
         environment = dict(os.environ)
         if gpu is not None:
             device = gpu or environment.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]

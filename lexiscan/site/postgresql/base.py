@@ -1,6 +1,7 @@
 """Django's PostgreSQL backend, made to take any text that SQLite takes.
 
 PostgreSQL has no room for NUL, nor in JSON for half of a surrogate pair. Each becomes U+FFFD, so offsets stay right.
+As in SQLite, `max_length` is for forms to check: a longer value never fails a job, or a move from SQLite.
 """
 
 import json
@@ -32,6 +33,7 @@ class DatabaseOperations(operations.DatabaseOperations):
 
 class DatabaseWrapper(base.DatabaseWrapper):
     ops_class = DatabaseOperations
+    data_types = base.DatabaseWrapper.data_types | dict.fromkeys(["CharField", "FileField", "SlugField"], "varchar")
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
         connection = super().get_new_connection(conn_params)

@@ -70,7 +70,6 @@ def _file_store() -> dict[str, Any]:
         # A type guessed from a name such as `.gz` has some servers unpack the file as they send it.
         "object_parameters": {"ContentType": "application/octet-stream"},
         "max_memory_size": 16 * 2**20,
-        "use_threads": False,
         "client_config": Config(
             defaults_mode="standard",
             connect_timeout=10,
