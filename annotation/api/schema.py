@@ -37,6 +37,9 @@ class Schema(AutoSchema):
     def get_tags(self) -> list[str]:
         return self._steps()[:1]
 
+    def get_summary(self) -> str:
+        return " ".join(re.split(r"\.(?:\s|$)", self.get_description())[0].split())
+
     def get_operation_id(self) -> str:
         """Such as `get_project_jobs_by_id`."""
         steps = [step.replace("{", "by_").replace("-", "_") for step in self._steps()]

@@ -14,8 +14,8 @@ from annotation.projects.services import SETTINGS, label_add, label_define, labe
 from annotation.web.base import project_button, project_page, showing_refusal
 
 SECTIONS = {
-    "Project": ["name", "date_order"],
-    "Labelling": ["guidelines", "double_percent", "agreement_threshold"],
+    "Project": ["name", "date_order", "guidelines"],
+    "Labelling": ["double_percent", "agreement_threshold"],
     "Choosing sentences": ["batch_size", "audit_percent"],
     "Retraining": ["retrain_after", "retrain_hours", "use_starter"],
 }
@@ -25,7 +25,7 @@ class SettingsForm(forms.ModelForm[Project]):
     class Meta:
         model = Project
         fields = ["name", *SETTINGS]
-        widgets = {"guidelines": forms.Textarea({"rows": 5})}
+        widgets = {"guidelines": forms.Textarea({"rows": 4})}
 
     def sections(self) -> list[tuple[str, list[forms.BoundField]]]:
         return [(title, [self[name] for name in names]) for title, names in SECTIONS.items()]

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 from django.template.defaultfilters import pluralize
 
-from annotation.models import Annotation, Document, Origin, Project, Task
+from annotation.labelling.truth import BY_PEOPLE
+from annotation.models import Document, Outcome, Project, Task
 from training.models import ModelVersion
 
 NAMED_AT_MOST = 10
@@ -30,7 +31,7 @@ class Impact:
 
 def impact_of(project: Project, documents: QuerySet[Document] | None = None) -> Impact:
     """With no documents, that of deleting the whole project."""
-    answers = Annotation.objects.filter(project=project, current=True).exclude(origin__in=[Origin.WEAK, Origin.MODEL])
+    answers = project.annotations.filter(current=True, origin__in=BY_PEOPLE, outcome=Outcome.LABELLED)
     sent_away = Task.objects.filter(project=project).exclude(studio_score=None)
     if documents is None:
         count = project.documents.count()

@@ -55,7 +55,7 @@ def documents_delete(project: Project, ids: Collection[int], *, by: User | None 
         families = [document.family_id for document in documents]
         deletion.files += _rows_delete(documents)
         project.families.filter(pk__in=families, documents=None).delete()
-        labels_changed(project, impact.answers)
+        labels_changed(project, max(impact.answers, 1))
         deletion.save()
     erase_nearby(deletion)
     return deletion
