@@ -80,7 +80,7 @@ def _write_xlsx(sheets: dict[str, Iterable[list[Cell]]], stream: BinaryIO) -> No
     for title, lines in sheets.items():
         sheet = workbook.create_sheet(title)
         for row_number, cells in enumerate(lines, 1):
-            for column_number, content in enumerate(map(_xlsx_cell, cells), 1):
+            for column_number, content in enumerate(map(xlsx_cell, cells), 1):
                 cell = sheet.cell(row_number, column_number, content)
                 if isinstance(content, str):
                     cell.data_type = "s"  # openpyxl takes text that starts with "=" for a formula.
@@ -96,7 +96,7 @@ def _write_xlsx(sheets: dict[str, Iterable[list[Cell]]], stream: BinaryIO) -> No
     workbook.save(stream)
 
 
-def _xlsx_cell(cell: Cell) -> Cell:
+def xlsx_cell(cell: Cell) -> Cell:
     if isinstance(cell, Decimal) and len(cell.normalize().as_tuple().digits) > _EXACT_DIGITS:
         return str(cell)
     if not isinstance(cell, str):
