@@ -12,6 +12,8 @@ from typing import Any
 
 # These say what became of a process or of the broker's connection.
 HARMLESS = ("celery.worker.consumer", "celery.beat", "multiprocessing")
+# Without their words, these warnings would say nothing.
+CHATTER = ("py.warnings", "celery.redirected", "ldclient")
 ABOUT_THE_INSTALLATION = ("ImportError", "ModuleNotFoundError", "NameError", "ImproperlyConfigured")
 
 
@@ -64,13 +66,18 @@ class Discreet(logging.Formatter):
 def logging_config(*, own: Sequence[str], details: bool = False) -> dict[str, Any]:
     """For Django's LOGGING. The loggers under `own` are trusted to keep text out of their messages."""
     logging.captureWarnings(True)
-    through_root = {"handlers": [], "propagate": True, "level": "WARNING"}
+    # These two have handlers of their own, and gunicorn's quotes a failed request's query string.
+    loggers: dict[str, Any] = {
+        name: {"handlers": ["stderr"], "propagate": False, "level": "WARNING"}
+        for name in ("gunicorn.error", "multiprocessing")
+    }
+    if not details:
+        loggers |= {name: {"level": "ERROR"} for name in CHATTER}
     return {
         "version": 1,
         "disable_existing_loggers": False,
         "formatters": {"discreet": {"()": Discreet, "own": own, "details": details}},
         "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "discreet"}},
         "root": {"handlers": ["stderr"], "level": "WARNING"},
-        # gunicorn has a handler of its own, and quotes a failed request's query string.
-        "loggers": {"gunicorn.error": through_root},
+        "loggers": loggers,
     }

@@ -156,8 +156,11 @@ class FaultRun:
 
     def settle(self):
         """Wait for the end of all work. Returns the counts, and whatever is wrong."""
+        intake_jobs = f"projects/{self.intake}/jobs/"
         self._until(lambda: not self.server.get(f"projects/{self.intake}/reading/")["waiting"], "the reading")
         self._until(lambda: all(self._job(job)["finished_at"] for job in self.trainings), "the training")
+        # A record that could not be made with the reading is caught up by a job.
+        self._until(lambda: all(job["finished_at"] for job in self.server.everything(intake_jobs)), "the records")
         stock = STOCK.format(slug=self.intake, desk=self.desk)
         documents, jobs = json.loads(self.server.run("shell", "--no-imports", "-c", stock).stdout)
         held = {document["id"]: document for document in documents}
