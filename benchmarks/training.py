@@ -2,6 +2,7 @@
 
     python -m benchmarks.training speed DATA
     python -m benchmarks.training fine-tune DATA --score SCORE.py [--sentences 200]
+    python -m benchmarks.training new-label DATA
     python -m benchmarks.training sizes DATA --score SCORE.py
 
 DATA holds nda/ and cuad/. SCORE.py scores records.
@@ -9,6 +10,7 @@ DATA holds nda/ and cuad/. SCORE.py scores records.
 
 import argparse
 import random
+import re
 import tempfile
 import time
 import zlib
@@ -31,15 +33,17 @@ from models.tagging.bilstm.fit import Trainer
 from models.tagging.bilstm.lattice import tag_names
 from models.tagging.bilstm.network import Network
 from models.tagging.interface import Example
+from models.tagging.metrics import score_examples
 from models.tagging.model import STARTER, load_model
 from models.tagging.training import PRESETS, Sizes, train_model
 from models.text.bio import spans_to_bio
-from models.text.spans import DEFAULT_LABELS
+from models.text.spans import DEFAULT_LABELS, Span
 from models.text.tokens import tokenize
 from models.text.vocabulary import Vocabulary, count_groups, shared_words
 
 TAGS = tag_names(DEFAULT_LABELS)
 SETTINGS = PRESETS["default"]
+DAYS = re.compile(r"(?:[a-z-]+ \(\d+\)|\b\d+) (?:business |calendar )?days")
 
 
 def contracts(data: Path, split: str) -> list[Contract]:
@@ -109,24 +113,47 @@ def fine_tune(options: argparse.Namespace) -> None:
         load_model(options.model),
     )
     before = {patterns: records(options.model, dev, patterns=patterns) for patterns in (False, True)}
-    for choice in ("least sure", "random"):
+    for choice, seed in [("least sure", 0), *(("random", seed) for seed in range(options.draws))]:
         after: dict[bool, dict[str, Row]] = {False: {}, True: {}}
         for seen, unseen in ((dev[::2], dev[1::2]), (dev[1::2], dev[::2])):
             pool = examples_of(seen)
-            doubts = [found.uncertainty for found in starter.predict([example.sentence for example in pool])]
-            order = np.random.default_rng(0).permutation(len(pool)) if choice == "random" else np.argsort(doubts)[::-1]
+            order = np.random.default_rng(seed).permutation(len(pool))
+            if choice == "least sure":
+                order = np.argsort([found.uncertainty for found in starter.predict([e.sentence for e in pool])])[::-1]
             with tempfile.TemporaryDirectory() as folder:
                 chosen = [pool[number] for number in order[: options.sentences]]
                 report = train_model(chosen, DEFAULT_LABELS, Path(folder), name="tuned", start_from=options.model)
                 for patterns, found in after.items():
                     found |= records(Path(folder), unseen, patterns=patterns)
-            print(f"{choice}: trained in {report['cpu_seconds']:.1f} CPU s")
+            print(f"{choice}: trained in {report['cpu_seconds']:.1f} CPU s, moved {report['share_moved']:.0%}")
         for patterns, found in after.items():
             print(
                 f"{choice}, {'with patterns' if patterns else 'tagger only'}: {scorer.summary(before[patterns])}",
                 end="",
             )
             print(f" -> {scorer.summary(found)}; {scorer.gain(found, before[patterns])}")
+
+
+def new_label(options: argparse.Namespace) -> None:
+    """Add a label that looks like TERM, on 300 sentences of half of the dev contracts, and score the other half."""
+
+    def with_days(example: Example) -> Example:
+        found = (Span(*match.span(), "DAYS") for match in DAYS.finditer(example.sentence.text))
+        added = tuple(span for span in found if not any(map(span.overlaps, example.spans)))
+        return replace(example, spans=example.spans + added)
+
+    dev, chance = contracts(options.data, "dev"), random.Random(0)
+    pool, unseen = examples_of(dev[::2]), list(map(with_days, examples_of(dev[1::2])))
+    chosen = chance.sample([example for example in pool if DAYS.search(example.sentence.text)], 50)
+    chosen += chance.sample([example for example in pool if example.spans], 100) + chance.sample(pool, 150)
+    with tempfile.TemporaryDirectory() as folder:
+        labelled = list(map(with_days, chosen))
+        train_model(labelled, [*DEFAULT_LABELS, "DAYS"], Path(folder), name="with DAYS", start_from=options.model)
+        for model in map(load_model, (options.model, folder)):
+            scores = score_examples(unseen, model.predict([example.sentence for example in unseen]))
+            for label in model.labels:
+                score = scores[label]
+                print(f"{model.name}, {label}: {score.correct} right of {score.predicted}; {score.expected} to find")
 
 
 def sizes(options: argparse.Namespace) -> None:
@@ -151,15 +178,16 @@ def sizes(options: argparse.Namespace) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parts = {"speed": speed, "fine-tune": fine_tune, "sizes": sizes}
+    parts = {"speed": speed, "fine-tune": fine_tune, "new-label": new_label, "sizes": sizes}
     parser.add_argument("part", choices=parts)
     parser.add_argument("data", type=Path)
     parser.add_argument("--score", type=Path)
     parser.add_argument("--model", type=Path, default=STARTER)
     parser.add_argument("--sentences", type=int, default=200)
+    parser.add_argument("--draws", type=int, default=3, help="of random sentences")
     parser.add_argument("--epochs", type=int, default=16)
     options = parser.parse_args()
-    if options.part != "speed" and options.score is None:
+    if options.part in ("fine-tune", "sizes") and options.score is None:
         parser.error(f"{options.part} needs --score")
     torch.set_num_threads(1)
     parts[options.part](options)

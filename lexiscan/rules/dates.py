@@ -34,7 +34,7 @@ _MEANS = (
 _NAMED_START = re.compile(rf"\b(?:{_START_NAME}|date of commencement){_MEANS}{_FILLER}")
 _START_DEFINED = re.compile(rf"[ ,_\]]*\((?:[a-z ,]{{0,40}})\"?(?:agreement |contract )?({_START_NAME})")
 _MADE = re.compile(
-    r"\b(?:made|dated|entered(?: into| in to)?|executed|signed|concluded|agreed(?: to)?|accepted)"
+    r"\b(?:made|dated|entered(?: into| in to)?|enters? into|executed|signed|concluded|agreed(?: to)?|accepted)"
     rf"(?: (?:at|in) [a-z ,]{{3,30}}?| this {CONTRACT})?{_FILLER}"
 )
 _MADE_BETWEEN = re.compile(r"\b(?:made|entered into|concluded)(?: and entered into)?(?: by and)? (?:between|among)\b")

@@ -16,7 +16,8 @@ _GOVERNS = re.compile(
     r"|(?:choice of|proper|applicable) law ?[:.]|controlled)"
 )
 _APPLIES = re.compile(
-    r"[^.;]{0,200}?\b(?:(?:shall|will|to) (?:\w+ )?(?:govern|apply|control)|governs|applies|(?:govern|apply to) this)\b"
+    r"[^.;]{0,200}?\b(?:(?:shall|will|to) (?:\w+ )?(?:govern|apply|control)|governs|applies"
+    r"|(?:govern|controls?|apply to) this)\b"
 )
 _SUBJECT_TO = re.compile(
     rf"{CONTRACT}[^.;]{{0,80}}\b(?:subject to|(?:made|into) under|accordance with|application of) (?:the )?"
@@ -24,7 +25,8 @@ _SUBJECT_TO = re.compile(
 )
 _LAWS_OF = re.compile(
     r"\blaws?(?: \([^()]{0,130}\)|,[^,.;]{0,130},| and [a-z ]{3,30}?)?"
-    r" (?:of|in force in|in effect in|applicable in|prevailing in|in)(?: and applicable (?:in|to))?[ :]+"
+    r" (?:of|in force in|in effect in|applicable in|prevailing in|in"
+    r"|applicable to (?:contracts|agreements) [a-z ,]{4,70} (?:with)?in)(?: and applicable (?:in|to))?[ :]+"
 )
 _LAW_HEADING = re.compile(r"\b(?:governing law|applicable law|choice of law|jurisdiction) ?[:-] *")
 _LAW_AFTER = re.compile(r" (?:state |internal |substantive |domestic ){0,2}laws?\b")

@@ -19,6 +19,13 @@ _FORM_NEXT = re.compile(r",? (?:Inc|INC|L\.?L\.?C|L\.?P|Ltd|LTD|Limited|LIMITED|
 _FORM_FOLLOWS = re.compile(rf"(?:,? [A-Z]\w+){{0,2}}{_FORM_NEXT.pattern}")
 _AND_COMPANY = re.compile(r" (?:& C[Oo]\b|\(\w+\) (?:Ltd|LTD|Limited|LIMITED))")
 _IN_PROSE = re.compile(r"[a-z,)] (?:between|among|and|with|by|of) $")
+_LISTED_NEXT = re.compile(r"\b(?:between|among|and) (?:the )?$")
+_FORM_THEN_QUOTED = re.compile(
+    r"(?:(?:(?:Open|Closed|Public) )?Joint[ -]Stock Company|Limited Liability Company|[OCP]?JSC|OOO)"
+    r" [“\"«][^“”\"«»]{2,60}[”\"»]",
+    re.IGNORECASE,
+)
+_NATIONAL_BANK = re.compile(r", National Association\b", re.IGNORECASE)
 _NOT_ITS_PUNCTUATION = re.compile(r"(?: (?:LL[CP]|LP|PLC|plc|GmbH|Oy|A[BGS]|S[AE]|SAS|[BN]V)\.|['’-])$")
 _LINKS = word_set("& + / of and de du la van von der del di für y")
 _STOPS = word_set(
@@ -34,6 +41,8 @@ _STOPS = word_set(
 )
 _STOPS_ALONE = word_set("signature title source contract all may march company distributor consultant")
 """These end a name, and begin one only if a legal form follows."""
+_MAY_OPEN = word_set("at on in as it we executive employee employer")
+"""These begin a name where a list of parties goes on with them, as in "and On Track Ltd."."""
 _ROLE_STOPS = word_set("licensor licensee buyer seller employee employer executive")
 _ALSO_WORDS = word_set("as se ab sa na ag spa pc sl cv kk kg oy sas asa")
 _LONGEST = 14
@@ -59,6 +68,8 @@ def find_name_runs(text: str) -> list[NameRun]:
 
 def name_run_at(text: str, start: int) -> tuple[NameRun | None, int]:
     """The name that starts here, if any, and where to look for the next."""
+    if quoted := _FORM_THEN_QUOTED.match(text, start):
+        return NameRun(start, quoted.end(), True, len(quoted[0].split())), quoted.end()
     end = reached = start
     words = 0
     has_form = closed = False
@@ -76,6 +87,9 @@ def name_run_at(text: str, start: int) -> tuple[NameRun | None, int]:
         elif words and key in PERSONAL_SUFFIXES and link in ("", ",") and not (closed or new_line):
             pass
         elif word == "," and words and not link:
+            if bank := _NATIONAL_BANK.match(text, token.start()):
+                end, has_form = bank.end(), True
+                break
             link = "" if not has_form and _FIRM_OF_PARTNERS.match(text, token.start()) else ","
             continue
         elif closed or link == "," or words == _LONGEST or (new_line and not _wraps(text, start, link)):
@@ -145,6 +159,8 @@ def _is_name_word(token: re.Match[str], key: str, words: int) -> bool:
     if (word[0].isdigit() or word in ("I", "A")) and words:
         # A number inside a name has the legal form after it; otherwise the address has begun.
         return bool(_FORM_FOLLOWS.match(text, token.end())) and len(word) < 5
+    if key in _MAY_OPEN and not words and _LISTED_NEXT.search(text, max(0, token.start() - 12), token.start()):
+        return word[0].isupper() and bool(_FORM_FOLLOWS.match(text, token.end()))
     if key in _ROLE_STOPS and words:
         return bool(_FORM_NEXT.match(text, token.end()))
     if key in _STOPS_ALONE:

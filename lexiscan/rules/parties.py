@@ -20,6 +20,10 @@ _DEFINITION_HINTS = ('("', '(the "', "hereinafter")
 _OPENING = re.compile(
     r"\b(?:between|among(?:st)?|parties ?:|(?:entered into|made)(?: [^()]{0,70}?)?(?:\([^()]{0,40}\),?)? by(?! and))"
 )
+_ANOTHER_LIST = re.compile(
+    rf"\b(?:under|pursuant to|in connection with) (?:the|an?|that) (?:[\w-]+ ){{1,5}}{CONTRACT}\b"
+    r"[^;()]{0,50}? (?:between|among)\b"
+)
 _HEADING = re.compile(rf"{CONTRACT}\b|\b(?:made|entered into|dated)\b")
 _PROSE = re.compile(r"\b(?:shall|will|may [a-z]+|any|agrees?|constitutes?|relationship|conflict|including|if)\b")
 _ASIDE = re.compile(r"\([^()]*\)|shall be (?:deemed )?(?:effective|made)")
@@ -59,6 +63,7 @@ _BYSTANDER = re.compile(
 )
 _RELATIVE = re.compile(
     r"(?:subsidiar(?:y|ies)|affiliates|including|limitation|limited to|advisors?|counsel|firm of)\W+$"
+    r"|(?:subsidiaries|affiliates),? (?!and )[^;()]{3,45} (?:inc|ltd|llc)\.? and $"
 )
 _ADDRESS = re.compile(
     r"\b(?:street|st|avenue|ave|road|rd|drive|boulevard|blvd|suite|floor|lane|parkway|plaza|box|building|highway"
@@ -80,6 +85,8 @@ def find_parties(text: str, folded: str) -> list[Span]:
     )
     if opening is None and not _FORM_HINT.search(text) and not _may_introduce_a_person(folded):
         return []
+    if opening is not None and (another := _ANOTHER_LIST.search(folded, opening)):
+        text, folded = text[: another.start()], folded[: another.start()]
     spans = []
     for run in _split_pairs(text, folded, find_name_runs(text), opening):
         if (run.has_form or run.words > 1 or opening is not None) and (score := _score(text, folded, run, opening)):
@@ -107,7 +114,8 @@ def _opening(folded: str) -> int | None:
         return None
     other = OTHER_CONTRACT.search(subject)
     amends = other and this and "amendment" in this[0]
-    if other and not amends and not re.search(r"\bis (?:made|entered|by|dated|an )|following is", subject):
+    its_own = re.search(r"\bis (?:made|entered|by|dated|an )|following is", subject) and " a certain " not in subject
+    if other and not amends and not its_own:
         return None
     return match.end() if this or _HEADING.search(subject) else None
 

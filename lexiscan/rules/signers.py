@@ -16,6 +16,7 @@ _OFFICE = re.compile(
     re.IGNORECASE,
 )
 _WITNESS = re.compile(r"(?:Witness(?:ed)?|presence of)\W{0,6}(?:By\W{0,3})?$", re.IGNORECASE)
+_OWN_BLOCK = re.compile(r"(?:Employee|Executive|Associate|Consultant):?\s*$", re.IGNORECASE)
 _FOR_ANOTHER = re.compile(r"\b(?:By|Per)\W{0,6}$", re.IGNORECASE)
 _SPEAKS_OF_A_PERSON = re.compile(r"Employee|Executive\b(?! (?:Off|Vice))|EMPLOYEE|[yr] employment|Consultant|I agree")
 _MOST_SIGNATURES = 60
@@ -33,13 +34,21 @@ def find_signers(text: str) -> list[Span]:
             continue
         end = _without_repeat(text, run.start, run.end)
         name = party_name(text[run.start : end])
-        if _OFFICE.match(text, run.end) or _WITNESS.search(text, max(0, signature.start() - 25), signature.start()):
+        if _signs_for_another(text, signature.start(), text[run.start : end], run.end):
             officers.append(name)
         elif 2 <= len(name.words) <= 4 and not name.is_role:
             for_another = _FOR_ANOTHER.search(text, max(0, signature.start() - 20), signature.start())
             confidence = 0.2 if for_another else 0.6 if signature[0][0] in "EC" else 0.5
             found.append((name, Span(run.start, end, "PARTY", confidence)))
     return [span for name, span in found if not any(same_party(name, officer) for officer in officers)]
+
+
+def _signs_for_another(text: str, start: int, name: str, end: int) -> bool:
+    """An officer or a witness. The office may follow the name in print, but an employee has a job title too."""
+    lead = max(0, start - 25), start
+    if text.startswith(f"\n{name}", end) and not _OWN_BLOCK.search(text, *lead):
+        end += 1 + len(name)
+    return bool(_OFFICE.match(text, end) or _WITNESS.search(text, *lead))
 
 
 def _without_repeat(text: str, start: int, end: int) -> int:

@@ -8,10 +8,13 @@ from lexiscan.values.text import before, holds_any
 from models.text.spans import Span
 
 _UNIT_HINTS = ("year", "month", "anniversary", "week", " days")
-_TERM_HINTS = ("term", "expir", "effect", "force", "continue", "duration", "valid", " end", "remain", " last", " run")
+_TERM_HINTS = (
+    "term", "expir", "effect", "force", "continue", "duration", "valid", " end", "remain", " last", " run", "binding",
+    "apply for",
+)  # fmt: skip
 _LASTS = re.compile(
     r"\b(?:terminates?|expires?|ends?|ending|expiring|terminating|lapse|cease|continues?|continuing|remains?|lasts?"
-    r"|runs?|extends?|(?:be|is) (?:in (?:full )?(?:force|effect)|effective|valid|binding|for)"
+    r"|runs?|extends?|apply(?= for)|(?:be|is) (?:in (?:full )?(?:force|effect)|effective|valid|binding|for)"
     r"|(?:term|duration|period)\b[^.;]{0,90}?\b(?:be|is|means)"
     r"|(?:an? |initial )(?:\w+ )?(?:term|duration) of|(?:term|duration) ?[:.])(?=\W)"
 )
@@ -30,7 +33,7 @@ _PLAIN_SUBJECT = re.compile(
 )
 _OBLIGATIONS = re.compile(r"\b(?:obligations?|commitments|undertakings|covenants|restrictions|provisions)\b")
 _HEREUNDER = re.compile(rf"\b(?:hereunder|herein|this (?:\w+ )?{CONTRACT})")
-_EXCEPTION = re.compile(r"\b(?:except|other than|notwithstanding|subject to|unless)\b")
+_EXCEPTION = re.compile(r"\b(?:except|other than|notwithstanding|subject to|unless|including)\b")
 _NOT_A_TERM_AFTER = re.compile(
     r"['s]{0,2}(?: period)?,? (?:\w+ ){0,2}?(?:notice|prior|before|in advance|preceding|of (?:receipt|notice|such))"
     r"| (?:renewal|extension|periods|terms|increments|each|of age|old|for every)"
@@ -57,6 +60,9 @@ _ABOUT_THE_TERM = re.compile(
     r"(?:initial |original |primary |contract |agreement )?(?:term|period)|(?:expir|termin)\w+ date"
 )
 _OWN_PERIOD = re.compile(r"solicit|compet|escrow|standstill|warrant|(?:shall|will) not")
+_NAMED_RESTRAINT = re.compile(
+    r"[^.;()]{0,60}\([a-z ,]{0,40}\"(?:restrict|restraint|non-?compet|non-?solicit|standstill|lock-?up)\w* period"
+)
 _SOMETHING_ELSE = re.compile(
     r"\b(?:solicit|compet|employment|standstill|warrant|may terminate|right to terminate|royalty|options?\b|serve\b"
     r"|breach|failure|uncured|insurance|restrict|agrees? (?:to|not))"
@@ -117,7 +123,7 @@ def runs_from_an_event(tail: str) -> bool:
 
 def is_another_period(lead: str, tail: str) -> bool:
     """Whether the folded text around a length of time makes it a restraint's, an escrow's or a survival period."""
-    if _AFTER_THE_END.match(tail) and not _FROM_THE_START.match(tail):
+    if _NAMED_RESTRAINT.match(tail) or (_AFTER_THE_END.match(tail) and not _FROM_THE_START.match(tail)):
         return True
     sentence = f"{lead} {tail}"
     return bool(_OWN_PERIOD.search(sentence)) and not _LASTS.search(lead)

@@ -8,7 +8,7 @@ from tqdm import tqdm
 from lexiscan.known_values import RegisterError
 from lexiscan.reading import ReadError
 from lexiscan.starter.corpus import SETS, read_contracts, weak_examples
-from lexiscan.starter.made_up import made_up_examples
+from lexiscan.starter.made_up import LOOKALIKES, made_up_examples
 from models.tagging.interface import Progress
 from models.tagging.model import STARTER, ModelError
 from models.tagging.training import PRESETS, train_model
@@ -42,7 +42,7 @@ def main(arguments: list[str] | None = None) -> None:
                 name=NAME,
                 settings=settings,
                 on_progress=show,
-                rehearsal=made_up,
+                rehearsal=made_up + made_up_examples(LOOKALIKES),
             )
     except (OSError, RegisterError, ReadError, ModelError) as error:
         sys.exit(f"The starter was not rebuilt: {error}")

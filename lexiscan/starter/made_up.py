@@ -13,6 +13,7 @@ from models.tagging.interface import Example, TaggerInput
 from models.text.spans import Span
 
 TEMPLATES = Path(__file__).with_name("templates.txt")
+LOOKALIKES = Path(__file__).with_name("lookalikes.txt")
 COPIES = 8
 
 _FORMS = (
@@ -99,14 +100,14 @@ class _Values:
         return f"{self._chance.choice(list(_NUMBERS.values())).title()} {scale} {self._any(_CURRENCIES).title()}"
 
 
-def made_up_examples(copies: int = COPIES) -> list[Example]:
+def made_up_examples(templates: Path = TEMPLATES) -> list[Example]:
     """Fill in each template several times. A template is a group, so it is wholly in training or in validation."""
     chance = random.Random(0)
     values = _Values(chance)
-    lines = [line for line in TEMPLATES.read_text(encoding="utf-8").splitlines() if line and line[0] != "#"]
+    lines = [line for line in templates.read_text(encoding="utf-8").splitlines() if line and line[0] != "#"]
     examples = []
     for number, line in enumerate(lines):
-        for _ in range(copies):
+        for _ in range(COPIES):
             text, spans = _fill(line.removeprefix("^"), lambda slot: getattr(values, slot)())
             before = int(10 ** chance.uniform(0, 2.7 if line[0] == "^" else 4.5)) - 1
             length = before + len(text) + int(10 ** chance.uniform(0, 4.8)) - 1

@@ -1,7 +1,7 @@
 """The one jurisdiction among those mentioned."""
 
 from lexiscan.record import Jurisdiction
-from lexiscan.validation.evidence import Evidence, Mention, rank, rounded
+from lexiscan.validation.evidence import Candidate, Evidence, Mention, rank, rounded
 from lexiscan.values.places import Place, parse_place
 from lexiscan.values.text import one_line
 
@@ -20,10 +20,20 @@ def choose_jurisdiction(evidence: Evidence) -> Jurisdiction | None:
     )
     if not candidates or candidates[0].score < _LEAST:
         return None
-    chosen = candidates[0]
+    chosen = next((other for other in candidates if _narrows(evidence, other, candidates[0])), candidates[0])
     if not chosen.value.code:
         evidence.warn("unknown_jurisdiction", f"“{chosen.value.name}” is not a known country, state or seat.")
     return Jurisdiction(chosen.value.name, rounded(chosen.score), chosen.numbers, chosen.value.code or None)
+
+
+def _narrows(evidence: Evidence, state: Candidate[Place], country: Candidate[Place]) -> bool:
+    """Federal law is named beside the state's or province's, which is the one that matters."""
+    sentence = evidence.sentence_of(country.best_mention)
+    return (
+        state.value.code.startswith(f"{country.value.code}-")
+        and state.score >= _LEAST
+        and any(evidence.sentence_of(mention) == sentence for mention in state.mentions)
+    )
 
 
 def _place(evidence: Evidence, mention: Mention) -> Place | None:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 from pathlib import Path
 from pkgutil import resolve_name
@@ -11,7 +11,8 @@ import numpy as np
 
 from models.tagging.folder import VOCABULARY, ModelError, damaged, read_folder
 from models.tagging.interface import Prediction, Tagger, TaggerInput
-from models.tagging.sentence_filter import FILTER, SentenceFilter
+from models.tagging.sentence_filter import DEFAULTS_FILTER, FILTER, SentenceFilter
+from models.text.spans import DEFAULT_LABELS
 from models.text.vocabulary import Vocabulary
 
 __all__ = ["STARTER", "EntityModel", "ModelError", "load_model"]
@@ -33,6 +34,8 @@ class EntityModel:
     name: str
     sentence_filter: SentenceFilter
     tagger: Tagger
+    defaults_filter: SentenceFilter | None = None
+    """Where a project's own labels have widened the filter, the one that still holds for the default labels."""
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -51,7 +54,13 @@ class EntityModel:
         """A sentence that the filter rejects gets no spans and an uncertainty of 0."""
         passed = (self.relevance(sentences) >= self.threshold).tolist() if filtered else [True] * len(sentences)
         tagged = (found for chunk in _chunks(list(compress(sentences, passed))) for found in self.tagger.predict(chunk))
-        return [next(tagged) if passes else _REJECTED for passes in passed]
+        predictions = [next(tagged) if passes else _REJECTED for passes in passed]
+        if filtered and (narrower := self.defaults_filter):
+            for number, found in enumerate(predictions):
+                own = tuple(span for span in found.spans if span.label not in DEFAULT_LABELS)
+                if own != found.spans and narrower.relevance([sentences[number]])[0] < narrower.threshold:
+                    predictions[number] = replace(found, spans=own)
+        return predictions
 
 
 def load_model(folder: Path | str, *, threads: int = 1) -> EntityModel:
@@ -64,7 +73,8 @@ def load_model(folder: Path | str, *, threads: int = 1) -> EntityModel:
         vocabulary = Vocabulary(json.loads(files[VOCABULARY]))
         sentence_filter = SentenceFilter.from_bytes(files[FILTER], vocabulary)
         tagger = resolve_name(TAGGER_KINDS[kind])(manifest, files, vocabulary, threads)
-        return EntityModel(manifest.name, sentence_filter, tagger)
+        narrower = SentenceFilter.from_bytes(files[DEFAULTS_FILTER], vocabulary) if DEFAULTS_FILTER in files else None
+        return EntityModel(manifest.name, sentence_filter, tagger, narrower)
     except (ModelError, ImportError):
         raise
     except Exception as error:  # ONNX Runtime's and safetensors' errors share no narrower base.

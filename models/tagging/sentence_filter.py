@@ -12,6 +12,7 @@ from models.tagging.position import position_buckets
 from models.text.vocabulary import UNKNOWN, Shape, Vocabulary
 
 FILTER = "filter.safetensors"
+DEFAULTS_FILTER = "defaults-filter.safetensors"
 
 # A term is one integer: two ids side by side, of which the first may instead name the kind of term.
 _ID_BITS = 24

@@ -1,7 +1,6 @@
 """Train a sentence filter and a BiLSTM-CRF, and write them as a model folder."""
 
 import json
-import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, replace
 from itertools import chain
@@ -11,17 +10,17 @@ from typing import Any
 from models.tagging.bilstm.checkpoint import Checkpoint, fingerprint
 from models.tagging.bilstm.export import export_network
 from models.tagging.bilstm.fit import Trainer
+from models.tagging.bilstm.restraint import copy_weights, restrain
 from models.tagging.bilstm.start import continued_network, fresh_network
 from models.tagging.bilstm.tagger import KIND, BiLstmTagger
 from models.tagging.crf_tagger import Calibration
-from models.tagging.examples import usable_examples
 from models.tagging.folder import Manifest
 from models.tagging.interface import Example, Progress
-from models.tagging.model import EntityModel, load_model
+from models.tagging.model import EntityModel
 from models.tagging.preparation import Preparation, reproducible
 from models.tagging.rehearsal import read_rehearsal, rehearsal_files
+from models.tagging.run import Run
 from models.tagging.settings import PRESETS, Sizes, TrainingSettings
-from models.text.vocabulary import count_groups, shared_words
 
 __all__ = ["PRESETS", "Sizes", "TrainingSettings", "train_model"]
 
@@ -46,41 +45,28 @@ def train_model(
     `checkpoint` and resumes from there; the caller removes it. `rehearsal` sentences are stored in the model, word for
     word, and mixed into every run that continues from it: give only text that may be published.
     """
-    began, cpu_began = time.perf_counter(), time.process_time()
-
-    def tell(done: float, message: str) -> None:
-        if on_progress:
-            on_progress(Progress(done, message))
-
-    examples = usable_examples(examples, labels)
-    start = load_model(start_from) if start_from else None
+    run = Run(examples, labels, start_from, on_progress)
+    examples, start, tell = run.examples, run.start, run.tell
 
     with reproducible(settings.seed, settings.threads):
         tell(0.0, "Preparing word vectors")
-        words = shared_words(count_groups((example.group, example.sentence.text) for example in examples))
         if start_from:
-            network, vocabulary = continued_network(start_from, words, labels, settings)
+            network, vocabulary = continued_network(start_from, run.words(), labels, settings)
         else:
             texts = chain((example.sentence.text for example in examples), unlabelled)
-            network, vocabulary = fresh_network(words, texts, labels, settings)
+            network, vocabulary = fresh_network(run.words(), texts, labels, settings)
 
         tell(0.04, "Training the sentence filter")
-        data = Preparation(
-            examples,
-            labels,
-            vocabulary,
-            start,
-            validation_share=settings.validation_share,
-            filter_recall=settings.filter_recall,
-        )
+        data = Preparation(run, vocabulary, settings.validation_share, settings.filter_recall)
 
         inherited = read_rehearsal(start_from, labels) if start_from else []
         schedule, body_rate = _schedule(settings, labels, start)
         trainer = Trainer(network.to(settings.device), vocabulary, labels, schedule, inherited, body_rate)
+        before = copy_weights(network)
         saving = None
         if checkpoint:
-            run = fingerprint(network, examples, list(labels), replace(settings, device="", checkpoint_seconds=0))
-            saving = Checkpoint(checkpoint, run, settings.checkpoint_seconds)
+            inputs = fingerprint(network, examples, list(labels), replace(settings, device="", checkpoint_seconds=0))
+            saving = Checkpoint(checkpoint, inputs, settings.checkpoint_seconds)
         state = trainer.fit(
             data.training,
             data.training_relevance,
@@ -90,6 +76,9 @@ def train_model(
         )
 
         tell(0.97, "Calibrating")
+        # A new label is all lesson, however few its examples are.
+        knew_every_label = start and set(labels) <= set(start.labels)
+        moved = restrain(network, before, lambda: trainer.mistakes(data.relevant)) if knew_every_label else 1.0
         files = export_network(network)
         scalings = dict.fromkeys(labels, Calibration())
         tagger = {"kind": KIND, "sizes": asdict(network.sizes), "window": settings.window, "calibration": scalings}
@@ -102,8 +91,8 @@ def train_model(
         "settings": json.loads(json.dumps(asdict(replace(settings, sizes=network.sizes)), default=str)),
         "curve": state.curve,
         "kept_epoch": state.kept_epoch,
-        "seconds": time.perf_counter() - began,
-        "cpu_seconds": time.process_time() - cpu_began,
+        "share_moved": moved,
+        **run.times(),
     }
 
 

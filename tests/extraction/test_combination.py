@@ -17,6 +17,13 @@ def test_agreement_raises_confidence_and_silence_lowers_it():
     assert confidence([hit], [], labels=["JUR"]) == 0.7
 
 
+def test_a_tagger_that_half_agrees_makes_no_value_of_a_doubtful_hit():
+    assert confidence([Span(0, 5, "TERM", 0.36)], [Span(0, 5, "TERM", 0.55)]) < 0.5
+    assert confidence([Span(0, 5, "TERM", 0.36)], [Span(0, 5, "TERM", 0.95)]) > 0.8
+    assert confidence([Span(0, 5, "PARTY", 0.2)], [Span(0, 5, "PARTY", 0.9)]) < 0.5
+    assert confidence([Span(0, 5, "PARTY", 0.2)], [Span(0, 5, "PARTY", 0.99)]) > 0.8
+
+
 def test_a_sure_tagger_overrules_a_pattern():
     assert combine([Span(0, 5, "EDATE", 0.8)], [Span(0, 5, "TDATE", 0.97)], DEFAULT_LABELS)[0].label == "TDATE"
     assert combine([Span(0, 5, "PARTY", 0.8)], [Span(0, 9, "PARTY", 0.97)], DEFAULT_LABELS)[0].end == 9

@@ -1,18 +1,23 @@
 import json
 import lzma
+from collections import Counter
+from dataclasses import replace
+from types import SimpleNamespace
 
 import pymupdf
 import pytest
 
 from lexiscan.known_values import KnownValues
 from lexiscan.reading import read
+from lexiscan.rules import find_spans
 from lexiscan.starter.__main__ import main
 from lexiscan.starter.corpus import Contract, weak_examples
-from lexiscan.starter.made_up import made_up_examples
-from models.tagging.interface import TaggerInput
+from lexiscan.starter.made_up import LOOKALIKES, made_up_examples
+from models.tagging.interface import Example, Prediction, TaggerInput
 from models.tagging.model import STARTER, load_model
 from models.tagging.rehearsal import read_rehearsal
-from models.text.spans import DEFAULT_LABELS
+from models.tagging.training import PRESETS, train_model
+from models.text.spans import DEFAULT_LABELS, Span
 
 CONTRACT = """This Agreement is made on March 4, 2021 between Quorley Tools Inc. and Penhallow Ltd.
 
@@ -49,7 +54,41 @@ def test_the_starter_finds_every_label_without_the_patterns_help(text, expected)
 def test_the_starter_is_small_and_holds_only_made_up_sentences():
     assert sum(path.stat().st_size for path in STARTER.iterdir()) < 15_000_000
     stored = {example.sentence.text for example in read_rehearsal(STARTER, DEFAULT_LABELS)}
-    assert stored == {example.sentence.text for example in made_up_examples()}
+    assert stored == {example.sentence.text for example in made_up_examples() + made_up_examples(LOOKALIKES)}
+
+
+def test_an_added_label_brings_no_false_hits_of_the_older_ones(tmp_path):
+    def sentence(text):
+        return TaggerInput(text, 9000, 20000, tuple(find_spans(text)))
+
+    def example(opening, length, label, group):
+        span = Span(len(opening), len(opening + length), label)
+        return Example(sentence(f"{opening}{length} from notice."), (span,), str(group))
+
+    cures = ("Any breach must be cured within ", "A defect is to be remedied within ")
+    examples = [example(cure, f"{n} days", "CURE", n) for n in range(10, 22) for cure in cures]
+    examples += [example("This Agreement continues for ", f"{n} years", "TERM", n) for n in range(2, 14)]
+    settings = replace(PRESETS["default"], new_label_epochs=5)
+    train_model(examples, [*DEFAULT_LABELS, "CURE"], tmp_path, name="ours", start_from=STARTER, settings=settings)
+    model = load_model(tmp_path)
+
+    def labels(model, *texts):
+        return {span.label for found in model.predict(list(map(sentence, texts))) for span in found.spans}
+
+    assert labels(model, "Any breach must be cured within 45 days from notice.") == {"CURE"}
+    assert labels(model, "This Agreement continues for 20 years from notice.") == {"TERM"}
+    lookalikes = [example.sentence for example in made_up_examples(LOOKALIKES)]
+    before, after = (
+        Counter(span.label for found in each.predict(lookalikes) for span in found.spans)
+        for each in (load_model(STARTER), model)
+    )
+    assert after["TERM"] <= before["TERM"] and after["PARTY"] <= before["PARTY"]
+
+    # Even a tagger that sees a term everywhere marks none where only the new label lets a sentence through.
+    both = Prediction((Span(0, 1, "TERM"), Span(2, 3, "CURE")), 0.0)
+    eager = replace(model, tagger=SimpleNamespace(predict=lambda sentences: [both] * len(sentences)))
+    assert labels(eager, "Any breach must be cured, and any defect is to be remedied, promptly.") == {"CURE"}
+    assert labels(eager, "This Agreement continues for 20 years.") == {"TERM", "CURE"}
 
 
 def test_weak_examples_take_known_values_and_pattern_amounts():

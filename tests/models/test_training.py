@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from models.tagging.bilstm.restraint import SHARES
 from models.tagging.examples import validation_groups
 from models.tagging.interface import Example, TaggerInput
 from models.tagging.model import ModelError, load_model
@@ -100,6 +101,22 @@ def test_a_label_can_be_added_and_another_dropped_without_losing_the_rest(train,
     scores = toy.scores(model, UNSEEN + toy.corpus(15, seed=5, templates=RATE))
     assert min(scores[label].f1 for label in model.labels) > 0.9, scores
     assert scores["EDATE"].predicted == 0
+
+
+def test_a_model_moves_only_as_far_as_its_labels_call_for(toy_run, tmp_path):
+    def moved(examples):
+        options = {"name": "tuned", "start_from": toy_run[0], "settings": toy.QUICK}
+        return train_model(examples, toy.LABELS, tmp_path, **options)["share_moved"]
+
+    def taught(seed):
+        """To this team, the place whose laws govern is a party."""
+        laws = toy.corpus(20, seed=seed, templates=toy.ENTITY_SENTENCES[2:])
+        relabelled = [replace(example, spans=(example.spans[0]._replace(label="PARTY"),)) for example in laws]
+        return relabelled + toy.corpus(5, seed=seed, templates=toy.ENTITY_SENTENCES[:2])
+
+    assert moved(toy.corpus(10, seed=7)) == min(SHARES)
+    assert moved(taught(8)) > min(SHARES)
+    assert toy.f1(load_model(tmp_path), taught(9)) > 0.9
 
 
 def test_a_continued_filter_passes_whatever_it_passed_before(train, toy_run):

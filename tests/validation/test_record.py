@@ -23,6 +23,13 @@ def record_of(text, **options):
     return Extractor(use_tagger=False, **options).record(read(text.encode(), "a.txt"), "a.txt", include_text=True)
 
 
+def test_a_state_named_beside_federal_law_is_the_jurisdiction_however_sure_the_country_is():
+    text = "It is governed by the laws of the United States and of Texas."
+    country, state = text.index("United"), text.index("Texas")
+    mentions = [Span(country, country + 13, "JUR", 0.99), Span(state, state + 5, "JUR", 0.6)]
+    assert build_record(read(text.encode(), "a.txt"), mentions).jurisdiction.code == "US-TX"
+
+
 def test_a_complete_contract_needs_no_review():
     record = record_of(CONTRACT)
     assert [(party.name, party.aliases) for party in record.parties] == [

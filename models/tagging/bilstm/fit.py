@@ -1,6 +1,5 @@
 """The training loop."""
 
-import copy
 import math
 import random
 from collections.abc import Callable, Iterator, Sequence
@@ -16,9 +15,10 @@ from models.tagging.bilstm.checkpoint import Checkpoint, RunState
 from models.tagging.bilstm.features import Batch, cut_windows, encode
 from models.tagging.bilstm.lattice import tag_names
 from models.tagging.bilstm.network import Network
+from models.tagging.bilstm.restraint import copy_weights
 from models.tagging.bilstm.tagger import score_tokens
 from models.tagging.interface import Example, Progress
-from models.tagging.metrics import micro_average, span_scores
+from models.tagging.metrics import Score, micro_average, span_scores
 from models.tagging.settings import TrainingSettings
 from models.text.bio import bio_to_spans, spans_to_bio
 from models.text.spans import Span
@@ -84,15 +84,20 @@ class Trainer:
             self.network.load_state_dict(state.kept_weights)
         return state
 
+    def mistakes(self, examples: Sequence[Example]) -> int:
+        """The spans that are missed, and those that are found but wrong."""
+        score = self.score(examples) if examples else Score()
+        return score.expected + score.predicted - 2 * score.correct
+
     def _close_epoch(self, state: RunState, validation: Sequence[Example]) -> None:
-        f1 = self._validate(validation) if validation else None
+        f1 = self.score(validation).f1 if validation else None
         state.curve.append({"epoch": len(state.curve) + 1, "loss": float(np.mean(state.losses)), "validation_f1": f1})
         state.losses = []
         if f1 is None or sum(len(example.spans) for example in validation) < MIN_STOPPING_SPANS:
             state.kept_epoch = len(state.curve)
         elif f1 >= state.best_f1 - self.settings.tolerance:
             state.best_f1, state.kept_epoch = max(f1, state.best_f1), len(state.curve)
-            state.kept_weights = copy.deepcopy(self.network.state_dict())
+            state.kept_weights = copy_weights(self.network)
 
     def run_epoch(
         self, examples: Sequence[Example], begin: float, end: float, skip: int = 0
@@ -140,7 +145,7 @@ class Trainer:
         return [order[start : start + size] for start in self._chance.permutation(range(0, len(order), size))]
 
     @torch.no_grad()
-    def _validate(self, examples: Sequence[Example]) -> float:
+    def score(self, examples: Sequence[Example]) -> Score:
         network = self.network.eval()
         encoded = encode([example.sentence for example in examples], self.vocabulary)
         scores = score_tokens(encoded, lambda b: network(b).cpu().numpy(), self.settings.window, len(self._tags))
@@ -151,7 +156,7 @@ class Trainer:
             chosen = filled[start : start + 128]
             for number, path in zip(chosen, self._decode([emissions[number] for number in chosen]), strict=True):
                 found[number] = bio_to_spans(encoded.tokens[number], [self._tags[tag] for tag in path])
-        return micro_average(span_scores([e.spans for e in examples], found, [e.unknown for e in examples])).f1
+        return micro_average(span_scores([e.spans for e in examples], found, [e.unknown for e in examples]))
 
     def _decode(self, emissions: list[Tensor]) -> list[list[int]]:
         mask = pad_sequence([torch.ones_like(sentence[:, 0], dtype=torch.bool) for sentence in emissions])

@@ -94,6 +94,11 @@ class Stepper:
             parts = self._in_parts(windows, lambda part: self.network.score(windows[part]).cpu().numpy())
         return [scores for part in parts for scores in part]
 
+    def close(self) -> None:
+        """Drop the optimizer's state, twice the weights' size, which a cancelled run's traceback would keep."""
+        self.optimizer.zero_grad()
+        self.optimizer.state.clear()
+
     def _mixed_precision(self) -> AbstractContextManager[object]:
         precision = self._settings.precision
         return torch.autocast(self._settings.device, getattr(torch, precision), enabled=precision != "float32")

@@ -1,7 +1,7 @@
 """Train a sentence filter and a transformer, and write them as a model folder."""
 
-import time
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -11,11 +11,10 @@ import torch
 from models.tagging.bilstm.checkpoint import Checkpoint, fingerprint
 from models.tagging.bilstm.lattice import tag_names
 from models.tagging.crf_tagger import Calibration
-from models.tagging.examples import usable_examples
 from models.tagging.folder import Manifest, ModelError
 from models.tagging.interface import Example, Progress
-from models.tagging.model import load_model
 from models.tagging.preparation import Preparation, reproducible
+from models.tagging.run import Run
 from models.tagging.transformer.base import load_base
 from models.tagging.transformer.export import check_exportable, export_network
 from models.tagging.transformer.fit import Trainer
@@ -23,7 +22,7 @@ from models.tagging.transformer.network import Network
 from models.tagging.transformer.settings import TransformerSettings
 from models.tagging.transformer.stepping import Stepper, choose_device, choose_precision, suited_rate
 from models.tagging.transformer.tagger import KIND, TransformerTagger
-from models.text.vocabulary import Vocabulary, count_groups, shared_words
+from models.text.vocabulary import Vocabulary
 
 __all__ = ["TransformerSettings", "train_transformer"]
 
@@ -48,14 +47,8 @@ def train_transformer(
     `filter_from`. The run saves its state in the folder `checkpoint` and resumes from there; the caller removes it.
     An exception raised by `on_progress` aborts the run, and no model is written.
     """
-    began, cpu_began = time.perf_counter(), time.process_time()
-
-    def tell(done: float, message: str) -> None:
-        if on_progress:
-            on_progress(Progress(done, message))
-
-    examples = usable_examples(examples, labels)
-    start = load_model(filter_from) if filter_from else None
+    run = Run(examples, labels, filter_from, on_progress)
+    examples, start, tell = run.examples, run.start, run.tell
     device = choose_device(settings.device)
     with reproducible(settings.seed, settings.threads):
         tell(0.0, f"Fetching {base}")
@@ -72,25 +65,18 @@ def train_transformer(
         check_exportable(network, splitter, base)
 
         tell(0.0, "Training the sentence filter")
-        words = shared_words(count_groups((example.group, example.sentence.text) for example in examples))
-        vocabulary = (start.sentence_filter.vocabulary if start else Vocabulary()).extended(words)
-        data = Preparation(
-            examples,
-            labels,
-            vocabulary,
-            start,
-            validation_share=settings.validation_share,
-            filter_recall=settings.filter_recall,
-        )
+        vocabulary = (start.sentence_filter.vocabulary if start else Vocabulary()).extended(run.words())
+        data = Preparation(run, vocabulary, settings.validation_share, settings.filter_recall)
 
         saving = None
         if checkpoint:
             # The machine is left out, so that a run begun on one worker can be finished on another.
             portable = replace(settings, device="auto", precision="auto", threads=1, checkpoint_seconds=0)
-            run = fingerprint(network, examples, list(labels), portable)
-            saving = Checkpoint(checkpoint, run, settings.checkpoint_seconds)
+            inputs = fingerprint(network, examples, list(labels), portable)
+            saving = Checkpoint(checkpoint, inputs, settings.checkpoint_seconds)
         try:
-            state = Trainer(Stepper(network, settings), splitter, labels, settings).fit(data, saving, tell)
+            with closing(Stepper(network, settings)) as stepper:
+                state = Trainer(stepper, splitter, labels, settings).fit(data, saving, tell)
         except torch.OutOfMemoryError as error:
             message = f"The device has too little memory to train {base}, even on one sentence at a time."
             raise ModelError(message) from error
@@ -113,6 +99,5 @@ def train_transformer(
         "settings": asdict(settings),
         "curve": state.curve,
         "kept_epoch": state.kept_epoch,
-        "seconds": time.perf_counter() - began,
-        "cpu_seconds": time.process_time() - cpu_began,
+        **run.times(),
     }

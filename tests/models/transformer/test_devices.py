@@ -50,6 +50,14 @@ def test_a_device_that_runs_out_of_memory_takes_the_same_step_in_parts(word_piec
     assert not caplog.text
 
 
+def test_a_closed_stepper_holds_nothing_but_the_weights(word_piece_base):
+    stepper, lessons = stepper_and_lessons(word_piece_base)
+    stepper.learn(lessons, 0.5)
+    stepper.close()
+    assert not stepper.optimizer.state
+    assert all(weight.grad is None for weight in stepper.network.parameters())
+
+
 def test_a_device_too_small_for_one_sentence_is_a_clear_error(word_piece_base, monkeypatch, tmp_path):
     limit_memory(monkeypatch, 0)
     with pytest.raises(ModelError, match="too little memory"):

@@ -40,7 +40,7 @@ def test_it_learns_names_that_it_has_not_seen(trained):
 
 def test_the_report_has_the_bilstms_keys_and_names_the_base(trained, any_base, toy_run):
     report = json.loads(json.dumps(trained[1]))
-    assert set(report) == {*toy_run[1], "base", "revision", "device"}
+    assert set(report) == {*toy_run[1], "base", "revision", "device"} - {"share_moved"}
     assert (report["base"], report["device"]) == (str(any_base), "cpu")
     assert [point["epoch"] for point in report["curve"]] == list(range(1, 9))
     assert set(report["validation"]) == set(toy.LABELS)
