@@ -9,12 +9,14 @@ from typing import Any, NamedTuple
 from django.db import transaction
 from django.db.models import F
 
+from annotation.activity.log import Action, activity_record
 from annotation.labelling.assignment import task_pass_on
-from annotation.labelling.results import ResultError, spans_from_result
-from annotation.models import Annotation, LabelSet, Origin, Outcome, Project, Role, Task, TaskState
+from annotation.labelling.results import ResultError, spans_from_result, topics_from_result
+from annotation.models import Annotation, Kind, LabelSet, Origin, Outcome, Project, Role, Task, TaskState
 from annotation.projects.access import has_role
 from annotation.projects.services import label_set_of, project_lock
 from annotation.review.cases import cases_refresh
+from models.text.spans import Span
 
 STATE_AFTER: dict[str, str] = {
     Outcome.LABELLED: TaskState.DONE,
@@ -46,6 +48,7 @@ class Change(NamedTuple):
 
 
 def labels_changed(project: Project, count: int = 1) -> None:
+    """For entities. Answers about topics are polled by their ids."""
     Project.objects.filter(pk=project.pk).update(label_counter=F("label_counter") + count)
 
 
@@ -82,7 +85,10 @@ def answers_store(project: Project, changes: Sequence[Change]) -> list[Annotatio
         if previous and answer and previous.outcome != Outcome.SKIPPED:
             revision.independent &= previous.independent and not _may_have_looked(project, task)
         revisions.append(revision)
-        counted += Outcome.LABELLED in (revision.outcome, previous and previous.outcome)
+        counted += task.kind == Kind.ENTITY and Outcome.LABELLED in (revision.outcome, previous and previous.outcome)
+        if previous and previous.outcome == Outcome.LABELLED:
+            what = f"{'Changed' if answer else 'Deleted'} the answer of {previous.given_by}"
+            activity_record(project, Action.ANSWER, f"{what} on sentence {task.sentence_id}.")
     rows_update(seen, ["studio_seen_at", "state", "draft"])
     rows_update(renumbered, ["studio_id"])
     if revisions:
@@ -109,6 +115,13 @@ def _may_have_looked(project: Project, task: Task) -> bool:
     return task.assignee is not None and others.exists() and has_role(task.assignee, project, Role.REVIEWER)
 
 
+def _spans(task: Task, result: Any, offered: list[str], labels: list[str]) -> list[Span]:
+    text = task.sentence.content
+    if task.kind == Kind.TOPIC:
+        return [Span(0, len(text), name) for name in sorted(topics_from_result(result, offered))]
+    return spans_from_result(text, result, {*offered, *labels})
+
+
 def _revision(
     task: Task, answer: Answer | None, labels: list[str], label_set: Callable[[frozenset[str]], LabelSet]
 ) -> Annotation:
@@ -133,7 +146,7 @@ def _revision(
         try:
             if answer.problem:
                 raise ResultError(answer.problem)
-            spans = spans_from_result(task.sentence.content, answer.result, {*offered, *labels})
+            spans = _spans(task, answer.result, offered, labels)
         except ResultError as error:
             revision.outcome, revision.problem = Outcome.SET_ASIDE, str(error)[:200]
     revision.spans = [list(span.shifted(task.sentence.start)[:3]) for span in spans]

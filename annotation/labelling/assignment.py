@@ -1,14 +1,15 @@
 """Chooses each person's next task."""
 
+import uuid
 from datetime import timedelta
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotation.labelling.queue import Pick, pattern_prefill, pool, task_from
-from annotation.models import Member, Project, Purpose, Role, Task, TaskState
+from annotation.models import Kind, Member, Project, Purpose, Role, Task, TaskState
 from annotation.projects.services import label_set_of, project_lock
 from models.text.spans import Span
 
@@ -17,35 +18,45 @@ MOST_SKIPS = 2
 
 
 @transaction.atomic
-def task_next(project: Project, user: User, *, labels: list[str] | None = None) -> Task | None:
-    """The task that the person has open, or else a new one. None only when every sentence has been asked.
+def task_next(project: Project, user: User, *, kind: str = Kind.ENTITY, labels: list[str] | None = None) -> Task | None:
+    """The task that the person has open, or else a new one. None when there is nothing left to ask.
 
-    `labels` are the ones on the person's screen, where they may lag behind the project's.
+    `labels` are the entity labels on the person's screen, where they may lag behind the project's.
     """
     project = project_lock(project)
-    own = project.tasks.filter(assignee=user, state=TaskState.OPEN).order_by(F("postponed_at").asc(nulls_first=True))
-    unfinished = own.first()
+    own = project.tasks.filter(assignee=user, state=TaskState.OPEN, kind=kind)
+    unfinished = own.order_by(F("postponed_at").asc(nulls_first=True)).first()
     if unfinished and not (unfinished.postponed_at and unfinished.postponed_at > timezone.now() - POSTPONE_FOR):
         return unfinished
-    task = _second_turn(project, user) or first_turn(project)
+    task = _second_turn(project, user, kind) or first_turn(project, kind)
     if task is None:
         return unfinished
     _hand_out(project, task, user, labels or project.label_names())
     return task
 
 
-def _second_turn(project: Project, user: User) -> Task | None:
-    seen = Task.objects.filter(sentence=OuterRef("sentence"), kind=OuterRef("kind"), assignee=user)
-    return project.tasks.filter(~Exists(seen), state=TaskState.QUEUED, turn__gt=0).order_by("pk").first()
+def _second_turn(project: Project, user: User, kind: str) -> Task | None:
+    seen = Task.objects.filter(sentence=OuterRef("sentence"), question=OuterRef("question"), assignee=user)
+    return project.tasks.filter(~Exists(seen), state=TaskState.QUEUED, kind=kind, turn__gt=0).order_by("pk").first()
 
 
-def first_turn(project: Project) -> Task | None:
-    waiting = project.tasks.filter(state=TaskState.QUEUED, turn=0).order_by("rank", "pk")
+def _waiting(project: Project, kind: str) -> QuerySet[Task]:
+    return project.tasks.filter(state=TaskState.QUEUED, kind=kind, turn=0).order_by("rank", "pk")
+
+
+def recall_turn(project: Project) -> Task | None:
+    return _waiting(project, Kind.TOPIC).filter(purpose=Purpose.RECALL).first()
+
+
+def first_turn(project: Project, kind: str = Kind.ENTITY) -> Task | None:
+    if kind == Kind.TOPIC and (recall := recall_turn(project)):
+        return recall
+    waiting = _waiting(project, kind)
     audit = waiting.filter(purpose=Purpose.AUDIT).first() if project.audit_percent else None
     if audit and is_due(project, "audit_credit", project.audit_percent):
         return audit
-    requested = waiting.filter(purpose=Purpose.REQUESTED).first()
-    return requested or waiting.filter(purpose=Purpose.SAMPLED).first() or _stopgap(project) or audit
+    chosen = waiting.filter(purpose=Purpose.REQUESTED).first() or waiting.filter(purpose=Purpose.SAMPLED).first()
+    return chosen or (_stopgap(project) if kind == Kind.ENTITY else None) or audit
 
 
 def _stopgap(project: Project) -> Task | None:
@@ -62,13 +73,34 @@ def _hand_out(project: Project, task: Task, user: User, names: list[str]) -> Non
     doubled = (
         task.turn == 0 and _has_colleague(project, user) and is_due(project, "double_credit", project.double_percent)
     )
-    task.blind = task.blind or doubled
-    task.prefill = [] if task.blind else [span for span in task.prefill if span[2] in names]
-    task.assignee, task.state, task.opened_at = user, TaskState.OPEN, timezone.now()
-    task.label_set = label_set_of(project, names)
-    task.save()
+    # A task that came back to the queue may have its second opinion already.
+    doubled = doubled and not (task.blind and task.turns().filter(turn__gt=0).exists())
+    task.assignee, task.blind = user, task.blind or doubled
+    task_open(task, names)
     if doubled:
         _add_turn(task, reason="A second opinion, to measure agreement")
+
+
+def task_open(task: Task, names: list[str]) -> None:
+    """`names` are the entity labels on offer."""
+    task.prefill = [] if task.blind else [span for span in task.prefill if span[2] in names]
+    task.state, task.opened_at = TaskState.OPEN, timezone.now()
+    if task.kind == Kind.ENTITY:
+        task.label_set = label_set_of(task.project, names)
+    task.save()
+
+
+def tasks_take_back(tasks: QuerySet[Task]) -> None:
+    """The open ones return to the queue. With a new key, the copies left behind are nobody's."""
+    for task in tasks.filter(state=TaskState.OPEN):
+        task.key, task.state, task.assignee, task.draft = uuid.uuid4(), TaskState.QUEUED, None, None
+        task.studio_id = task.studio_score = task.studio_seen_at = task.opened_at = task.postponed_at = None
+        task.save()
+
+
+def tasks_release(project: Project, user: User) -> None:
+    """Leave to others what this person has open. Call with the project's lock."""
+    tasks_take_back(project.tasks.filter(assignee=user))
 
 
 def _has_colleague(project: Project, user: User) -> bool:
@@ -89,7 +121,7 @@ def is_due(project: Project, account: str, percent: int) -> bool:
 
 
 def _add_turn(task: Task, *, reason: str) -> None:
-    last = Task.objects.filter(sentence=task.sentence_id, kind=task.kind).latest("turn")
+    last = task.turns().latest("turn")
     turn_after(task, last.turn, reason=reason).save()
 
 
@@ -98,6 +130,8 @@ def turn_after(task: Task, last_turn: int, *, reason: str) -> Task:
         project_id=task.project_id,
         sentence_id=task.sentence_id,
         kind=task.kind,
+        question=task.question,
+        label_set_id=task.label_set_id,
         purpose=task.purpose,
         turn=last_turn + 1,
         reason=reason,
@@ -113,7 +147,7 @@ def task_postpone(task: Task) -> None:
 
 def task_pass_on(task: Task) -> None:
     """Offer a skipped sentence to someone else, once."""
-    turns = Task.objects.filter(sentence=task.sentence_id, kind=task.kind)
+    turns = task.turns()
     wanted = 2 if task.blind else 1
     if (
         turns.filter(state=TaskState.SKIPPED).count() < MOST_SKIPS

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 
 from annotation.labelling.truth import BY_PEOPLE
-from annotation.models import Outcome, Project, Purpose, Sentence, Split, Task, TaskState
+from annotation.models import Kind, Outcome, Project, Purpose, Sentence, Split, Task, TaskState
 from annotation.projects.services import project_lock
 from models.text.spans import Span
 
@@ -24,9 +24,9 @@ def pattern_prefill(hints: Iterable[Span]) -> list[Span]:
     return [hint for hint in hints if hint.confidence >= 0.5]
 
 
-def unopened(project: Project) -> QuerySet[Task]:
+def unopened(project: Project, kind: str = Kind.ENTITY) -> QuerySet[Task]:
     """The tasks that a newer model may replace."""
-    return project.tasks.filter(state=TaskState.QUEUED, turn=0, purpose=Purpose.SAMPLED)
+    return project.tasks.filter(state=TaskState.QUEUED, kind=kind, turn=0, purpose=Purpose.SAMPLED)
 
 
 def requested(project: Project) -> QuerySet[Task]:
@@ -35,9 +35,10 @@ def requested(project: Project) -> QuerySet[Task]:
 
 
 def asked(project: Project) -> QuerySet[Sentence]:
-    """The sentences that people have been shown, have labelled elsewhere, or will get by request."""
-    shown = project.tasks.exclude(state=TaskState.QUEUED, purpose=Purpose.SAMPLED)
-    labelled = project.annotations.filter(current=True, origin__in=BY_PEOPLE, outcome=Outcome.LABELLED).order_by()
+    """The sentences that people have been shown, have labelled elsewhere, or will get by request, for entities."""
+    shown = project.tasks.filter(kind=Kind.ENTITY).exclude(state=TaskState.QUEUED, purpose=Purpose.SAMPLED)
+    answers = project.annotations.filter(kind=Kind.ENTITY, current=True).order_by()
+    labelled = answers.filter(origin__in=BY_PEOPLE, outcome=Outcome.LABELLED)
     return Sentence.objects.filter(pk__in=shown.values("sentence").union(labelled.values("sentence")))
 
 

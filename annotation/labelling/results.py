@@ -9,6 +9,7 @@ from annotation.exchange.formats.texts import overlaps_in, trimmed
 from models.text.spans import Span
 
 CONTROL = "label"
+TOPIC_CONTROL = "topics"
 TARGET = "text"
 
 
@@ -40,6 +41,22 @@ def spans_from_result(text: str, result: Any, labels: Collection[str]) -> list[S
         raise ResultError("The result is not a list of marks.")
     # The editor lets people draw relations between marks. They say nothing against the marks themselves.
     return apart({_span(text, item, labels) for item in result if item.get("type") != "relation"})
+
+
+def result_from_topics(relevant: Collection[str]) -> list[dict[str, Any]]:
+    ticked = {"from_name": TOPIC_CONTROL, "to_name": TARGET, "type": "choices", "value": {"choices": sorted(relevant)}}
+    return [ticked] if relevant else []
+
+
+def topics_from_result(result: Any, offered: Collection[str]) -> set[str]:
+    match result:
+        case []:
+            return set()
+        case [{"type": "choices", "value": {"choices": [*ticked]}}]:
+            if all(isinstance(name, str) and name in offered for name in ticked):
+                return set(ticked)
+            raise ResultError("A topic was ticked that the task did not ask about.")
+    raise ResultError("The task asked about topics, and the result is not a list of them.")
 
 
 def apart(spans: Iterable[Span]) -> list[Span]:

@@ -12,7 +12,7 @@ from models.text.spans import Span
 from models.text.tokens import tokenize
 
 BY_PEOPLE = (Origin.ADJUDICATED, Origin.PERSON, Origin.IMPORTED)
-TRUST = (*BY_PEOPLE, Origin.WEAK, Origin.MODEL)
+TRUST = (*BY_PEOPLE, Origin.CORRECTED, Origin.WEAK, Origin.MODEL)
 
 
 class Opinion(NamedTuple):

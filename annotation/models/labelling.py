@@ -34,6 +34,8 @@ class Origin(models.TextChoices):
     PERSON = "person"
     ADJUDICATED = "adjudicated"
     IMPORTED = "imported"
+    CORRECTED = "corrected"
+    """Follows from a reviewer's correction of a record."""
     WEAK = "weak"
     MODEL = "model"
 

@@ -6,6 +6,7 @@ from operator import itemgetter
 
 from django.db.models import Max
 
+from annotation.labelling.topic_truth import Judgement, label_sets_within, marked_in, settle_topics, topic_names
 from annotation.labelling.truth import BY_PEOPLE, Opinion, settle
 from annotation.models import Annotation, Case, Concern, Kind, Origin, Outcome, Project, Split
 from models.text.spans import Span
@@ -21,7 +22,7 @@ def cases_refresh(project: Project, sentence_ids: Collection[int] | None = None)
     ids = sorted(sentence_ids)
     for chunk in (ids[first : first + CHUNK] for first in range(0, len(ids), CHUNK)):
         Case.objects.filter(sentence__in=chunk).delete()
-        Case.objects.bulk_create(_cases_among(project, chunk))
+        Case.objects.bulk_create([*_cases_among(project, chunk), *_topic_cases_among(project, chunk)])
 
 
 def _cases_among(project: Project, sentence_ids: list[int]) -> list[Case]:
@@ -48,6 +49,23 @@ def _cases_among(project: Project, sentence_ids: list[int]) -> list[Case]:
     return cases
 
 
+def _topic_cases_among(project: Project, sentence_ids: list[int]) -> list[Case]:
+    given = Annotation.objects.filter(sentence__in=sentence_ids, current=True, kind=Kind.TOPIC, origin__in=BY_PEOPLE)
+    rows = list(
+        given.order_by("sentence_id", "pk").values_list("sentence_id", "origin", "outcome", "label_set", "spans")
+    )
+    label_sets, cases = label_sets_within(project, topic_names(project)) if rows else {}, []
+    for sentence_id, group in groupby(rows, key=itemgetter(0)):
+        answers = [(outcome, Judgement(by, label_sets[of], marked_in(spans))) for _, by, outcome, of, spans in group]
+        settled = settle_topics(judgement for outcome, judgement in answers if outcome == Outcome.LABELLED)
+        decided = {topic for topic, (origin, _) in settled.items() if origin == Origin.ADJUDICATED}
+        if any(relevant is None for _, relevant in settled.values()):
+            cases.append(Case(project=project, sentence_id=sentence_id, kind=Kind.TOPIC, concern=Concern.DISPUTE))
+        elif any(outcome == Outcome.SET_ASIDE and judgement.looked_for - decided for outcome, judgement in answers):
+            cases.append(Case(project=project, sentence_id=sentence_id, kind=Kind.TOPIC, concern=Concern.SET_ASIDE))
+    return cases
+
+
 def last_revision(project: Project) -> int:
     return int(project.annotations.aggregate(last=Max("pk", default=0))["last"])
 
@@ -60,7 +78,8 @@ def doubts_replace(project: Project, suggestions: dict[int, list[Span]], *, as_o
     """
     project.cases.filter(concern=Concern.DOUBT).delete()
     free = project.sentences.filter(pk__in=suggestions, split=Split.TRAINING).exclude(cases__kind=Kind.ENTITY)
-    untouched = set(free.exclude(annotations__pk__gt=as_of).values_list("pk", flat=True))
+    since = project.annotations.filter(kind=Kind.ENTITY, pk__gt=as_of)
+    untouched = set(free.exclude(pk__in=since.values("sentence")).values_list("pk", flat=True))
     doubts = [
         Case(project=project, sentence_id=pk, concern=Concern.DOUBT, rank=rank, suggestion=[s[:3] for s in spans])
         for rank, (pk, spans) in enumerate(suggestions.items(), 1)

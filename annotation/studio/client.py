@@ -16,7 +16,7 @@ from django.utils import timezone
 
 from annotation.errors import RefusedError
 from annotation.models import OwnStudio
-from annotation.studio.embedded import studio_password, studio_port, studio_token
+from annotation.studio.embedded import studio_password, studio_token, studio_url
 from annotation.studio.guest import ACCOUNT
 
 if TYPE_CHECKING:
@@ -100,8 +100,8 @@ def studio(own: OwnStudio | None = None) -> Iterator[Studio]:
     """A team's own Label Studio, or else the embedded one."""
     if own:
         connection = _connect(own.url, own.token, own=True)
-    elif port := studio_port():
-        connection = _connect(f"http://127.0.0.1:{port}", studio_token(), own=False)
+    elif url := studio_url():
+        connection = _connect(url, studio_token(), own=False)
     else:
         raise StudioDownError("Label Studio is not running. Start it with `lexiscan serve`.")
     from label_studio_sdk.core.api_error import ApiError

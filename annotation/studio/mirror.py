@@ -26,9 +26,14 @@ def tasks_mirrored(studio: Studio, project: Project) -> QuerySet[Task]:
     return project.tasks.exclude(studio_score=None) if studio.own else project.tasks.exclude(assignee=None)
 
 
+def copy_owner(studio: Studio, task: Task) -> object:
+    """Equal for tasks that share a copy."""
+    return task.question_key if studio.own else task.pk
+
+
 def project_mirror(studio: Studio, project: Project) -> Json:
     """Return Label Studio's copy of the project, with today's labels."""
-    wanted: Json = {"label_config": label_config(project, styled=studio.own)}
+    wanted: Json = {"label_config": label_config(project)}
     if studio.own:
         wanted |= {"sampling": "Uncertainty sampling", "expert_instruction": guidelines_html(project)}
     copy = project_copy(studio, project)
@@ -135,12 +140,12 @@ def copy_current(studio: Studio, task: Task) -> Json | None:
 def copy_forget(studio: Studio, task: Task, *, delete: bool) -> None:
     if task.studio_id:
         copies_delete(studio, task.project, [task.studio_id] if delete else [])
-        Task.objects.filter(sentence=task.sentence_id, studio_id=task.studio_id).update(studio_id=None)
+        task.turns().filter(studio_id=task.studio_id).update(studio_id=None)
 
 
 def _holds(task: Task, copy: Json) -> bool:
-    """In a team's own Label Studio the tasks of one sentence share a copy, which has the key of one of them."""
-    sharing = Task.objects.filter(sentence=task.sentence_id, assignee=None).values_list("key", flat=True)
+    """In a team's own Label Studio the tasks of one question share a copy, which has the key of one of them."""
+    sharing = task.turns().filter(assignee=None).values_list("key", flat=True)
     return copy["data"].get("key") in map(str, [task.key] if task.assignee_id else sharing)
 
 

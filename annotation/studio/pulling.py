@@ -11,7 +11,7 @@ from annotation.models import Project, Task, TaskState
 from annotation.projects.services import project_lock
 from annotation.studio.client import Studio, StudioDownError
 from annotation.studio.copies import Json, change_in, copies_delete, is_behind
-from annotation.studio.mirror import copy_current, copy_forget, is_news, tasks_mirrored
+from annotation.studio.mirror import copy_current, copy_forget, copy_owner, is_news, tasks_mirrored
 from annotation.studio.own.handover import overlaps_set
 from annotation.studio.own.people import accounts_in, changes_in
 
@@ -37,8 +37,8 @@ def page_pull(studio: Studio, project: Project, page: list[Json], *, after_loss:
         missing = {change.task_id for change in changes if after_loss and change.answer is None}
         revisions = answers_store(project, [change for change in changes if change.task_id not in missing])
         linked = list(mirrored.filter(sentence__in=[task.sentence_id for task, _ in known], studio_id__in=keys))
-    in_use = {(task.studio_id, task.sentence_id if studio.own else task.pk) for task in linked}
-    standing = [one for one in known if (one[1]["id"], one[0].sentence_id if studio.own else one[0].pk) in in_use]
+    in_use = {(task.studio_id, copy_owner(studio, task)) for task in linked}
+    standing = [(task, copy) for task, copy in known if (copy["id"], copy_owner(studio, task)) in in_use]
     copies = {copy["id"]: copy for _, copy in standing}
     if studio.own:
         overlaps_set(studio, standing)

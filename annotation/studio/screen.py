@@ -4,32 +4,65 @@ from typing import Any
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from django.template.loader import render_to_string
+from django.utils.html import format_html
 
-from annotation.labelling.results import CONTROL, TARGET
-from annotation.models import Project, Sentence, Task
+from annotation.labelling.results import CONTROL, TARGET, TOPIC_CONTROL
+from annotation.models import Kind, Label, Project, Sentence, Task
 
 COLOURS = ("#2563eb", "#16a34a", "#dc2626", "#9333ea", "#d97706", "#0891b2", "#db2777", "#65a30d", "#7c2d12")
 CONTEXT_SENTENCES = 2
 CONTEXT_CHARACTERS = 400
 CONTEXT_STYLE = "opacity:0.6;margin:14px 0;padding-left:18px"
 SENTENCE_STYLE = "border-left:4px solid #2563eb;padding:8px 14px"
+TOPIC_KEYS = "1234567890qwetasdfgzxcvbyiopjklnm"
+ONE_KIND_A_TASK = ".lexiscan-task:has(.lsf-choice) .lsf-labels, .lexiscan-topics:not(:has(.lsf-choice)) {display: none}"
 
 
-def label_config(project: Project, *, styled: bool = False) -> str:
-    """The gateway's page has a style sheet. For any other, the layout is `styled` in place."""
-    view = Element("View", style="max-width:900px")
+def _labels(view: Element, project: Project) -> None:
     labels = SubElement(view, "Labels", name=CONTROL, toName=TARGET)
     for position, label in enumerate(project.entity_labels()):
         colour = COLOURS[position % len(COLOURS)]
         SubElement(labels, "Label", value=label.title, alias=label.name, background=colour)
+
+
+def _passage(view: Element) -> None:
     SubElement(SubElement(view, "View", className="lexiscan-context"), "Text", name="before", value="$before")
     SubElement(
         SubElement(view, "View", className="lexiscan-sentence"), "Text", name=TARGET, value="$text", granularity="word"
     )
     SubElement(SubElement(view, "View", className="lexiscan-context"), "Text", name="after", value="$after")
     SubElement(SubElement(view, "View", className="lexiscan-contract"), "Text", name="contract", value="$contract")
-    for part in view.findall("View") if styled else ():
+
+
+def _topics(view: Element) -> None:
+    """Each task brings its own, so no topic's name is ever part of the layout."""
+    question = SubElement(view, "View", className="lexiscan-topics")
+    SubElement(question, "Header", value="Tick what the sentence is about, if anything")
+    SubElement(question, "Choices", name=TOPIC_CONTROL, toName=TARGET, value="$topics", choice="multiple")
+
+
+def stream_config(project: Project, kind: str) -> str:
+    """For the gateway, whose page has a style sheet and shows tasks of one kind."""
+    if kind == Kind.TOPIC:
+        view = Element("View", className="lexiscan-topic-task")
+        _passage(SubElement(view, "View", className="lexiscan-passage"))
+        _topics(view)
+    else:
+        view = Element("View", style="max-width:900px")
+        _labels(view, project)
+        _passage(view)
+    return tostring(view, encoding="unicode")
+
+
+def label_config(project: Project) -> str:
+    """For Label Studio's own project, which holds tasks of both kinds."""
+    view = Element("View", className="lexiscan-task", style="max-width:900px")
+    SubElement(view, "Style").text = ONE_KIND_A_TASK
+    _labels(view, project)
+    _passage(view)
+    for part in view.findall("View"):
         part.set("style", SENTENCE_STYLE if part.get("className") == "lexiscan-sentence" else CONTEXT_STYLE)
+    _topics(view)
     return tostring(view, encoding="unicode")
 
 
@@ -37,9 +70,27 @@ def guidelines_html(project: Project) -> str:
     return render_to_string("annotation/guidelines.html", {"project": project}).strip()
 
 
+def _choices(task: Task) -> list[dict[str, str]]:
+    """In the project's order, which says nothing of what a model expects."""
+    if task.kind != Kind.TOPIC or task.label_set is None:
+        return []
+    topics = Label.objects.filter(project=task.project_id, kind=Kind.TOPIC, name__in=task.label_set.names)
+    # The editor would take a dollar sign in `value` for a field's name. It stores the alias.
+    return [
+        {
+            "value": f"topic-{topic.pk}",
+            "alias": topic.name,
+            "html": format_html("<b>{}</b> <span>{}</span>", topic.name, topic.definition),
+            "hotkey": TOPIC_KEYS[position : position + 1],
+        }
+        for position, topic in enumerate(topics)
+    ]
+
+
 def task_data(task: Task) -> dict[str, Any]:
     """Every key reaches the browser, so none tells whether a colleague has the same sentence."""
-    return {"key": str(task.key), "text": task.sentence.content, **sentence_context(task.sentence)}
+    shown = {"text": task.sentence.content, **sentence_context(task.sentence), "topics": _choices(task)}
+    return {"key": str(task.key), **shown}
 
 
 def sentence_context(sentence: Sentence) -> dict[str, str]:

@@ -7,6 +7,7 @@ it is the only way in and out.
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import partial
 from itertools import groupby
 
 from django.db import transaction
@@ -18,8 +19,8 @@ from annotation.jobs.services import job_enqueue
 from annotation.models import Job, OwnStudio, Project, Task
 from annotation.studio.client import Studio, studio
 from annotation.studio.copies import PAGE_SIZE, copies_list
-from annotation.studio.embedded import studio_port
-from annotation.studio.mirror import project_mirror, tasks_mirrored, tasks_push
+from annotation.studio.embedded import studio_url
+from annotation.studio.mirror import copy_owner, project_mirror, tasks_mirrored, tasks_push
 from annotation.studio.own.handover import overtaken_tend, tasks_hand_over
 from annotation.studio.own.people import accounts_in
 from annotation.studio.own.webhooks import webhook_set
@@ -55,7 +56,7 @@ def sync_request(project: Project, *, send: bool = True) -> Job:
 def sync_poll() -> None:
     now = timezone.now()
     due = Q(own_studio__isnull=False)
-    if studio_port() is not None:
+    if studio_url() is not None:
         active = Exists(Task.objects.filter(project=OuterRef("pk"), opened_at__gt=now - ACTIVE_FOR))
         due |= Q(studio_id__isnull=False) & (active | ~Q(studio_checked_at__gt=now - CHECK_ALL_EVERY))
     lately = Job.objects.filter(project=OuterRef("pk"), kind="sync", created_at__gt=now - SYNC_EVERY)
@@ -141,7 +142,7 @@ def _push_missing(run: Run, connection: Studio, project: Project, accounts: dict
     for first in range(0, len(sentences), PAGE_SIZE):
         run.report(first / len(sentences), "Sending tasks")
         chunk = missing.filter(sentence__in=sentences[first : first + PAGE_SIZE]).select_related("sentence")
-        by_copy = groupby(chunk.order_by("sentence_id", "turn"), lambda t: t.sentence_id if connection.own else t.pk)
+        by_copy = groupby(chunk.order_by("sentence_id", "question", "turn"), partial(copy_owner, connection))
         if groups := [list(group) for _, group in by_copy]:
             pushed += tasks_push(connection, project, groups, accounts)
     return pushed

@@ -14,7 +14,8 @@ from annotation.web.base import project_button
 @project_button()
 def connect(request: HttpRequest, project: Project) -> str:
     require_site_admin(user_of(request))
-    studio_connect(project, **{name: request.POST.get(name, "") for name in ("url", "token", "site_url")}, send=True)
+    given = {name: request.POST.get(name, "") for name in ("url", "token", "site_url")}
+    studio_connect(project, **given, teaches_topics="teaches_topics" in request.POST, send=True)
     return "Connected. The first sentences are on their way."
 
 

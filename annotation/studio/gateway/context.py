@@ -9,8 +9,8 @@ from annotation.models import TaskState
 from annotation.projects.access import user_of
 from annotation.studio.client import studio
 from annotation.studio.copies import Json
-from annotation.studio.gateway.guard import own_project
-from annotation.studio.screen import label_config
+from annotation.studio.gateway.guard import own_stream
+from annotation.studio.screen import stream_config
 
 HISTORY = 200
 
@@ -32,10 +32,10 @@ def version(request: HttpRequest) -> Json:
 
 
 def project_details(request: HttpRequest, project_id: int | None = None) -> Json:
-    project = own_project(request, project_id)
-    config = label_config(project)
+    stream = own_stream(request, project_id)
+    config = stream_config(*stream)
     return {
-        "id": project.pk,
+        "id": stream.number,
         "title": "LexiScan",
         "label_config": config,
         "label_config_line": config,
@@ -53,13 +53,14 @@ def project_details(request: HttpRequest, project_id: int | None = None) -> Json
 
 def views(request: HttpRequest) -> list[Json]:
     data = {"title": "Tasks", "type": "list", "target": "tasks"}
-    return [{"id": 1, "project": own_project(request).pk, "data": data}]
+    return [{"id": 1, "project": own_stream(request).number, "data": data}]
 
 
 def history(request: HttpRequest, project_id: int) -> list[Json]:
     """The trail for the back button."""
-    answered = own_project(request, project_id).annotations.filter(
-        author=user_of(request), current=True, task__state__in=[TaskState.DONE, TaskState.SKIPPED]
+    project, kind = own_stream(request, project_id)
+    answered = project.annotations.filter(
+        author=user_of(request), kind=kind, current=True, task__state__in=[TaskState.DONE, TaskState.SKIPPED]
     )
     recent = answered.order_by("-task__opened_at").values_list("task_id", "studio_id")[:HISTORY]
     return [{"taskId": task_id, "annotationId": annotation_id} for task_id, annotation_id in reversed(recent)]

@@ -7,7 +7,7 @@ up in our own records, and its request is built anew.
 import json
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import BadRequest, PermissionDenied
@@ -16,11 +16,30 @@ from django.shortcuts import get_object_or_404
 from django.views.decorators.csrf import csrf_exempt
 
 from annotation.errors import RefusedError
-from annotation.models import Project, Role, Task
+from annotation.models import Kind, Project, Role, Task
 from annotation.projects.access import project_for, projects_of, user_of
 from annotation.studio.client import StudioDownError
 
 Route = Callable[..., Any]
+
+TOPIC_STREAMS = 1_000_000_000
+"""The editor names nothing but its project when it calls, so to it a project's topics are a project of their own."""
+
+
+class Stream(NamedTuple):
+    """A project's tasks of one kind."""
+
+    project: Project
+    kind: str
+
+    @property
+    def number(self) -> int:
+        return self.project.pk + (TOPIC_STREAMS if self.kind == Kind.TOPIC else 0)
+
+
+def stream_numbered(request: HttpRequest, number: int) -> Stream:
+    kind, pk = (Kind.TOPIC, number - TOPIC_STREAMS) if number > TOPIC_STREAMS else (Kind.ENTITY, number)
+    return Stream(project_for(user_of(request), Role.ANNOTATOR, pk=pk), kind)
 
 
 def refusal(status: int, message: str) -> JsonResponse:
@@ -72,15 +91,15 @@ def number_in_query(request: HttpRequest, name: str) -> int:
         raise BadRequest(f"The request names no {name}.") from error
 
 
-def own_project(request: HttpRequest, project_id: int | None = None) -> Project:
-    project = project_for(user_of(request), Role.ANNOTATOR, pk=project_id or number_in_query(request, "project"))
-    return _labelled_here(project)
+def own_stream(request: HttpRequest, number: int | None = None) -> Stream:
+    stream = stream_numbered(request, number or number_in_query(request, "project"))
+    _labelled_here(stream.project)
+    return stream
 
 
-def _labelled_here(project: Project) -> Project:
+def _labelled_here(project: Project) -> None:
     if hasattr(project, "own_studio"):
         raise RefusedError("This project is now labelled in your team's own Label Studio. Reload the page.")
-    return project
 
 
 def own_task(request: HttpRequest, **lookup: Any) -> Task:

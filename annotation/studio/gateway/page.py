@@ -5,10 +5,11 @@ from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_safe
 
-from annotation.models import Role
+from annotation.models import Kind, Role
 from annotation.projects.access import project_for, user_of
 from annotation.studio.client import StudioDownError, studio
 from annotation.studio.embedded import STAND_IN_URL
+from annotation.studio.gateway.guard import Stream, stream_numbered
 from annotation.studio.mirror import project_mirror
 
 # The editor needs inline scripts and styles. What matters is that it can reach no other host.
@@ -22,7 +23,7 @@ def labels_on_screen(request: HttpRequest, project_id: int) -> list[str] | None:
 
 @require_safe
 def labelling_page(request: HttpRequest, project_id: int) -> HttpResponse:
-    project = project_for(user_of(request), Role.ANNOTATOR, pk=project_id)
+    project, kind = stream_numbered(request, project_id)
     if hasattr(project, "own_studio"):
         return render(request, "annotation/label_elsewhere.html", {"project": project})
     if request.GET.get("labeling") != "1":
@@ -32,10 +33,17 @@ def labelling_page(request: HttpRequest, project_id: int) -> HttpResponse:
             page = connection.page(f"/projects/{project_mirror(connection, project)['id']}/data/").text
     except StudioDownError as error:
         return render(request, "message.html", {"title": "Labelling is not available", "text": error}, status=503)
-    request.session[f"labels-{project.pk}"] = project.label_names()
-    bar = render_to_string("annotation/studio_bar.html", {"project": project}, request)
+    if kind == Kind.ENTITY:
+        request.session[f"labels-{project.pk}"] = project.label_names()
+    bar = render_to_string("annotation/studio_bar.html", {"project": project, "kind": kind}, request)
     page = page.replace(STAND_IN_URL, request.build_absolute_uri("/studio")).replace("<body>", f"<body>{bar}", 1)
     return HttpResponse(page, headers={"Content-Security-Policy": POLICY})
+
+
+@require_safe
+def topics_page(request: HttpRequest, project_id: int) -> HttpResponse:
+    project = project_for(user_of(request), Role.ANNOTATOR, pk=project_id)
+    return redirect("label", Stream(project, Kind.TOPIC).number)
 
 
 @require_safe

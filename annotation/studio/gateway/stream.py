@@ -13,7 +13,7 @@ from annotation.projects.access import user_of
 from annotation.studio.client import Studio, studio
 from annotation.studio.copies import Json, change_from
 from annotation.studio.gateway.context import whoami
-from annotation.studio.gateway.guard import body_of, number_in_query, own_project, own_task, refusal
+from annotation.studio.gateway.guard import Stream, body_of, number_in_query, own_stream, own_task, refusal
 from annotation.studio.gateway.page import labels_on_screen
 from annotation.studio.mirror import predictions_of, task_mirror
 
@@ -36,7 +36,7 @@ def _shown(request: HttpRequest, task: Task, copy: Json) -> Json:
     kept = [task.draft] if task.draft and not copy["annotations"] else []
     return {
         "id": task.pk,
-        "project": task.project_id,
+        "project": Stream(task.project, task.kind).number,
         "data": copy["data"],
         "predictions": [prediction | {"id": task.pk} for prediction in predictions_of(task)],
         "annotations": [_as_own(request, task, annotation) for annotation in copy["annotations"]],
@@ -47,9 +47,9 @@ def _shown(request: HttpRequest, task: Task, copy: Json) -> Json:
 def next_task(request: HttpRequest) -> Json | HttpResponse:
     if request.GET.get("id") != "next_task":
         raise PermissionDenied
-    project = own_project(request)
+    project, kind = own_stream(request)
     with studio() as connection:
-        while task := task_next(project, user_of(request), labels=labels_on_screen(request, project.pk)):
+        while task := task_next(project, user_of(request), kind=kind, labels=labels_on_screen(request, project.pk)):
             copy = task_mirror(connection, task)
             # Label Studio may hold an answer that a crash kept from us. It is stored now, so move on.
             if Task.objects.filter(pk=task.pk, state=TaskState.OPEN).exists():

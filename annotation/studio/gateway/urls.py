@@ -45,6 +45,7 @@ def either_ending(route: str, view: Callable[..., HttpResponse]) -> list[URLPatt
 
 under_studio = [
     path("projects/<int:project_id>/data", page.labelling_page, name="label"),
+    path("projects/<int:project_id>/topics", page.topics_page, name="label-topics"),
     path("", RedirectView.as_view(pattern_name="projects")),
     re_path(r"^(?P<path>(?:react-app|static/(?:fonts|images|js))/[\w./@-]+)$", page.editor_file),
     *(pattern for route, methods in CALLS.items() for pattern in either_ending(f"api/{route}", editor_call(**methods))),

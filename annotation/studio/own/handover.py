@@ -8,12 +8,11 @@ from collections.abc import Sequence
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.utils import timezone
 
-from annotation.labelling.assignment import first_turn, is_due
+from annotation.labelling.assignment import first_turn, is_due, recall_turn, task_open
 from annotation.labelling.queue import unopened
-from annotation.models import OwnStudio, Project, Purpose, Task, TaskState
-from annotation.projects.services import label_set_of, project_lock
+from annotation.models import Kind, OwnStudio, Project, Purpose, Task, TaskState
+from annotation.projects.services import project_lock
 from annotation.studio.client import Studio
 from annotation.studio.copies import Json, copies_delete
 
@@ -21,6 +20,8 @@ MOST_FRESH = 50
 MOST_OVERTAKEN = 100
 """Older choices stay behind the fresh ones as a reserve, up to this many."""
 FRONT = 1e-6
+RUN = 10
+"""Tasks of one kind come this many in a row."""
 
 
 def waiting(project: Project) -> QuerySet[Task]:
@@ -29,6 +30,13 @@ def waiting(project: Project) -> QuerySet[Task]:
 
 def _band_end(own: OwnStudio) -> float:
     return 1 / (own.generation + 1)
+
+
+def _next_task(project: Project, own: OwnStudio) -> Task | None:
+    if not own.teaches_topics:
+        return recall_turn(project) or first_turn(project)
+    first, second = (Kind.TOPIC, Kind.ENTITY) if own.sent // RUN % 2 else (Kind.ENTITY, Kind.TOPIC)
+    return recall_turn(project) or first_turn(project, first) or first_turn(project, second)
 
 
 @transaction.atomic
@@ -41,18 +49,16 @@ def tasks_hand_over(project: Project, *, people: int) -> None:
     best = unopened(project).order_by("rank").first()
     if best and best.chosen_by != own.chooser:
         own.chooser, own.generation, own.sent = best.chosen_by, own.generation + 1, 0
-    labels = label_set_of(project, project.label_names())
+    labels = project.label_names()
     fresh = waiting(project).filter(studio_score__lt=_band_end(own)).count()
     for _ in range(min(MOST_FRESH, project.batch_size) - fresh):
-        task = first_turn(project)
+        task = _next_task(project, own)
         if task is None:
             break
         own.sent += 1
         task.blind = task.blind or (people > 1 and is_due(project, "double_credit", project.double_percent))
-        task.prefill = [] if task.blind else [span for span in task.prefill if span[2] in labels.names]
-        task.state, task.opened_at, task.label_set = TaskState.OPEN, timezone.now(), labels
         task.studio_score = 1 / (own.generation + 2 - own.sent / (own.sent + 1000))
-        task.save()
+        task_open(task, labels)
     own.save(update_fields=["chooser", "generation", "sent"])
 
 
@@ -68,7 +74,8 @@ def overlaps_set(studio: Studio, copies: Sequence[tuple[Task, Json]]) -> None:
 def overtaken_tend(studio: Studio, project: Project, own: OwnStudio) -> None:
     """What a newer model has no say over moves to the front. Of the rest, the far end of the reserve goes."""
     overtaken = Q(studio_score__gte=_band_end(own), studio_id__isnull=False)
-    second = Task.objects.filter(sentence=OuterRef("sentence"), turn__gt=OuterRef("turn"), state=TaskState.DONE)
+    turns = Task.objects.filter(sentence=OuterRef("sentence"), question=OuterRef("question"))
+    second = turns.filter(turn__gt=OuterRef("turn"), state=TaskState.DONE)
     half_done = project.tasks.filter(~Exists(second), overtaken, blind=True, turn=0)
     unanswered = waiting(project).filter(overtaken)
     for task in half_done | unanswered.exclude(purpose=Purpose.SAMPLED):

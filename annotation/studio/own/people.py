@@ -23,24 +23,20 @@ def accounts_in(studio: Studio) -> dict[str, int]:
 def changes_in(copies: Sequence[tuple[Task, Json]], accounts: dict[str, int]) -> list[Change]:
     """Each copy comes with the task whose key it has. Call with the project's lock."""
     names = {number: name for name, number in accounts.items()}
-    turns: dict[int, list[Task]] = defaultdict(list)
+    turns: dict[tuple[int, int], list[Task]] = defaultdict(list)
     for turn in Task.objects.filter(sentence__in=[task.sentence_id for task, _ in copies]).order_by("turn"):
-        turns[turn.sentence_id].append(turn)
+        turns[turn.question_key].append(turn)
     changed, found = {}, []
     for keyed, copy in copies:
-        family = turns[keyed.sentence_id]
-        shared = [task for task in family if task.studio_score is not None and task.kind == keyed.kind]
+        family = turns[keyed.question_key]
+        shared = [task for task in family if task.studio_score is not None]
         answered: dict[int, Json] = {}
         for annotation in sorted(copy["annotations"], key=lambda annotation: annotation["id"]):
             name = _author(annotation, names)
             task = _task_of(annotation, name, shared)
             if task is None:
                 task = turn_after(keyed, max(one.turn for one in family), reason=keyed.reason)
-                task.state, task.studio_score, task.label_set_id = (
-                    TaskState.OPEN,
-                    keyed.studio_score,
-                    keyed.label_set_id,
-                )
+                task.state, task.studio_score = TaskState.OPEN, keyed.studio_score
                 family.append(task)
                 shared.append(task)
             if not task.studio_user:

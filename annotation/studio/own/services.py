@@ -1,15 +1,15 @@
 """Moving a project's labelling to a team's own Label Studio, and back."""
 
 import re
-import uuid
 from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import QuerySet
 
+from annotation.activity.log import Action, activity_record
 from annotation.errors import RefusedError
-from annotation.models import Job, OwnStudio, Project, Task, TaskState
+from annotation.labelling.assignment import tasks_take_back
+from annotation.models import Job, OwnStudio, Project
 from annotation.projects.services import project_lock
 from annotation.studio.client import StudioDownError, studio
 from annotation.studio.copies import copies_delete
@@ -31,16 +31,9 @@ def _address(given: str) -> str:
     return f"{parts.scheme}://{parts.netloc}" + re.sub(r"/(?:projects|user)(?:/.*)?$", "", parts.path).rstrip("/")
 
 
-def _tasks_take_back(tasks: QuerySet[Task]) -> None:
-    """Unanswered tasks return to the queue. With a new key, the copies left behind are nobody's."""
-    unanswered = list(tasks.filter(state=TaskState.OPEN, annotations=None))
-    for task in unanswered:
-        task.key, task.state, task.assignee, task.draft = uuid.uuid4(), TaskState.QUEUED, None, None
-        task.studio_id = task.studio_score = task.studio_seen_at = task.opened_at = task.postponed_at = None
-        task.save()
-
-
-def studio_connect(project: Project, *, url: str, token: str, site_url: str = "", send: bool = True) -> Job:
+def studio_connect(
+    project: Project, *, url: str, token: str, site_url: str = "", teaches_topics: bool = False, send: bool = True
+) -> Job:
     """Only a site admin may call this, since contracts' sentences go to the address. Returns the first sync.
 
     The token is asked for each time, so that a stored one is never sent to another address.
@@ -55,10 +48,11 @@ def studio_connect(project: Project, *, url: str, token: str, site_url: str = ""
     with transaction.atomic():
         earlier = own_studio_of(project_lock(project))
         if earlier is None:
-            _tasks_take_back(project.tasks.exclude(assignee=None))
+            tasks_take_back(project.tasks.exclude(assignee=None))
         if earlier is None or earlier.url != details["url"]:
             project_unlink(project)
-        OwnStudio.objects.update_or_create(project=project, defaults=details)
+        OwnStudio.objects.update_or_create(project=project, defaults={**details, "teaches_topics": teaches_topics})
+        activity_record(project, Action.SETTINGS, f"Moved labelling to the Label Studio at {details['url']}.")
         return sync_request(project, send=send)
 
 
@@ -80,6 +74,7 @@ def studio_disconnect(project: Project, *, force: bool = False) -> None:
             raise RefusedError(f"{error} Answers may be waiting there. To leave them, force the change.") from error
     with transaction.atomic():
         project_lock(project)
-        _tasks_take_back(waiting(project))
+        tasks_take_back(waiting(project))
         project_unlink(project)
         own.delete()
+        activity_record(project, Action.SETTINGS, "Moved labelling back to the built-in Label Studio.")
