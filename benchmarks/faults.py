@@ -7,6 +7,7 @@ acknowledged must be in the history exactly once. `scaled` runs the services of 
 """
 
 import argparse
+import shutil
 import sys
 import tempfile
 import time
@@ -21,6 +22,13 @@ PARTS = ("worker", "site", "broker", "label-studio", "database", "disk", "storag
 DISK_MEGABYTES = 1000
 
 
+def logs_keep(source: Path, target: Path) -> None:
+    target.mkdir(parents=True, exist_ok=True)
+    for pattern in ("*.log", "*/*.log", "home/logs/*.log"):
+        for log in source.glob(pattern):
+            shutil.copy(log, target)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("setup", choices=["embedded", "scaled"])
@@ -28,6 +36,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=1)
     parser.add_argument("--part", action="append", choices=PARTS, help="only this one; repeat it for more")
     parser.add_argument("--during", action="append", choices=QUEUES, help="likewise")
+    parser.add_argument("--logs", type=Path, metavar="FOLDER", help="keep the logs there")
     options = parser.parse_args()
     parts = options.part or [part for part in PARTS if part != "storage" or options.setup == "scaled"]
     with ExitStack() as held:
@@ -37,6 +46,8 @@ def main() -> None:
         tempfile.tempdir = str(folder)
         rig = Embedded(folder, disk) if options.setup == "embedded" else Scaled(disk)
         held.callback(lambda: rig.server.stop())
+        if options.logs:
+            held.callback(logs_keep, folder, options.logs)
         rig.server.start()
         run, began = FaultRun(rig, folder), time.monotonic()
         with run.people_labelling():

@@ -93,14 +93,16 @@ class Embedded(Rig):
         wait_for(lambda: self.server.kill(words[part]), f"the {part} to be running")
 
 
+class PoisonedStack(Stack):
+    def environment_of(self, name):
+        return super().environment_of(name) | (with_poison(os.environ) if name.startswith(("worker", "site")) else {})
+
+
 class Scaled(Rig):
     DOWN_SECONDS = 8
 
     def __init__(self, disk=None):
-        self.server, self.disk = Stack(), disk
-        for name, service in self.server.services.items():
-            if name.startswith(("worker", "site")):
-                service["environment"] |= with_poison(os.environ)
+        self.server, self.disk = PoisonedStack(), disk
 
     def kill(self, part, queue):
         name = f"worker-{queue}" if part == "worker" else part
