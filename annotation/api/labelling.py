@@ -16,13 +16,16 @@ from annotation.models import AgreementPoint, Annotation, Origin, Task
 from annotation.studio.sync import sync_request
 
 
+@extend_schema(parameters=[serializers.KindSerializer])
 class Queue(ProjectEndpoint, ListAPIView[Any]):
     """The tasks that will be handed out next."""
 
     serializer_class = serializers.TaskSerializer
 
     def get_queryset(self) -> QuerySet[Task]:
-        return unopened(self.project).select_related("sentence").order_by("rank")
+        return (
+            unopened(self.project, **self.asked(serializers.KindSerializer)).select_related("sentence").order_by("rank")
+        )
 
 
 class Annotations(ProjectEndpoint, ListAPIView[Any]):

@@ -2,7 +2,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from annotation.models import AgreementPoint, Annotation, Document, Job, Label, Member, Project, Role, Task
+from annotation.models import AgreementPoint, Annotation, Document, Job, Kind, Label, Member, Project, Role, Task
 from annotation.projects.services import MAX_LABELS, SETTINGS
 
 
@@ -105,6 +105,10 @@ class JobSerializer(serializers.ModelSerializer[Job]):
             "created_at",
             "finished_at",
         ]
+
+
+class KindSerializer(serializers.Serializer[Any]):
+    kind = serializers.ChoiceField(Kind.choices, default=Kind.ENTITY)
 
 
 class TaskSerializer(serializers.ModelSerializer[Task]):

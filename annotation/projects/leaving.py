@@ -3,9 +3,9 @@
 from django.contrib.auth.models import User
 from django.dispatch import Signal
 
+from annotation.labelling.assignment import tasks_release
 from annotation.models import Project
 from annotation.projects.services import project_lock
-from annotation.studio.own.services import _tasks_take_back
 
 role_lowered = Signal()
 """Sent with `project`, `user` and `role`, for the apps that this one may not import."""
@@ -14,5 +14,5 @@ role_lowered = Signal()
 def work_release(project: Project, user: User, *, role: str | None) -> None:
     """Call inside a transaction. `role` is the one that is left, if any."""
     if role is None:
-        _tasks_take_back(project_lock(project).tasks.filter(assignee=user))
+        tasks_release(project_lock(project), user)
     role_lowered.send(Project, project=project, user=user, role=role)
