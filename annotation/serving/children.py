@@ -27,7 +27,16 @@ def _environment(**more: str) -> dict[str, str]:
 def site_child(listener: socket.socket, host_names: Sequence[str] = (), *, grace_seconds: int = 2) -> Child:
     command = [
         *(*PYTHON, "gunicorn", "--bind", f"fd://{listener.fileno()}", "--threads", str(SITE_THREADS)),
-        *("--timeout", "300", "--graceful-timeout", str(grace_seconds), "--no-control-socket", "lexiscan.site.wsgi"),
+        *(
+            "--timeout",
+            "300",
+            "--keep-alive",
+            "75",
+            "--graceful-timeout",
+            str(grace_seconds),
+            "--no-control-socket",
+            "lexiscan.site.wsgi",
+        ),
     ]
     allowed = ",".join([*settings.ALLOWED_HOSTS, *host_names])
     return Child("site", command, _environment(LEXISCAN_ALLOWED_HOSTS=allowed), listener)

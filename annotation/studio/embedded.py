@@ -140,6 +140,7 @@ def studio_child(listener: socket.socket) -> Child:
         str(environment_folder() / "bin" / "python"),
         *("-m", "gunicorn", "--bind", f"fd://{listener.fileno()}", "--threads", "4", "--timeout", "300"),
         *("--graceful-timeout", "2", "--no-control-socket", "--pythonpath", str(launcher)),
-        "lexiscan_guest:application()",
+        # Longer than clients keep an idle connection, so that none is closed just as it is used again.
+        *("--keep-alive", "75", "lexiscan_guest:application()"),
     ]
     return Child("label-studio", command, _variables(data_folder()) | own, listener)

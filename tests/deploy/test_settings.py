@@ -1,8 +1,11 @@
 """A setting that is wrong or missing is named, and no part starts half connected."""
 
+import re
+
 import pytest
 
 from tests.support.server import Server, free_port
+from tests.support.tools import REPOSITORY
 
 SECRET = "s" * 32
 S3 = {"S3_URL": "http://127.0.0.1:{port}", "S3_BUCKET": "b", "S3_ACCESS_KEY": "a", "S3_SECRET_KEY": SECRET}
@@ -29,3 +32,15 @@ def test_the_mistake_is_named_and_no_secret_is_shown(tmp_path, command, settings
     assert words in done.stderr
     assert SECRET not in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_every_setting_is_documented():
+    def named_in(paths):
+        return {name for path in paths for name in re.findall(r"LEXISCAN_[A-Z0-9_]*[A-Z]\b", path.read_text())}
+
+    packages = ("annotation", "lexiscan", "models", "training")
+    code = [path for package in packages for path in (REPOSITORY / package).rglob("*.py")]
+    between_our_processes = {
+        f"LEXISCAN_{name}" for name in ("GPU_WORKER", "STUDIO_EMPTY", "STUDIO_PASSWORD", "STUDIO_TOKEN")
+    }
+    assert named_in(code) - named_in(REPOSITORY.glob("docs/*.md")) == between_our_processes
