@@ -51,6 +51,12 @@ def free_ports(count):
     return list(found)
 
 
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
 class Stack(Server):
     """Has the calls of `Server`. A name such as `worker-read.2` is one more container of that service."""
 
@@ -151,7 +157,7 @@ class Stack(Server):
                 child.kill()
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
-        psutil.wait_procs(family, timeout=5)
+        wait_for(lambda: not any(map(is_alive, family)), f"the processes of {name} to end")
 
     def restart(self, name, number=signal.SIGKILL):
         self.down(name, number)

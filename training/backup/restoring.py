@@ -63,7 +63,7 @@ def _refuse_unless_it_fits(archive: ZipFile, manifest: Manifest) -> None:
             f"The backup was made by a newer LexiScan ({manifest.release}, with {unknown[-1]}). "
             "Install that release or a later one."
         )
-    if env.str("LEXISCAN_SECRET_KEY", "") not in ("", archive.read(SECRETS + SITE_KEY).decode()):
+    if env.str("LEXISCAN_SECRET_KEY", "").strip() not in ("", archive.read(SECRETS + SITE_KEY).decode()):
         raise RefusedError(
             "LEXISCAN_SECRET_KEY is not the key of this backup, which its logins and stored secrets need. "
             f"Set it to what `unzip -p FILE {SECRETS}{SITE_KEY}` prints, restart the services, and restore again."
