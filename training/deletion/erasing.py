@@ -18,6 +18,7 @@ from django.utils import timezone
 from annotation.errors import RefusedError
 from annotation.models import Document, Job, JobState, Project
 from lexiscan.site.storage import stored_names
+from training.contracts.search import search_index_purge
 from training.deletion.studios import built_in_purge, own_purge
 from training.models import Snapshot
 from training.models.deletion import Deletion
@@ -130,6 +131,7 @@ def _database_rewrite(deletion: Deletion, *, unhurried: bool) -> None:
     served = list(rows_gone.values_list("pk", flat=True)) if rewrite else []
     with connection.cursor() as cursor:
         if rewrite:
+            search_index_purge()
             cursor.execute("VACUUM")
         if cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
             raise RefusedError("The database is being read, so its log could not be emptied yet.")

@@ -9,7 +9,7 @@ from lexiscan.site.addresses import mail_settings, origin_of
 from lexiscan.site.home import secret
 from lexiscan.site.settings.environment import HOME, env
 
-SECRET_KEY = env.str("LEXISCAN_SECRET_KEY", "") or secret(HOME, "site-key")
+SECRET_KEY = env.str("LEXISCAN_SECRET_KEY", "").strip() or secret(HOME, "site-key")
 DEBUG = False
 
 PUBLIC_URL = origin_of(env.str("LEXISCAN_PUBLIC_URL", ""))
@@ -67,8 +67,8 @@ AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
 AXES_VERBOSE = AXES_ENABLE_ADMIN = False
 AXES_LOCKOUT_TEMPLATE = "registration/locked.html"
 
-SENDS_MAIL = bool(env.str("LEXISCAN_EMAIL_URL", ""))
+SENDS_MAIL = bool(env.str("LEXISCAN_EMAIL_URL", "").strip())
 if SENDS_MAIL:
-    vars().update(mail_settings(env.str("LEXISCAN_EMAIL_URL")))
+    vars().update(mail_settings(env.str("LEXISCAN_EMAIL_URL").strip()))
 DEFAULT_FROM_EMAIL = env.str("LEXISCAN_EMAIL_FROM", "") or f"lexiscan@{urlsplit(PUBLIC_URL).hostname or 'localhost'}"
 EMAIL_TIMEOUT = 15
