@@ -11,13 +11,14 @@ from models.tagging.interface import Example, Prediction
 from models.text.spans import Span
 
 Floats = NDArray[np.float64]
-Verdict = Literal["better", "worse", "a label is worse", "no clear difference", "too little evidence"]
+Verdict = Literal["better", "worse", "a label is worse", "misses more", "no clear difference", "too little evidence"]
 
 Z = 1.96
 RESAMPLES = 2000
 ALL = "all"
 LEAST_ENTITIES = 30
 LEAST_GROUPS = 5
+RECALL_SLACK = 0.05
 
 
 def _cores(text: str, spans: Iterable[Span], label: str) -> set[tuple[int, int]]:
@@ -36,6 +37,8 @@ class AuditSample:
 
     examples: Sequence[Example]
     labels: Sequence[str]
+    recall_target: float = 0
+    """No gain in F1 makes up for a recall that falls below both this and the incumbent's."""
 
     @property
     def entities(self) -> int:
@@ -93,6 +96,11 @@ class AuditSample:
             # With nothing to find and nothing said, there is no mistake.
             return np.divide(2 * right, total := 2 * right + wrong + missed, np.ones_like(right), where=total > 0)
 
+        def recall(counts: Floats) -> float:
+            right, _, missed = self.weights @ counts[:, -1]
+            return float(right / (right + missed))
+
+        misses_more = recall(candidate) < min(recall(incumbent), self.recall_target) - RECALL_SLACK
         gains = f1(candidate) - f1(incumbent)
         low, high = np.quantile(gains[1:], [0.025, 0.975], axis=0)
         worse = [label for label, best_case in zip(self.labels, high, strict=False) if best_case < 0]
@@ -101,6 +109,8 @@ class AuditSample:
             if high[-1] < 0
             else "a label is worse"
             if worse
+            else "misses more"
+            if misses_more
             else "better"
             if low[-1] > 0
             else "no clear difference"

@@ -1,13 +1,17 @@
 """Draws the audit set: random sentences, with known probabilities, from documents that no model learns from."""
 
+from collections.abc import Mapping
+from typing import NamedTuple
+
 import numpy as np
 from django.db import transaction
 from django.db.models import QuerySet
 
 from annotation.jobs.runner import Run
 from annotation.jobs.services import job_enqueue_unasked
-from annotation.models import Document, DocumentText, Project, Purpose, Sentence, Split, Task, TaskState
-from models.auditing.drawing import Floats, expose, probability_of, rates_of, strata_of
+from annotation.models import Document, DocumentText, Kind, Project, Purpose, Sentence, Split, Task, TaskState
+from annotation.projects.services import project_lock
+from models.auditing.drawing import expose, probability_of, rates_of, strata_of
 from models.tagging.model import EntityModel, load_model
 from training.models import AuditDraw, AuditExposure
 from training.registry.services import newest_version
@@ -15,27 +19,64 @@ from training.registry.storage import version_folder
 
 DRAWS = 20
 DRAW_AGAIN_BELOW = 5
+REASON = "Drawn at random, to measure the models"
+
+
+class Look(NamedTuple):
+    """What a model makes of a sentence."""
+
+    sentence_id: int
+    found: set[str]
+    near: bool
 
 
 def _audit_documents(project: Project) -> QuerySet[Document]:
     return project.documents.filter(family__split=Split.AUDIT, text__isnull=False)
 
 
-def _patience(text: DocumentText, sentences: int) -> Floats:
-    """Fixed by the file itself, so that it is the same at every drawing."""
-    return np.random.default_rng([int(text.document.sha256, 16), text.reader_version]).exponential(size=sentences)
+def audit_draw(project: Project, kind: Kind, looks_by_text: Mapping[int, list[Look]]) -> list[int]:
+    """Draw more sentences, and return their ids. Call with the project's lock.
+
+    They come in the order of their drawing, so that the ones labelled so far are a fair sample too.
+    """
+    texts = DocumentText.objects.filter(current_of__in=_audit_documents(project)).order_by("pk")
+    stored = dict(AuditExposure.objects.filter(text__in=texts, kind=kind).values_list("text_id", "values"))
+    sizes, looks, patiences, exposures = {}, [], [np.zeros(0)], [np.zeros(0)]
+    for pk, digest, reader_version in texts.values_list("pk", "document__sha256", "reader_version"):
+        if look := looks_by_text.get(pk):
+            looks += look
+            sizes[pk] = len(look)
+            # Fixed by the file itself, so that it is the same at every drawing.
+            seed = [int(digest, 16), reader_version] + [1] * (kind == Kind.TOPIC)
+            patiences.append(np.random.default_rng(seed).exponential(size=len(look)))
+            exposures.append(np.frombuffer(stored[pk]) if pk in stored else np.zeros(len(look)))
+    patience, before = np.concatenate(patiences), np.concatenate(exposures)
+    strata = strata_of([look.found for look in looks], [look.near for look in looks])
+    rates = rates_of(strata)
+    exposure = expose(before, patience, rates, DRAWS)
+    drawn = sorted(np.flatnonzero(exposure > patience).tolist(), key=lambda index: patience[index] / rates[index])
+    probability, of = probability_of(exposure), {"project": project, "kind": kind}
+    draws = [
+        AuditDraw(**of, sentence_id=looks[at].sentence_id, stratum=strata[at].strip(), probability=probability[at])
+        for at in drawn
+    ]
+    parts = np.split(exposure, np.cumsum(list(sizes.values()), dtype=int))
+    rows = [AuditExposure(text_id=pk, kind=kind, values=part.tobytes()) for pk, part in zip(sizes, parts, strict=False)]
+    AuditExposure.objects.bulk_create(
+        rows, update_conflicts=True, unique_fields=["text", "kind"], update_fields=["values"]
+    )
+    AuditDraw.objects.bulk_create(
+        draws, update_conflicts=True, unique_fields=["sentence", "kind"], update_fields=["probability"]
+    )
+    return [looks[at].sentence_id for at in drawn if before[at] <= patience[at]]
 
 
-def _look(text: DocumentText, model: EntityModel, labels: set[str]) -> list[tuple[int, set[str], bool]]:
-    """Each sentence's id, the labels that the patterns or the model find in it, and whether it passes the filter."""
-    sentences = list(Sentence.objects.filter(text=text).order_by("index"))
-    inputs = [sentence.tagger_input(text.length) for sentence in sentences]
+def _look(text_id: int, length: int, model: EntityModel, labels: set[str]) -> list[Look]:
+    """Found by the patterns or the model. A sentence is near if it passes the filter."""
+    sentences = list(Sentence.objects.filter(text=text_id).order_by("index"))
+    inputs = [sentence.tagger_input(length) for sentence in sentences]
     return [
-        (
-            sentence.pk,
-            labels & {span.label for span in (*given.hints, *found.spans)},
-            bool(relevance >= model.threshold),
-        )
+        Look(sentence.pk, labels & {span.label for span in (*given.hints, *found.spans)}, relevance >= model.threshold)
         for sentence, given, found, relevance in zip(
             sentences, inputs, model.predict(inputs), model.relevance(inputs), strict=True
         )
@@ -45,51 +86,29 @@ def _look(text: DocumentText, model: EntityModel, labels: set[str]) -> list[tupl
 def audit_draw_job(run: Run) -> dict[str, object]:
     project = run.job.project
     model, labels = load_model(version_folder(newest_version(project))), set(project.label_names())
-    texts = DocumentText.objects.filter(current_of__in=_audit_documents(project)).select_related("document")
-    stored = dict(AuditExposure.objects.filter(text__in=texts).values_list("text_id", "values"))
-    sizes, looks, patiences, exposures = {}, [], [np.zeros(0)], [np.zeros(0)]
-    for done, text in enumerate(listed := list(texts.defer("content", "layout").order_by("pk"))):
-        run.report(done / len(listed))
-        looks += (look := _look(text, model, labels))
-        sizes[text.pk] = len(look)
-        patiences.append(_patience(text, len(look)))
-        exposures.append(np.frombuffer(stored[text.pk]) if text.pk in stored else np.zeros(len(look)))
-    patience, before = np.concatenate(patiences), np.concatenate(exposures)
-    strata = strata_of([look[1] for look in looks], [look[2] for look in looks])
-    rates = rates_of(strata)
-    exposure = expose(before, patience, rates, DRAWS)
-    # In the order of their drawing, so that the ones labelled so far are a fair sample too.
-    drawn = sorted(np.flatnonzero(exposure > patience).tolist(), key=lambda index: patience[index] / rates[index])
-    probability = probability_of(exposure)
-    draws = [
-        AuditDraw(project=project, sentence_id=looks[at][0], stratum=strata[at].strip(), probability=probability[at])
-        for at in drawn
-    ]
-    parts = np.split(exposure, np.cumsum(list(sizes.values()), dtype=int))
-    rows = [AuditExposure(text_id=pk, values=part.tobytes()) for pk, part in zip(sizes, parts, strict=False)]
-    reason = "Drawn at random, to measure the models"
-    tasks = [
-        Task(project=project, sentence_id=looks[at][0], purpose=Purpose.AUDIT, reason=reason, chosen_by="chance")
-        for at in drawn
-        if before[at] <= patience[at]
-    ]
+    texts, looks = list(_audit_documents(project).values_list("text", "text__length")), {}
+    for done, (text_id, length) in enumerate(texts):
+        run.report(done / len(texts))
+        looks[text_id] = _look(text_id, length, model, labels)
     with transaction.atomic():
         run.confirm()
-        AuditExposure.objects.bulk_create(rows, update_conflicts=True, unique_fields=["text", "kind"], update_fields=["values"])
-        AuditDraw.objects.bulk_create(
-            draws, update_conflicts=True, unique_fields=["sentence", "kind"], update_fields=["probability"]
-        )
-        Task.objects.bulk_create(tasks, ignore_conflicts=True)
-    return {"drawn": len(tasks), "documents": len(sizes)}
+        drawn = audit_draw(project_lock(project), Kind.ENTITY, looks)
+        why = {"purpose": Purpose.AUDIT, "reason": REASON, "chosen_by": "chance"}
+        Task.objects.bulk_create([Task(project=project, sentence_id=pk, **why) for pk in drawn], ignore_conflicts=True)
+    return {"drawn": len(drawn), "documents": len(texts)}
+
+
+def draw_is_due(project: Project, kind: Kind, job_kind: str, *, documents: int) -> bool:
+    waiting = project.tasks.filter(kind=kind, purpose=Purpose.AUDIT, state=TaskState.QUEUED, turn=0)
+    if not documents or waiting.count() >= DRAW_AGAIN_BELOW:
+        return False
+    last = project.jobs.filter(kind=job_kind).first()
+    return not (last and last.result == {"drawn": 0, "documents": documents})
 
 
 def audit_draw_poll() -> None:
     """Drawing waits until someone labels, by when most of the contracts are usually there."""
     for project in Project.objects.filter(audit_percent__gt=0):
-        tasks = project.tasks.all()
-        if tasks.filter(purpose=Purpose.AUDIT, state=TaskState.QUEUED, turn=0).count() >= DRAW_AGAIN_BELOW:
-            continue
-        last, documents = project.jobs.filter(kind="audit-draw").first(), _audit_documents(project).count()
-        all_drawn = last and last.result == {"drawn": 0, "documents": documents}
-        if documents and not all_drawn and tasks.exclude(assignee=None).exists():
+        labelling = project.tasks.filter(kind=Kind.ENTITY).exclude(opened_at=None).exists()
+        if labelling and draw_is_due(project, Kind.ENTITY, "audit-draw", documents=_audit_documents(project).count()):
             job_enqueue_unasked(project, "audit-draw")

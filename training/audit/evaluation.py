@@ -1,19 +1,22 @@
 """Scores a project's models on its audit set, and promotes a candidate that has earned it."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 
 from annotation.jobs.runner import Run
 from annotation.jobs.services import job_enqueue_unasked
 from annotation.labelling.truth import BY_PEOPLE, truths
-from annotation.models import Project, Split
+from annotation.models import Annotation, Kind, Project, Split
 from annotation.projects.services import project_lock
 from models.auditing.estimates import AuditSample, Floats
 from models.tagging.interface import Example
 from models.tagging.model import load_model
+from training.audit.topics import TopicBench
 from training.models import Architecture, AuditStatus, ModelVersion
+from training.models.audit import TopicAuditStatus
 from training.registry.services import model_promote, promoted_version
 from training.registry.storage import version_folder
 
@@ -21,7 +24,7 @@ SCORE_AGAIN_AFTER = 5
 
 
 def audit_sample(project: Project) -> AuditSample:
-    drawn = dict(project.audit_draws.values_list("sentence_id", "probability"))
+    drawn = dict(project.audit_draws.filter(kind=Kind.ENTITY).values_list("sentence_id", "probability"))
     examples = [
         Example(truth.sentence, truth.spans, str(truth.family_id), truth.unknown, 1 / drawn[truth.sentence_id])
         for truth in truths(project, split=Split.AUDIT, origins=BY_PEOPLE)
@@ -30,53 +33,76 @@ def audit_sample(project: Project) -> AuditSample:
     return AuditSample(examples, project.label_names())
 
 
-def promoted_quality(project: Project) -> dict[str, Any]:
-    if version := promoted_version(project):
+@dataclass
+class EntityBench:
+    project: Project
+    sample: AuditSample
+
+    def count(self, version: ModelVersion | None) -> Floats:
+        sentences = [example.sentence for example in self.sample.examples]
+        return self.sample.count(load_model(version_folder(version)).predict(sentences) if sentences else [])
+
+    def store(self, status: dict[str, Any], *, starter: Floats, in_force: Floats) -> None:
+        status |= {"starter_quality": self.sample.quality(starter)}
+        AuditStatus.objects.update_or_create(project=self.project, defaults=status)
+
+
+def audit_status(project: Project, kind: str) -> AuditStatus | TopicAuditStatus | None:
+    return getattr(project, "topic_audit_status" if kind == Kind.TOPIC else "audit_status", None)
+
+
+def promoted_quality(project: Project, kind: str = Kind.ENTITY) -> dict[str, Any]:
+    if version := promoted_version(project, kind):
         return version.quality
-    return project.audit_status.starter_quality if hasattr(project, "audit_status") else {}
+    status = audit_status(project, kind)
+    return status.quality if isinstance(status, TopicAuditStatus) else status.starter_quality if status else {}
 
 
-def _last_audit_answer(project: Project) -> int:
-    answers = project.audit_draws.aggregate(last=Max("sentence__annotations", default=0))
-    return int(answers["last"])
+def _audit_answers(project: Project, kind: str) -> QuerySet[Annotation]:
+    drawn = project.audit_draws.filter(kind=kind).values("sentence")
+    return Annotation.objects.filter(sentence__in=drawn, kind=kind, origin__in=BY_PEOPLE)
 
 
 def evaluation_job(run: Run) -> dict[str, object]:
+    """Its subject is a kind. With none, it scores the models of both."""
+    winners = [_evaluate(run, kind) for kind in Kind.values if run.job.subject in (kind, "")]
+    return {"promoted": next((winner.number for winner in winners if winner), None)}
+
+
+def _evaluate(run: Run, kind: str) -> ModelVersion | None:
     project = run.job.project
-    last_answer, incumbent = _last_audit_answer(project), promoted_version(project)
-    sample = audit_sample(project)
-    sentences = [example.sentence for example in sample.examples]
-
-    def count(version: ModelVersion | None) -> Floats:
-        return sample.count(load_model(version_folder(version)).predict(sentences) if sentences else [])
-
-    versions = list(project.versions.exclude(archive="").select_related("run"))
-    counts = {None: count(None)} | {version: count(version) for version in versions}
+    last_answer = _audit_answers(project, kind).aggregate(last=Max("pk", default=0))["last"]
+    incumbent = promoted_version(project, kind)
+    bench = TopicBench.of(project) if kind == Kind.TOPIC else EntityBench(project, audit_sample(project))
+    sample, counts = bench.sample, {}
+    versions = list(project.versions.filter(kind=kind).exclude(archive="").select_related("run__snapshot"))
+    for done, scored in enumerate([None, *versions]):
+        run.report(done / (len(versions) + 1))
+        counts[scored] = bench.count(scored)
     for version in versions:
         version.quality = sample.quality(counts[version])
         version.comparison = {} if version == incumbent else sample.compare(counts[version], counts[incumbent])
     status: dict[str, Any] = {
         "last_answer": last_answer,
-        "sentences": len(sentences),
+        "sentences": len(sample.examples),
         "entities": sample.entities,
         "families": len(set(sample.groups.tolist())),
-        "starter_quality": sample.quality(counts[None]),
     }
     with transaction.atomic():
         run.confirm()
-        if promoted_version(project_lock(project)) != incumbent:
-            return {}  # the promotion has queued another evaluation
+        if promoted_version(project_lock(project), kind) != incumbent:
+            return None  # the promotion has queued another evaluation
         ModelVersion.objects.bulk_update(versions, ["quality", "comparison"])
-        AuditStatus.objects.update_or_create(project=project, defaults=status)
-        winner = _winner(project, versions)
+        bench.store(status, starter=counts[None], in_force=counts[incumbent])
+        winner = _winner(project, kind, versions)
         if winner:
             model_promote(winner, automatic=True)
-    return {"promoted": winner.number if winner else None}
+    return winner
 
 
-def _winner(project: Project, versions: list[ModelVersion]) -> ModelVersion | None:
+def _winner(project: Project, kind: str, versions: list[ModelVersion]) -> ModelVersion | None:
     """Only each architecture's newest version stands, and none that an admin has passed over or rolled back."""
-    decided = project.promotions.aggregate(at=Max("decided_at"))["at"]
+    decided = project.promotions.filter(version__kind=kind).aggregate(at=Max("decided_at"))["at"]
     newest = [next((v for v in versions if v.run.architecture == name), None) for name in Architecture.values]
     better = [
         version
@@ -87,8 +113,9 @@ def _winner(project: Project, versions: list[ModelVersion]) -> ModelVersion | No
 
 
 def evaluation_poll() -> None:
-    for project in Project.objects.select_related("audit_status"):
-        scored_up_to = project.audit_status.last_answer if hasattr(project, "audit_status") else 0
-        news = project.audit_draws.filter(sentence__annotations__gt=scored_up_to).count()
-        if news >= SCORE_AGAIN_AFTER:
-            job_enqueue_unasked(project, "evaluate")
+    for project in Project.objects.select_related("audit_status", "topic_audit_status"):
+        for kind in Kind.values:
+            status = audit_status(project, kind)
+            news = _audit_answers(project, kind).filter(pk__gt=status.last_answer if status else 0)
+            if news.count() >= SCORE_AGAIN_AFTER:
+                job_enqueue_unasked(project, "evaluate", subject=kind)

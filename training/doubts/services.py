@@ -6,7 +6,7 @@ from annotation.errors import RefusedError
 from annotation.jobs.runner import Run
 from annotation.jobs.services import job_enqueue, job_enqueue_unasked
 from annotation.labelling.truth import BY_PEOPLE, truths
-from annotation.models import Job, JobState, Origin, Project, Split
+from annotation.models import Job, JobState, Kind, Origin, Project, Split
 from annotation.projects.services import project_lock
 from annotation.review.cases import doubts_replace, last_revision
 from models.tagging.interface import Example
@@ -50,6 +50,8 @@ def doubts_poll() -> None:
         last = project.jobs.filter(kind="doubts", state=JobState.DONE).first()
         before = last.result["label_counter"] if last else 0
         if project.label_counter >= max(before + AGAIN_AFTER_LABELS, before * AGAIN_AFTER_GROWTH):
-            answers = project.annotations.filter(current=True, origin__in=BY_PEOPLE, sentence__split=Split.TRAINING)
+            answers = project.annotations.filter(
+                kind=Kind.ENTITY, current=True, origin__in=BY_PEOPLE, sentence__split=Split.TRAINING
+            )
             if answers.exclude(spans=[])[2 * FEWEST_MARKED :].exists():
                 job_enqueue_unasked(project, "doubts")

@@ -23,6 +23,8 @@ class AuditDraw(models.Model):
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.ENTITY)
     stratum = models.CharField(max_length=60)
     probability = models.FloatField()
+    scores = models.JSONField(default=dict)
+    """For topics, what clause models gave the sentence, by the model's name and the topic's id."""
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["sentence", "kind"], name="one_draw_a_kind")]

@@ -58,6 +58,8 @@ class TrainingRun(models.Model):
     """The distilled version that it starts from, in the starter's place."""
     teacher = models.ForeignKey("ModelVersion", models.RESTRICT, null=True, related_name="+")
     """The transformer whose labels it is distilled from."""
+    checkpoint = models.CharField(max_length=200, blank=True)
+    """The stored file from which an interrupted run goes on."""
     trigger = models.CharField(max_length=20)
     report = models.JSONField(default=dict)
     """Settings, seed, curves and validation metrics."""

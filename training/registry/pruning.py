@@ -1,22 +1,17 @@
 """Frees the files of old candidates. Their rows stay, and with them what was measured."""
 
 import shutil
-from pathlib import Path
 
-from django.conf import settings
 from django.db import transaction
 
 from annotation.models import Project
 from annotation.projects.services import project_lock
-from training.models import Architecture, TrainingRun
+from training.models import Architecture
 from training.registry.services import newest_distilled
 from training.registry.storage import cached_folder
+from training.runs.checkpoints import checkpoint_discard, checkpoint_folder  # noqa: F401
 
-KEPT = {Architecture.BILSTM_CRF: 5, Architecture.TRANSFORMER: 2}
-
-
-def checkpoint_folder(run: TrainingRun) -> Path:
-    return settings.HOME / "cache" / f"checkpoint-{run.project.key}-{run.pk}"
+KEPT = dict.fromkeys(Architecture, 2) | {Architecture.BILSTM_CRF: 5, Architecture.CLAUSES: 5}
 
 
 def registry_prune(project: Project) -> None:
@@ -28,7 +23,7 @@ def registry_prune(project: Project) -> None:
             version
             for architecture, kept in KEPT.items()
             for version in project.versions.filter(run__architecture=architecture).exclude(archive="")[kept:]
-            if version not in needed and not version.promotions.exists()
+            if version not in needed and not version.promotions.exists() and not version.first_for.exists()
         ]
         project.versions.filter(pk__in=[version.pk for version in old]).update(archive="")
     for version in old:
@@ -39,4 +34,4 @@ def registry_prune(project: Project) -> None:
     for snapshot in spent.distinct():
         snapshot.file.delete()
     for run in project.runs.filter(version=None).exclude(pk__in=under_way):
-        shutil.rmtree(checkpoint_folder(run), ignore_errors=True)
+        checkpoint_discard(run)

@@ -4,11 +4,14 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
+from annotation.activity.log import Action, activity_record
 from annotation.errors import RefusedError
 from annotation.jobs.services import job_enqueue
-from annotation.models import Project
+from annotation.models import Job, Kind, Project
 from annotation.projects.services import project_lock
 from training.models import Architecture, ModelVersion
+
+DOES: dict[str, str] = {Kind.ENTITY: "makes the records", Kind.TOPIC: "finds the clauses"}
 
 
 def newest_version(project: Project, architecture: str = Architecture.BILSTM_CRF) -> ModelVersion | None:
@@ -20,8 +23,11 @@ def newest_distilled(project: Project) -> ModelVersion | None:
     return project.versions.exclude(run__teacher=None).first()
 
 
-def promoted_version(project: Project) -> ModelVersion | None:
-    promotion = project.promotions.filter(undone=False).select_related("version__project").first()
+def promoted_version(project: Project, kind: str = Kind.ENTITY) -> ModelVersion | None:
+    standing = project.promotions.filter(undone=False, version__kind=kind)
+    promotion = (
+        standing.select_related("version__project", "version__run__snapshot").defer("version__run__report").first()
+    )
     return promotion.version if promotion else None
 
 
@@ -31,7 +37,9 @@ def version_named(project: Project, name: str) -> ModelVersion:
     if name == "latest":
         version = last
     else:
-        version = project.versions.filter(number=int(number)).first() if number.isdecimal() else None
+        version = (
+            project.versions.filter(number=int(number)).first() if number.isdecimal() and len(number) < 10 else None
+        )
     if version is None:
         advice = f"Its latest is {last.number}." if last else "It has none yet: train one first."
         raise RefusedError(f"The project {project.slug} has no version {name}. {advice}")
@@ -40,30 +48,41 @@ def version_named(project: Project, name: str) -> ModelVersion:
     return version
 
 
-def _compare_again(project: Project) -> None:
-    project.versions.update(comparison={})
-    job_enqueue(project, "evaluate")
+def evaluation_request(project: Project, kind: str, *, send: bool = True) -> Job:
+    return job_enqueue(project, "evaluate", subject=kind, send=send)
+
+
+def _compare_again(project: Project, kind: str) -> None:
+    project.versions.filter(kind=kind).update(comparison={})
+    evaluation_request(project, kind)
+
+
+def in_force_in_words(kind: str, version: ModelVersion | None) -> str:
+    return f"{'Clauses' if kind == Kind.TOPIC else 'Records'} now come from {version or 'the starter'}."
 
 
 @transaction.atomic
 def model_promote(version: ModelVersion, *, by: User | None = None, automatic: bool = False) -> None:
     project = project_lock(version.project)
     version = version_named(project, str(version.number))
-    if promoted_version(project) != version:
+    if promoted_version(project, version.kind) != version:
         decided_at = None if automatic else timezone.now()
         project.promotions.create(
             version=version, by=by, automatic=automatic, evidence=version.comparison, decided_at=decided_at
         )
-        _compare_again(project)
+        _compare_again(project, version.kind)
+        why = ", which did better on the audit set" if automatic else ""
+        activity_record(project, Action.PROMOTION, f"Promoted {version}{why}.", by=by)
 
 
 @transaction.atomic
-def model_roll_back(project: Project) -> ModelVersion | None:
-    """Undo the last promotion, and return the version that is in force again; None is the starter."""
-    promotion = project_lock(project).promotions.filter(undone=False).first()
+def model_roll_back(project: Project, kind: str = Kind.ENTITY) -> ModelVersion | None:
+    """Undo the last promotion of this kind, and return the version that is in force again; None is the starter."""
+    promotion = project_lock(project).promotions.filter(undone=False, version__kind=kind).first()
     if promotion is None:
-        raise RefusedError("There is no promotion to undo: the starter makes the records.")
+        raise RefusedError(f"There is no promotion to undo: the starter {DOES[kind]}.")
     promotion.undone, promotion.decided_at = True, timezone.now()
     promotion.save()
-    _compare_again(project)
-    return promoted_version(project)
+    _compare_again(project, kind)
+    activity_record(project, Action.PROMOTION, f"Rolled back the promotion of {promotion.version}.")
+    return promoted_version(project, kind)

@@ -34,7 +34,20 @@ def archive_store(project: Project, folder: Path) -> str:
 
 
 def cached_folder(version: ModelVersion) -> Path:
-    return settings.HOME / "cache" / Path(version.archive.name or "").stem
+    return settings.HOME / "cache" / _cached_name(version.archive.name or "")
+
+
+def _cached_name(archive: str) -> str:
+    return f"model-{Path(archive).stem}"
+
+
+def _cache_sweep(cache: Path) -> None:
+    """Another machine may have pruned or deleted a version of which this one holds a copy."""
+    held = list(cache.glob("model-*"))
+    live = set(map(_cached_name, ModelVersion.objects.exclude(archive="").values_list("archive", flat=True)))
+    for folder in held:
+        if folder.name not in live:
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def version_unpack(version: ModelVersion, folder: Path) -> None:
@@ -52,6 +65,7 @@ def version_folder(version: ModelVersion | None) -> Path:
     folder = cached_folder(version)
     with FileLock(folder.parent / ".lock"):
         if not folder.exists():
+            _cache_sweep(folder.parent)
             with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
                 version_unpack(version, Path(scratch, "model"))
                 shutil.move(Path(scratch, "model"), folder)

@@ -6,7 +6,7 @@ from django.db.models import Exists, F, OuterRef
 
 from annotation.jobs.runner import Run
 from annotation.labelling.truth import Truth
-from annotation.models import Annotation, Origin, Outcome, Split
+from annotation.models import Annotation, Kind, Origin, Outcome, Split
 from models.tagging.model import load_model
 from models.text.spans import Span
 from training.models import ModelVersion
@@ -21,7 +21,9 @@ MOST_DOUBT = 0.5
 def teacher_labels(run: Run, teacher: ModelVersion) -> list[Truth]:
     project = teacher.project
     model = load_model(version_folder(teacher))
-    labelled = Annotation.objects.filter(sentence=OuterRef("pk"), current=True, outcome=Outcome.LABELLED)
+    labelled = Annotation.objects.filter(
+        sentence=OuterRef("pk"), kind=Kind.ENTITY, current=True, outcome=Outcome.LABELLED
+    )
     pool = project.sentences.filter(~Exists(labelled), split=Split.TRAINING, text__document__text=F("text"))
     ids = list(pool.order_by("pk").values_list("pk", flat=True))
     ids = sorted(random.Random(0).sample(ids, min(len(ids), MOST_SENTENCES)))

@@ -7,6 +7,7 @@ from annotation.models import Project
 from training.models import Architecture, ModelVersion, TrainingRun, Watermark
 from training.registry.services import newest_distilled
 from training.registry.storage import starter_name
+from training.runs.clauses import clause_snapshot_take
 from training.runs.distillation import teacher_labels
 from training.runs.snapshots import snapshot_take
 
@@ -21,7 +22,12 @@ def run_plan(run: Run) -> TrainingRun:
     job, project = run.job, run.job.project
     if planned := project.runs.filter(job=job).first():
         return planned
-    if job.kind == "train-transformer":
+    inputs: dict[str, Any]
+    if job.kind.startswith("train-clauses"):
+        architecture = Architecture(job.options.get("architecture", Architecture.CLAUSES))
+        snapshot = clause_snapshot_take(project, architecture)
+        inputs = {"architecture": architecture, "base": job.options.get("base", ""), "snapshot": snapshot}
+    elif job.kind == "train-transformer":
         inputs = {
             "architecture": Architecture.TRANSFORMER,
             "base": job.options["base"],

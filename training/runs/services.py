@@ -1,6 +1,5 @@
 """The training job."""
 
-import shutil
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -12,12 +11,17 @@ from django.db import transaction
 from annotation.errors import RefusedError
 from annotation.jobs.runner import Run
 from annotation.jobs.services import job_enqueue
-from annotation.models import Project, Split
+from annotation.labelling.topics import last_topic_answer
+from annotation.models import Kind, Project, Split
 from annotation.projects.services import project_lock
+from models.tagging.interface import Progress
 from models.tagging.model import ModelError
 from training.models import Architecture, ModelVersion, TrainingRun
-from training.registry.pruning import checkpoint_folder, registry_prune
+from training.registry.pruning import registry_prune
+from training.registry.services import evaluation_request
 from training.registry.storage import archive_store, version_folder
+from training.runs.checkpoints import SharedCheckpoint, checkpoint_discard
+from training.runs.clauses import clause_fit, first_versions_assign
 from training.runs.planning import run_plan
 from training.runs.snapshots import snapshot_examples
 
@@ -25,20 +29,21 @@ UNLABELLED_SENTENCES = 50_000
 
 
 def training_job(run: Run) -> dict[str, object]:
+    seen = {"last_topic_answer": last_topic_answer(run.job.project)}
     training = run_plan(run)
     if hasattr(training, "version"):
         message = f"Nothing has changed since version {training.version.number} was trained."
-        return {"version": training.version.number, "trained": False, "message": message}
+        return {"version": training.version.number, "trained": False, "message": message, **seen}
     with tempfile.TemporaryDirectory() as scratch:
         try:
             training.report = _fit(run, training, Path(scratch, "model"))
         except ModelError as error:
             raise RefusedError(str(error)) from error
         version = _register(run, training, archive_store(training.project, Path(scratch, "model")))
-    shutil.rmtree(checkpoint_folder(training), ignore_errors=True)
+    checkpoint_discard(training)
     registry_prune(training.project)
     message = f"Version {version.number} was trained on {training.snapshot.examples} sentences."
-    return {"version": version.number, "trained": True, "message": message}
+    return {"version": version.number, "trained": True, "message": message, **seen}
 
 
 def _unlabelled(project: Project) -> list[str]:
@@ -48,11 +53,19 @@ def _unlabelled(project: Project) -> list[str]:
 
 def _fit(run: Run, training: TrainingRun, folder: Path) -> dict[str, Any]:
     """torch is first imported here, in the worker's child, so CUDA is never touched before a fork."""
+    if Architecture(training.architecture).kind == Kind.TOPIC:
+        return clause_fit(training, folder, lambda progress: run.report(progress.done, progress.message))
+    checkpoint = SharedCheckpoint(run, training)
+
+    def on_progress(progress: Progress) -> None:
+        checkpoint.share()
+        run.report(progress.done, progress.message)
+
     data = (snapshot_examples(training.snapshot), training.snapshot.labels, folder)
     common: dict[str, Any] = {
         "name": training.project.slug,
-        "checkpoint": checkpoint_folder(training),
-        "on_progress": lambda progress: run.report(progress.done, progress.message),
+        "checkpoint": checkpoint.folder,
+        "on_progress": on_progress,
     }
     if training.architecture == Architecture.TRANSFORMER:
         from models.tagging.transformer.training import TransformerSettings, train_transformer
@@ -83,8 +96,12 @@ def _register(run: Run, training: TrainingRun, archive: str) -> ModelVersion:
     project = project_lock(training.project)
     last = project.versions.first()
     training.save()
-    version = project.versions.create(number=last.number + 1 if last else 1, run=training, archive=archive)
+    number, kind = last.number + 1 if last else 1, Architecture(training.architecture).kind
+    version = project.versions.create(number=number, kind=kind, run=training, archive=archive)
     if training.architecture == Architecture.BILSTM_CRF:
         job_enqueue(project, "sample")
-    job_enqueue(project, "evaluate")
+    if training.architecture == Architecture.CLAUSES:
+        first_versions_assign(version)
+        job_enqueue(project, "sample-topics")
+    evaluation_request(project, kind)
     return version

@@ -1,7 +1,7 @@
 """What starts a training run. Triggers that arrive together share one job."""
 
 import hashlib
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -9,12 +9,22 @@ from django.utils import timezone
 
 from annotation.errors import RefusedError
 from annotation.jobs.services import job_enqueue, job_enqueue_unasked
-from annotation.models import Job, Project
+from annotation.labelling.topic_truth import AUDITS, topic_names
+from annotation.models import Job, JobState, Kind, Project
 from annotation.projects.access import require_site_admin
 from training.models import Architecture
 from training.registry.services import newest_version
+from training.runs.clauses import awaiting_first_version
 
-TRAINING_JOBS = ("train", "train-transformer", "distil")
+TRAINING_JOBS = ("train", "train-transformer", "distil", "train-clauses", "train-clauses-large")
+WITH_A_BASE = (
+    Architecture.TRANSFORMER,
+    Architecture.CLAUSES_SENTENCE,
+    Architecture.CLAUSES_CONTEXT,
+    Architecture.CLAUSES_HIERARCHICAL,
+)
+MOST_TOPIC_ANSWERS_UNLEARNED = 20
+"""A young topic gains much from every few answers, and learning them takes seconds."""
 
 
 def training_request(
@@ -26,17 +36,19 @@ def training_request(
     by: User | None = None,
     send: bool = True,
 ) -> Job:
-    if model == Architecture.BILSTM_CRF:
-        if base:
-            raise RefusedError("Only a transformer has a base checkpoint.")
-        return job_enqueue(project, "train", options={"trigger": trigger}, send=send)
-    base = base or settings.TRANSFORMER_BASE
-    if by and base != settings.TRANSFORMER_BASE:
+    if base and model not in WITH_A_BASE:
+        raise RefusedError("Only a transformer has a base checkpoint.")
+    if model in (Architecture.BILSTM_CRF, Architecture.CLAUSES):
+        kind = "train" if model == Architecture.BILSTM_CRF else "train-clauses"
+        return job_enqueue(project, kind, options={"trigger": trigger}, send=send)
+    if by and base not in ("", settings.TRANSFORMER_BASE):
         require_site_admin(by)  # a base can name any folder of the server's
-    subject = hashlib.sha256(base.encode()).hexdigest()
-    return job_enqueue(
-        project, "train-transformer", subject=subject, options={"trigger": trigger, "base": base}, send=send
-    )
+    kind = "train-clauses-large"
+    if model == Architecture.TRANSFORMER:
+        kind, base = "train-transformer", base or settings.TRANSFORMER_BASE
+    subject = hashlib.sha256(f"{model} {base}".encode()).hexdigest()
+    options = {"trigger": trigger, "architecture": model, "base": base}
+    return job_enqueue(project, kind, subject=subject, options=options, send=send)
 
 
 def distillation_request(project: Project, *, trigger: str, send: bool = True) -> Job:
@@ -51,16 +63,26 @@ def labels_since_training(project: Project) -> int:
     return project.label_counter - (project.watermark.label_counter if hasattr(project, "watermark") else 0)
 
 
-def _trigger(project: Project) -> str | None:
-    news = labels_since_training(project)
-    if 0 < project.retrain_after <= news:
+def _trigger(project: Project, *, news: int, enough: int, last: datetime) -> str | None:
+    if 0 < enough <= news:
         return "labels"
-    last = project.watermark.moved_at if hasattr(project, "watermark") else project.created_at
     due = project.retrain_hours and timezone.now() - last >= timedelta(hours=project.retrain_hours)
     return "schedule" if news and due else None
 
 
 def training_poll() -> None:
     for project in Project.objects.select_related("watermark"):
-        if trigger := _trigger(project):
+        last = project.watermark.moved_at if hasattr(project, "watermark") else project.created_at
+        if trigger := _trigger(project, news=labels_since_training(project), enough=project.retrain_after, last=last):
             job_enqueue_unasked(project, "train", options={"trigger": trigger})
+
+
+def clause_training_tend(project: Project) -> None:
+    job = project.jobs.filter(kind="train-clauses", state=JobState.DONE).first()
+    answers = project.annotations.filter(kind=Kind.TOPIC, pk__gt=job.result["last_topic_answer"] if job else 0)
+    news = answers.exclude(task__purpose__in=AUDITS).order_by()[:MOST_TOPIC_ANSWERS_UNLEARNED].count()
+    enough = min(project.retrain_after, MOST_TOPIC_ANSWERS_UNLEARNED)
+    trigger = _trigger(project, news=news, enough=enough, last=job.created_at if job else project.created_at)
+    trigger = "new topic" if awaiting_first_version(project) else trigger
+    if trigger and topic_names(project):
+        job_enqueue_unasked(project, "train-clauses", options={"trigger": trigger})

@@ -6,7 +6,7 @@ from itertools import islice
 from annotation.jobs.runner import Run
 from annotation.labelling.queue import asked
 from annotation.labelling.truth import BY_PEOPLE, truths
-from annotation.models import Origin, Project, Sentence, Split
+from annotation.models import Kind, Origin, Project, Sentence, Split
 from models.sampling.doubt import DoubtMeter
 from models.sampling.situation import Candidate, Situation
 from models.tagging.interface import TaggerInput
@@ -56,5 +56,5 @@ def situation_of(project: Project, model: EntityModel | None, quality: dict[str,
         asked=[content for content, split in shown if split == Split.TRAINING],
         meter=DoubtMeter(model) if model else None,
         f1={name: of["f1"]["value"] for name, of in quality.items() if of["entities"] >= LEAST_AUDITED},
-        seed=project.rounds.count(),
+        seed=project.rounds.filter(kind=Kind.ENTITY).count(),
     )

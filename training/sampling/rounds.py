@@ -9,7 +9,7 @@ from django.utils import timezone
 from annotation.jobs.runner import Run
 from annotation.jobs.services import job_enqueue
 from annotation.labelling.queue import Pick, pattern_prefill, prefill_of, queue_replace, requested, unopened
-from annotation.models import DocumentState, Project
+from annotation.models import DocumentState, Kind, Project
 from lexiscan.extraction.combination import combine
 from models.sampling.situation import DEFAULT
 from models.sampling.strategies import STRATEGIES
@@ -57,7 +57,8 @@ def sampling_job(run: Run) -> dict[str, object]:
 
 def _latest_quality(project: Project) -> dict[str, dict]:
     """A new version ranks the queue before it is scored, so the one before speaks for it."""
-    return project.versions.exclude(quality={}).values_list("quality", flat=True).first() or {}
+    scored = project.versions.filter(kind=Kind.ENTITY).exclude(quality={})
+    return scored.values_list("quality", flat=True).first() or {}
 
 
 def _suggestions(
@@ -80,7 +81,7 @@ def _round_is_due(project: Project) -> bool:
     job = project.jobs.filter(kind="sample").first()
     if job and not (job.finished_at and job.finished_at < timezone.now() - (REST_WHILE_READING if reading else REST)):
         return False
-    last = project.rounds.first()
+    last = project.rounds.filter(kind=Kind.ENTITY).first()
     if project.documents.filter(state=DocumentState.READ).count() != (last.documents_read if last else 0):
         return True
     # A round that could not fill its batch took all there was.

@@ -1,0 +1,153 @@
+"""Adding, changing and retiring a project's topics."""
+
+import unicodedata
+from collections.abc import Iterable
+from typing import Any
+
+from django.db import transaction
+
+from annotation.activity.log import Action, activity_record
+from annotation.errors import RefusedError
+from annotation.labelling.topics import audited_sentences, topic_truths, topic_unask, topics_of
+from annotation.models import Kind, Label, Project, Split
+from annotation.projects.services import project_lock, save_checked
+from annotation.review.cases import cases_refresh
+from models.auditing.estimates import ALL
+from models.clauses.interface import DEFAULT_RECALL
+from training.models.topics import TopicDetails
+from training.topics.finder import Finder
+from training.topics.starter import DUE_DILIGENCE, catalogue
+
+MOST_TOPICS = 100
+MOST_EXAMPLES = 50
+LONGEST_EXAMPLE = 2000
+LOWEST_RECALL, HIGHEST_RECALL = 0.5, 0.99
+
+
+def _tidy(typed: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", typed).split())
+
+
+def _key(name: str) -> str:
+    """The same however the name is typed: "change-of-control" is Change Of Control."""
+    return "".join(letter for letter in _tidy(name).casefold() if letter not in " -_")
+
+
+def _stored(project: Project, name: str) -> Label | None:
+    topics = project.labels.filter(kind=Kind.TOPIC).select_related("details")
+    return next((topic for topic in topics if _key(topic.name) == _key(name)), None)
+
+
+def topic_named(project: Project, name: str) -> Label:
+    topic = _stored(project, name)
+    if topic is None or topic.retired:
+        known = ", ".join(topic.name for topic in topics_of(project)) or "none yet"
+        raise RefusedError(f"The project has no topic {name[:60]}. Its topics: {known}.")
+    return topic
+
+
+def _save(topic: Label, details: TopicDetails, changes: dict[str, Any]) -> None:
+    topic.definition = _tidy(changes.get("definition", topic.definition))
+    details.examples = list(dict.fromkeys(filter(None, map(_tidy, changes.get("examples", details.examples)))))
+    details.focus = changes.get("focus", details.focus)
+    if changes.get("recall", details.recall) != details.recall:
+        details.recall, details.cutoff, details.cutoff_model = changes["recall"], None, ""
+    if not (topic.definition or details.examples):
+        raise RefusedError("Say what the topic is: give a definition, or a few example sentences.")
+    if len(details.examples) > MOST_EXAMPLES or any(len(example) > LONGEST_EXAMPLE for example in details.examples):
+        raise RefusedError(f"Give at most {MOST_EXAMPLES} examples, each of at most {LONGEST_EXAMPLE:,} characters.")
+    if not LOWEST_RECALL <= details.recall <= HIGHEST_RECALL:
+        raise RefusedError(f"The recall to aim for must be from {LOWEST_RECALL:.0%} to {HIGHEST_RECALL:.0%}.")
+    save_checked(topic)
+    details.topic = topic
+    details.save()
+
+
+@transaction.atomic
+def topic_add(
+    project: Project, *, name: str, definition: str = "", examples: Iterable[str] = (), recall: float | None = None
+) -> Label:
+    """Add a topic, or bring back a retired one. One of the starter's needs only its name."""
+    project, starters = project_lock(project), catalogue()
+    name = next((known for known in starters if _key(known) == _key(name)), _tidy(name))
+    if not (name.isprintable() and any(map(str.isalnum, name))) or _key(name) == ALL:
+        raise RefusedError("Give the topic a name that says what it is about, such as Force Majeure.")
+    topic = _stored(project, name)
+    if topic and not topic.retired:
+        raise RefusedError(f"The project already has the topic {topic.name}.")
+    if len(topics_of(project)) >= MOST_TOPICS:
+        raise RefusedError(f"A project can have at most {MOST_TOPICS} topics.")
+    returning = topic is not None
+    topic = topic or Label(project=project, kind=Kind.TOPIC, name=name, definition=starters.get(name, ""))
+    topic.retired = False
+    given = {"definition": definition.strip(), "examples": list(examples), "recall": recall}
+    details = topic.details if returning else TopicDetails(recall=DEFAULT_RECALL)
+    _save(topic, details, {field: value for field, value in given.items() if value or value == 0})
+    if returning:
+        cases_refresh(project)
+    activity_record(project, Action.LABELS, f"Added the topic {topic.name}.")
+    return topic
+
+
+def topics_begin(project: Project) -> None:
+    """A new project looks for the usual due-diligence clauses."""
+    known = catalogue()
+    topics = [
+        Label(project=project, kind=Kind.TOPIC, name=name, definition=known[name])
+        for name in DUE_DILIGENCE
+        if name in known
+    ]
+    TopicDetails.objects.bulk_create(TopicDetails(topic=topic) for topic in Label.objects.bulk_create(topics))
+
+
+def _locked(topic: Label) -> Label:
+    return topic_named(project_lock(topic.project), topic.name)
+
+
+@transaction.atomic
+def topic_update(topic: Label, **changes: Any) -> Label:
+    """Any of `definition`, `examples`, `recall` and `focus`. The name stays, since answers and models go by it."""
+    topic = _locked(topic)
+    details = topic.details
+
+    def state() -> dict[str, object]:
+        wording = {"definition": topic.definition, "examples": details.examples}
+        return wording | {"recall target": details.recall, "place in labelling": details.focus}
+
+    before = state()
+    _save(topic, details, changes)
+    if changed := [name for name, value in state().items() if value != before[name]]:
+        activity_record(topic.project, Action.LABELS, f"Changed the {' and '.join(changed)} of the topic {topic.name}.")
+    return topic
+
+
+@transaction.atomic
+def topic_retire(topic: Label) -> None:
+    """Its answers and reviewers' decisions are kept, and come back with it."""
+    topic = _locked(topic)
+    topic.retired = True
+    topic.save()
+    topic_unask(topic)
+    cases_refresh(topic.project)
+    activity_record(topic.project, Action.LABELS, f"Retired the topic {topic.name}.")
+
+
+@transaction.atomic
+def cutoff_adopt(topic: Label, value: float | None) -> None:
+    """In place of the model's own cut-off, for as long as that model finds the topic. None takes it back."""
+    topic = _locked(topic)
+    finder = Finder.in_force(topic.project)
+    if value is not None and not (0 <= value <= 1 and topic in finder.topics):
+        raise RefusedError("A cut-off is a score from 0 to 1, for a topic that a model already finds.")
+    model = "" if value is None else finder.models[finder.topics.index(topic)]
+    TopicDetails.objects.filter(topic=topic).update(cutoff=value, cutoff_model=model)
+
+
+def topic_examples(topic: Label, most: int = 8) -> list[str]:
+    """The typed ones, then sentences that people found relevant. None is part of an audit."""
+    project = topic.project
+    audited = audited_sentences(project)
+    truths = topic_truths(project, sentence__split=Split.TRAINING)
+    ids = [truth.sentence_id for truth in truths if topic.name in truth.relevant and truth.sentence_id not in audited]
+    marked = project.sentences.filter(pk__in=ids[: most * 10]).order_by("pk").values_list("content", flat=True)
+    return list(dict.fromkeys([*topic.details.examples, *map(_tidy, marked)]))[:most]
