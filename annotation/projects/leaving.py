@@ -1,14 +1,11 @@
 """What becomes of a person's unfinished work when they lose a role."""
 
 from django.contrib.auth.models import User
-from django.dispatch import Signal
 
 from annotation.labelling.assignment import tasks_release
 from annotation.models import Project
 from annotation.projects.services import project_lock
-
-role_lowered = Signal()
-"""Sent with `project`, `user` and `role`, for the apps that this one may not import."""
+from annotation.projects.signals import role_lowered
 
 
 def work_release(project: Project, user: User, *, role: str | None) -> None:

@@ -24,7 +24,7 @@ from training.deletion import erasing
 from training.deletion.services import documents_delete, project_delete
 from training.models.deletion import Deletion
 from training.records.services import record_of
-from training.registry.pruning import checkpoint_folder
+from training.runs.checkpoints import checkpoint_folder, checkpoint_prefix
 from training.runs.snapshots import snapshot_take
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -75,9 +75,10 @@ def test_a_contract_leaves_no_trace_and_the_models_that_learned_from_it_are_name
     taught = trained(project, snapshot_take(project))
     trained(project, innocent, teacher=taught)
     under_way = job_enqueue(project, "train", send=False)
-    checkpoint = checkpoint_folder(project.runs.create(job=under_way, snapshot=taught.run.snapshot))
-    checkpoint.mkdir()
-    (checkpoint / "words").write_text(marker)
+    run = project.runs.create(job=under_way, snapshot=taught.run.snapshot)
+    checkpoint_folder(run).mkdir()
+    (checkpoint_folder(run) / "words").write_text(marker)
+    default_storage.save(f"{checkpoint_prefix(run)}/words", ContentFile(marker.encode()))
     default_storage.save(f"projects/{project.key}/documents/{document.pk}/pages/1", ContentFile(marker.encode()))
     assert len(traces(marker)) > 6
 

@@ -1,6 +1,9 @@
+from typing import Any
+
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -10,15 +13,21 @@ from annotation.models import DocumentState
 from training.records.services import record_of, records_refresh
 
 
-class DocumentRecord(ProjectEndpoint):
-    """What was found in a contract, in the shape that `lexiscan extract` prints."""
+class RecordPartsSerializer(serializers.Serializer[Any]):
+    clauses = serializers.BooleanField(default=False, help_text="Add the passages on the project's topics.")
+    text = serializers.BooleanField(default=False, help_text="Add the contract's text, which the offsets count in.")
 
-    @extend_schema(responses=OpenApiTypes.OBJECT)
+
+class DocumentRecord(ProjectEndpoint):
+    """A contract's record as `lexiscan extract` prints it, with reviewers' corrections. `review` says who made them."""
+
+    @extend_schema(parameters=[RecordPartsSerializer], responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, slug: str, pk: int) -> Response:
         document = get_object_or_404(self.project.documents, pk=pk)
         if document.state == DocumentState.WAITING:
             raise RefusedError("The contract has not been read yet. Poll its job, then ask again.")
-        return Response(record_of(document).to_dict())
+        parts = self.asked(RecordPartsSerializer)
+        return Response(record_of(document, include_text=parts["text"], clauses=parts["clauses"]).to_dict())
 
 
 class RefreshRecords(ProjectEndpoint):

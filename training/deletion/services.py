@@ -16,7 +16,7 @@ from django.utils import timezone
 from annotation.activity.log import Action, activity_record
 from annotation.documents.ingest import document_subject
 from annotation.errors import RefusedError
-from annotation.jobs.services import job_cancel
+from annotation.jobs.services import job_cancel, job_enqueue
 from annotation.labelling.answers import labels_changed
 from annotation.models import Document, OwnStudio, Project, Task
 from annotation.projects.access import projects_run_by
@@ -25,8 +25,8 @@ from training.deletion.erasing import erase_nearby
 from training.deletion.impact import Impact, impact_of
 from training.models import TrainingRun
 from training.models.deletion import Deletion
-from training.registry.pruning import checkpoint_folder
 from training.registry.storage import cached_folder
+from training.runs.checkpoints import checkpoint_folder, checkpoint_prefix
 
 MOST_AT_ONCE = 500
 
@@ -56,6 +56,8 @@ def documents_delete(project: Project, ids: Collection[int], *, by: User | None 
         deletion.files += _rows_delete(documents)
         project.families.filter(pk__in=families, documents=None).delete()
         labels_changed(project, max(impact.answers, 1))
+        for measuring in ("evaluate", "agreement"):
+            job_enqueue(project, measuring)
         deletion.save()
     erase_nearby(deletion)
     return deletion
@@ -109,6 +111,7 @@ def _snapshots_drop(project: Project, documents: QuerySet[Document], deletion: D
         if run.job:
             job_cancel(run.job)
     deletion.cached += _checkpoints(runs)
+    deletion.folders += map(checkpoint_prefix, runs)
     deletion.files += snapshots.exclude(file="").values_list("file", flat=True)
     snapshots.update(file="")
 
