@@ -82,7 +82,8 @@ def test_an_added_label_brings_no_false_hits_of_the_older_ones(tmp_path):
         Counter(span.label for found in each.predict(lookalikes) for span in found.spans)
         for each in (load_model(STARTER), model)
     )
-    assert after["TERM"] <= before["TERM"] and after["PARTY"] <= before["PARTY"]
+    assert after["TERM"] <= before["TERM"]
+    assert after["PARTY"] <= before["PARTY"]
 
     # Even a tagger that sees a term everywhere marks none where only the new label lets a sentence through.
     both = Prediction((Span(0, 1, "TERM"), Span(2, 3, "CURE")), 0.0)

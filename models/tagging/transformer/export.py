@@ -36,20 +36,24 @@ def check_exportable(network: Network, splitter: Splitter, base: str) -> None:
 
 def export_network(network: Network, splitter: Splitter) -> dict[str, bytes]:
     """The tagger's files, by name. The network must be on the CPU."""
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    from onnxruntime.quantization import QuantType, quantize_dynamic
-
     with tempfile.TemporaryDirectory() as scratch:
-        quantised = Path(scratch, ENCODER)
-        # Without VNNI, x86 adds products in 16 bits, which the full range of weights would overflow.
-        options = {"per_channel": True, "reduce_range": True, "weight_type": QuantType.QInt8}
-        with _root_logger_silenced():
-            quantize_dynamic(_trace(network, splitter, Path(scratch)), quantised, ["MatMul", "Gather"], **options)
         return {
-            ENCODER: quantised.read_bytes(),
+            ENCODER: quantised(_trace(network, splitter, Path(scratch))),
             TRANSITIONS: safetensors.numpy.save(as_transitions(*network.crf.scores())._asdict()),
             TOKENIZER: splitter.tokenizer.to_str().encode(),
         }
+
+
+def quantised(graph: Path) -> bytes:
+    """The ONNX graph at this path with int8 weights. It is written beside it."""
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    from onnxruntime.quantization import QuantType, quantize_dynamic
+
+    # Without VNNI, x86 adds products in 16 bits, which the full range of weights would overflow.
+    options = {"per_channel": True, "reduce_range": True, "weight_type": QuantType.QInt8}
+    with _root_logger_silenced():
+        quantize_dynamic(graph, graph.with_name(ENCODER), ["MatMul", "Gather"], **options)
+    return graph.with_name(ENCODER).read_bytes()
 
 
 @contextmanager
