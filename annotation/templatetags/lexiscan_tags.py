@@ -1,17 +1,13 @@
-import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django import template
-from django.template.defaultfilters import pluralize
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from annotation.agreement.findings import arrow_of, confusion_in_words
 from annotation.models import Label
 from models.text.spans import DEFAULT_LABELS
-
-UNITS = {"Y": "year", "M": "month", "W": "week", "D": "day"}
 
 register = template.Library()
 
@@ -50,13 +46,6 @@ def about(seconds: float) -> str:
 
 
 @register.filter
-def term(duration: str) -> str:
-    """P1Y6M as "1 year 6 months"."""
-    parts = re.findall(r"([\d.]+)([YMWD])", duration)
-    return " ".join(f"{count} {UNITS[unit]}{pluralize(count)}" for count, unit in parts)
-
-
-@register.filter
 def item(mapping: dict[str, Any], key: str) -> Any:
     return mapping[key]
 
@@ -83,7 +72,7 @@ def marked(text: str, spans: Iterable[Sequence[Any]]) -> SafeString:
     """The text with its spans highlighted. Each span starts with its start, end and label."""
     pieces, done = [], 0
     for start, end, label, *_ in sorted(map(tuple, spans)):
-        if start >= done:
+        if done <= start < len(text):
             pieces.append((text[done:start], tone(label), label, text[start:end]))
             done = end
     return format_html(

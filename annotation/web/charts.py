@@ -1,4 +1,4 @@
-"""Lays out line charts of scores that end at 1. `chart.html` draws them as SVG, with no script."""
+"""Lays out charts. Templates draw them as SVG, with no script."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ def line_chart(
     x_title: str,
     band: Sequence[tuple[float, float, float]] = (),
 ) -> Chart | None:
-    """Undefined values are left out, and with none there is no chart. `band` is the first line's interval at each x."""
+    """Of scores that end at 1, without the undefined ones. `band` is the first line's interval at each x."""
     defined = {name: [(x, y) for x, y in points if y is not None] for name, points in series.items()}
     everything = [point for points in defined.values() for point in points]
     if not everything:
@@ -45,3 +45,33 @@ def line_chart(
         x_title=x_title,
         band=[(across(x), down(low)) for x, low, _ in band] + [(across(x), down(high)) for x, _, high in band[::-1]],
     )
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    count: int
+    x: float
+    y: float
+    width: float
+    height: float
+
+
+def column_chart(counts: Sequence[tuple[str, int]]) -> list[Column]:
+    """Empty if there is nothing to show."""
+    highest = max((count for _, count in counts), default=0)
+    if not highest:
+        return []
+    step, heights = (RIGHT - TOP) / len(counts), [round((BOTTOM - 24) * count / highest, 1) for _, count in counts]
+    return [
+        Column(title, count, round(TOP + step * place, 1), BOTTOM - height, round(0.76 * step, 1), height)
+        for place, ((title, count), height) in enumerate(zip(counts, heights, strict=True))
+    ]
+
+
+def share_bar(counts: Sequence[int]) -> list[tuple[float, float]]:
+    """Where each part of a whole begins and how wide it is, in hundredths."""
+    whole = sum(counts) or 1
+    return [
+        (round(100 * sum(counts[:at]) / whole, 2), round(100 * count / whole, 2)) for at, count in enumerate(counts)
+    ]

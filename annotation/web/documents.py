@@ -1,16 +1,19 @@
 """Buttons that add contracts and steer their reading."""
 
-from collections import Counter
+from itertools import chain, repeat
 
 from django.contrib import messages
-from django.http import HttpRequest
+from django.http import HttpRequest, JsonResponse
 from django.shortcuts import get_object_or_404
+from django.template.defaultfilters import pluralize
+from django.views.decorators.http import require_POST
 
-from annotation.documents.ingest import document_queue, upload_on_disk, uploads_ingest
+from annotation.documents.ingest import documents_retry, upload_on_disk, uploads_ingest
 from annotation.documents.progress import reading_pause
 from annotation.errors import RefusedError
 from annotation.exchange.known_values import register_import
-from annotation.models import DocumentState, Project
+from annotation.models import Project, Role
+from annotation.projects.access import project_for, user_of
 from annotation.web.base import project_button
 
 PROBLEMS_SHOWN = 10
@@ -23,14 +26,19 @@ def show_problems(request: HttpRequest, problems: list[str]) -> None:
         messages.warning(request, f"And {len(problems) - PROBLEMS_SHOWN} more.")
 
 
-@project_button()
-def upload(request: HttpRequest, project: Project) -> str:
-    intakes = list(uploads_ingest(project, request.FILES.getlist("file")))
-    if not intakes:
-        raise RefusedError("No contracts were found in what you chose.")
-    show_problems(request, [f"{intake.name}: {intake.error}" for intake in intakes if intake.error])
-    counts: Counter[str] = Counter(intake.outcome for intake in intakes)
-    return "{accepted} added, {duplicate} already here, {refused} refused.".format_map(counts)
+@require_POST
+def upload(request: HttpRequest, slug: str) -> JsonResponse:
+    """Takes a few of the files that were dropped, and tells the page what became of each."""
+    project = project_for(user_of(request), Role.ADMIN, slug=slug)
+    files = request.FILES.getlist("file")
+    outcomes = [
+        [
+            {"name": intake.name, "outcome": intake.outcome, "error": intake.error}
+            for intake in uploads_ingest(project, [file], [name])
+        ]
+        for file, name in zip(files, chain(request.POST.getlist("name"), repeat("")), strict=False)
+    ]
+    return JsonResponse({"files": outcomes})
 
 
 @project_button()
@@ -50,6 +58,6 @@ def pause(request: HttpRequest, project: Project) -> str:
 
 
 @project_button()
-def retry(request: HttpRequest, project: Project, pk: int) -> str:
-    document_queue(get_object_or_404(project.documents, pk=pk, state=DocumentState.FAILED))
-    return "It will be read again."
+def retry(request: HttpRequest, project: Project, pk: int | None = None) -> str:
+    count = documents_retry(project, None if pk is None else [get_object_or_404(project.documents, pk=pk)])
+    return f"{count:,} contract{pluralize(count)} will be read again."

@@ -1,2 +1,23 @@
+from typing import Any
+
+from django.apps import apps
+from django.db.models.signals import post_migrate
+
+from annotation.jobs.registry import register_after_read
+
+
+def _install_search_index(**details: Any) -> None:
+    from training.contracts.search import search_index_install
+
+    search_index_install(**details)
+
+
+def _release_contracts(**details: Any) -> None:
+    from training.contracts.review import contracts_release
+
+    contracts_release(**details)
+
+
 def register() -> None:
-    pass
+    register_after_read("training.records.services.record_prepare")
+    post_migrate.connect(_install_search_index, sender=apps.get_app_config("training"))

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from training.web import contracts, home, learning, versions
+from training.web import home, learning, versions
 
 in_project = [
     path("", home.home, name="home"),
@@ -9,11 +9,6 @@ in_project = [
     path("learning/strategy/", learning.choose_strategy, name="choose-strategy"),
     path("learning/request/<int:pk>/", learning.request_sentence, name="request-sentence"),
     path("learning/withdraw/<int:pk>/", learning.withdraw_request, name="withdraw-request"),
-    path("contracts/", contracts.contracts, name="contracts"),
-    path("contracts/<int:pk>/", contracts.contract, name="contract"),
-    path("contracts/<int:pk>/original/", contracts.original, name="original"),
-    path("contracts/refresh/", contracts.refresh, name="refresh-records"),
-    path("records.<slug:ending>", contracts.download, name="download-records"),
     path("models/", versions.versions, name="versions"),
     path("models/train/", versions.train, name="train"),
     path("models/distil/", versions.distil, name="distil"),

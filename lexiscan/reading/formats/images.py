@@ -6,12 +6,14 @@ import warnings
 from collections.abc import Iterator
 from functools import partial
 
+import numpy as np
 from PIL import Image, ImageOps, JpegImagePlugin, PngImagePlugin, TiffImagePlugin
 
 from lexiscan.reading import settings
 from lexiscan.reading.document import ReadWarning
 from lexiscan.reading.errors import ReadError
 from lexiscan.reading.layout.lines import Sheet
+from lexiscan.reading.ocr.picture import MOST_WORKING_PIXELS, Picture
 from lexiscan.reading.paged import PageWork
 
 _DAMAGED = "The picture is damaged or was cut short. Ask for a new copy."
@@ -29,6 +31,9 @@ class ImagePages:
 
     def count_scans(self) -> int:
         return self.count
+
+    def picture(self, index: int) -> Picture:
+        return _picture(*[(image, frame) for image, frames in self._images for frame in range(frames)][index])
 
     def __iter__(self) -> Iterator[PageWork]:
         for image, frames in self._images:
@@ -66,11 +71,12 @@ def _count_frames(image: Image.Image) -> int:
 
 
 def _plan_ocr(image: Image.Image, frame: int) -> PageWork:
-    import numpy as np
-
     from lexiscan.reading.ocr.page import read_picture
-    from lexiscan.reading.ocr.picture import MOST_WORKING_PIXELS, Picture
 
+    return partial(read_picture, _picture(image, frame))
+
+
+def _picture(image: Image.Image, frame: int) -> Picture:
     image.seek(frame)
     settings.PIXELS.check(image.width * image.height / 1e6, "its picture is")
     across, down = _resolution(image)
@@ -83,7 +89,7 @@ def _plan_ocr(image: Image.Image, frame: int) -> PageWork:
     shrink = min(1.0, math.sqrt(MOST_WORKING_PIXELS / (width * height)))
     grey = grey.resize((max(round(width * shrink), 1), max(round(height * shrink), 1)))
     scale = 72 / (dpi * shrink)
-    return partial(read_picture, Picture(np.asarray(grey), (scale, 0, 0, scale, 0, 0)))
+    return Picture(np.asarray(grey), (scale, 0, 0, scale, 0, 0))
 
 
 def _resolution(image: Image.Image) -> tuple[float, float]:

@@ -1,17 +1,26 @@
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from functools import partial
 from typing import Any
 
 from annotation.errors import RefusedError
+from annotation.jobs.runner import job_run_here
 from annotation.management import base
-from annotation.models import Project
+from annotation.models import JobState, Project
 from annotation.projects.services import project_named
+from lexiscan.clauses.finding import as_clauses
 from lexiscan.commands import extract
+from lexiscan.extraction import Extractor
 from lexiscan.output import write_records
+from lexiscan.reading import ReadError, Source, read
 from lexiscan.record import Record
+from models.clauses.interface import ClauseDocument
+from training.contracts.exports import export_log, reviewed_row
 from training.records.services import Recipe, project_records
 from training.registry.storage import version_folder
+from training.topics.finder import Finder, scores_from
+from training.topics.scanning import clauses_request, scan_is_due
 
 
 class Command(base.Command):
@@ -25,15 +34,23 @@ class Command(base.Command):
         options, project = Namespace(**given), project_named(given["project"])
         if options.model:
             raise RefusedError("Give either --project or --model: each names a model.")
+        if options.recall:
+            raise RefusedError("Give either --project or --recall: each of a project's topics has its own target.")
         if options.paths:
-            options.model = version_folder(Recipe.of(project).version)
+            options.model = [version_folder(Recipe.of(project).version)]
             options.date_order = options.date_order or project.chosen_date_order
-            sys.exit(extract.run(options))
+            with_topics = partial(_with_topics, Finder.in_force(project)) if options.clauses else None
+            sys.exit(extract.run(options, records_of=with_topics))
         if options.date_order:
             raise RefusedError("A project's own contracts follow its setting: `lexiscan project set --date-order`.")
-        self.failed = False
+        if options.clauses and scan_is_due(project, Finder.in_force(project)):
+            self.say("Searching the contracts for clauses.")
+            if (job := job_run_here(clauses_request(project, send=False))).state != JobState.DONE:
+                raise RefusedError(job.message)
+        self.failed, format = False, extract.output_format(options)
+        export_log(project, project.documents.count(), format)
         try:
-            write_records(self.records(project, options), extract.output_format(options), options.output)
+            write_records(self.records(project, options), format, options.output, row_of=reviewed_row)
         except BrokenPipeError:
             raise
         except OSError as error:
@@ -41,8 +58,25 @@ class Command(base.Command):
         sys.exit(self.failed)
 
     def records(self, project: Project, options: Namespace) -> Iterator[Record]:
-        for record in project_records(project, fresh=True, include_text=options.text):
+        for record in project_records(project, fresh=True, include_text=options.text, clauses=options.clauses):
             if record.status == "failed":
                 self.failed = True
                 self.say(f"{record.file}: {record.error}")
             yield record
+
+
+def _with_topics(finder: Finder, sources: list[Source], options: Namespace) -> Generator[Record, None, None]:
+    """A project's topics may come from several models, which only this process has put together."""
+    extractor = Extractor(options.model[0], date_order=options.date_order)
+    for source in sources:
+        try:
+            document = read(source.read_bytes(), source.name)
+        except ReadError as error:
+            yield Record.failed(source.name, str(error), extractor.name)
+            continue
+        record = extractor.record(document, source.name, include_text=options.text)
+        sentences = ClauseDocument(document.text, document.sentences)
+        passages = finder.passages(sentences, scores_from(finder.logits(sentences)), finder.cutoffs)
+        record.clauses = as_clauses(document, sorted(passages, key=lambda passage: -passage.score))
+        record.clause_model = ", ".join(dict.fromkeys(finder.models)) or None
+        yield record

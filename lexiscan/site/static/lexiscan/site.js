@@ -7,7 +7,7 @@ async function refreshLiveParts() {
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
   for (const part of document.querySelectorAll("[data-live]")) {
     const next = fresh.getElementById(part.id);
-    const inUse = part.querySelector(":focus-visible, :active") || !getSelection().isCollapsed;
+    const inUse = part.querySelector(":focus-visible, :active, [type=checkbox]:checked") || !getSelection().isCollapsed;
     if (next && !inUse && next.textContent !== part.textContent) part.replaceWith(next);
   }
 }
@@ -20,7 +20,7 @@ async function follow() {
 if (document.querySelector("[data-live]")) setTimeout(follow, REFRESH_MS);
 
 document.addEventListener("submit", (event) => {
-  const question = event.target.dataset.confirm;
+  const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
 });
 

@@ -1,0 +1,29 @@
+"""Copies a verified record into the columns that lists show, filter and sort by."""
+
+from lexiscan.record import Record
+from training.contracts.search import words_of
+from training.models.contracts import Contract, ContractAmount
+from training.records.fields import STANDARD, bare
+from training.records.verified import calendar_date
+
+LISTED = ("parties", "effective_date", "termination_date", "jurisdiction", "total_value")
+
+
+def contract_list(contract: Contract, record: Record) -> None:
+    start, end, law, total = record.effective_date, record.termination_date, record.jurisdiction, record.total_value
+    chosen = [*record.parties, start, end, record.term, law]
+    contract.needs_review = record.needs_review
+    contract.certainty = min((value.confidence for value in chosen if value), default=0)
+    contract.party_words = "|".join(words_of(party.name) for party in record.parties)
+    contract.jurisdiction, contract.jurisdiction_code = (law.value, law.code or "") if law else ("", "")
+    contract.starts = calendar_date(start).first_day() if start else None
+    contract.ends = calendar_date(end).first_day() if end else None
+    contract.total = float(total.value) if total else None
+    contract.warnings = "".join(f" {code} " for code in dict.fromkeys(warning.code for warning in record.warnings))
+    contract.summary = {name: [bare(item) for item in STANDARD[name].items(record)] for name in LISTED}
+    contract.save()
+    contract.amounts.all().delete()
+    amounts = {(float(amount.value), amount.currency or "") for amount in (*record.amounts, total) if amount}
+    ContractAmount.objects.bulk_create(
+        ContractAmount(contract=contract, value=value, currency=currency) for value, currency in amounts
+    )
