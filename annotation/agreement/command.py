@@ -84,6 +84,12 @@ def _lines(report: Json) -> Iterator[str]:
     )
     yield from _breakdown("Pair", {" and ".join(row["annotators"]): row for row in report["pairs"]})
     yield from _breakdown("Label", {row["label"]: row for row in report["labels"]})
+    if topics := report.get("topics"):
+        body = [
+            [row["topic"], f"{row['sentences']:,}", f"{row['differing']:,}", _figure(row, "cohen_kappa")]
+            for row in topics
+        ]
+        yield from _table([["Topic", "sentences", "differing", "kappa"], *body])
     headings = ["Annotator", "answers", "median seconds", "prefills kept", "kappa with the others"]
     yield from _table([headings, *map(_person, report["annotators"])])
     for confusion in report["confusions"]:

@@ -13,6 +13,7 @@ from django.db.models.functions import Cast, Coalesce
 from django.utils import timezone
 
 from annotation.agreement.findings import Effort, example_keys, with_habits, with_quotations, with_warnings
+from annotation.agreement.topics import topic_agreement, topic_warnings
 from annotation.jobs.runner import Run
 from annotation.jobs.services import job_enqueue_unasked
 from annotation.models import AgreementPoint, Annotation, Kind, Origin, Outcome, Project
@@ -25,10 +26,13 @@ HEADLINE = ("sentences", "tokens", "cohen_kappa", "marked_kappa")
 REST_FACTOR = 10
 
 
-def _answers(project: Project) -> QuerySet[Annotation]:
+def _known_answers(project: Project) -> QuerySet[Annotation]:
     """Every revision by someone known."""
-    given = project.annotations.filter(origin__in=[Origin.PERSON, Origin.IMPORTED], kind=Kind.ENTITY)
-    return given.exclude(author=None, annotator="")
+    return project.annotations.filter(origin__in=[Origin.PERSON, Origin.IMPORTED]).exclude(author=None, annotator="")
+
+
+def _answers(project: Project) -> QuerySet[Annotation]:
+    return _known_answers(project).filter(kind=Kind.ENTITY)
 
 
 def _rated(project: Project, usernames: dict[int, str]) -> list[Rated]:
@@ -79,36 +83,37 @@ def _measured(project: Project) -> Json:
     return with_habits(agreement_report(_rated(project, usernames)), _efforts(project, usernames))
 
 
-def _presented(project: Project, report: Json) -> Json:
+def _presented(project: Project, report: Json, topics: list[Json]) -> Json:
     texts = dict(project.sentences.filter(pk__in=example_keys(report)).values_list("pk", "content"))
     titles = {label.name: label.title for label in project.entity_labels()}
-    return with_warnings(with_quotations(report, texts), project.agreement_threshold, titles)
+    report = with_warnings(with_quotations(report, texts), project.agreement_threshold, titles)
+    return report | {"topics": topics, "warnings": report["warnings"] + topic_warnings(topics, report["threshold"])}
 
 
 def agreement_measure(project: Project) -> Json:
-    return _presented(project, _measured(project))
+    return _presented(project, _measured(project), topic_agreement(project))
 
 
 def agreement_latest(project: Project) -> Json | None:
     """As the last job found it."""
     point = project.agreement_points.last()
-    return _presented(project, point.report) if point and point.report else None
+    return _presented(project, point.report, point.topics) if point and point.report else None
 
 
 def agreement_job(run: Run) -> dict[str, object]:
     project = run.job.project
-    last = _answers(project).aggregate(last=Max("pk", default=0))["last"]
-    report = _measured(project)
+    last = _known_answers(project).aggregate(last=Max("pk", default=0))["last"]
+    report, topics = _measured(project), topic_agreement(project)
     figures = {name: report[name] for name in HEADLINE}
     figures["pairs"] = [{name: pair[name] for name in ("annotators", *HEADLINE)} for pair in report["pairs"]]
     with transaction.atomic():
         run.confirm()
         point = project.agreement_points.last()
         if point:
-            project.agreement_points.filter(pk=point.pk).update(report={})
+            project.agreement_points.filter(pk=point.pk).update(report={}, topics=[])
         if not (point and all(getattr(point, name) == value for name, value in figures.items())):
             point = AgreementPoint(project=project, **figures)
-        point.last_annotation, point.report = last, report
+        point.last_annotation, point.report, point.topics = last, report, topics
         point.save()
     return {}
 
@@ -124,5 +129,5 @@ def _is_resting(project: Project) -> bool:
 def agreement_poll() -> None:
     measured = AgreementPoint.objects.filter(project=OuterRef("pk")).order_by("-pk").values("last_annotation")[:1]
     for project in Project.objects.annotate(measured=Coalesce(Subquery(measured), 0)):
-        if _answers(project).filter(pk__gt=project.measured).exists() and not _is_resting(project):
+        if _known_answers(project).filter(pk__gt=project.measured).exists() and not _is_resting(project):
             job_enqueue_unasked(project, "agreement")

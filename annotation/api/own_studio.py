@@ -17,6 +17,7 @@ class OwnStudioSerializer(serializers.Serializer[Any]):
     url = serializers.CharField(help_text="Empty while the project uses the built-in Label Studio.")
     token = serializers.CharField(write_only=True, help_text="A personal access token or a legacy token.")
     site_url = serializers.CharField(required=False, help_text="LexiScan's address as Label Studio sees it.")
+    teaches_topics = serializers.BooleanField(default=False, help_text="Ask about topics there too.")
     webhook_accepted = serializers.BooleanField(read_only=True)
 
 

@@ -1,4 +1,3 @@
-from functools import cached_property
 from typing import Any
 
 from django.db.models import QuerySet
@@ -11,9 +10,9 @@ from rest_framework.response import Response
 
 from annotation.api.base import ProjectEndpoint
 from annotation.api.serializers import AnnotationSerializer
-from annotation.models import Case, Project, Role
-from annotation.projects.access import project_for
+from annotation.models import Case, Role
 from annotation.review.decisions import Brief, brief_of, sentence_adjudicate
+from annotation.review.topics import TopicBrief, topic_brief_of, topics_adjudicate
 
 SPANS = "Each is `[start, end, label]`, counted from the start of the sentence."
 
@@ -23,7 +22,7 @@ class CaseSerializer(serializers.ModelSerializer[Case]):
 
     class Meta:
         model = Case
-        fields = ["sentence", "text", "concern", "rank"]
+        fields = ["sentence", "kind", "text", "concern", "rank"]
 
 
 class AnswerVersionSerializer(serializers.Serializer[Any]):
@@ -49,6 +48,7 @@ class Cases(ProjectEndpoint, ListAPIView[Any]):
     """The sentences that wait for a reviewer, in order."""
 
     serializer_class = CaseSerializer
+    filterset_fields = ["kind", "concern"]
 
     def get_queryset(self) -> QuerySet[Case]:
         return self.project.cases.select_related("sentence")
@@ -58,10 +58,7 @@ class Review(ProjectEndpoint):
     """A sentence's answers with their history, and the decision between them."""
 
     serializer_class = BriefSerializer
-
-    @cached_property
-    def project(self) -> Project:
-        return project_for(self.user, Role.REVIEWER, slug=self.kwargs["slug"])
+    writer = Role.REVIEWER
 
     def get(self, request: Request, slug: str, pk: int) -> Response:
         sentence = get_object_or_404(self.project.sentences, pk=pk)
@@ -71,4 +68,40 @@ class Review(ProjectEndpoint):
     def put(self, request: Request, slug: str, pk: int) -> Response:
         sentence = get_object_or_404(self.project.sentences, pk=pk)
         sentence_adjudicate(self.project, sentence, by=self.user, **self.given(DecisionSerializer))
+        return self.get(request, slug, pk)
+
+
+class TopicQuestionSerializer(serializers.Serializer[Any]):
+    topic = serializers.CharField()
+    said_yes = serializers.ListField(child=serializers.CharField())
+    said_no = serializers.ListField(child=serializers.CharField())
+    relevant = serializers.BooleanField(allow_null=True, help_text="Null while people differ.")
+
+
+class TopicBriefSerializer(serializers.Serializer[TopicBrief]):
+    text = serializers.CharField(source="sentence.content")
+    concern = serializers.CharField(source="case.concern", allow_null=True)
+    revision = serializers.IntegerField()
+    questions = TopicQuestionSerializer(many=True)
+
+
+class TopicDecisionSerializer(serializers.Serializer[Any]):
+    relevant = serializers.ListField(child=serializers.CharField(), max_length=100, help_text="Names of topics.")
+    revision = serializers.IntegerField(required=False, help_text="Refuses the decision if the answers changed since.")
+
+
+class TopicReview(ProjectEndpoint):
+    """What people said about a sentence's topics, and the decision between them."""
+
+    serializer_class = TopicBriefSerializer
+    writer = Role.REVIEWER
+
+    def get(self, request: Request, slug: str, pk: int) -> Response:
+        sentence = get_object_or_404(self.project.sentences, pk=pk)
+        return Response(self.get_serializer(topic_brief_of(self.project, sentence)).data)
+
+    @extend_schema(request=TopicDecisionSerializer)
+    def put(self, request: Request, slug: str, pk: int) -> Response:
+        sentence = get_object_or_404(self.project.sentences, pk=pk)
+        topics_adjudicate(self.project, sentence, by=self.user, **self.given(TopicDecisionSerializer))
         return self.get(request, slug, pk)

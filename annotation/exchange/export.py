@@ -8,9 +8,11 @@ from importlib.util import find_spec
 from itertools import pairwise
 from typing import Any
 
+from annotation.activity.log import Action, activity_record
 from annotation.errors import RefusedError
 from annotation.exchange.docbin import docbin_pieces
 from annotation.exchange.placing import TOKENIZED
+from annotation.exchange.topics import topic_lines
 from annotation.labelling.results import result_from_spans
 from annotation.labelling.truth import BY_PEOPLE, Truth, truths
 from annotation.models import Origin, Project
@@ -72,7 +74,7 @@ WRITERS: dict[str, Callable[[Iterable[Row]], Iterator[str]]] = {
     "jsonl": _json_lines,
     "label-studio": _label_studio,
 }
-ENDINGS = {"conll": "conll", "jsonl": "jsonl", "label-studio": "json", "docbin": "spacy"}
+ENDINGS = {"conll": "conll", "jsonl": "jsonl", "label-studio": "json", "docbin": "spacy", "topics": "topics.jsonl"}
 
 
 def _rows(project: Project, *, weak: bool) -> Iterator[Row]:
@@ -90,10 +92,13 @@ def labels_export(project: Project, format: str, *, weak: bool = False) -> Itera
 
 def export_bytes(project: Project, format: str, *, weak: bool = False) -> Iterator[bytes]:
     """Refuses at once, so that no download breaks off."""
-    if format in WRITERS:
-        return map(str.encode, labels_export(project, format, weak=weak))
     if format not in ENDINGS:
         raise RefusedError(f"The format must be one of {', '.join(ENDINGS)}.")
-    if not find_spec("spacy"):
+    if format == "docbin" and not find_spec("spacy"):
         raise RefusedError("A DocBin needs spaCy. Install it with `pip install 'lexiscan[spacy]'`.")
+    activity_record(project, Action.EXPORT, f"Exported the labels in the format {format}.")
+    if format != "docbin":
+        return map(
+            str.encode, topic_lines(project) if format == "topics" else labels_export(project, format, weak=weak)
+        )
     return docbin_pieces((row.truth.sentence.text, *row.words_and_tags()) for row in _rows(project, weak=weak))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from django.db import transaction
 
+from annotation.activity.log import Action, activity_record
 from annotation.errors import RefusedError
 from annotation.exchange.formats.files import is_register, labelled_texts, parts_of
 from annotation.exchange.formats.texts import Given, LabelledText, Place, places_of
@@ -21,10 +22,11 @@ from annotation.exchange.placing import (
     entries_match,
     imported_documents,
 )
+from annotation.exchange.topics import topics_settle, topics_store
 from annotation.labelling.answers import labels_changed
 from annotation.labelling.queue import unopened
 from annotation.labelling.results import ResultError, apart
-from annotation.models import Annotation, LabelSet, Origin, Outcome, Project, Purpose, Split, Task, TaskState
+from annotation.models import Annotation, Kind, LabelSet, Origin, Outcome, Project, Purpose, Split, Task, TaskState
 from annotation.projects.services import label_add, label_name, label_set_of, project_lock
 from annotation.review.cases import cases_refresh
 from models.text.spans import Span
@@ -45,6 +47,11 @@ class ImportReport:
     held_out: int = 0
     new_labels: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+
+    def count(self, news: Sequence[Annotation], replaced: int) -> None:
+        self.new_answers += len(news)
+        self.replaced += replaced
+        self.held_out += sum(answer.sentence.split == Split.AUDIT for answer in news)
 
     def __str__(self) -> str:
         remarks = {
@@ -72,14 +79,19 @@ def file_import(
     """`renames` are written `OLD=NEW`, or `OLD=` to drop a label. `annotator` stands where the file names nobody."""
     name = (name or path.name).encode(errors="replace").decode()
     if is_register(path, name):
-        return register_import(project, path)
+        register = register_import(project, path)
+        activity_record(project, Action.IMPORT, f"Imported known values from {name}.")
+        return register
     report = ImportReport()
-    entries = _entries(labelled_texts(parts_of(path, name)), annotator.strip(), report)
+    marked, judged = _entries(labelled_texts(parts_of(path, name)), annotator.strip(), report)
+    entries, changes = [*marked, *judged], _renames(renames)
     if not entries:
         raise RefusedError(f"{name} holds no labelled text.")
-    _labels_settle(project, entries, _renames(renames), report, add=add_labels)
+    _labels_settle(project, marked, changes, report, add=add_labels)
+    topics_settle(project, judged, changes)
     held = imported_documents(project).count()
-    entries_match(project, entries)
+    entries_match(project, marked)
+    entries_match(project, judged)
     documents: list[NewDocument] = []
     try:
         documents.extend(documents_prepare(project, entries, file=name, held=held))
@@ -87,7 +99,8 @@ def file_import(
             project_lock(project)
             if imported_documents(project).count() != held:
                 raise RefusedError("Another import ran at the same time. Nothing was added; start this one again.")
-            _store(project, entries, documents, report)
+            _store(project, marked, judged, documents, report)
+            activity_record(project, Action.IMPORT, f"Imported {report.new_answers:,} answers from {name}.")
     except BaseException:
         for new in documents:
             new.document.original.delete(save=False)
@@ -95,14 +108,15 @@ def file_import(
     return report
 
 
-def _entries(texts: Iterable[LabelledText], annotator: str, report: ImportReport) -> list[Entry]:
-    entries: dict[Place, Entry] = {}
+def _entries(texts: Iterable[LabelledText], annotator: str, report: ImportReport) -> tuple[list[Entry], list[Entry]]:
+    """Those about entities, and those about topics."""
+    entries: dict[tuple[Place, bool], Entry] = {}
     size = 0
     for place, text in places_of(texts):
         if not (text.answers and text.text.strip()):
             report.passed_over += 1
             continue
-        entry = entries.setdefault(place, Entry(text))
+        entry = entries.setdefault((place, text.about_topics), Entry(text))
         entry.answers |= {(answer.annotator or annotator)[:LONGEST_NAME]: answer for answer in text.answers}
         size += len(text.answers) * (1 if entry.is_sentence else len(text.text) // CHARACTERS_A_SENTENCE)
         if size > MOST_SENTENCES:
@@ -110,7 +124,8 @@ def _entries(texts: Iterable[LabelledText], annotator: str, report: ImportReport
                 f"{text.line}: one import takes about {MOST_SENTENCES:,} sentences. Split the file here."
             )
     report.texts = len(entries)
-    return list(entries.values())
+    marked, judged = ([entry for (_, kind), entry in entries.items() if kind == topics] for topics in (False, True))
+    return marked, judged
 
 
 def _renames(given: Iterable[str]) -> dict[str, str]:
@@ -141,7 +156,7 @@ def _labels_settle(
                 first_use.setdefault(span.label, entry.source.line)
     report.new_labels = [label for label in first_use if label not in known]
     # Once people label, a new label changes their screens, and a misspelt one would do so unasked.
-    if report.new_labels and not add and project.annotations.filter(origin=Origin.PERSON).exists():
+    if report.new_labels and not add and project.annotations.filter(kind=Kind.ENTITY, origin=Origin.PERSON).exists():
         label = report.new_labels[0]
         raise RefusedError(
             f"{first_use[label]}: the project has no label {label}. Have the import add new labels, "
@@ -156,14 +171,20 @@ def _labels_settle(
             entry.answers[name] = answer._replace(looked_for=frozenset(labels) if stated else in_file)
 
 
-def _store(project: Project, entries: Sequence[Entry], documents: list[NewDocument], report: ImportReport) -> None:
+def _store(
+    project: Project,
+    entries: Sequence[Entry],
+    judged: Sequence[Entry],
+    documents: list[NewDocument],
+    report: ImportReport,
+) -> None:
     for label in report.new_labels:
         try:
             label_add(project, name=label)
         except RefusedError as error:
             line = next(e.source.line for e in entries for a in e.answers.values() for s in a.spans if s.label == label)
             raise RefusedError(f"{line}, label {label[:60]}: {error}") from error
-    documents_save(project, documents, entries)
+    documents_save(project, documents, [*entries, *judged])
     report.new_sentences = sum(len(new.sentences) for new in documents)
     label_set = cache(partial(label_set_of, project))
     answers = [
@@ -174,6 +195,8 @@ def _store(project: Project, entries: Sequence[Entry], documents: list[NewDocume
     ]
     for first in range(0, len(answers), CHUNK):
         _store_news(project, answers[first : first + CHUNK], report)
+    news, replaced = topics_store(project, judged, label_set)
+    report.count(news, replaced)
 
 
 def _answers(
@@ -210,7 +233,7 @@ def _store_news(project: Project, answers: Sequence[tuple[Entry, Annotation]], r
     """An annotator's answer replaces the one that an earlier import gave under the same name."""
     earlier = Annotation.objects.filter(sentence__in={answer.sentence_id for _, answer in answers}, current=True)
     columns = ("sentence_id", "origin", "annotator", "pk", "spans", "raw", "label_set_id")
-    held = {row[:3]: row[3:] for row in earlier.filter(task=None).order_by().values_list(*columns)}
+    held = {row[:3]: row[3:] for row in earlier.filter(task=None, kind=Kind.ENTITY).order_by().values_list(*columns)}
     news: list[Annotation] = []
     replaced: list[int] = []
     for entry, answer in answers:
@@ -226,9 +249,7 @@ def _store_news(project: Project, answers: Sequence[tuple[Entry, Annotation]], r
     _ask_no_more(project, {sentence.pk for sentence in by_people if sentence.split == Split.TRAINING})
     cases_refresh(project, {sentence.pk for sentence in by_people})
     labels_changed(project, sum(answer.origin == Origin.IMPORTED or bool(answer.spans) for answer in news))
-    report.new_answers += len(news)
-    report.replaced += len(replaced)
-    report.held_out += sum(answer.sentence.split == Split.AUDIT for answer in news)
+    report.count(news, len(replaced))
 
 
 def _ask_no_more(project: Project, sentence_ids: set[int]) -> None:

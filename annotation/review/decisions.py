@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import F, Q
 
+from annotation.activity.log import Action, activity_record
 from annotation.errors import RefusedError
 from annotation.labelling.answers import labels_changed
 from annotation.labelling.results import apart, checked_span
@@ -28,25 +29,35 @@ class Version:
 
 
 @dataclass(frozen=True)
-class Brief:
+class Reviewed:
     sentence: Sentence
     case: Case | None
-    versions: list[Version]
     history: Sequence[Annotation]
     """Every revision, oldest first."""
-    common: list[tuple[int, int, str]]
-    """Where the reviewer starts: the last decision, or else the marks that everyone made."""
 
     @property
     def revision(self) -> int:
         return self.history[-1].pk if self.history else 0
+
+    def check(self, revision: int | None, *, answered: bool) -> None:
+        if not answered:
+            raise RefusedError("Nobody has answered this sentence, so there is nothing to decide.")
+        if revision is not None and revision != self.revision:
+            raise RefusedError("Someone answered or decided this sentence meanwhile. Look at it again.")
+
+
+@dataclass(frozen=True)
+class Brief(Reviewed):
+    versions: list[Version]
+    common: list[tuple[int, int, str]]
+    """Where the reviewer starts: the last decision, or else the marks that everyone made."""
 
 
 def brief_of(project: Project, sentence: Sentence) -> Brief:
     revisions = sentence.annotations.filter(kind=Kind.ENTITY, origin__in=BY_PEOPLE).select_related("author")
     revisions = revisions.annotate(document_id=F("sentence__text__document_id"))
     history, labels = list(revisions), project.label_names()
-    case = Case.objects.filter(sentence=sentence).first()
+    case = Case.objects.filter(sentence=sentence, kind=Kind.ENTITY).first()
     versions, decided = [], None
     for answer in history:
         if answer.current and answer.outcome in (Outcome.LABELLED, Outcome.SET_ASIDE):
@@ -59,7 +70,7 @@ def brief_of(project: Project, sentence: Sentence) -> Brief:
     common = [span for span in usable[0] if all(span in spans for spans in usable)]
     if case and case.suggestion is not None:
         versions.append(Version("The model expected", [tuple(span) for span in case.suggestion if span[2] in labels]))
-    return Brief(sentence, case, versions, history, common if decided is None else decided)
+    return Brief(sentence, case, history, versions, common if decided is None else decided)
 
 
 def case_after(project: Project, case: Case | None) -> Case | None:
@@ -67,6 +78,7 @@ def case_after(project: Project, case: Case | None) -> Case | None:
     if case is None:
         return project.cases.first()
     later = Q(rank__gt=case.rank) | Q(rank=case.rank, sentence__gt=case.sentence_id)
+    later |= Q(rank=case.rank, sentence=case.sentence_id, kind__gt=case.kind)
     return project.cases.filter(later).first() or project.cases.first()
 
 
@@ -87,10 +99,7 @@ def sentence_adjudicate(
     """
     project = project_lock(project)
     brief, labels = brief_of(project, sentence), project.label_names()
-    if not brief.history:
-        raise RefusedError("Nobody has answered this sentence, so there is nothing to decide.")
-    if revision is not None and revision != brief.revision:
-        raise RefusedError("Someone answered or decided this sentence meanwhile. Look at it again.")
+    brief.check(revision, answered=bool(brief.history))
     checked = apart({checked_span(sentence.content, _span(span), labels) for span in spans})
     # The reviewer judges what the others looked for, and is not asked to search for any newer label.
     asked = {name for answer in brief.history for name in answer.label_set.names if name in labels}
@@ -104,6 +113,13 @@ def sentence_adjudicate(
         label_set=label_set_of(project, asked | {span.label for span in checked}),
         spans=[list(span.shifted(sentence.start)[:3]) for span in checked],
     )
-    cases_refresh(project, [sentence.pk])
+    decision_record(decision)
     labels_changed(project)
     return decision
+
+
+def decision_record(decision: Annotation) -> None:
+    cases_refresh(decision.project, [decision.sentence_id])
+    what = "topics" if decision.kind == Kind.TOPIC else "marks"
+    summary = f"Decided the {what} of sentence {decision.sentence_id}."
+    activity_record(decision.project, Action.ANSWER, summary, by=decision.author)

@@ -13,7 +13,7 @@ SET_ASIDE_SHOWN = 50
 
 
 def kappa_chart(project: Project) -> Chart | None:
-    points = list(project.agreement_points.defer("pairs", "report").order_by("-pk")[:POINTS_DRAWN])[::-1]
+    points = list(project.agreement_points.defer("pairs", "report", "topics").order_by("-pk")[:POINTS_DRAWN])[::-1]
     return line_chart(
         {
             "All words": [(point.sentences, point.cohen_kappa) for point in points],

@@ -1,11 +1,11 @@
 """The review queue, and the page on which one sentence is decided."""
 
 import json
+from collections.abc import Callable
 from itertools import pairwise
 from string import ascii_uppercase
 from typing import Any
 
-from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -13,9 +13,11 @@ from django.shortcuts import get_object_or_404, redirect
 from annotation.errors import RefusedError
 from annotation.models import Origin, Project
 from annotation.projects.access import user_of
-from annotation.review.decisions import Brief, brief_of, case_after, sentence_adjudicate
+from annotation.review.decisions import Brief, Reviewed, brief_of, case_after, sentence_adjudicate
+from annotation.review.topics import topic_brief_of, topics_adjudicate
 from annotation.studio.screen import sentence_context
-from annotation.web.base import project_page
+from annotation.templatetags.review_tags import case_page
+from annotation.web.base import project_page, showing_refusal
 from annotation.web.jobs import jobs_to_show
 from models.text.tokens import tokenize
 
@@ -45,35 +47,59 @@ def _pieces(brief: Brief) -> list[tuple[int, int, str]]:
     return [(start, end, text[start:end]) for start, end in pairwise(edges)]
 
 
-def _decision(request: HttpRequest) -> dict[str, Any]:
+def _posted(request: HttpRequest, name: str, parse: Callable[[Any], Any]) -> Any:
     try:
-        return {"spans": list(json.loads(request.POST["spans"])), "revision": int(request.POST["revision"])}
+        return parse(request.POST[name])
     except (KeyError, TypeError, ValueError, RecursionError) as error:
         raise RefusedError("The decision did not arrive whole. Make it again.") from error
+
+
+def _decide(request: HttpRequest, project: Project, brief: Reviewed, adjudicate: Callable[[], object]) -> HttpResponse:
+    with showing_refusal(request):
+        adjudicate()
+        if following := case_after(project, brief.case):
+            return redirect(case_page(following.kind), project.slug, following.sentence_id)
+        return redirect("review", project.slug)
+    return redirect(request.path)
+
+
+def _surroundings(project: Project, brief: Reviewed) -> dict[str, Any]:
+    following = case_after(project, brief.case)
+    return {
+        "brief": brief,
+        "around": sentence_context(brief.sentence),
+        "following": following if following != brief.case else None,
+        "waiting": project.cases.count(),
+    }
 
 
 @project_page("annotation/case.html")
 def case(request: HttpRequest, project: Project, pk: int) -> dict[str, Any] | HttpResponse:
     brief = brief_of(project, get_object_or_404(project.sentences, pk=pk))
+
+    def adjudicate() -> None:
+        spans, revision = (
+            _posted(request, "spans", lambda given: list(json.loads(given))),
+            _posted(request, "revision", int),
+        )
+        sentence_adjudicate(project, brief.sentence, spans=spans, by=user_of(request), revision=revision)
+
     if request.method == "POST":
-        try:
-            sentence_adjudicate(project, brief.sentence, by=user_of(request), **_decision(request))
-        except RefusedError as error:
-            messages.error(request, str(error))
-            return redirect(request.path)
-        following = case_after(project, brief.case)
-        return redirect("case", project.slug, following.sentence_id) if following else redirect("review", project.slug)
-    following = case_after(project, brief.case)
+        return _decide(request, project, brief, adjudicate)
     versions = [
         (VERSION_KEYS[number : number + 1], version, json.dumps(version.spans))
         for number, version in enumerate(brief.versions)
     ]
-    return {
-        "brief": brief,
-        "around": sentence_context(brief.sentence),
-        "versions": versions,
-        "pieces": _pieces(brief),
-        "common": json.dumps(brief.common),
-        "following": following if following != brief.case else None,
-        "waiting": project.cases.count(),
-    }
+    shown = {"versions": versions, "pieces": _pieces(brief), "common": json.dumps(brief.common)}
+    return _surroundings(project, brief) | shown
+
+
+@project_page("annotation/topic_case.html")
+def topic_case(request: HttpRequest, project: Project, pk: int) -> dict[str, Any] | HttpResponse:
+    brief = topic_brief_of(project, get_object_or_404(project.sentences, pk=pk))
+
+    def adjudicate() -> None:
+        relevant, revision = request.POST.getlist("relevant"), _posted(request, "revision", int)
+        topics_adjudicate(project, brief.sentence, relevant=relevant, by=user_of(request), revision=revision)
+
+    return _decide(request, project, brief, adjudicate) if request.method == "POST" else _surroundings(project, brief)

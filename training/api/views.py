@@ -1,6 +1,8 @@
 from typing import Any
 
 from django.db.models import QuerySet
+from django.http import FileResponse
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema, inline_serializer
 from rest_framework import serializers
 from rest_framework.generics import ListAPIView
@@ -10,10 +12,11 @@ from rest_framework.response import Response
 from annotation.api.base import ProjectEndpoint, accepted, starts_job
 from annotation.api.serializers import JobSerializer
 from annotation.jobs.services import job_enqueue
+from annotation.models import Kind, Role
 from training.models import Architecture, ModelVersion
-from training.records.services import Recipe
-from training.registry.services import model_promote, model_roll_back, promoted_version, version_named
+from training.registry.services import model_name, model_promote, model_roll_back, promoted_version, version_named
 from training.runs.triggers import distillation_request, training_request
+from training.web.versions import archive_response
 
 
 class VersionSerializer(serializers.ModelSerializer[ModelVersion]):
@@ -45,7 +48,7 @@ class VersionSerializer(serializers.ModelSerializer[ModelVersion]):
         ]
 
     def get_promoted(self, version: ModelVersion) -> bool:
-        return version == self.context["promoted"]
+        return version in self.context["promoted"]
 
 
 class Sample(ProjectEndpoint):
@@ -78,20 +81,26 @@ class Distil(ProjectEndpoint):
         return accepted(distillation_request(self.project, trigger="api"))
 
 
-class RollBack(ProjectEndpoint):
-    """Undo the last promotion."""
+class RollBackSerializer(serializers.Serializer[Any]):
+    kind = serializers.ChoiceField(Kind.choices, default=Kind.ENTITY)
 
-    @extend_schema(request=None, responses=inline_serializer("RolledBack", {"model": serializers.CharField()}))
+
+class RollBack(ProjectEndpoint):
+    """Undo the last promotion of a model for entities, or for topics."""
+
+    @extend_schema(
+        request=RollBackSerializer, responses=inline_serializer("RolledBack", {"model": serializers.CharField()})
+    )
     def post(self, request: Request, slug: str) -> Response:
-        model_roll_back(self.project)
-        return Response({"model": Recipe.of(self.project).model})
+        kind = self.given(RollBackSerializer)["kind"]
+        return Response({"model": model_name(kind, model_roll_back(self.project, kind))})
 
 
 class VersionEndpoint(ProjectEndpoint):
     serializer_class = VersionSerializer
 
     def get_serializer_context(self) -> dict[str, Any]:
-        return {"promoted": promoted_version(self.project)} if "slug" in self.kwargs else {}
+        return {"promoted": [promoted_version(self.project, kind) for kind in Kind]} if "slug" in self.kwargs else {}
 
 
 class Versions(VersionEndpoint, ListAPIView[Any]):
@@ -110,8 +119,18 @@ class OneVersion(VersionEndpoint):
         return Response(self.get_serializer(version_named(self.project, number)).data)
 
 
+class VersionArchive(ProjectEndpoint):
+    """A model's folder as a ZIP, for `lexiscan extract --model`. `number` may be `latest`."""
+
+    reader = Role.ADMIN
+
+    @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
+    def get(self, request: Request, slug: str, number: str) -> FileResponse:
+        return archive_response(version_named(self.project, number))
+
+
 class Promote(VersionEndpoint):
-    """Have this model make the project's records. `number` may be `latest`."""
+    """Have this model make the project's records, or find its clauses. `number` may be `latest`."""
 
     @extend_schema(request=None)
     def post(self, request: Request, slug: str, number: str) -> Response:

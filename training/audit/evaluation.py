@@ -42,8 +42,7 @@ class EntityBench:
         sentences = [example.sentence for example in self.sample.examples]
         return self.sample.count(load_model(version_folder(version)).predict(sentences) if sentences else [])
 
-    def store(self, status: dict[str, Any], *, starter: Floats, in_force: Floats) -> None:
-        status |= {"starter_quality": self.sample.quality(starter)}
+    def store(self, status: dict[str, Any]) -> None:
         AuditStatus.objects.update_or_create(project=self.project, defaults=status)
 
 
@@ -55,7 +54,7 @@ def promoted_quality(project: Project, kind: str = Kind.ENTITY) -> dict[str, Any
     if version := promoted_version(project, kind):
         return version.quality
     status = audit_status(project, kind)
-    return status.quality if isinstance(status, TopicAuditStatus) else status.starter_quality if status else {}
+    return status.starter_quality if status else {}
 
 
 def _audit_answers(project: Project, kind: str) -> QuerySet[Annotation]:
@@ -87,13 +86,14 @@ def _evaluate(run: Run, kind: str) -> ModelVersion | None:
         "sentences": len(sample.examples),
         "entities": sample.entities,
         "families": len(set(sample.groups.tolist())),
+        "starter_quality": sample.quality(counts[None]),
     }
     with transaction.atomic():
         run.confirm()
         if promoted_version(project_lock(project), kind) != incumbent:
             return None  # the promotion has queued another evaluation
         ModelVersion.objects.bulk_update(versions, ["quality", "comparison"])
-        bench.store(status, starter=counts[None], in_force=counts[incumbent])
+        bench.store(status)
         winner = _winner(project, kind, versions)
         if winner:
             model_promote(winner, automatic=True)

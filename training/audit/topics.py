@@ -108,10 +108,9 @@ class TopicBench:
         found = [[name for name, key, cutoff in limits if draw.scores.get(key, -1) >= cutoff] for draw in self.draws]
         return self.sample.count([Prediction(_marks(names), 0.0) for names in found])
 
-    def store(self, status: dict[str, Any], *, starter: Floats, in_force: Floats) -> None:
+    def store(self, status: dict[str, Any]) -> None:
         pruned = {version.name for version in self.project.versions.filter(kind=Kind.TOPIC, archive="")}
         for draw in self.draws:
             draw.scores = {key: score for key, score in draw.scores.items() if key.rpartition(" ")[0] not in pruned}
         AuditDraw.objects.bulk_update(self.draws, ["scores"], batch_size=500)
-        status |= {"quality": self.sample.quality(in_force)}
         TopicAuditStatus.objects.update_or_create(project=self.project, defaults=status)

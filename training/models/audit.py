@@ -40,6 +40,7 @@ class ScoredAudit(models.Model):
     sentences = models.PositiveIntegerField()
     entities = models.PositiveIntegerField()
     families = models.PositiveIntegerField()
+    starter_quality = models.JSONField(default=dict)
 
     class Meta:
         abstract = True
@@ -50,10 +51,7 @@ class ScoredAudit(models.Model):
 
 class AuditStatus(ScoredAudit):
     project = models.OneToOneField(Project, models.CASCADE, related_name="audit_status")
-    starter_quality = models.JSONField()
 
 
 class TopicAuditStatus(ScoredAudit):
     project = models.OneToOneField(Project, models.CASCADE, related_name="topic_audit_status")
-    quality = models.JSONField()
-    """Of the models in force."""

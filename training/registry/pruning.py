@@ -9,7 +9,7 @@ from annotation.projects.services import project_lock
 from training.models import Architecture
 from training.registry.services import newest_distilled
 from training.registry.storage import cached_folder
-from training.runs.checkpoints import checkpoint_discard, checkpoint_folder  # noqa: F401
+from training.runs.checkpoints import checkpoint_discard
 
 KEPT = dict.fromkeys(Architecture, 2) | {Architecture.BILSTM_CRF: 5, Architecture.CLAUSES: 5}
 

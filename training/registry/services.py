@@ -1,5 +1,7 @@
 """A model has two roles: the newest chooses and prefills tasks, and only the promoted one makes records."""
 
+from pathlib import Path
+
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
@@ -10,6 +12,8 @@ from annotation.jobs.services import job_enqueue
 from annotation.models import Job, Kind, Project
 from annotation.projects.services import project_lock
 from training.models import Architecture, ModelVersion
+from training.registry.storage import starter_name, version_unpack
+from training.topics.starter import clause_starter_name
 
 DOES: dict[str, str] = {Kind.ENTITY: "makes the records", Kind.TOPIC: "finds the clauses"}
 
@@ -57,8 +61,17 @@ def _compare_again(project: Project, kind: str) -> None:
     evaluation_request(project, kind)
 
 
+def model_name(kind: str, version: ModelVersion | None) -> str:
+    return version.name if version else clause_starter_name() if kind == Kind.TOPIC else starter_name()
+
+
+def version_export(version: ModelVersion, folder: Path) -> None:
+    version_unpack(version, folder)
+    activity_record(version.project, Action.EXPORT, f"Exported the model {version}.")
+
+
 def in_force_in_words(kind: str, version: ModelVersion | None) -> str:
-    return f"{'Clauses' if kind == Kind.TOPIC else 'Records'} now come from {version or 'the starter'}."
+    return f"{'Clauses' if kind == Kind.TOPIC else 'New records'} now come from {version or 'the starter'}."
 
 
 @transaction.atomic

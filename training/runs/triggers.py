@@ -36,6 +36,8 @@ def training_request(
     by: User | None = None,
     send: bool = True,
 ) -> Job:
+    if model not in Architecture.values:
+        raise RefusedError(f"There is no such model. Choose from {', '.join(Architecture.values)}.")
     if base and model not in WITH_A_BASE:
         raise RefusedError("Only a transformer has a base checkpoint.")
     if model in (Architecture.BILSTM_CRF, Architecture.CLAUSES):

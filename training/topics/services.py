@@ -92,11 +92,7 @@ def topic_add(
 def topics_begin(project: Project) -> None:
     """A new project looks for the usual due-diligence clauses."""
     known = catalogue()
-    topics = [
-        Label(project=project, kind=Kind.TOPIC, name=name, definition=known[name])
-        for name in DUE_DILIGENCE
-        if name in known
-    ]
+    topics = [Label(project=project, kind=Kind.TOPIC, name=name, definition=known[name]) for name in DUE_DILIGENCE]
     TopicDetails.objects.bulk_create(TopicDetails(topic=topic) for topic in Label.objects.bulk_create(topics))
 
 

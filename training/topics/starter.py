@@ -24,8 +24,6 @@ DUE_DILIGENCE = (
 
 @cache
 def _manifest() -> dict[str, Any]:
-    if not (STARTER / MANIFEST).exists():  # TEMPORARY
-        return {"name": "none", "labels": [], "tagger": {"definitions": []}}
     return json.loads((STARTER / MANIFEST).read_bytes())
 
 

@@ -9,7 +9,7 @@ from django.http import HttpRequest
 from annotation.errors import RefusedError
 from annotation.jobs.services import job_enqueue
 from annotation.labelling.queue import requested, unopened
-from annotation.models import Project
+from annotation.models import Kind, Project
 from annotation.projects.access import user_of
 from annotation.web.base import project_button, project_page
 from annotation.web.charts import Chart, line_chart
@@ -39,7 +39,7 @@ def learning(request: HttpRequest, project: Project) -> dict[str, Any]:
         "jobs": jobs_to_show(project, ["sample"]),
         "requested": requested(project).select_related("sentence").order_by("pk"),
         "page": Paginator(queue, PAGE_SIZE).get_page(request.GET.get("page")),
-        "round": project.rounds.first(),
+        "round": project.rounds.filter(kind=Kind.ENTITY).first(),
         "strategy": strategy_of(project),
         "strategies": STRATEGY_TITLES,
         "query": query,

@@ -74,6 +74,18 @@ def _only_prose(texts: dict[str, str]) -> str | None:
     return prose[0] if len(prose) == 1 else None
 
 
+def _topics_asked(data: Json) -> list[str]:
+    """In a task of ours."""
+    choices = data.get("topics") if "key" in data and isinstance(data.get("topics"), list) else None
+    return [checked_text(choice.get("alias"), "A topic") for choice in choices or () if isinstance(choice, dict)]
+
+
+def _ticked(annotation: Json, asked: list[str]) -> list[str]:
+    values = [item.get("value") for item in _objects(annotation.get("result") or [], "result")]
+    lists = [value["choices"] for value in values if isinstance(value, dict) and isinstance(value.get("choices"), list)]
+    return [name for name in asked if any(name in ticked for ticked in lists)]
+
+
 def full_task(task: Json) -> tuple[str, list[Given]]:
     annotations = _objects(task.get("annotations") or task.get("completions") or [], "annotations")
     annotations = [one for one in annotations if not (one.get("was_cancelled") or one.get("skipped"))]
@@ -94,6 +106,8 @@ def full_task(task: Json) -> tuple[str, list[Given]]:
             seconds=_seconds(annotation),
             at=str(annotation.get("created_at") or ""),
         )
+        if asked := _topics_asked(task["data"]):
+            answers[name] = answers[name]._replace(spans=[], looked_for=asked, topics=_ticked(annotation, asked))
     return text, list(answers.values())
 
 
@@ -118,6 +132,8 @@ def is_minimal(row: Json) -> bool:
 
 def minimal_row(row: Json) -> tuple[str, list[Given]]:
     """JSON-MIN has a row for each annotation, with the spans under the name of the tag that made them."""
+    if "key" in row and row.get("topics"):
+        return "", []  # one of our tasks about topics, in a format that loses which of them were asked
     marks = [mark for values in _span_lists(row) for mark in _marks(values)]
     text = _text_in(row, set(), marks)
     spans = checked_spans(text, marks)

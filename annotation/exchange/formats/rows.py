@@ -32,6 +32,8 @@ def labelled_text(line: str, row: Any) -> LabelledText:
         text, answers = label_studio.minimal_row(row)
     elif "tokens" in row and not any(key in row for key in ("text", *SPAN_KEYS[:2])):
         return _tagged_row(line, row)
+    elif isinstance(row.get("topics"), list) and not any(key in row for key in SPAN_KEYS):
+        text, answers = _topic_row(row)
     else:
         text, answers = _span_row(row)
     for answer in answers:
@@ -70,6 +72,15 @@ def _span_row(row: Json) -> tuple[str, list[Given]]:
     if clash := overlaps_in(spans):
         raise FormatError("Two spans overlap: " + " and ".join(f"{s.label} from {s.start} to {s.end}" for s in clash))
     return text, [Given(spans, str(row.get("_annotator_id") or row.get("_session_id") or ""))]
+
+
+def _topic_row(row: Json) -> tuple[str, list[Given]]:
+    looked_for = row.get("looked_for")
+    if not isinstance(looked_for, list | None):
+        raise FormatError("“looked_for” must be a list of topics.")
+    asked = looked_for and [checked_text(name, "A topic") for name in looked_for]
+    topics = [checked_text(name, "A topic") for name in row["topics"]]
+    return checked_text(row.get("text"), "“text”"), [Given([], looked_for=asked, topics=topics)]
 
 
 def _tagged_row(line: str, row: Json) -> LabelledText:

@@ -28,6 +28,8 @@ class Given(NamedTuple):
     """When it was given, in a form that sorts."""
     weak: bool = False
     looked_for: Collection[str] | None = None
+    topics: Collection[str] | None = None
+    """Set if it is an answer about topics, which says nothing of entities."""
 
 
 class LabelledText(NamedTuple):
@@ -41,6 +43,10 @@ class LabelledText(NamedTuple):
     """Set for a text that is already one sentence of its document."""
     tokenized: bool = False
     """Its words were given one by one, and are joined by single spaces."""
+
+    @property
+    def about_topics(self) -> bool:
+        return any(answer.topics is not None for answer in self.answers)
 
 
 class Place(NamedTuple):
@@ -67,9 +73,9 @@ def trimmed(text: str, span: Span) -> Span:
 
 def places_of(texts: Iterable[LabelledText]) -> Iterator[tuple[Place, LabelledText]]:
     """Rows with one text are about the same place, unless it is one annotator who repeats it."""
-    seen: Counter[tuple[str, str]] = Counter()
+    seen: Counter[tuple[str, str, bool]] = Counter()
     for text in texts:
-        keys = [(text.text, answer.annotator) for answer in text.answers]
+        keys = [(text.text, answer.annotator, text.about_topics) for answer in text.answers]
         repeat = max((seen[key] for key in keys), default=0)
         for key in keys:
             seen[key] = repeat + 1
@@ -77,4 +83,5 @@ def places_of(texts: Iterable[LabelledText]) -> Iterator[tuple[Place, LabelledTe
 
 
 def by_place(texts: Iterable[LabelledText]) -> Iterator[tuple[Place, Given]]:
-    return ((place, answer) for place, text in places_of(texts) for answer in text.answers)
+    """The answers about entities."""
+    return ((place, answer) for place, text in places_of(texts) if not text.about_topics for answer in text.answers)

@@ -17,6 +17,7 @@ class Command(base.Command):
         connect.add_argument("project")
         connect.add_argument("url")
         connect.add_argument("--site-url", default="", help="LexiScan's address as Label Studio sees it, for webhooks")
+        connect.add_argument("--topics", action="store_true", help="also ask about topics there")
         disconnect = actions.add_parser("disconnect", help="go back to the built-in Label Studio")
         disconnect.add_argument("project")
         disconnect.add_argument("--force", action="store_true", help="even if the last answers cannot be fetched")
@@ -29,6 +30,5 @@ class Command(base.Command):
             return
         # An argument would show in the shell's history and the list of processes.
         token = getpass("Token: ") if sys.stdin.isatty() else sys.stdin.readline()
-        self.see_through(
-            studio_connect(project, url=options["url"], token=token, site_url=options["site_url"], send=False)
-        )
+        given = {"url": options["url"], "site_url": options["site_url"], "teaches_topics": options["topics"]}
+        self.see_through(studio_connect(project, token=token, send=False, **given))

@@ -4,11 +4,10 @@ from typing import Any
 
 from annotation.errors import RefusedError
 from annotation.management import base
-from annotation.models import Project
+from annotation.models import Kind, Project
 from annotation.projects.services import project_named
 from annotation.templatetags.lexiscan_tags import interval
-from training.registry.services import promoted_version, version_named
-from training.registry.storage import version_unpack
+from training.registry.services import DOES, promoted_version, version_export, version_named
 from training.registry.verdicts import verdict_in_words
 
 
@@ -24,10 +23,10 @@ class Command(base.Command):
         if export:
             self.export(project, export[0], Path(export[1]))
             return
-        promoted = promoted_version(project)
+        promoted = [promoted_version(project, kind) for kind in Kind]
         for version in project.versions.select_related("run__snapshot").reverse():
             f1 = interval(version.quality.get("all", {}).get("f1"))
-            verdict = "Makes the records" if version == promoted else verdict_in_words(version)
+            verdict = DOES[version.kind].capitalize() if version in promoted else verdict_in_words(version)
             columns = (version.number, version.run.architecture, f"{version.run.snapshot.examples} sentences")
             self.stdout.write("\t".join(map(str, (*columns, f"F1 {f1}", verdict))))
 
@@ -36,7 +35,7 @@ class Command(base.Command):
         try:
             if folder.exists() and any(folder.iterdir()):
                 raise RefusedError(f"{folder} is not empty. Name a new folder.")
-            version_unpack(version, folder)
+            version_export(version, folder)
         except OSError as error:
             raise RefusedError(f"{error.filename}: {error.strerror}.") from error
         self.say(f"{version.name} is in {folder}.")

@@ -3,11 +3,11 @@ from typing import Any
 
 from annotation.management import base
 from annotation.projects.services import project_named
-from training.registry.services import model_promote, version_named
+from training.registry.services import in_force_in_words, model_promote, version_named
 
 
 class Command(base.Command):
-    help = "Choose the model that makes a project's records."
+    help = "Choose the model that makes a project's records, or finds its clauses."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project")
@@ -16,4 +16,4 @@ class Command(base.Command):
     def handle(self, *args: Any, project: str, number: str, **options: Any) -> None:
         version = version_named(project_named(project), number)
         model_promote(version)
-        self.say(f"Records now come from {version.name}.")
+        self.say(in_force_in_words(version.kind, version))

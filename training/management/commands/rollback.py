@@ -2,8 +2,9 @@ from argparse import ArgumentParser
 from typing import Any
 
 from annotation.management import base
+from annotation.models import Kind
 from annotation.projects.services import project_named
-from training.registry.services import model_roll_back
+from training.registry.services import in_force_in_words, model_roll_back
 
 
 class Command(base.Command):
@@ -11,6 +12,8 @@ class Command(base.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project")
+        parser.add_argument("--clauses", action="store_true", help="of a clause model")
 
     def handle(self, *args: Any, project: str, **options: Any) -> None:
-        self.say(f"Records come from {model_roll_back(project_named(project)) or 'the starter'} again.")
+        kind = Kind.TOPIC if options["clauses"] else Kind.ENTITY
+        self.say(in_force_in_words(kind, model_roll_back(project_named(project), kind)))

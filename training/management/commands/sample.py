@@ -14,9 +14,10 @@ class Command(base.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project")
         parser.add_argument("--strategy", choices=STRATEGY_TITLES, help="the project's strategy from now on")
+        parser.add_argument("--topics", action="store_true", help="choose sentences to ask about topics")
 
     def handle(self, *args: Any, strategy: str | None, **options: Any) -> None:
         project = project_named(options["project"])
         if strategy:
             strategy_set(project, strategy)
-        self.see_through(job_enqueue(project, "sample", send=False))
+        self.see_through(job_enqueue(project, "sample-topics" if options["topics"] else "sample", send=False))

@@ -1,0 +1,76 @@
+"""Answers about topics, as they are imported and exported."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from annotation.errors import RefusedError
+from annotation.exchange.placing import CHUNK, Entry
+from annotation.labelling.topic_truth import marked_in, topic_names, topic_truths
+from annotation.labelling.topics import topic_answer
+from annotation.labelling.truth import TRUST
+from annotation.models import Annotation, Kind, LabelSet, Origin, Project
+from annotation.projects.services import label_name
+from annotation.review.cases import cases_refresh
+
+
+def topic_lines(project: Project) -> Iterator[str]:
+    """One for each sentence on which people have settled some topic."""
+    truths, names = list(topic_truths(project)), topic_names(project)
+    for chunk in (truths[first : first + CHUNK] for first in range(0, len(truths), CHUNK)):
+        sentences = project.sentences.filter(pk__in=[truth.sentence_id for truth in chunk])
+        places = {pk: rest for pk, *rest in sentences.values_list("pk", "text__document__name", "start", "content")}
+        for truth in (truth for truth in chunk if truth.sentence_id in places):
+            row = dict(zip(("document", "start", "text"), places[truth.sentence_id], strict=True))
+            row["origin"] = min(truth.origins.values(), key=TRUST.index)
+            row["looked_for"] = [name for name in names if name in truth.looked_for]
+            yield json.dumps(row | {"topics": [name for name in names if name in truth.relevant]}) + "\n"
+
+
+def topics_settle(project: Project, entries: Sequence[Entry], renames: Mapping[str, str]) -> None:
+    """Put the project's names on the answers. A file that does not say what was looked for means all that it uses."""
+    known = {label_name(name): name for name in topic_names(project)}
+
+    def ours(name: str) -> str | None:
+        return known.get(renames.get(label_name(name), label_name(name)))
+
+    used = set()
+    for entry in entries:
+        for name in (name for answer in entry.answers.values() for name in answer.topics or ()):
+            if ours(name) is None and renames.get(label_name(name)) != "":
+                raise RefusedError(
+                    f"{entry.source.line}: the project has no topic {name[:60]}. Add it on the Topics page first, "
+                    "or have the import rename it or leave it out."
+                )
+            used.add(name)
+    for entry in entries:
+        for person, answer in entry.answers.items():
+            relevant = {*filter(None, map(ours, answer.topics or ()))}
+            asked = {*filter(None, map(ours, used if answer.looked_for is None else answer.looked_for))}
+            entry.answers[person] = answer._replace(topics=relevant, looked_for=asked | relevant)
+
+
+def topics_store(
+    project: Project, entries: Sequence[Entry], label_set: Callable[[frozenset[str]], LabelSet]
+) -> tuple[list[Annotation], int]:
+    """Returns the new answers, and how many earlier ones they replace. Call with the project's lock.
+
+    What an earlier import said under the same name stands for the topics that this one is silent on.
+    """
+    earlier = project.annotations.filter(kind=Kind.TOPIC, origin=Origin.IMPORTED, current=True)
+    held = {(one.sentence_id, one.annotator): one for one in earlier.select_related("label_set")} if entries else {}
+    news, replaced = [], []
+    for entry in entries:
+        for sentence, (person, given) in ((one, pair) for one in entry.sentences for pair in entry.answers.items()):
+            before, asked = held.get((sentence.pk, person)), frozenset(given.looked_for or ())
+            was = (frozenset(before.label_set.names), marked_in(before.spans)) if before else (frozenset(), frozenset())
+            now = was[0] | asked, (was[1] - asked).union(given.topics or ())
+            if now != was:
+                how = {"independent": given.independent, "prefilled": given.prefilled, "seconds": given.seconds}
+                who = {"origin": Origin.IMPORTED, "annotator": person}
+                news.append(topic_answer(sentence, now[1], label_set=label_set(now[0]), **who, **how))
+                replaced += [before.pk] if before else []
+    for first in range(0, len(replaced), CHUNK):
+        Annotation.objects.filter(pk__in=replaced[first : first + CHUNK]).update(current=False)
+    Annotation.objects.bulk_create(news, batch_size=2000)
+    cases_refresh(project, {answer.sentence_id for answer in news})
+    return news, len(replaced)

@@ -1,0 +1,210 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from django_filters import rest_framework as filters
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.generics import ListAPIView
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.api.base import ProjectEndpoint, accepted, starts_job
+from annotation.jobs.services import job_enqueue
+from annotation.models import Kind, Label, Role
+from training.contracts.review import contract_edit
+from training.models.topics import StoredClause
+from training.topics.decisions import clause_add, clause_decide, clause_undo
+from training.topics.overview import TopicProgress, topics_progress
+from training.topics.scanning import clauses_request
+from training.topics.services import HIGHEST_RECALL, LOWEST_RECALL, MOST_EXAMPLES, topic_add, topic_retire, topic_update
+from training.topics.starter import catalogue
+
+WHOLE: dict[str, Any] = {"min_value": 0, "max_value": 2**31 - 1}
+
+
+class WordingSerializer(serializers.Serializer[Any]):
+    definition = serializers.CharField(required=False, allow_blank=True, max_length=2000)
+    examples = serializers.ListField(child=serializers.CharField(), required=False, max_length=MOST_EXAMPLES)
+    recall = serializers.FloatField(required=False, min_value=LOWEST_RECALL, max_value=HIGHEST_RECALL)
+
+
+class NewTopicSerializer(WordingSerializer):
+    name = serializers.CharField(max_length=60, help_text="One from the catalogue needs nothing else.")
+
+
+class TopicChangeSerializer(WordingSerializer):
+    focus = serializers.BooleanField(required=False, help_text="While any topic has this, only those are asked about.")
+
+
+class TopicSerializer(serializers.Serializer[TopicProgress]):
+    id = serializers.IntegerField(source="topic.pk")
+    name = serializers.CharField(source="topic.name")
+    definition = serializers.CharField(source="topic.definition")
+    examples = serializers.ListField(child=serializers.CharField(), source="topic.details.examples")
+    recall = serializers.FloatField(source="topic.details.recall")
+    focus = serializers.BooleanField(source="topic.details.focus")
+    model = serializers.CharField(allow_null=True, help_text="Null until one has learned the topic.")
+    cutoff = serializers.FloatField(allow_null=True)
+    searched = serializers.IntegerField(help_text="The contracts that have been searched for it.")
+    contracts = serializers.IntegerField(help_text="Those with a relevant passage.")
+    passages = serializers.IntegerField()
+    answers = serializers.IntegerField()
+    relevant_answers = serializers.IntegerField()
+    agreement = serializers.JSONField(allow_null=True)
+    quality = serializers.JSONField(allow_null=True, help_text="On the audit set.")
+
+
+class KnownTopicSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    definition = serializers.CharField()
+
+
+class TopicEndpoint(ProjectEndpoint):
+    serializer_class = TopicSerializer
+    filter_backends = ()
+
+    def topic(self, pk: int) -> Label:
+        return get_object_or_404(self.project.labels, pk=pk, kind=Kind.TOPIC, retired=False)
+
+    def shown(self, topic: Label, status: int = 200) -> Response:
+        row = next(row for row in topics_progress(self.project) if row.topic == topic)
+        return Response(TopicSerializer(row).data, status=status)
+
+
+class Topics(TopicEndpoint, ListAPIView[Any]):
+    """The topics that the project looks for, with how far each has come."""
+
+    def get_queryset(self) -> Any:
+        return topics_progress(self.project) if self.project.pk else Label.objects.none()
+
+    @extend_schema(request=NewTopicSerializer, responses={201: TopicSerializer})
+    def post(self, request: Request, slug: str) -> Response:
+        """Add a topic, or bring back a retired one. Stored contracts are searched for it in the background."""
+        return self.shown(topic_add(self.project, **self.given(NewTopicSerializer)), 201)
+
+
+class OneTopic(TopicEndpoint):
+    """A topic, with how far it has come."""
+
+    def get(self, request: Request, slug: str, pk: int) -> Response:
+        return self.shown(self.topic(pk))
+
+    @extend_schema(request=TopicChangeSerializer)
+    def patch(self, request: Request, slug: str, pk: int) -> Response:
+        """Change a topic. Its name stays."""
+        return self.shown(topic_update(self.topic(pk), **self.given(TopicChangeSerializer, partial=True)))
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, slug: str, pk: int) -> Response:
+        """Retire a topic. Its answers are kept."""
+        topic_retire(self.topic(pk))
+        return Response(status=204)
+
+
+class Catalogue(ProjectEndpoint, ListAPIView[Any]):
+    """The topics that the starter model knows."""
+
+    serializer_class = KnownTopicSerializer
+    filter_backends = ()
+
+    def get_queryset(self) -> Any:
+        return [{"name": name, "definition": definition} for name, definition in catalogue().items()]
+
+
+class SampleTopics(ProjectEndpoint):
+    """Choose the next batch of sentences to ask about topics."""
+
+    @starts_job
+    def post(self, request: Request, slug: str) -> Response:
+        return accepted(job_enqueue(self.project, "sample-topics"))
+
+
+class SearchClauses(ProjectEndpoint):
+    """Search now whatever contracts are waiting for it. The scheduler does this by itself."""
+
+    @starts_job
+    def post(self, request: Request, slug: str) -> Response:
+        return accepted(clauses_request(self.project))
+
+
+class StoredClauseSerializer(serializers.ModelSerializer[StoredClause]):
+    topic_name = serializers.CharField(source="topic.name")
+    decided_by = serializers.CharField(
+        source="decided_by.username",
+        allow_null=True,
+        help_text="Null where a decision follows from annotators' answers.",
+    )
+
+    class Meta:
+        model = StoredClause
+        fields = [
+            *("id", "document", "topic", "topic_name", "start", "end", "page", "text", "score", "found", "relevant"),
+            *("model", "decision", "decided_by", "decided_at"),
+        ]
+
+
+class ClauseFilter(filters.FilterSet):
+    document = filters.NumberFilter(**WHOLE)
+    topic = filters.NumberFilter(**WHOLE)
+    relevant = filters.BooleanFilter()
+
+
+class ClauseEditSerializer(serializers.Serializer[Any]):
+    revision = serializers.IntegerField(
+        required=False, help_text="Refuses if the contract's review has moved on.", **WHOLE
+    )
+
+
+class NewClauseSerializer(ClauseEditSerializer):
+    document = serializers.IntegerField(**WHOLE)
+    topic = serializers.IntegerField(**WHOLE)
+    start = serializers.IntegerField(help_text="Counted in characters from the start of the contract's text.", **WHOLE)
+    end = serializers.IntegerField(**WHOLE)
+
+
+class ClauseDecisionSerializer(ClauseEditSerializer):
+    accept = serializers.BooleanField()
+
+
+class ClauseEndpoint(TopicEndpoint):
+    serializer_class = StoredClauseSerializer  # type: ignore[assignment]
+    writer = Role.REVIEWER
+
+    def get_queryset(self) -> QuerySet[StoredClause]:
+        retired = list(self.project.labels.filter(retired=True))
+        return self.project.clauses.exclude(topic__in=retired).prefetch_related("topic", "decided_by")
+
+
+class Clauses(ClauseEndpoint, ListAPIView[Any]):
+    """The passages found in the project's contracts. An undecided one gets a new id with each search."""
+
+    filter_backends = (filters.DjangoFilterBackend,)  # type: ignore[assignment]
+    filterset_class = ClauseFilter
+
+    @extend_schema(request=NewClauseSerializer, responses={201: StoredClauseSerializer})
+    def post(self, request: Request, slug: str) -> Response:
+        """Add a passage that the model missed."""
+        given = self.given(NewClauseSerializer)
+        document, topic = get_object_or_404(self.project.documents, pk=given["document"]), self.topic(given["topic"])
+        with contract_edit(document, by=self.user, revision=given.get("revision")):
+            clause = clause_add(document, topic, start=given["start"], end=given["end"], by=self.user)
+        return Response(self.get_serializer(clause).data, status=201)
+
+
+class ClauseDecision(ClauseEndpoint):
+    @extend_schema(request=ClauseDecisionSerializer)
+    def put(self, request: Request, slug: str, pk: int) -> Response:
+        """Accept or reject a passage. The decision outlasts every search, and teaches the next model."""
+        clause, given = self.get_object(), self.given(ClauseDecisionSerializer)
+        with contract_edit(clause.document, by=self.user, revision=given.get("revision")):
+            clause = clause_decide(clause, accept=given["accept"], by=self.user)
+        return Response(self.get_serializer(clause).data)
+
+    @extend_schema(parameters=[ClauseEditSerializer], responses={204: None})
+    def delete(self, request: Request, slug: str, pk: int) -> Response:
+        """Undo a reviewer's decision. A passage that was added goes with it."""
+        clause, asked = self.get_object(), self.asked(ClauseEditSerializer)
+        with contract_edit(clause.document, by=self.user, revision=asked.get("revision")):
+            clause_undo(clause)
+        return Response(status=204)
