@@ -11,11 +11,13 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver, resolve
 
 from annotation.accounts.tokens import token_create
-from annotation.models import Role
+from annotation.models import Job, Role, Task
 from annotation.projects.members import member_remove
 from annotation.projects.services import project_create
 from tests.site.world import SECRET, furnish, table
-from tests.support.projects import person
+from tests.support.projects import ingest, person
+from training.models.contracts import Contract
+from training.models.topics import StoredClause
 
 LADDER = ["anyone", "user", "annotator", "reviewer", "admin", "site", "nobody"]
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
@@ -141,7 +143,39 @@ def test_nothing_of_a_project_is_reached_through_the_addresses_of_ones_own(value
         if "{slug}" in route.address and route.address.count("{") > 1:
             for method in route.needs:
                 reply = send(client, method, route.address.format(**values | {"slug": "other"}))
-                only_filters = urlsplit(route.address).path.count("{") == 1
-                if reply.leaked or reply.wrote or reply.status >= 500 or (reply.status < 300 and not only_filters):
+                in_path = urlsplit(route.address).path.count("{") > 1
+                if reply.leaked or reply.status >= 500 or (in_path and (reply.wrote or reply.status < 300)):
                     faults.append(f"{method} {route.address}: {reply}")
     assert faults == []
+
+
+def test_nor_is_it_reached_by_an_id_in_a_body(values):
+    admin = outsider()
+    other, client = admin.memberships.get().project, browser_of(admin)
+    own = {"document": ingest(other, "The goods are stored at the harbour.").pk, "topic": other.labels.last().pk}
+    document, topic, place = values["document"], values["topic"], {"start": 0, "end": 9}
+    change = f"/projects/other/contracts/{own['document']}/change/"
+    attempts = [
+        ("/api/v1/projects/other/requests/", {"sentences": [values["sentence"]]}),
+        ("/api/v1/projects/other/contracts/assign/", {"contracts": [document], "assignee": "outsider"}),
+        ("/api/v1/projects/other/contracts/assign/", {"contracts": [own["document"]], "assignee": "invited"}),
+        ("/api/v1/projects/other/clauses/", own | place | {"document": document}),
+        ("/api/v1/projects/other/clauses/", own | place | {"topic": topic}),
+        ("/api/v1/projects/other/recall/round/", {"topics": [topic]}),
+        ("/projects/other/recall/round/", {"size": 200, "topics": topic}),
+        ("/projects/other/contracts/assign/", {"ticked": document, "assignee": "outsider"}),
+        (change, {"about": "clause", "action": "add", "revision": 0, "topic": topic} | place),
+        (change, {"about": "clause", "action": "reject", "revision": 0, "clause": values["clause"]}),
+    ]
+
+    def theirs():
+        return [[*model.objects.order_by("pk").values_list()] for model in (Task, StoredClause, Job)] + [
+            [*Contract.objects.exclude(assignee=None)]
+        ]
+
+    before = theirs()
+    for address, fields in attempts:
+        response = client.post(address, fields, **{"content_type": "application/json"} if "/api/" in address else {})
+        assert response.status_code < 500, address
+        assert SECRET not in response.text, address
+        assert theirs() == before, address

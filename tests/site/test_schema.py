@@ -17,7 +17,7 @@ from tests.site.world import furnish, table
 
 EXAMPLES = int(os.environ.get("LEXISCAN_TESTS_EXAMPLES", "3"))
 # These would have the server call an address that the request names.
-CALLS_OUT = {"put_project_studio"}
+CALLS_OUT = {"put_project_studio", "put_project_screen_model", "post_project_screen"}
 
 
 @pytest.fixture

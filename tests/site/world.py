@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from annotation.accounts.tokens import token_create
+from annotation.demo.services import contract_pdf
 from annotation.jobs.services import job_enqueue
 from annotation.labelling.assignment import task_next
 from annotation.models import Purpose, Role
@@ -12,9 +13,12 @@ from annotation.projects.members import member_add
 from annotation.projects.services import label_add
 from models.tagging.model import STARTER
 from tests.support.projects import answer, ingest, person
+from training.models.contracts import Contract
 from training.models.deletion import Deletion
 from training.registry.storage import archive_store
 from training.runs.snapshots import snapshot_take
+from training.topics.decisions import clause_add
+from training.topics.services import topic_add
 
 SECRET = "Quillhaven"
 CONTRACT = f"""This lease is made on 1 May 2024 between {SECRET} Holdings Ltd and {SECRET} Storage Inc.
@@ -41,9 +45,9 @@ def table():
             yield Route(address, dict(zip(words[::2], words[1::2], strict=True)))
 
 
-def furnish(project, *, name="lease.txt", text=CONTRACT):
+def furnish(project, *, name="lease", text=CONTRACT, topic="Storage"):
     """Returns the values for the table's placeholders. The annotator `holder` has the task and the token."""
-    document = ingest(project, text, name)
+    document = ingest(project, contract_pdf(f"Lease\n\n{text}"), f"{name}.pdf")
     holder = person(project, "holder")
     answer(task_next(project, holder), [(0, 4, "PARTY")])
     task = task_next(project, holder)
@@ -52,12 +56,17 @@ def furnish(project, *, name="lease.txt", text=CONTRACT):
     run = project.runs.create(snapshot=snapshot_take(project), architecture="bilstm-crf", trigger="api")
     version = project.versions.create(run=run, number=1, archive=archive_store(project, STARTER))
     label = label_add(project, name="Rent")
+    topic = topic_add(project, name=topic, definition=f"About {topic}.", examples=[topic])
+    invited = member_add(project, username="invited", role=Role.REVIEWER)
+    clause = clause_add(document, topic, start=0, end=len(document.text.content), by=invited.member.user)
     return {
+        "topic": topic.pk,
+        "clause": clause.pk,
         "slug": project.slug,
         "project": project.pk,
         "key": project.key,
         "document": document.pk,
-        "failed": ingest(project, b"%PDF-1.4 cut short", f"{name}.pdf").pk,
+        "failed": ingest(project, b"%PDF-1.4 cut short", f"{name}-broken.pdf").pk,
         "sentence": project.annotations.earliest("pk").sentence_id,
         "task": task.pk,
         "answer": skip.studio_id,
@@ -68,7 +77,19 @@ def furnish(project, *, name="lease.txt", text=CONTRACT):
         "label": label.pk,
         "label_name": label.name,
         "username": "invited",
-        "link": member_add(project, username="invited", role=Role.REVIEWER).link.url.split("/")[-2],
+        "link": invited.link.url.split("/")[-2],
         "token": token_create(holder, name="Sync")[0].pk,
         "deletion": Deletion.objects.create(project=project, project_key=project.key, title=name, due_at=None).pk,
     }
+
+
+def readable(values):
+    """The address of everything that a site admin can GET, outside the gateway."""
+    wanted = (route for route in table() if route.needs.get("GET") not in (None, "holder", "nobody"))
+    return [route.address.format(**values) for route in wanted if not route.address.startswith(("/studio", "/static"))]
+
+
+def party_added(values, name):
+    """The body of a reviewer's correction."""
+    revision = Contract.objects.filter(pk=values["document"]).values_list("revision", flat=True).first()
+    return {"field": "parties", "action": "add", "value": name, "revision": revision or 0}
