@@ -1,6 +1,7 @@
 """Clears away what a deletion leaves outside the tables. Every step can be repeated."""
 
 import logging
+import math
 import shutil
 import time
 from collections.abc import Callable
@@ -31,7 +32,7 @@ SOONEST_RETRY, LATEST_RETRY = timedelta(seconds=5), timedelta(minutes=10)
 # Far longer than it takes a job to get from storing a snapshot's file to storing its row.
 SETTLED_AFTER = timedelta(minutes=2)
 DOCUMENTS_AT_ONCE = 20
-SECONDS_IN_A_REQUEST = 3.0
+SECONDS_IN_A_REQUEST, SECONDS_IN_A_TICK = 3.0, 10.0
 QUICKLY_REWRITTEN_BYTES = 200_000_000
 
 
@@ -55,9 +56,11 @@ def erase(deletion: Deletion, *, unhurried: bool = False) -> None:
     if second and _older_jobs_at_work(deletion):
         row.update(due_at=timezone.now() + SETTLED_AFTER)
         return
-    problem = _attempt(partial(_erase_here, deletion)) or _attempt(
-        partial(_database_rewrite, deletion, unhurried=unhurried or second)
-    )
+    problem = _attempt(partial(_erase_here, deletion, seconds=math.inf if unhurried else SECONDS_IN_A_TICK))
+    if not problem and deletion.whole_project and Project.with_deleted.filter(key=deletion.project_key).exists():
+        row.update(due_at=timezone.now())
+        return
+    problem = problem or _attempt(partial(_database_rewrite, deletion, unhurried=unhurried or second))
     # Failing at one place must not leave the text at the others.
     problems = [problem, *(_attempt(partial(purge, deletion)) for purge in (own_purge, built_in_purge))]
     now = timezone.now()
@@ -89,7 +92,8 @@ def _older_jobs_at_work(deletion: Deletion) -> bool:
     return Job.objects.filter(at_work, project__key=deletion.project_key, started_at__lt=deletion.created_at).exists()
 
 
-def _erase_here(deletion: Deletion, *, seconds: float = float("inf")) -> None:
+def _erase_here(deletion: Deletion, *, seconds: float) -> None:
+    """Of a large project, only as many rows as go in the time given."""
     until = time.monotonic() + seconds
     if deletion.whole_project:
         documents = Document.objects.filter(project__key=deletion.project_key)
