@@ -27,3 +27,4 @@ urlpatterns = [
     path("", include("training.doubts.urls")),
     *(path("", include(area)) for area in AREAS),
 ]
+handler500 = "annotation.monitoring.views.server_error"
