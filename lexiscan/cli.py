@@ -10,6 +10,7 @@ COMMANDS = {
     "extract": "turn contracts into records",
     "project": "create, change or list projects",
     "member": "add a person to a project, remove one, or make a password link",
+    "topic": "choose the topics that contracts are searched for",
     "ingest": "add contracts to a project",
     "import": "add labelled texts, or a register of known values, to a project",
     "export": "write a project's labels",
