@@ -20,9 +20,8 @@ class ClauseFinder:
         self.cutoffs = np.array(list(map(cutoffs.get, model.topic_names, aimed)), np.float32)
 
     def find(self, document: Document) -> list[Clause]:
-        return as_clauses(
-            document, self.model.passages(ClauseDocument(document.text, document.sentences), self.cutoffs)
-        )
+        read = ClauseDocument(document.text, document.sentences)
+        return as_clauses(document, self.model.passages(read, self.cutoffs, join_neighbours=False))
 
 
 def as_clauses(document: Document, passages: Iterable[Passage]) -> list[Clause]:

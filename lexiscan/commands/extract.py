@@ -3,7 +3,7 @@
 import argparse
 import os
 import sys
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
@@ -13,6 +13,8 @@ from lexiscan.output import FORMATS, Format, write_records
 from lexiscan.reading import Source, find_sources
 from lexiscan.record import Record
 from models.tagging.folder import ModelError
+
+RecordMaker = Callable[[list[Source], argparse.Namespace], Generator[Record, None, None]]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,12 +43,12 @@ def output_format(options: argparse.Namespace) -> Format:
     return wanted if wanted in FORMATS else "jsonl"
 
 
-def run(options: argparse.Namespace) -> int:
+def run(options: argparse.Namespace, records_of: RecordMaker | None = None) -> int:
     """Exit with 0, with 1 if any file failed, or with 2 if the run could not be made."""
     failed: list[str] = []
     try:
         sources = _sources(options)
-        with closing(_records(sources, options)) as records:
+        with closing((records_of or _records)(sources, options)) as records:
             write_records(_reported(records, len(sources), failed), output_format(options), options.output)
     except BrokenPipeError:
         raise  # Nobody is listening any more, as with `| head`, which is not this command's error to report.

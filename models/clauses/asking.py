@@ -1,11 +1,17 @@
 """Choosing the sentences to ask about next."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
 from models.clauses.interface import ClauseDocument, Question
-from models.clauses.model import ClauseModel
+from models.clauses.model import ClauseModel, starter_meaning
+from models.clauses.terms import words_of
+
+_SHORTLIST = 2
+"""Times the batch's size. On a longer list, a ranked batch is mostly variety."""
+_MOST_COMPARED = 1000
 
 
 def choose_sentences(
@@ -17,12 +23,42 @@ def choose_sentences(
     *,
     scores: Sequence[np.ndarray] | None = None,
 ) -> list[Question]:
-    """`asked` holds the document and sentence numbers already put to someone; `scores` are the pool's, if known."""
+    """The sentences nearest to even odds, which for a rare topic are mostly its likeliest, and unlike each other.
+
+    `asked` holds the document and sentence numbers already put to someone; `scores` are the pool's, if known.
+    """
     column = model.topic_names.index(topic)
-    found = [
-        Question(number, sentence, score, "The model is unsure")
-        for number, rows in enumerate(map(model.score, pool) if scores is None else scores)
-        for sentence, score in enumerate(rows[:, column].tolist())
-        if (number, sentence) not in asked
-    ]
-    return sorted(found, key=lambda question: abs(question.score - 0.5))[:size]
+    by_document = [rows[:, column] for rows in (map(model.score, pool) if scores is None else scores)]
+    earlier = [pool[document].texts[sentence] for document, sentence in sorted(asked)]
+    shortlist = list(islice(_most_doubted(pool, by_document, earlier), _SHORTLIST * size))
+    if len(shortlist) <= size:
+        return shortlist
+    texts = [pool[question.document].texts[question.sentence] for question in shortlist]
+    doubts = np.array([1 - 2 * abs(question.score - 0.5) for question in shortlist])
+    return [shortlist[row] for row in _ranked_batch(texts, doubts, earlier[-_MOST_COMPARED:], size)]
+
+
+def _most_doubted(pool: Sequence[ClauseDocument], scores: list[np.ndarray], earlier: list[str]) -> Iterator[Question]:
+    """Each wording once, so that boilerplate costs one answer."""
+    seen = {(), *(tuple(words_of(text)) for text in earlier)}
+    flat, ends = np.concatenate([np.zeros(0), *scores]), np.cumsum(list(map(len, scores)))
+    for row in np.argsort(np.abs(flat - 0.5), kind="stable"):
+        document = int(np.searchsorted(ends, row, side="right"))
+        sentence = int(row - ends[document] + len(scores[document]))
+        if (wording := tuple(words_of(pool[document].texts[sentence]))) not in seen:
+            seen.add(wording)
+            reason = "The model is unsure" if flat[row] > 0.2 else "It is among the likeliest that nobody has seen"
+            yield Question(document, sentence, float(flat[row]), reason)
+
+
+def _ranked_batch(texts: list[str], doubts: np.ndarray, earlier: list[str], size: int) -> np.ndarray:
+    """Doubt traded against distance from what has been asked or chosen (Cardoso et al., 2017). modAL loads torch."""
+    from modAL.batch import ranked_batch
+    from modAL.models import ActiveLearner
+
+    meaning = starter_meaning()
+    vectors = meaning.of(meaning.terms.read([*texts, *earlier, ""]))
+    learner = ActiveLearner(None)
+    # The empty sentence stands in while nothing has been asked: it is equally far from all others.
+    learner.X_training = vectors[len(texts) :]
+    return ranked_batch(learner, vectors[: len(texts)], doubts / doubts.max().clip(1e-9), size, "euclidean", 1)[0]

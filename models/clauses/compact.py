@@ -24,3 +24,11 @@ def unpack(content: bytes) -> dict[str, np.ndarray]:
         for name, array in stored.items()
         if not name.endswith(_SCALE)
     }
+
+
+def pack_several(networks: list[dict[str, np.ndarray]], name: str) -> dict[str, bytes]:
+    return {f"{name}-{number}.safetensors": pack(network) for number, network in enumerate(networks, 1)}
+
+
+def unpack_several(files: dict[str, bytes], name: str) -> list[dict[str, np.ndarray]]:
+    return [unpack(content) for file, content in files.items() if file.startswith(f"{name}-")]

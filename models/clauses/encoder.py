@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from tokenizers import Tokenizer
 
+from models.clauses.interface import ClauseDocument
 from models.tagging.crf_tagger import open_session
 
 GRAPH = "encoder.onnx"
@@ -28,11 +29,17 @@ class Encoder:
     def _session(self) -> Any:
         return open_session(self.files[GRAPH], 1)
 
-    def run(self, pieces: Sequence[int]) -> np.ndarray:
+    def run(self, pieces: Sequence[int], own: int) -> np.ndarray:
+        """What the graph makes of the mean of the first `own` pieces. The rest are only context."""
         # One at a time: in a batch, int8 scales would make a sentence's result depend on its companions.
-        return self._session.run(None, {"pieces": np.array([pieces], np.int64)})[0][0]
+        shares = (np.arange(len(pieces)) < own).astype(np.float32) / own
+        return self._session.run(None, {"pieces": np.array([pieces], np.int64), "shares": shares[None]})[0][0]
 
     def encode(self, sentences: Sequence[str]) -> np.ndarray:
         """One row for each sentence, in half precision so that a cached row equals a fresh one."""
-        rows = {text: self.run(self.tokenizer.encode(text).ids) for text in dict.fromkeys(sentences)}
+        pieces = {text: self.tokenizer.encode(text).ids for text in set(sentences)}
+        rows = {text: self.run(numbers, len(numbers)) for text, numbers in pieces.items()}
         return np.array([rows[text] for text in sentences], np.float16)
+
+    def vectors(self, document: ClauseDocument) -> np.ndarray:
+        return document.cached(self.key, lambda: self.encode(document.texts))

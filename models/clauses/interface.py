@@ -1,6 +1,8 @@
 """What every clause model reads, learns from and returns."""
 
-from collections.abc import Sequence
+import hashlib
+import json
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol
@@ -20,7 +22,7 @@ class Topic:
 
 
 class VectorCache(Protocol):
-    """Where one document's sentence vectors are kept. A key names the encoder and is safe as a file name."""
+    """Where one document's sentence vectors are kept. A key is safe as a file name."""
 
     def get(self, key: str, /) -> np.ndarray | None: ...
 
@@ -36,6 +38,13 @@ class ClauseDocument:
     @cached_property
     def texts(self) -> list[str]:
         return [self.text[start:end] for start, end in self.sentences]
+
+    def cached(self, encoder: str, compute: Callable[[], np.ndarray]) -> np.ndarray:
+        """One row for each sentence, worked out once for each encoder and each reading of the text."""
+        key = hashlib.sha256(json.dumps([encoder, self.texts]).encode()).hexdigest()[:32]
+        if (rows := self.cache.get(key)) is None:
+            self.cache[key] = rows = compute().astype(np.float16)
+        return rows.astype(np.float32)
 
     @classmethod
     def of(cls, sentences: Sequence[str]) -> "ClauseDocument":

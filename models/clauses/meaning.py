@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -12,6 +13,7 @@ from models.clauses.terms import Terms, Words
 _FILE = "meaning.safetensors"
 _PENALTY = 1.0
 _STEPS = 25
+_DIRECTION_LENGTH = 6
 
 
 @dataclass(frozen=True)
@@ -22,14 +24,21 @@ class Meaning:
 
     def of(self, words: Words) -> np.ndarray:
         """A unit vector for each sentence."""
-        return unit(_word_weights(self.terms, words) @ self.vectors)
+        return unit(self.terms.word_weights(words) @ self.vectors)
+
+    @cached_property
+    def directions(self) -> np.ndarray:
+        """Each word's vector less that of ordinary wording, at one length. The unknown word's is zero."""
+        frequency = np.exp(-self.terms.rarity[1 : len(self.vectors)])
+        centred = self.vectors[1:] - frequency @ self.vectors[1:] / frequency.sum()
+        return np.vstack([self.vectors[:1], _DIRECTION_LENGTH * unit(centred)])
 
     def files(self) -> dict[str, bytes]:
-        return self.terms.files("terms") | {_FILE: pack({"vectors": self.vectors})}
+        return self.terms.files("meaning-terms") | {_FILE: pack({"vectors": self.vectors})}
 
     @classmethod
     def load(cls, files: dict[str, bytes]) -> "Meaning":
-        return cls(Terms.load(files, "terms"), unpack(files[_FILE])["vectors"])
+        return cls(Terms.load(files, "meaning-terms"), unpack(files[_FILE])["vectors"])
 
     @classmethod
     def distil(
@@ -41,18 +50,14 @@ class Meaning:
         spread = targets.T @ targets / len(targets) + alone.T @ alone / len(alone) / 2
         axes = np.linalg.eigh(spread)[1][:, : -width - 1 : -1]
         start = np.vstack([np.zeros((1, width), np.float32), alone @ axes])
-        weights = _word_weights(terms, terms.read(sentences))
+        weights = terms.word_weights(terms.read(sentences))
         guess, targets = weights @ start, targets @ axes
         scale = (guess * targets).sum() / (guess * guess).sum()
-        return cls(terms, scale * start + _ridge(weights, targets - scale * guess))
+        return cls(terms.without_pairs(), scale * start + _ridge(weights, targets - scale * guess))
 
 
 def unit(rows: np.ndarray) -> np.ndarray:
     return rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-9)
-
-
-def _word_weights(terms: Terms, words: Words) -> sparse.csr_array:
-    return terms.weigh(words, pairs=False)[:, : 1 + len(terms.words)]
 
 
 def _ridge(inputs: sparse.csr_array, targets: np.ndarray) -> np.ndarray:

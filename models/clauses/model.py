@@ -1,6 +1,8 @@
 """Load a clause model's folder and find passages with it. Nothing here imports torch or scikit-learn."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -8,15 +10,24 @@ import numpy as np
 import safetensors.numpy
 from scipy.special import expit
 
+from models.clauses.cutoffs import RECALLS
 from models.clauses.interface import DEFAULT_RECALL, ClauseDocument, Passage, Scorer, Topic
-from models.clauses.passages import join_sentences
-from models.tagging.folder import ModelError, damaged, read_folder
+from models.clauses.meaning import Meaning
+from models.clauses.passages import find_passages
+from models.tagging.folder import Manifest, ModelError, damaged, read_folder, write_folder
 
 STARTER = Path(__file__).parent / "starter"
-KIND = "clauses"
-CUTOFFS = "cutoffs.safetensors"
-RECALLS = np.linspace(0, 1, 101)
-SCORERS = {"tfidf": "models.clauses.designs.tfidf:TfidfScorer"}
+_KIND = "clauses"
+_CUTOFFS = "cutoffs.safetensors"
+_SCORERS = {
+    "quick": "quick:QuickScorer",
+    "stacked": "stacked:StackedScorer",
+    "tfidf": "tfidf:TfidfScorer",
+    "sentence": "transformer:SentenceScorer",
+    "context": "transformer:ContextScorer",
+    "hierarchical": "hierarchical:HierarchicalScorer",
+}
+"""In `models.clauses.designs`, and imported only when a model needs one."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +37,7 @@ class ClauseModel:
     topics: tuple[Topic, ...]
     scorer: Scorer
     curves: np.ndarray
+    """Each topic's cut-off at each of RECALLS."""
 
     @property
     def topic_names(self) -> list[str]:
@@ -33,33 +45,43 @@ class ClauseModel:
 
     def score(self, document: ClauseDocument) -> np.ndarray:
         """Sentences by topics, from 0 to 1."""
-        if not document.sentences:
+        if not len(document.sentences):
             return np.zeros((0, len(self.topics)), np.float32)
         return expit(self.scorer.logits(document)).astype(np.float32)
 
     def cutoffs(self, recall: float = DEFAULT_RECALL) -> np.ndarray:
-        """For each topic, the score that this share of its relevant sentences is expected to reach."""
+        """For each topic, the score that this share of the relevant sentences is expected to reach."""
         if not 0 < recall < 1:
             raise ValueError(f"The recall must be a share above 0 and below 1, such as 0.9, not {recall}.")
         return np.array([np.interp(recall, RECALLS, curve) for curve in self.curves], np.float32)
 
     def passages(
-        self, document: ClauseDocument, cutoffs: np.ndarray | None = None, scores: np.ndarray | None = None
+        self,
+        document: ClauseDocument,
+        cutoffs: np.ndarray | None = None,
+        scores: np.ndarray | None = None,
+        *,
+        join_neighbours: bool = True,
     ) -> list[Passage]:
-        """Candidates of every topic, best first. `scores` saves working them out again."""
+        """Candidates of every topic, best first. `scores` saves working them out again.
+
+        Without `join_neighbours`, only the parts of one statement are joined, and each statement keeps its own score.
+        """
         scores = self.score(document) if scores is None else scores
         cutoffs = self.cutoffs() if cutoffs is None else cutoffs
-        spans = document.sentences
-        found = [
-            Passage(topic.name, run, spans[run[0]][0], spans[run[-1]][1], float(column[run].max()), True)
-            for topic, column, cutoff in zip(self.topics, scores.T, cutoffs, strict=True)
-            for run in join_sentences(column >= cutoff)
-        ]
-        return sorted(found, key=lambda passage: -passage.score)
+        return find_passages(document, self.topic_names, scores, cutoffs, join_neighbours)
+
+
+def save_clause_model(
+    folder: Path, name: str, design: str, topics: Sequence[Topic], files: dict[str, bytes], curves: np.ndarray
+) -> None:
+    described = {"kind": _KIND, "design": design, "definitions": [topic.definition for topic in topics]}
+    cutoffs = safetensors.numpy.save({"curves": np.ascontiguousarray(curves, np.float32)})
+    write_folder(folder, Manifest(name, [topic.name for topic in topics], described), files | {_CUTOFFS: cutoffs})
 
 
 def is_clause_model(folder: Path) -> bool:
-    return read_folder(folder)[0].tagger.get("kind") == KIND
+    return read_folder(folder)[0].tagger.get("kind") == _KIND
 
 
 def load_clause_model(folder: Path | str = STARTER) -> ClauseModel:
@@ -67,13 +89,19 @@ def load_clause_model(folder: Path | str = STARTER) -> ClauseModel:
     manifest, files = read_folder(folder)
     try:
         described = manifest.tagger
-        if described["kind"] != KIND:
+        if described["kind"] != _KIND:
             raise ModelError(f"The model in {folder} finds entities, not clauses.")
         topics = tuple(map(Topic, manifest.labels, described["definitions"]))
-        scorer = resolve_name(SCORERS[described["design"]])(files)
-        curves = safetensors.numpy.load(files[CUTOFFS])["curves"]
+        scorer = resolve_name(f"models.clauses.designs.{_SCORERS[described['design']]}")(files)
+        curves = safetensors.numpy.load(files[_CUTOFFS])["curves"]
         return ClauseModel(manifest.name, described["design"], topics, scorer, curves)
     except (ModelError, ImportError):
         raise
     except Exception as error:  # ONNX Runtime's and safetensors' errors share no narrower base.
         raise damaged(folder, error) from error
+
+
+@cache
+def starter_meaning() -> Meaning:
+    """The starter's word vectors, which no label has shaped."""
+    return Meaning.load(read_folder(STARTER)[1])

@@ -73,8 +73,8 @@ class Terms:
         numbers = np.fromiter(map(self._numbers.get, chain.from_iterable(split), repeat(0)), np.int64)
         return Words(numbers, np.fromiter(map(len, split), np.int64))
 
-    def counts(self, words: Words, *, pairs: bool = True) -> sparse.csr_array:
-        rows, keys = words.pairs() if pairs else np.zeros((2, 0), np.int64)
+    def counts(self, words: Words) -> sparse.csr_array:
+        rows, keys = words.pairs()
         places = np.searchsorted(self.pairs, keys)
         found = np.append(self.pairs, -1)[places] == keys
         known = words.numbers > 0
@@ -82,12 +82,24 @@ class Terms:
         columns = np.concatenate([words.numbers[known], 1 + len(self.words) + places[found]]).astype(np.int32)
         return sparse.csr_array((np.ones(len(rows), np.float32), (rows, columns)), (len(words.lengths), len(self)))
 
-    def weigh(self, words: Words, *, pairs: bool = True) -> sparse.csr_array:
+    def weigh(self, words: Words) -> sparse.csr_array:
         """TF-IDF rows of length one."""
-        matrix = self.counts(words, pairs=pairs)
-        matrix.data = (1 + np.log(matrix.data)) * self.rarity[matrix.indices]
-        matrix.data /= np.repeat(np.sqrt(matrix.power(2).sum(axis=1)), np.diff(matrix.indptr))
-        return matrix
+        return self._weighted(self.counts(words))
+
+    def word_weights(self, words: Words) -> sparse.csr_array:
+        """The same without the pairs' columns."""
+        known = words.numbers > 0
+        places = words.rows[known].astype(np.int32), words.numbers[known].astype(np.int32)
+        shape = len(words.lengths), 1 + len(self.words)
+        return self._weighted(sparse.csr_array((np.ones(known.sum(), np.float32), places), shape))
+
+    def _weighted(self, counts: sparse.csr_array) -> sparse.csr_array:
+        counts.data = (1 + np.log(counts.data)) * self.rarity[counts.indices]
+        counts.data /= np.repeat(np.sqrt(counts.power(2).sum(axis=1)), np.diff(counts.indptr))
+        return counts
+
+    def without_pairs(self) -> "Terms":
+        return Terms(self.words, self.pairs[:0], self.rarity[: 1 + len(self.words)])
 
     def matrix(self, sentences: Sequence[str]) -> sparse.csr_array:
         return self.weigh(self.read(sentences))

@@ -1,24 +1,33 @@
 """Train a clause model of any design, and write it as a model folder."""
 
+import time
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
-import numpy as np
-import safetensors.numpy
-from scipy import sparse
-from scipy.special import expit
+from threadpoolctl import threadpool_limits
 
 from models.clauses.interface import RELEVANT, UNKNOWN, Labelled, Topic
-from models.clauses.model import CUTOFFS, KIND, RECALLS
-from models.clauses.terms import Terms
-from models.tagging.folder import Manifest, write_folder
+from models.clauses.lesson import Lesson
+from models.clauses.model import save_clause_model
+from models.tagging.folder import ModelError
 from models.tagging.interface import Progress
-from models.tagging.logistic import fit_correction
 
-DESIGNS = ("quick", "stacked", "tfidf", "sentence", "context", "hierarchical")
+_TRAINERS = {
+    "quick": "quick_training:train",
+    "stacked": "stacked_training:train",
+    "tfidf": "tfidf_training:train",
+    "sentence": "transformer_training:train_sentence",
+    "context": "transformer_training:train_context",
+    "hierarchical": "hierarchical_training:train",
+}
+"""In `models.clauses.designs`. Each takes the lesson and the base encoder's name."""
+DESIGNS = tuple(_TRAINERS)
 DEFAULT_DESIGN = "quick"
 DEFAULT_BASE = "sentence-transformers/all-MiniLM-L6-v2"
+_LEAST_GROUPS = 2
 
 
 def train_clause_model(
@@ -32,26 +41,47 @@ def train_clause_model(
     seed: int = 0,
     on_progress: Callable[[Progress], None] | None = None,
 ) -> dict[str, Any]:
-    """Write a model to `folder` and return a report that can be stored as JSON."""
-    terms = Terms.learn((one.group, one.document.texts) for one in documents)
-    matrix = terms.matrix([text for one in documents for text in one.document.texts])
-    labels = np.concatenate([np.zeros((0, len(topics))), *(one.labels for one in documents)])
-    weights, curves, report = [], [], {}
-    for number, (topic, column) in enumerate(zip(topics, labels.T, strict=True)):
+    """Write a model to `folder` and return a report that can be stored as JSON.
+
+    An exception raised by `on_progress` aborts the run, and no model is written.
+    """
+    began = time.process_time()
+
+    def tell(done: float, message: str) -> None:
         if on_progress:
-            on_progress(Progress(number / len(topics), f"Learning {topic.name}"))
-        seeds = terms.matrix([f"{topic.name}. {topic.definition}", *topic.examples])
-        rows = sparse.vstack([matrix[column != UNKNOWN], seeds], format="csr")
-        targets = np.append(column[column != UNKNOWN], np.ones(seeds.shape[0]))
-        ones = np.ones(len(targets))
-        weights.append(fit_correction(rows, targets, ones, offsets=-5 * ones, penalty=0.05))
-        curves.append(np.quantile(expit(rows[targets == 1] @ weights[-1] / 2 - 5), 1 - RECALLS))
-        report[topic.name] = {"relevant": int((column == RELEVANT).sum()), "labelled": int((column != UNKNOWN).sum())}
-    linear = {"weights": np.array(weights, np.float32).T.copy(), "bias": np.full(len(topics), -5, np.float32)}
-    files = terms.files("terms") | {
-        "linear.safetensors": safetensors.numpy.save(linear),
-        CUTOFFS: safetensors.numpy.save({"curves": np.array(curves)}),
+            on_progress(Progress(done, message))
+
+    _check(documents, topics, design)
+    lesson = Lesson([one for one in documents if len(one.document.sentences)], topics, seed, tell)
+    with _repeatable(design, seed):
+        trained = resolve_name(f"models.clauses.designs.{_TRAINERS[design]}")(lesson, base or DEFAULT_BASE)
+    tell(1.0, "Saving the model")
+    save_clause_model(folder, name, design, topics, *trained)
+    counts = {
+        topic.name: {"relevant": int((labels == RELEVANT).sum()), "labelled": int((labels != UNKNOWN).sum())}
+        for topic, labels in zip(topics, lesson.labels.T, strict=True)
     }
-    described = {"kind": KIND, "design": "tfidf", "definitions": [topic.definition for topic in topics]}
-    write_folder(folder, Manifest(name, [topic.name for topic in topics], described), files)
-    return {"design": design, "topics": report}
+    return {"design": design, "topics": counts, "cpu_seconds": time.process_time() - began}
+
+
+def _repeatable(design: str, seed: int) -> AbstractContextManager:
+    if design in ("quick", "tfidf"):
+        return threadpool_limits(1)
+    from models.tagging.preparation import reproducible
+
+    return reproducible(seed, 1)
+
+
+def _check(documents: Sequence[Labelled], topics: Sequence[Topic], design: str) -> None:
+    if design not in DESIGNS:
+        raise ModelError(f"There is no clause design named {design!r}. Choose from {', '.join(DESIGNS)}.")
+    if not topics or len({topic.name for topic in topics}) < len(topics):
+        raise ModelError("A clause model needs at least one topic, and a different name for each.")
+    if any(one.labels.shape != (len(one.document.sentences), len(topics)) for one in documents):
+        raise ValueError("A document's labels must have a row for each sentence and a column for each topic.")
+    for column, topic in enumerate(topics if design != DEFAULT_DESIGN else ()):
+        if len({one.group for one in documents if (one.labels[:, column] == RELEVANT).any()}) < _LEAST_GROUPS:
+            raise ModelError(
+                f"The {design} design learns from labels alone, and {topic.name} has no relevant sentences in "
+                f"{_LEAST_GROUPS} different contracts yet. Label more, or use the {DEFAULT_DESIGN} design."
+            )

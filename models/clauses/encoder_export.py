@@ -1,0 +1,63 @@
+"""From a pretrained encoder in torch to the files of an `Encoder`."""
+
+import tempfile
+import warnings
+from pathlib import Path
+
+import numpy as np
+import torch
+from tokenizers import Tokenizer
+
+from models.clauses.encoder import GRAPH, TOKENIZER, Encoder
+from models.clauses.lesson import Lesson
+from models.tagging.folder import ModelError
+from models.tagging.transformer.base import load_base
+from models.tagging.transformer.export import quantised
+
+MOST_PIECES = 96
+"""Of one sentence. Nine in ten of a contract's are shorter."""
+
+
+class Pooled(torch.nn.Module):
+    """An encoder whose output is pooled to one unit vector, which then passes through `head`."""
+
+    def __init__(self, base: str) -> None:
+        super().__init__()
+        loaded = load_base(base, MOST_PIECES)
+        self.base, self.encoder = base, loaded.encoder
+        self.head: torch.nn.Module = torch.nn.Identity()
+        self.tokenizer = Tokenizer.from_str(loaded.splitter.tokenizer.to_str())
+        self.tokenizer.no_padding()
+        self.tokenizer.enable_truncation(loaded.splitter.window)
+
+    def forward(self, pieces: torch.Tensor, shares: torch.Tensor, mask: torch.Tensor | None = None) -> torch.Tensor:
+        states = self.encoder(input_ids=pieces, attention_mask=mask).last_hidden_state
+        return self.head(torch.nn.functional.normalize((shares[:, None] @ states)[:, 0], dim=-1))
+
+    def export(self) -> Encoder:
+        names = ["pieces", "shares"]
+        self.cpu().eval().encoder.set_attn_implementation("eager")
+        with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
+            path = Path(scratch, "float.onnx")
+            try:
+                torch.onnx.export(
+                    self,
+                    (torch.ones(1, 7, dtype=torch.long), torch.ones(1, 7)),
+                    str(path),
+                    dynamo=False,
+                    opset_version=17,
+                    input_names=names,
+                    dynamic_axes={name: {1: "length"} for name in names},
+                )
+            except RuntimeError as error:
+                raise ModelError(f"The base model {self.base} cannot be converted to ONNX.") from error
+            return Encoder({GRAPH: quantised(path), TOKENIZER: self.tokenizer.to_str().encode()})
+
+
+def sentence_vectors(lesson: Lesson, encoder: Encoder, until: float) -> np.ndarray:
+    """One row for each of the lesson's sentences. The progress reaches `until`."""
+    vectors = []
+    for number, document in enumerate(lesson.documents):
+        lesson.tell(until * number / len(lesson.documents), "Reading the contracts")
+        vectors.append(encoder.vectors(document))
+    return np.concatenate(vectors)
