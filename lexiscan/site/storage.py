@@ -39,11 +39,15 @@ def storage_prepare() -> None:
 
 def stored_names(folder: str = "") -> Iterator[str]:
     """Every file under the folder, at any depth."""
+    prefix = f"{folder.rstrip('/')}/" if folder else ""
+    if settings.S3_URL:  # one request for a thousand files, where `listdir` takes one for each folder
+        store: Any = default_storage
+        yield from (found.key for found in store.bucket.objects.filter(Prefix=prefix) if found.key[-1] != "/")
+        return
     try:
         folders, files = default_storage.listdir(folder)
     except FileNotFoundError:
         return
-    prefix = f"{folder}/" if folder else ""
     yield from (prefix + name for name in files)
     for name in folders:
         yield from stored_names(prefix + name)

@@ -25,6 +25,7 @@ from training.backup import making
 from training.backup.archive import RESTORING, backup_open
 from training.backup.making import backup_make
 from training.backup.restoring import backup_restore
+from training.contracts.search import holding
 
 CONTRACT = "This Agreement is made on 4 March 2024 between Zoë Ångström Ltd 🙂 and Acme LLC. It lasts two (2) years."
 
@@ -99,6 +100,7 @@ def test_everything_comes_back(deals, tmp_path):
 
     assert all_rows() == rows
     assert all_files() == files
+    assert Document.objects.filter(holding("angstrom")).count() == 1
     assert project_create(name="Next").pk == last_id + 1
 
 

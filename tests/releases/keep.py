@@ -35,6 +35,7 @@ def fill():
     from tests.support.server import result_of
     from training.registry.services import model_promote
     from training.runs.triggers import training_request
+    from training.topics.scanning import clauses_request
 
     project = project_create(name="Demo", use_starter=False, retrain_after=0)
     with pymupdf.open(stream=contract_pdf((DEMO / "loan.txt").read_text("utf-8"))) as pdf:
@@ -52,6 +53,7 @@ def fill():
     with patch.dict(PRESETS, default=PRESETS["tiny"]):
         job_run_here(training_request(project, trigger="command", send=False))
     run_job(project, "records")
+    job_run_here(clauses_request(project, send=False))
     model_promote(project.versions.get())
     OwnStudio.objects.create(project=project_create(name="Elsewhere"), url="http://localhost", token="made up")
     return token_create(annotator, name="tests")[1]
@@ -65,7 +67,8 @@ def facts(token):
     from annotation.documents.reading import document_restore
     from annotation.models import OwnStudio, Project
     from models.tagging.model import load_model
-    from training.records.services import record_of
+    from training.contracts.search import holding
+    from training.records.services import found_record, record_of
     from training.registry.services import promoted_version
     from training.registry.storage import version_folder
     from training.runs.snapshots import snapshot_examples
@@ -79,8 +82,10 @@ def facts(token):
         "stored_secret": OwnStudio.objects.get().token,
         "originals": [len(document.read_original()) for document in documents],
         "first_boxes": [document_restore(document).boxes(0, 4) for document in documents],
-        "stored_records": [document.record.recipe for document in documents],
+        "stored_records": [found_record(document).model for document in documents],
         "parties": [[party.name for party in record_of(document).parties] for document in documents],
+        "found_by_search": [document.name for document in project.documents.filter(holding("Wrenmoor"))],
+        "clauses": [[clause.topic.name, clause.start, clause.relevant] for clause in project.clauses.order_by("pk")],
         "answers": [[answer.given_by, answer.spans] for answer in project.annotations.all()],
         "drafts": [task.draft for task in project.tasks.exclude(draft=None)],
         "examples": len(snapshot_examples(model.run.snapshot)),

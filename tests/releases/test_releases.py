@@ -16,7 +16,8 @@ from annotation.errors import RefusedError
 from tests.support.projects import ingest
 from tests.support.server import Server
 from tests.support.tools import REPOSITORY
-from training.records.services import record_of
+from training.models import StoredRecord
+from training.records.services import RECORD_FORMAT, record_of
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/facts.json"))
 LATER_MIGRATION = """
@@ -96,7 +97,6 @@ def test_a_newer_layout_is_refused(project):
 def test_a_newer_record_is_refused(project):
     document = ingest(project, "This Agreement is made on 4 March 2024.")
     record_of(document)
-    document.refresh_from_db()
-    document.record.format += 1
+    StoredRecord.objects.update(format=RECORD_FORMAT + 1)
     with pytest.raises(RefusedError, match="made by a newer LexiScan"):
         record_of(document)

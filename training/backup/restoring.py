@@ -9,6 +9,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.files.base import ContentFile, File
 from django.core.files.storage import default_storage
+from django.core.management.sql import emit_post_migrate_signal
 from django.db import DatabaseError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
@@ -113,7 +114,10 @@ def _database_restore(archive: ZipFile, manifest: Manifest) -> None:
     _schema_drop()
     executor = MigrationExecutor(connection)
     every_step = executor.migration_plan(executor.loader.graph.leaf_nodes())
-    executor.migrate([], [step for step in every_step if (step[0].app_label, step[0].name) in manifest.migrations])
+    plan = [step for step in every_step if (step[0].app_label, step[0].name) in manifest.migrations]
+    state = executor.migrate([], plan)
+    # Before the rows go in, since this makes the search index that they fill.
+    emit_post_migrate_signal(0, False, connection.alias, apps=state.apps, plan=plan)
     tables = models_at(manifest.migrations)
     if differing := tables.keys() ^ manifest.tables.keys():
         raise damaged(f"the table {min(differing)} does not fit its release")
