@@ -21,7 +21,7 @@ class ContractSerializer(serializers.ModelSerializer[Document]):
     summary = _listed(serializers.JSONField, "summary")
     needs_review = _listed(serializers.BooleanField, "needs_review")
     certainty = _listed(serializers.FloatField, "certainty")
-    warnings = _listed(serializers.ListField, "warnings.split")
+    warnings = _listed(serializers.ListField, "warning_codes")
     revision = _listed(serializers.IntegerField, "revision")
     assignee = _listed(serializers.CharField, "assignee.username")
     signed_off_by = _listed(serializers.CharField, "signed_off_by.username")

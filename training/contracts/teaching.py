@@ -110,7 +110,7 @@ def _lesson(
     """The labels that are settled in the sentence, and their spans."""
     start, end = _stretch(sentence)
     settled = [span for span in (*right, *wrong) if start <= span.start and span.end <= end]
-    hints = [hint.shifted(start) for hint in pattern_prefill(sentence.hints)]
+    hints = [hint.shifted(start) for hint in pattern_prefill(Span(*hint) for hint in sentence.hints)]
     still_open = {
         candidate.label
         for candidate in (*candidates, *hints)

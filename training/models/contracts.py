@@ -32,6 +32,10 @@ class Contract(models.Model):
     def __str__(self) -> str:
         return f"contract {self.pk}"
 
+    @property
+    def warning_codes(self) -> list[str]:
+        return self.warnings.split()
+
 
 class ContractAmount(models.Model):
     contract = models.ForeignKey(Contract, models.CASCADE, related_name="amounts")

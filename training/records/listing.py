@@ -9,7 +9,8 @@ from training.records.verified import calendar_date
 LISTED = ("parties", "effective_date", "termination_date", "jurisdiction", "total_value")
 
 
-def contract_list(contract: Contract, record: Record) -> None:
+def contract_describe(contract: Contract, record: Record) -> list[ContractAmount]:
+    """Fills the columns in, and returns the rows for its amounts."""
     start, end, law, total = record.effective_date, record.termination_date, record.jurisdiction, record.total_value
     chosen = [*record.parties, start, end, record.term, law]
     contract.needs_review = record.needs_review
@@ -21,9 +22,12 @@ def contract_list(contract: Contract, record: Record) -> None:
     contract.total = float(total.value) if total else None
     contract.warnings = "".join(f" {code} " for code in dict.fromkeys(warning.code for warning in record.warnings))
     contract.summary = {name: [bare(item) for item in STANDARD[name].items(record)] for name in LISTED}
+    amounts = {(float(amount.value), amount.currency or "") for amount in (*record.amounts, total) if amount}
+    return [ContractAmount(contract=contract, value=value, currency=currency) for value, currency in amounts]
+
+
+def contract_list(contract: Contract, record: Record) -> None:
+    amounts = contract_describe(contract, record)
     contract.save()
     contract.amounts.all().delete()
-    amounts = {(float(amount.value), amount.currency or "") for amount in (*record.amounts, total) if amount}
-    ContractAmount.objects.bulk_create(
-        ContractAmount(contract=contract, value=value, currency=currency) for value, currency in amounts
-    )
+    ContractAmount.objects.bulk_create(amounts)

@@ -1,0 +1,122 @@
+"""Times every page and every GET endpoint of the site on 10,000 contracts and 1,000,000 sentences.
+
+python -m benchmarks.pages HOME [--contracts 10000] [--only WORD] [--queries]
+
+HOME is filled on the first run and kept for later ones. It takes about 1.2 GB.
+"""
+
+import argparse
+import logging
+import os
+import re
+import statistics
+import sys
+import time
+
+LIMIT_MS = 300
+REPEATS = 3
+AT_ONCE = 500
+# A download takes as long as it is large.
+DOWNLOADS = re.compile(r"export/|download|\.(csv|xlsx|jsonl)$")
+SELECTIONS = (
+    "page=100",
+    "state=unsigned&order=certainty",
+    "search=agreement",
+    "search=%22governed+by+the+laws%22+terminat",
+    "search=zebra",
+    "party=limited&order=name",
+    "jurisdiction=US&starts_from=2020-01-01&order=ends",
+    "amount_min=1000&currency=USD&order=total",
+    "topic=Exclusivity&warning=missing_field&assignee=reviewer-1",
+)
+SEARCHES = {"/contracts/": SELECTIONS, "/learning/": ("q=zebra",), "/pool/": ("q=zebra",), "/documents/": ("name=7",)}
+
+
+def build(contracts: int) -> None:
+    from django.contrib.auth.models import User
+
+    from annotation.projects.services import project_create
+    from tests.support.crowd import Crowd
+    from tests.support.projects import run_job
+
+    project = project_create(name="Large", owner=User.objects.create_superuser("admin"))
+    crowd = Crowd(project)
+    while crowd.made < contracts:
+        crowd.add(min(AT_ONCE, contracts - crowd.made))
+        print(f"{crowd.made:,} contracts", end="\r", file=sys.stderr)
+    run_job(project, "agreement")
+
+
+def measure(only: str, show_queries: bool) -> int:
+    from django.contrib.auth.models import User
+    from django.db import connection
+    from django.test import Client
+    from django.test.utils import CaptureQueriesContext
+
+    from annotation.models import Project
+    from tests.support.crowd import addresses
+    from training.records.services import records_poll
+
+    project, client = Project.objects.get(slug="large"), Client(raise_request_exception=False, SERVER_NAME="localhost")
+    client.force_login(User.objects.get(username="admin"))
+    print(f"{project.documents.count():,} contracts, {project.sentences.count():,} sentences. Medians of {REPEATS}.")
+    urls = [url for url in addresses(project) if not DOWNLOADS.search(url)]
+    urls += [f"{url}?{query}" for url in urls for end in SEARCHES if url.endswith(end) for query in SEARCHES[end]]
+    rows = []
+    for url in (url for url in urls if re.search(only, url)):
+        with CaptureQueriesContext(connection) as queries:
+            status = client.get(url).status_code
+        counted = list(queries)
+        if status == 200:
+            rows.append((*timed(lambda url=url: client.get(url).getvalue()), len(counted), url))
+        elif status not in (302, 405):
+            print(f"Not timed: {url} answers {status}.")
+        if show_queries:
+            print(
+                url,
+                *(f"  {query['time']} {query['sql']}" for query in counted if float(query["time"]) > 0.02),
+                sep="\n",
+            )
+    rows.append((*timed(records_poll), 1, "(the poll for missing records)"))
+    print("wall ms  CPU ms  queries")
+    for wall, cpu, count, url in sorted(rows, key=lambda row: -row[1]):
+        print(f"{wall:7.0f} {cpu:7.0f} {count:8}  {url}")
+    slow = sum(wall > LIMIT_MS for wall, *_ in rows)
+    print(f"{slow} of {len(rows)} took over {LIMIT_MS} ms.")
+    return slow
+
+
+def timed(action) -> tuple[float, float]:
+    runs = []
+    for _ in range(REPEATS):
+        wall, cpu = time.perf_counter(), time.process_time()
+        action()
+        runs.append((time.perf_counter() - wall, time.process_time() - cpu))
+    return tuple(1000 * statistics.median(times) for times in zip(*runs, strict=True))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("home")
+    parser.add_argument("--contracts", type=int, default=10_000)
+    parser.add_argument("--only", default="", help="time only the addresses that match this pattern")
+    parser.add_argument("--queries", action="store_true", help="print the slow queries of each")
+    options = parser.parse_args()
+    os.environ |= {"LEXISCAN_HOME": options.home, "DJANGO_SETTINGS_MODULE": "lexiscan.site.settings"}
+
+    import django
+
+    django.setup()
+    logging.disable(logging.WARNING)
+
+    from annotation.models import Project
+    from lexiscan.site.database import migrate_if_behind
+
+    migrate_if_behind()
+    if not Project.objects.filter(slug="large").exists():
+        build(options.contracts)
+    sys.exit(bool(measure(options.only, options.queries)))
+
+
+if __name__ == "__main__":
+    main()
