@@ -12,9 +12,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.support.crowd import crowd_faults, crowd_labels
 from tests.support.kills import numbered_contract
 from tests.support.server import Server
+from tests.support.shifts import crowd_faults, crowd_labels
 from tests.support.stack import Stack
 
 

@@ -15,7 +15,7 @@ from tests.support.server import wait_for
 
 QUEUES = {"ingest": "read", "sync": "quick", "training": "train"}
 POISONS = ("POISON takes its process", "POISON takes its worker", "POISON raises")
-PATIENCE = 900
+PATIENCE = 600
 # Straight from the database, since asking the API for a record that is missing would make it.
 STOCK = """
 import json
@@ -37,7 +37,7 @@ def contract(number, clauses=120):
 
 
 class FaultRun:
-    def __init__(self, rig, folder, *, batch=20, pause=2.0):
+    def __init__(self, rig, folder, *, batch=20, pause=3.0):
         self.rig, self.server, self.batch, self.pause = rig, rig.server, batch, pause
         quiet = {"retrain_after": 0, "audit_percent": 0}
         self.intake = self.server.post("projects/", json={"name": "Intake", **quiet})["slug"]
