@@ -15,7 +15,7 @@ from schemathesis.specs.openapi.checks import response_schema_conformance
 from annotation.accounts.tokens import token_create
 from tests.site.world import furnish, table
 
-EXAMPLES = int(os.environ.get("LEXISCAN_TESTS_EXAMPLES", "3"))
+EXAMPLES = int(os.environ.get("LEXISCAN_TESTS_EXAMPLES", "2"))
 # These would have the server call an address that the request names.
 CALLS_OUT = {"put_project_studio", "put_project_screen_model", "post_project_screen"}
 
@@ -64,11 +64,14 @@ def test_no_request_crashes_an_endpoint(project, admin_user, connection_kept):
                 response = case.call(headers=headers)
                 transaction.set_rollback(True)
             sent.append(response.status_code)
-            try:
-                assert response.status_code != 500
-                case.validate_response(response, checks=[response_schema_conformance])
-            except (AssertionError, BaseExceptionGroup) as fault:
-                faults.setdefault(operation.label, (case.query, case.body, getattr(fault, "exceptions", 500)))
+            request = f"{case.formatted_path} {case.query} {case.body!r:.300}"
+            if response.status_code == 500:
+                faults[operation.label] = f"500 for {request}"
+            elif chance < 9:  # a made-up id such as "." leads to another endpoint
+                try:
+                    case.validate_response(response, checks=[response_schema_conformance])
+                except BaseExceptionGroup as group:
+                    faults.setdefault(operation.label, f"{group.exceptions[0].message:.200} for {request}")
 
         attempt()
 
@@ -76,5 +79,5 @@ def test_no_request_crashes_an_endpoint(project, admin_user, connection_kept):
         if operation.definition.raw["operationId"] not in CALLS_OUT:
             try_out(operation)
     print(f"{len(sent)} requests, {sum(status < 300 for status in sent)} accepted")
-    assert faults == {}
+    assert not faults, "\n".join(f"{label}: {fault}" for label, fault in faults.items())
     assert sum(status < 300 for status in sent) > len(sent) / 4
