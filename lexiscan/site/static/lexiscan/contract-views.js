@@ -109,8 +109,9 @@ export class PageView {
       Object.assign(page, await response.json());
       page.sheet.style.aspectRatio = `${page.width} / ${page.height}`;
       page.picture = Object.assign(new Image(), { src: `pages/${page.number}.jpg`, alt: `Page ${page.number}` });
-      page.picture.onerror = () => page.picture.replaceWith((page.picture = failure));
-      page.sheet.append(page.picture);
+      page.picture.onerror = () => page.sheet.replaceChildren(failure);
+      page.layer = element("div", "marks");
+      page.sheet.append(page.picture, page.layer);
       this.drawPage(page);
     })());
   }
@@ -121,13 +122,13 @@ export class PageView {
   }
 
   drawPage(page) {
-    for (const box of page.sheet.querySelectorAll(".box")) box.remove();
+    page.layer.replaceChildren();
     for (const mark of this.marks) {
       for (const [x0, y0, x1, y1] of linesOf(page.words, mark)) {
         const box = Object.assign(element("span", `box ${mark.look}`), { title: mark.title ?? "" });
         const [across, down] = [(x) => `${(100 * x) / page.width}%`, (y) => `${(100 * y) / page.height}%`];
         Object.assign(box.style, { left: across(x0), top: down(y0), width: across(x1 - x0), height: down(y1 - y0) });
-        page.sheet.append(box);
+        page.layer.append(box);
       }
     }
   }
