@@ -93,8 +93,9 @@ STORAGES = {
 REDIS_URL = _address("LEXISCAN_BROKER_URL", "redis", "rediss")
 BROKER_FILE = HOME / "database" / "broker.sqlite3"
 CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{BROKER_FILE}"
+# Messages only wake workers. With acks, one that failed in an outage would hold its worker's slot for ever.
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = (
-    {"socket_connect_timeout": 3, "socket_timeout": 3, "socket_keepalive": True}
+    {"socket_connect_timeout": 3, "socket_timeout": 3, "socket_keepalive": True, "ack_emulation": False}
     if REDIS_URL
     else {"connect_args": {"timeout": 60}}
 )
