@@ -148,9 +148,10 @@ services:
       test: [CMD, sh, -c, "redis-cli -h 127.0.0.1 -p 6379 ping | grep -q PONG"]
 
   # SeaweedFS. Its inner ports ask for no key, so they stay on the container's loopback.
+  # Version 4.18 can spin a whole core while idle.
   storage:
     <<: *hardened
-    image: chrislusf/seaweedfs:4.18
+    image: chrislusf/seaweedfs:4.09
     user: "1000:1000"
     entrypoint: [weed]
     command:

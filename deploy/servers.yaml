@@ -107,7 +107,7 @@ spec:
       securityContext: {runAsUser: 1000, runAsGroup: 1000, fsGroup: 1000}
       containers:
         - name: main
-          image: chrislusf/seaweedfs:4.18
+          image: chrislusf/seaweedfs:4.09
           command: [weed]
           args:
             - -logtostderr=true
