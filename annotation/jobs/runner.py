@@ -29,7 +29,7 @@ from annotation.jobs.services import (
     may_start_here,
     while_held,
 )
-from annotation.models import Job, JobState
+from annotation.models import Job, JobState, Project
 
 logger = logging.getLogger(__name__)
 
@@ -92,6 +92,9 @@ class Run:
 
     def confirm(self, **news: object) -> None:
         """Call inside the transaction that stores the result, so that only the job's holder stores one."""
+        if connection.in_atomic_block and connection.features.has_select_for_update:
+            # The project first, as everywhere else: a deletion holds it while it removes jobs.
+            list(Project.with_deleted.select_for_update(no_key=True).filter(pk=self.job.project_id).values_list("pk"))
         if not while_held(self.job).update(heartbeat_at=timezone.now(), **news):
             raise JobWithdrawnError
 
