@@ -1,5 +1,6 @@
 """What an annotator sees: the labelling screen's layout, and a task's content."""
 
+from itertools import chain, repeat
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, tostring
 
@@ -16,6 +17,14 @@ CONTEXT_STYLE = "opacity:0.6;margin:14px 0;padding-left:18px"
 SENTENCE_STYLE = "border-left:4px solid #2563eb;padding:8px 14px"
 TOPIC_KEYS = "1234567890qwetasdfgzxcvbyiopjklnm"
 ONE_KIND_A_TASK = ".lexiscan-task:has(.lsf-choice) .lsf-labels, .lexiscan-topics:not(:has(.lsf-choice)) {display: none}"
+# The editor's own hint of the key is hard to find, at the end of the definition.
+TOPICS_STYLE = """
+.lexiscan-topics .lsf-choice, .lexiscan-topics .lsf-choice label {line-height: 1.35 !important}
+.lexiscan-topics .lsf-choice {margin: 0 0 8px}
+.lexiscan-topics .lsf-hint {display: none}
+.lexiscan-topics b + span {font-size: 13px; font-weight: normal; opacity: 0.75}
+.lexiscan-topics kbd:not(:empty) {margin-right: 4px; padding: 0 5px; border: 1px solid #9aa3b2; border-radius: 4px}
+"""
 
 
 def _labels(view: Element, project: Project) -> None:
@@ -37,7 +46,8 @@ def _passage(view: Element) -> None:
 def _topics(view: Element) -> None:
     """Each task brings its own, so no topic's name is ever part of the layout."""
     question = SubElement(view, "View", className="lexiscan-topics")
-    SubElement(question, "Header", value="Tick what the sentence is about, if anything")
+    SubElement(question, "Style").text = TOPICS_STYLE
+    SubElement(question, "Header", value="Tick what the sentence is about, if anything", size="5")
     SubElement(question, "Choices", name=TOPIC_CONTROL, toName=TARGET, value="$topics", choice="multiple")
 
 
@@ -80,10 +90,10 @@ def _choices(task: Task) -> list[dict[str, str]]:
         {
             "value": f"topic-{topic.pk}",
             "alias": topic.name,
-            "html": format_html("<b>{}</b> <span>{}</span>", topic.name, topic.definition),
-            "hotkey": TOPIC_KEYS[position : position + 1],
+            "html": format_html("<kbd>{}</kbd> <b>{}</b> <span>{}</span>", key, topic.name, topic.definition),
+            "hotkey": key,
         }
-        for position, topic in enumerate(topics)
+        for topic, key in zip(topics, chain(TOPIC_KEYS, repeat("")), strict=False)
     ]
 
 

@@ -12,9 +12,11 @@ from annotation.errors import RefusedError
 from annotation.jobs.runner import job_run_here
 from annotation.labelling.assignment import task_next
 from annotation.labelling.queue import Pick, pool, queue_replace
+from annotation.labelling.results import result_from_topics
+from annotation.labelling.topics import recall_tasks_queue, topic_truths
 from annotation.labelling.truth import truths
 from annotation.models import OwnStudio, Purpose, Role, Task
-from annotation.projects.services import project_update
+from annotation.projects.services import label_add, project_update
 from annotation.studio.client import studio
 from annotation.studio.copies import copies_delete
 from annotation.studio.own import handover
@@ -24,6 +26,8 @@ from tests.support.kills import numbered_contract
 from tests.support.projects import ingest, person, run_job
 from tests.support.server import result_of, wait_for
 from tests.support.studio import LEGACY_TOKEN, TeamStudio, copies_in
+from tests.support.topics import AWKWARD, CONTROL, ask, keep_only
+from training.topics.services import topic_add
 
 MARK = [(0, 6, "PARTY")]
 FIRST, SECOND = "annotator-1@example.com", "annotator-2@example.com"
@@ -116,6 +120,34 @@ def test_two_people_answer_blind_and_only_their_own_work_counts(deals, team):
     assert list(outcomes) == [("labelled", True), ("labelled", False), ("deleted", True)]
 
 
+def test_one_sentence_is_asked_about_entities_and_twice_about_topics(deals, team):
+    keep_only(project_update(deals, double_percent=100), CONTROL)
+    topic_add(deals, name=AWKWARD, definition="Fees.")
+    sentence = deals.sentences.get(content=choose(deals, 1)[0])
+    recall_tasks_queue(deals, [sentence.pk], [deals.labels.get(name=CONTROL)])
+    ask(deals, [sentence], AWKWARD)
+    connect(deals, team)
+    assert sum(bool(copy["data"]["topics"]) for copy in copies(deals, team)) == 1
+    OwnStudio.objects.update(teaches_topics=True, sent=handover.RUN)
+    project_update(deals, batch_size=5)
+    sync(deals)
+    for copy in (copy for copy in copies(deals, team) if copy["data"]["text"] == sentence.content):
+        asked = [choice["alias"] for choice in copy["data"]["topics"]]
+        for colleague, ticked in ((team.first, asked), (team.second, set(asked) - {CONTROL})):
+            result = result_from_topics(ticked) if asked else result_of(MARK)
+            colleague.call("POST", f"tasks/{copy['id']}/annotations", {"result": result, "lead_time": 3})
+    label_add(deals, name="fee")
+    assert sync(deals)["pulled"] == 6
+
+    team.api.delete(f"/api/projects/{deals.studio_id}/").raise_for_status()
+    assert (sync(deals)["pulled"], sync(deals, check_all=True)["pulled"]) == (0, 0)
+    assert [len(copy["annotations"]) for copy in copies(deals, team) if copy["annotations"]] == [2, 2, 2]
+    assert [(truth.looked_for, truth.relevant) for truth in topic_truths(deals)] == [({AWKWARD}, {AWKWARD})]
+    assert (deals.cases.get().kind, [len(truth.spans) for truth in truths(deals)]) == ("topic", [1])
+    report = agreement_measure(deals)
+    assert (report["sentences"], [row["differing"] for row in report["topics"]]) == (1, [1, 0])
+
+
 def test_audit_tasks_carry_no_suggestion_and_unseen_suggestions_are_no_answers(deals, team):
     project_update(deals, audit_percent=50)
     drawn = deals.sentences.order_by("index").first()
@@ -179,7 +211,7 @@ def test_moving_there_and_back_keeps_every_answer(deals, team):
     annotator = person(deals, "annotator-1")
     task_next(deals, annotator)
     connect(deals, team)
-    foreign = {"text": "The team's own task.", "before": "", "after": "", "contract": ""}
+    foreign = {"text": "The team's own task.", "before": "", "after": "", "contract": "", "topics": []}
     team.api.post(f"/api/projects/{deals.studio_id}/import", json=[foreign]).raise_for_status()
     assert label(team.first, deals)[0]["data"]["text"] == chosen[0]
 

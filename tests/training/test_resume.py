@@ -22,9 +22,21 @@ def train_until_killed(*data, on_progress, settings, train=training.train_model,
 training.train_model = train_until_killed
 main()
 """
+ONLY_THE_REST = """
+from lexiscan.cli import main
+from models.tagging.bilstm.checkpoint import Checkpoint
+
+def resume(*arguments, resume=Checkpoint.resume):
+    state = resume(*arguments)
+    assert state.curve or state.losses, "It started afresh."
+    return state
+
+Checkpoint.resume = resume
+main()
+"""
 
 
-def test_a_killed_run_resumes_and_makes_the_model_of_an_unbroken_one(tmp_path):
+def test_a_killed_run_resumes_on_another_disk_and_makes_the_model_of_an_unbroken_one(tmp_path):
     broken, unbroken = Server(tmp_path / "broken"), Server(tmp_path / "unbroken")
     (tmp_path / "register.csv").write_text("file,jurisdiction\nmutual-nda,California\nconsulting,New York\n")
     broken.run("project", "create", "deals")
@@ -36,12 +48,16 @@ def test_a_killed_run_resumes_and_makes_the_model_of_an_unbroken_one(tmp_path):
         [sys.executable, "-c", KILLED_HALF_WAY, "train", "deals"], env=broken.environment, check=False
     )
     assert killed.returncode == -9
-    (checkpoint,) = (broken.home / "cache").glob("checkpoint-*")
-    assert any(checkpoint.iterdir())
+    (checkpoint,) = (broken.home / "files").glob("projects/*/checkpoints/*/*")
+    shutil.rmtree(broken.home / "cache")
+    resumed = subprocess.run(
+        [sys.executable, "-c", ONLY_THE_REST, "train", "deals"], env=broken.environment, check=False
+    )
+    assert resumed.returncode == 0
 
+    assert unbroken.run("train", "deals").stdout == "1\n"
     models = []
     for home in (broken, unbroken):
-        assert home.run("train", "deals").stdout == "1\n"
         home.run("models", "deals", "--export", "1", home.home / "model")
         models.append({file.name: file.read_bytes() for file in (home.home / "model").iterdir()})
     assert models[0] == models[1]

@@ -99,7 +99,7 @@ def awaiting_first_version(project: Project) -> list[Label]:
 
 
 def first_versions_assign(version: ModelVersion) -> None:
-    learned = version.run.report["wordings"]
+    learned = version.run.report["wordings"] if version.run.architecture == Architecture.CLAUSES else {}
     topics = [
         topic for topic in awaiting_first_version(version.project) if learned.get(topic.name) == wording_of(topic)
     ]

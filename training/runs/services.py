@@ -32,6 +32,7 @@ def training_job(run: Run) -> dict[str, object]:
     seen = {"last_topic_answer": last_topic_answer(run.job.project)}
     training = run_plan(run)
     if hasattr(training, "version"):
+        first_versions_assign(training.version)
         message = f"Nothing has changed since version {training.version.number} was trained."
         return {"version": training.version.number, "trained": False, "message": message, **seen}
     with tempfile.TemporaryDirectory() as scratch:
@@ -100,8 +101,8 @@ def _register(run: Run, training: TrainingRun, archive: str) -> ModelVersion:
     version = project.versions.create(number=number, kind=kind, run=training, archive=archive)
     if training.architecture == Architecture.BILSTM_CRF:
         job_enqueue(project, "sample")
+    first_versions_assign(version)
     if training.architecture == Architecture.CLAUSES:
-        first_versions_assign(version)
         job_enqueue(project, "sample-topics")
     evaluation_request(project, kind)
     return version

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from hashlib import sha256
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 import numpy as np
 from django.db import transaction
@@ -27,6 +27,7 @@ from training.models import Architecture
 from training.registry.services import newest_version
 from training.runs.clauses import wording_of
 from training.topics.finder import Finder, clause_model
+from training.topics.scores import scores_of
 from training.topics.starter import catalogue
 from training.topics.texts import Text, texts_load
 
@@ -38,6 +39,7 @@ HEAD_START = 200
 """A topic that the starter knows counts as having this many answers."""
 POOL_CHARACTERS = 3_000_000
 PROMISING_A_TOPIC = 15
+OPENING_TEXTS = 200
 REST = timedelta(seconds=10)
 
 
@@ -115,17 +117,45 @@ def _questions(run: Run, finder: Finder, asked: dict[int, set[str]]) -> Iterator
         yield questions
 
 
+def _opening_questions(project: Project, finder: Finder, asked: dict[int, set[str]]) -> Iterator[list[TopicQuestion]]:
+    """The likeliest sentences by the stored scores. They show a newcomer what is wanted, and need no model."""
+    scores = scores_of(project)
+    texts = list(islice(scores.texts(document__family__split=Split.TRAINING), OPENING_TEXTS))
+    places = [(text_id, index) for text_id, _, rows in texts for index in range(len(rows))]
+    topics = [topic for topic in _neediest(finder, asked) if topic in scores.topics] if places else []
+    for topic in topics:
+        column = np.concatenate([rows[:, scores.topics.index(topic)] for _, _, rows in texts])
+        questions = []
+        for text_id, index in (places[at] for at in np.argsort(-column)[: -(-project.batch_size // len(topics))]):
+            for pk, fingerprint in Sentence.objects.filter(text=text_id, index=index).values_list("pk", "fingerprint"):
+                if topic.name not in asked[fingerprint]:
+                    asked[fingerprint].add(topic.name)
+                    questions.append(TopicQuestion(pk, frozenset([topic.name]), f"{topic.name}: likely to be relevant"))
+        yield questions
+
+
+def _has_begun(project: Project) -> bool:
+    """Many projects never teach their topics, and are spared the work of a full round."""
+    return topic_tasks(project).exclude(opened_at=None).exists() or project.versions.filter(kind=Kind.TOPIC).exists()
+
+
 def _situation(project: Project, finder: Finder) -> str:
     """Changes whenever another round would choose otherwise."""
     topics = [(topic.pk, topic.details.focus, wording_of(topic)) for topic in finder.topics]
-    read = project.documents.filter(state=DocumentState.READ).count()
-    return sha256(repr((topics, finder.models, read)).encode()).hexdigest()[:16]
+    if _has_begun(project):
+        contracts: object = project.documents.filter(state=DocumentState.READ).count()
+    else:
+        recipe = project.clause_recipes.first()
+        contracts = recipe and (recipe.pk, recipe.scans.all()[:OPENING_TEXTS].count())
+    return sha256(repr((topics, finder.models, contracts)).encode()).hexdigest()[:16]
 
 
 def sampling_job(run: Run) -> dict[str, object]:
     project = run.job.project
     finder, version = _chooser(project), newest_version(project, Architecture.CLAUSES)
-    situation, lists = _situation(project, finder), list(_questions(run, finder, _asked(project)))
+    situation, asked = _situation(project, finder), _asked(project)
+    opening = run.job.options.get("unasked") and not _has_begun(project)
+    lists = list(_opening_questions(project, finder, asked) if opening else _questions(run, finder, asked))
     questions = [one for at in range(0, project.batch_size, RUN) for listed in lists for one in listed[at : at + RUN]]
     chosen_by = version.name if version else next(iter(finder.models), "nobody")
     with transaction.atomic():
@@ -154,9 +184,9 @@ def round_tend(project: Project, finder: Finder) -> None:
         return
     documents = project.documents.order_by()
     reading = not project.reading_paused and documents.filter(state=DocumentState.WAITING, pages_to_ocr=0).exists()
-    if reading or not documents.filter(state=DocumentState.READ).exists():
+    if reading or not documents.exclude(clause_scan=None).exists():
         return
     before = last.result if last else {}
     running_low = unopened(project, Kind.TOPIC).count() * 3 < before.get("queued", 0)
     if running_low or before.get("situation") != _situation(project, _chooser(project)):
-        job_enqueue_unasked(project, "sample-topics")
+        job_enqueue_unasked(project, "sample-topics", options={"unasked": True})

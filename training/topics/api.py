@@ -177,7 +177,7 @@ class ClauseEndpoint(TopicEndpoint):
 
 
 class Clauses(ClauseEndpoint, ListAPIView[Any]):
-    """The passages found in the project's contracts. An undecided one gets a new id with each search."""
+    """The passages found in the project's contracts."""
 
     filter_backends = (filters.DjangoFilterBackend,)  # type: ignore[assignment]
     filterset_class = ClauseFilter

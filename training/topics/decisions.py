@@ -25,10 +25,8 @@ def _text_of(document: Document) -> Text:
 
 
 def _locked(clause: StoredClause) -> StoredClause:
-    """As it is now. A search may have stored the same passage anew."""
     project_lock(clause.project)
-    same = clause.document.clauses.filter(topic=clause.topic, start=clause.start, end=clause.end)
-    found = same.filter(pk=clause.pk).first() or same.first()
+    found = clause.document.clauses.filter(pk=clause.pk).first()
     if found is None:
         raise RefusedError("The contract was searched again meanwhile, and this passage has changed. Reload the page.")
     return found

@@ -113,7 +113,12 @@ def _store(project: Project, finder: Finder, recipe: ClauseRecipe, scored: Score
         for text, logits in scored
         for clause in _clauses_of(documents[text.document_id], text, finder, logits, said)
     ]
-    StoredClause.objects.filter(document__in=documents, decided_by=None).only("pk").delete()
+    undecided = StoredClause.objects.filter(document__in=documents, decided_by=None)
+    # A passage that stays keeps its id, since a reviewer may have it on screen.
+    ids = {row[1:]: row[0] for row in undecided.values_list("pk", "document", "topic", "start", "end")}
+    for clause in clauses:
+        clause.pk = ids.pop((clause.document_id, clause.topic_id, clause.start, clause.end), None)
+    undecided.only("pk").delete()
     StoredClause.objects.bulk_create(clauses)
     ClauseScan.objects.filter(document__in=documents).delete()
     scans = [ClauseScan(document_id=text.document_id, text_id=text.pk, recipe=recipe) for text, _ in scored]
