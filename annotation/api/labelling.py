@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.db.models import F, QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.generics import ListAPIView
@@ -12,7 +12,7 @@ from annotation.api import serializers
 from annotation.api.base import ProjectEndpoint, accepted, starts_job
 from annotation.api.filters import AnnotationFilter
 from annotation.labelling.queue import unopened
-from annotation.models import AgreementPoint, Annotation, Origin, Task
+from annotation.models import AgreementPoint, Annotation, Origin, Sentence, Task
 from annotation.studio.sync import sync_request
 
 
@@ -36,7 +36,9 @@ class Annotations(ProjectEndpoint, ListAPIView[Any]):
 
     def get_queryset(self) -> QuerySet[Annotation]:
         answers = self.project.annotations.filter(current=True).exclude(origin__in=[Origin.WEAK, Origin.MODEL])
-        return answers.select_related("sentence", "author").annotate(document_id=F("sentence__text__document_id"))
+        # As a join, this would also be made for every answer that is only counted.
+        document = Subquery(Sentence.objects.filter(pk=OuterRef("sentence")).values("text__document"))
+        return answers.select_related("sentence", "author").annotate(document_id=document)
 
 
 class Agreement(ProjectEndpoint, ListAPIView[Any]):

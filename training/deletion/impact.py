@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.template.defaultfilters import pluralize
 
 from annotation.labelling.truth import BY_PEOPLE
-from annotation.models import Document, Outcome, Project, Task
+from annotation.models import Annotation, Document, Outcome, Project, Sentence, Task
 from training.models import ModelVersion
 
 NAMED_AT_MOST = 10
@@ -31,20 +31,19 @@ class Impact:
 
 def impact_of(project: Project, documents: QuerySet[Document] | None = None) -> Impact:
     """With no documents, that of deleting the whole project."""
-    answers = project.annotations.filter(current=True, origin__in=BY_PEOPLE, outcome=Outcome.LABELLED)
-    sent_away = Task.objects.filter(project=project).exclude(studio_score=None)
     if documents is None:
         count = project.documents.count()
         title = f"the project {project.name} and its {count:,} contract{pluralize(count)}"
+        within = Q(project=project)
         trained = list(project.versions.order_by("pk"))
     else:
         count = documents.count()
         title = ", ".join(documents.values_list("name", flat=True)[:NAMED_AT_MOST])
         title += f" and {count - NAMED_AT_MOST:,} more" if count > NAMED_AT_MOST else ""
-        answers = answers.filter(sentence__text__document__in=documents)
-        sent_away = sent_away.filter(sentence__text__document__in=documents)
+        within = Q(sentence__in=Sentence.objects.filter(text__document__in=documents))
         trained = _trained_on(project, documents)
-    left = not hasattr(project, "own_studio") and sent_away.exists()
+    answers = Annotation.objects.filter(within, current=True, origin__in=BY_PEOPLE, outcome=Outcome.LABELLED)
+    left = not hasattr(project, "own_studio") and Task.objects.filter(within).exclude(studio_score=None).exists()
     return Impact(title, documents is None, count, answers.count(), [version.name for version in trained], left)
 
 
