@@ -52,6 +52,8 @@ def test_filters_choose_the_same_contracts_on_the_page_and_over_rest(project, su
         "party=cedar": ["supply"],
         "jurisdiction=us": ["nda"],
         "jurisdiction=Ontario": ["supply"],
+        "jurisdiction=united+states": ["nda"],
+        "jurisdiction=Ont": [],
         "starts_from=2021-03-01": ["supply"],
         "starts_until=2021-02-28&ends_from=2030-06-04": ["nda"],
         "ends_until=2024-01-01": ["supply"],

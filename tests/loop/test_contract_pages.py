@@ -18,12 +18,11 @@ DROP = """(name) => {
     document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true}));
 }"""
 
-expect.set_options(timeout=60_000)
-
 
 @pytest.fixture
 def person(server, browser):
     people = []
+    expect.set_options(timeout=60_000)
 
     def person(path):
         people.append(one := Person(browser, server.url))
@@ -63,11 +62,10 @@ def test_a_folder_and_a_zip_are_uploaded_found_assigned_and_exported(server, per
         archive.writestr("note.txt", "Zanzibar Cloves Ltd sells cloves.")
 
     admin = person(f"/projects/{slug}/")
-    admin.follow("adding contracts")
-    admin.page.get_by_role("button", name="Choose a folder").focus()
-    with admin.page.expect_file_chooser() as chooser:
-        admin.page.keyboard.press("Enter")
-    chooser.value.set_files(folder)
+    admin.page.on("filechooser", lambda chooser: chooser.set_files(folder))
+    with admin.page.expect_navigation():
+        admin.follow("adding contracts")
+    admin.page.get_by_role("button", name="Choose a folder").press("Enter")
     admin.sees("3 added, 1 already here, 1 failed.")
     expect(admin.page.locator("#refusals tr")).to_contain_text("Deals/damaged.zip")
     with admin.page.expect_response("**/upload/"):

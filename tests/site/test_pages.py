@@ -19,7 +19,7 @@ def test_users_text_stays_text(admin_client):
 def test_a_contract_is_shown_with_its_record_and_can_be_downloaded(admin_client, demo):
     document = demo.documents.get(name="office-lease.txt")
     page = admin_client.get(f"/projects/deals/contracts/{document.pk}/").text
-    assert 'data-label="JUR">Ontario</mark>' in page
+    assert ">Ontario, Canada</button>" in page
     assert "5 years" in page
     assert admin_client.get(f"/projects/deals/contracts/{document.pk}/original/").getvalue() == document.read_original()
     assert len(admin_client.get("/projects/deals/records.csv").getvalue().splitlines()) == 13

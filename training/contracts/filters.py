@@ -1,5 +1,6 @@
 """Which contracts a list, an export or a bulk assignment is about. Pages and endpoints share these filters."""
 
+import re
 from decimal import Decimal
 from typing import Any
 
@@ -57,7 +58,9 @@ class AmountField(forms.DecimalField):
     def to_python(self, value: Any) -> Decimal | None:
         typed = str(value or "").strip()[:100]
         amount = parse_amount(typed)
-        return amount.value if amount and amount.start == 0 else super().to_python(typed)
+        if amount and amount.currency:
+            raise forms.ValidationError("Give only the number here, and the currency in its own filter.")
+        return amount.value if amount else super().to_python(typed)
 
 
 class AmountFilter(filters.NumberFilter):
@@ -91,7 +94,7 @@ class ContractFilter(filters.FilterSet):
     warning = filters.ChoiceFilter(method="by_warning", choices=list(WARNINGS.items()), label="Warning")
     assignee = _words("by_assignee", f"A username, or {NOBODY}")
     state = filters.ChoiceFilter(method="by_state", choices=[(k, v[0]) for k, v in STATES.items()], label="State")
-    ids = IdsFilter("pk", min_value=1, label="Only these contracts")
+    ids = IdsFilter("pk", min_value=1, max_value=2**63 - 1, label="Only these contracts")
     order = filters.ChoiceFilter(method="in_order", choices=[(k, v[0]) for k, v in ORDERS.items()], label="Order")
 
     def by_words(self, documents: Documents, _: str, query: str) -> Documents:
@@ -101,9 +104,13 @@ class ContractFilter(filters.FilterSet):
         return documents.filter(contract__party_words__contains=words_of(name).strip() or name)
 
     def by_jurisdiction(self, documents: Documents, _: str, place: str) -> Documents:
+        """By whole words, since India is not Indiana."""
         code = place.upper()
-        chosen = Q(contract__jurisdiction_code=code) | Q(contract__jurisdiction_code__startswith=f"{code}-")
-        return documents.filter(chosen | Q(contract__jurisdiction__icontains=place) if len(place) > 2 else chosen)
+        return documents.filter(
+            Q(contract__jurisdiction_code=code)
+            | Q(contract__jurisdiction_code__startswith=f"{code}-")
+            | Q(contract__jurisdiction__iregex=rf"(^|, ){re.escape(place)}($|[ ,])")
+        )
 
     def by_amount(self, documents: Documents, name: str, _: object) -> Documents:
         """One and the same amount has to meet all three conditions, so only the first that is given acts."""

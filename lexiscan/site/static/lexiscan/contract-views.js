@@ -64,6 +64,7 @@ export class PageView {
     let first = null;
     const reach = (word) => onSelect({ start: Math.min(first[0], word[0]), end: Math.max(first[1], word[1]) }, true);
     holder.addEventListener("pointerdown", (event) => {
+      first = holder.onclick = null;
       if (event.button !== 0 || !this.pageOf(event.target)) return;
       // With Shift, or on a touch screen where dragging scrolls, a second press extends the selection.
       const selected = this.marks.find(({ look }) => look === "selected");

@@ -137,9 +137,14 @@ document.addEventListener("drop", async (event) => {
 });
 
 form.addEventListener("click", ({ target }) => document.getElementById(target.dataset.opens)?.click());
-form.addEventListener("change", ({ target }) => {
-  add(withoutLitter([...target.files].map((file) => ({ file, name: file.webkitRelativePath || file.name }))));
-  target.value = "";
-});
+function takeChosen() {
+  for (const input of form.querySelectorAll("[type=file]")) {
+    if (input.files.length) add(withoutLitter([...input.files].map((file) => ({ file, name: file.webkitRelativePath || file.name }))));
+    input.value = "";
+  }
+}
+
+form.addEventListener("change", takeChosen);
+takeChosen();
 resendAll.addEventListener("click", () => resend([...refusals].map(({ item }) => item)));
 addEventListener("beforeunload", (event) => busy && event.preventDefault());
