@@ -2,7 +2,7 @@
 
 python -m benchmarks.pages HOME [--contracts 10000] [--only WORD] [--queries]
 
-HOME is filled on the first run and kept for later ones. It takes about 1.2 GB.
+HOME is filled on the first run and kept for later ones. It takes about 750 MB.
 """
 
 import argparse
@@ -12,12 +12,13 @@ import re
 import statistics
 import sys
 import time
+from collections.abc import Callable
 
 LIMIT_MS = 300
 REPEATS = 3
 AT_ONCE = 500
 # A download takes as long as it is large.
-DOWNLOADS = re.compile(r"export/|download|\.(csv|xlsx|jsonl)$")
+DOWNLOADS = re.compile(r"export/|download|workbook|\.(csv|xlsx|jsonl)$")
 SELECTIONS = (
     "page=100",
     "state=unsigned&order=certainty",
@@ -29,7 +30,12 @@ SELECTIONS = (
     "amount_min=1000&currency=USD&order=total",
     "topic=Exclusivity&warning=missing_field&assignee=reviewer-1",
 )
-SEARCHES = {"/contracts/": SELECTIONS, "/learning/": ("q=zebra",), "/pool/": ("q=zebra",), "/documents/": ("name=7",)}
+SEARCHES = {
+    "large/contracts/": SELECTIONS,
+    "/learning/": ("q=zebra",),
+    "/pool/": ("q=zebra",),
+    "/documents/": ("name=7",),
+}
 
 
 def build(contracts: int) -> None:
@@ -62,37 +68,33 @@ def measure(only: str, show_queries: bool) -> int:
     print(f"{project.documents.count():,} contracts, {project.sentences.count():,} sentences. Medians of {REPEATS}.")
     urls = [url for url in addresses(project) if not DOWNLOADS.search(url)]
     urls += [f"{url}?{query}" for url in urls for end in SEARCHES if url.endswith(end) for query in SEARCHES[end]]
-    rows = []
+    print("wall ms  CPU ms  queries")
+    walls = [report("(the poll for missing records)", records_poll, 1)]
     for url in (url for url in urls if re.search(only, url)):
         with CaptureQueriesContext(connection) as queries:
             status = client.get(url).status_code
         counted = list(queries)
         if status == 200:
-            rows.append((*timed(lambda url=url: client.get(url).getvalue()), len(counted), url))
+            walls.append(report(url, lambda url=url: client.get(url).getvalue(), len(counted)))
         elif status not in (302, 405):
             print(f"Not timed: {url} answers {status}.")
-        if show_queries:
-            print(
-                url,
-                *(f"  {query['time']} {query['sql']}" for query in counted if float(query["time"]) > 0.02),
-                sep="\n",
-            )
-    rows.append((*timed(records_poll), 1, "(the poll for missing records)"))
-    print("wall ms  CPU ms  queries")
-    for wall, cpu, count, url in sorted(rows, key=lambda row: -row[1]):
-        print(f"{wall:7.0f} {cpu:7.0f} {count:8}  {url}")
-    slow = sum(wall > LIMIT_MS for wall, *_ in rows)
-    print(f"{slow} of {len(rows)} took over {LIMIT_MS} ms.")
+        for query in counted if show_queries else ():
+            if float(query["time"]) > 0.02:
+                print(f"    {query['time']} s: {query['sql']}")
+    slow = sum(wall > LIMIT_MS for wall in walls)
+    print(f"{slow} of {len(walls)} took over {LIMIT_MS} ms.")
     return slow
 
 
-def timed(action) -> tuple[float, float]:
+def report(name: str, action: Callable[[], object], queries: int) -> float:
     runs = []
     for _ in range(REPEATS):
         wall, cpu = time.perf_counter(), time.process_time()
         action()
         runs.append((time.perf_counter() - wall, time.process_time() - cpu))
-    return tuple(1000 * statistics.median(times) for times in zip(*runs, strict=True))
+    wall, cpu = (1000 * statistics.median(times) for times in zip(*runs, strict=True))
+    print(f"{wall:7.0f} {cpu:7.0f} {queries:8}  {name}", flush=True)
+    return wall
 
 
 def main() -> None:
