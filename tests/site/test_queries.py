@@ -1,50 +1,44 @@
+"""tests/contracts/test_list.py adds contracts and answers. This adds everything else that is listed."""
+
+import re
+
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annotation.accounts.tokens import token_create
-from annotation.labelling.assignment import task_next
-from annotation.models import Kind
-from annotation.projects.services import project_create
-from tests.site.world import CONTRACT, furnish, readable
-from tests.support.projects import answer, ingest, person
+from annotation.projects.services import label_add, project_create
+from tests.site.world import furnish, readable
+from tests.support.projects import intake_of, person
 from training.deletion.services import documents_delete
-from training.topics.decisions import clause_add
-from training.topics.services import topic_add
 
-# These write a file, a batch of contracts at a time.
-DOWNLOADS = ("records.", "/export/", "/xlsx/")
-
-
-def grow(project, admin, numbers):
-    first = project.versions.earliest("pk")
-    for number in numbers:
-        member = person(project, f"annotator-{number}")
-        person(project_create(name=f"Project {number}"), member.username)
-        documents_delete(project, [ingest(project, f"To be deleted, number {number}.").pk], by=member)
-        document = ingest(project, CONTRACT.replace("$500", f"${number}"), f"{number}.txt")
-        answer(task_next(project, member), [(0, 4, "PARTY")])
-        topic = topic_add(project, name=f"Topic {number}", definition="Anything.")
-        clause_add(document, topic, start=0, end=20, by=member)
-        token_create(admin, name="More")
-        run = project.runs.create(snapshot=first.run.snapshot, architecture="bilstm-crf")
-        version = project.versions.create(run=run, number=number, archive=first.archive)
-        project.rounds.create(version=version, kind=Kind.ENTITY, documents_read=1, queued=1)
-        for sentence in document.text.sentences.filter(tasks=None)[:1]:
-            project.tasks.create(sentence=sentence)
+LISTS = re.compile(
+    r"(^|/(team|people|users|members|me|projects|account|tokens|activity|deletions|labels|settings|runs|batches|models))/$"
+)
 
 
-def test_no_page_or_list_asks_more_as_rows_are_added(project, admin_client, admin_user):
-    addresses = [one for one in readable(furnish(project)) if not any(part in one for part in (*DOWNLOADS, "/schema"))]
+def grow(project, admin, number):
+    member, first = person(project, f"annotator-{number}"), project.versions.earliest("pk")
+    person(project_create(name=f"Project {number}", owner=admin), member.username)
+    documents_delete(project, [intake_of(project, f"Number {number}.").document.pk], by=member)
+    label_add(project, name=f"Label {number}")
+    token_create(admin, name="More")
+    run = project.runs.create(snapshot=first.run.snapshot, architecture="bilstm-crf")
+    version = project.versions.create(run=run, number=number, archive=first.archive)
+    project.rounds.create(version=version, documents_read=1, queued=1)
 
-    def counts():
+
+def test_no_list_makes_more_queries_for_more_rows(project, admin_client, admin_user):
+    addresses = list(filter(LISTS.search, readable(furnish(project))))
+
+    def counts_after(*numbers):
+        for number in numbers:
+            grow(project, admin_user, number)
         found = {}
         for address in addresses:
             with CaptureQueriesContext(connection) as queries:
-                admin_client.get(address)
+                assert admin_client.get(address).status_code == 200
             found[address] = len(queries)
         return found
 
-    grow(project, admin_user, range(10, 12))
-    few = counts()
-    grow(project, admin_user, range(12, 16))
-    assert {address: (few[address], many) for address, many in counts().items() if many > few[address] + 1} == {}
+    assert len(addresses) > 20
+    assert counts_after(2) == counts_after(3, 4)

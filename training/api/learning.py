@@ -104,6 +104,8 @@ class Requests(ProjectEndpoint, ListAPIView[Any]):
 
 
 class OneRequest(ProjectEndpoint):
+    """Take a sentence that was queued by hand out of the queue."""
+
     @extend_schema(responses={204: None})
     def delete(self, request: Request, slug: str, pk: int) -> Response:
         request_withdraw(self.project, pk)
