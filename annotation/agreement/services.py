@@ -16,7 +16,7 @@ from annotation.agreement.findings import Effort, example_keys, with_habits, wit
 from annotation.agreement.topics import topic_agreement, topic_warnings
 from annotation.jobs.runner import Run
 from annotation.jobs.services import job_enqueue_unasked
-from annotation.models import AgreementPoint, Annotation, Kind, Origin, Outcome, Project
+from annotation.models import AgreementPoint, Annotation, Kind, Origin, Outcome, Project, Sentence
 from models.agreement.counting import Rated
 from models.agreement.report import Json, agreement_report
 from models.text.spans import Span
@@ -84,7 +84,7 @@ def _measured(project: Project) -> Json:
 
 
 def _presented(project: Project, report: Json, topics: list[Json]) -> Json:
-    texts = dict(project.sentences.filter(pk__in=example_keys(report)).values_list("pk", "content"))
+    texts = dict(Sentence.objects.filter(pk__in=example_keys(report)).values_list("pk", "content"))
     titles = {label.name: label.title for label in project.entity_labels()}
     report = with_warnings(with_quotations(report, texts), project.agreement_threshold, titles)
     return report | {"topics": topics, "warnings": report["warnings"] + topic_warnings(topics, report["threshold"])}

@@ -42,11 +42,11 @@ def test_the_whole_loop(server, browser, contracts):
     first, second = invite(admin, browser, "annotator-1"), invite(admin, browser, "annotator-2")
     project = "projects/supplier-deals"
 
-    admin.follow("Contracts")
-    admin.page.get_by_label("Add contracts").set_input_files(contracts)
-    admin.press("Upload")
+    admin.follow("Add contracts")
+    admin.page.set_input_files("#files", contracts)
     admin.sees("12 added")
     admin.sees("12 read")
+    admin.follow("Contracts")
     admin.sees("Burrawell Crane Hire")  # a party of the scanned contract
     queue = wait_for(lambda: server.get(f"{project}/queue/")["results"], "the first batch")
     assert queue[0]["prefill"]

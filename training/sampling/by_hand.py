@@ -4,16 +4,18 @@ from collections.abc import Collection
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Q
 
 from annotation.errors import RefusedError
-from annotation.labelling.queue import Pick, pattern_prefill, pool, requested, task_from, unopened
-from annotation.models import Project, Purpose, Sentence, Task
+from annotation.labelling.queue import Pick, asked, pattern_prefill, pool, requested, task_from, unopened
+from annotation.models import Project, Purpose, Sentence, Split, Task
 from annotation.projects.services import project_lock
 from models.text.spans import Span
+from training.contracts.search import holding
 
 MOST_FOUND = 25
 MOST_WORDS = 12
+MOST_CONTRACTS = 400
 _MOST_COPIES = 20
 
 
@@ -22,13 +24,24 @@ def pool_search(project: Project, query: str) -> list[Sentence]:
     words = query.replace("\0", " ").split()
     if not 0 < len(words) <= MOST_WORDS or len(query) > 200:
         raise RefusedError(f"Search for 1 to {MOST_WORDS} words, of at most 200 characters in all.")
-    matching = pool(project).annotate(document_id=F("text__document"), document_name=F("text__document__name"))
-    for word in words:
-        matching = matching.filter(content__icontains=word)
-    found: dict[int, Sentence] = {}
-    for sentence in matching.order_by("-promise")[: MOST_FOUND * _MOST_COPIES]:
-        found.setdefault(sentence.fingerprint, sentence)
-    return list(found.values())[:MOST_FOUND]
+    matching = Sentence.objects.filter(*(Q(content__icontains=word) for word in words), text__in=_texts(project, words))
+    best = list(matching.order_by("-promise").values_list("pk", "fingerprint")[: MOST_FOUND * _MOST_COPIES])
+    found: dict[int, int] = {}
+    for pk, fingerprint in best:
+        found.setdefault(fingerprint, pk)
+    taken = set(asked(project).filter(fingerprint__in=found).values_list("fingerprint", flat=True)) if found else ()
+    chosen = Sentence.objects.filter(pk__in=[pk for same, pk in found.items() if same not in taken][:MOST_FOUND])
+    return list(
+        chosen.annotate(document_id=F("text__document"), document_name=F("text__document__name")).order_by("-promise")
+    )
+
+
+def _texts(project: Project, words: list[str]) -> list[int]:
+    """Of a large collection, only some of the contracts in which the index finds every word."""
+    documents = project.documents.filter(family__split=Split.TRAINING, text__isnull=False).order_by()
+    if documents[MOST_CONTRACTS:].exists():
+        documents = documents.filter(*map(holding, words))
+    return list(documents.values_list("text", flat=True)[:MOST_CONTRACTS])
 
 
 @transaction.atomic

@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.db import transaction
+from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
@@ -114,7 +115,7 @@ def topic(request: HttpRequest, project: Project, pk: int) -> dict[str, Any] | H
     if _submitted(request, project, form, lambda **given: topic_update(shown, **given)):
         messages.success(request, "Saved.")
         return redirect(request.path)
-    clauses = shown.clauses.filter(relevant__in=[True]).order_by("document_id", "pk")
+    clauses = shown.clauses.filter(relevant__in=[True]).order_by(F("score").desc(nulls_first=True), "pk")
     return {
         "row": next(row for row in topics_progress(project) if row.topic == shown),
         "read": contracts_read(project),
