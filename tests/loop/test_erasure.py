@@ -1,6 +1,12 @@
 """After a deletion, no file of a running installation holds the text, Label Studio's database included."""
 
+import select
+import socket
+import threading
 import uuid
+from socketserver import BaseRequestHandler, ThreadingTCPServer
+
+import pytest
 
 from tests.support.server import wait_for
 from tests.support.traces import files_with
@@ -56,12 +62,32 @@ def test_a_contract_and_then_its_project_leave_every_file(server, tmp_path):
     assert files_with(loan.split()[0], server.home) == files_with(lease.split()[0], server.home) == []
 
 
-def test_a_teams_own_label_studio_is_cleared(server, tmp_path):
+@pytest.fixture
+def line(server):
+    """A way to the server's Label Studio that can be cut."""
+    studio = server.studio_api().base_url
+
+    class Relay(BaseRequestHandler):
+        def handle(self):
+            with socket.create_connection((studio.host, studio.port)) as far:
+                other = {self.request: far, far: self.request}
+                while (data := (end := select.select(other, [], [])[0][0]).recv(65536)) and not relay.cut:
+                    other[end].sendall(data)
+
+    with ThreadingTCPServer(("127.0.0.1", 0), Relay) as relay:
+        relay.cut, relay.daemon_threads = False, True
+        threading.Thread(target=relay.serve_forever, daemon=True).start()
+        yield relay
+        relay.shutdown()
+
+
+def test_a_teams_own_label_studio_is_cleared_once_it_answers_again(server, line, tmp_path):
     """The built-in one stands in for it: a real Label Studio, reached by address and token."""
     slug, (lease, loan) = labelled_project(server, "Erasure elsewhere", tmp_path)
     studio = server.studio_api()
     token = studio.headers["Authorization"].removeprefix("Token ")
-    connecting = server.api.put(f"projects/{slug}/studio/", json={"url": str(studio.base_url), "token": token})
+    address = f"http://127.0.0.1:{line.server_address[1]}"
+    connecting = server.api.put(f"projects/{slug}/studio/", json={"url": address, "token": token})
     server.finished(slug, connecting.raise_for_status().json()["id"])
 
     def held():
@@ -69,7 +95,11 @@ def test_a_teams_own_label_studio_is_cleared(server, tmp_path):
         return "".join(studio.get("/api/tasks/", params={"project": copy["id"]}).text for copy in copies)
 
     assert lease in held()
-    erased(server, delete(server, *first_contract(server, slug)))
+    line.cut = True
+    deletion = delete(server, *first_contract(server, slug))
+    wait_for(lambda: "does not answer" in server.get(f"deletions/{deletion['id']}/")["problem"], "the first try")
+    line.cut = False
+    erased(server, deletion)
     assert (lease in held(), loan in held()) == (False, True)
     erased(server, delete(server, f"projects/{slug}/", slug))
     assert held() == ""
