@@ -6,7 +6,8 @@ from threading import Barrier
 import pytest
 from django.db import close_old_connections, connection, transaction
 
-from annotation.jobs.services import job_enqueue
+from annotation.jobs.runner import Run
+from annotation.jobs.services import job_claim, job_enqueue
 from annotation.labelling.assignment import task_next
 from annotation.models import Document, Job, Project, Task
 from annotation.projects.services import project_create, project_lock
@@ -62,6 +63,22 @@ def test_one_file_sent_many_times_at_once_is_kept_once(deals):
 
 def test_one_job_asked_for_many_times_at_once_is_queued_once(deals):
     assert len(set(together(lambda _: job_enqueue(deals, "sample", send=False).pk))) == 1
+
+
+def test_one_job_is_claimed_by_one_worker(deals):
+    job = job_enqueue(deals, "sample", send=False)
+    assert [claimed.pk for claimed in together(lambda _: job_claim(job.pk)) if claimed] == [job.pk]
+
+
+@only_postgresql
+def test_a_job_locks_its_project_first_as_a_deletion_does_so_that_they_cannot_deadlock(deals):
+    def free(_):
+        with transaction.atomic():
+            return list(Project.objects.select_for_update(no_key=True, skip_locked=True))
+
+    with transaction.atomic():
+        Run(job_claim(job_enqueue(deals, "sample", send=False).pk)).confirm()
+        assert together(free, 1) == [[]]
 
 
 @only_postgresql
