@@ -131,7 +131,7 @@ def measure(audit: Audit, shown: ArrayLike | None = None) -> Recall:
     plain_low = _share(audit.total(audit.relevant & listed, RISK / 2), most)
     plain_value = _share(audit.total(audit.relevant & listed), audit.total(audit.relevant & ~listed))
     spare = shown / np.maximum(listed.sum(-1), 1) - (listed.sum(-1) > 0)
-    fewest = np.minimum(audit.total(audit.relevant & ~listed, RISK), left / audit.reach(usual=True))
+    fewest = np.floor(np.minimum(audit.total(audit.relevant & ~listed, RISK), left / audit.reach(usual=True)))
     high = 1 - _share(fewest, audit.total(perhaps & listed, 1 - RISK, spare=spare))
 
     contradicted = _contradicted(audit)

@@ -13,8 +13,9 @@ from training.recall.numbers import lowest
 from training.recall.pace import Pace
 from training.recall.rankings import bases_of
 
+ENOUGH_TO_ESTIMATE = 10
 ASSUMPTION = (
-    "Recall is the share of all relevant sentences that the report lists. The lower bound holds with 95% confidence "
+    "Recall is the share of all relevant sentences that the search finds. The lower bound holds with 95% confidence "
     "for each topic, provided that the auditors' answers are right and that missed sentences thin out as scores fall: "
     "going down the ranking from the cut-off, no stretch holds more of them than the stretch just above it, which is "
     "half as long. Clauses in wording so unusual that the model scores them like boilerplate would break this, and an "
@@ -48,6 +49,8 @@ class Statement:
             }[self.state]
         if self.figures["complete"]:
             return f"Recall is {lowest(self.figures['value'])}: every sentence was audited."
+        if self.figures["found"] + self.figures["missed"] < ENOUGH_TO_ESTIMATE:
+            return f"Recall is at least {lowest(self.figures['low'])}; the audit met too few clauses to say more."
         return f"Recall is at least {lowest(self.figures['low'])}, and probably about {lowest(self.figures['value'])}."
 
     @property
@@ -65,7 +68,7 @@ class Statement:
             f"one{pluralize(figures['found'])} and missed {figures['missed']:,}."
         )
         if figures["known"]:
-            said.append(f"{figures['known']:,} that people had marked before count as found.")
+            said.append(f"What people had marked before the audit counts as found ({figures['known']:,}).")
         if figures["unanswered"]:
             said.append(f"{figures['unanswered']:,} more had no agreed answer.")
         if count := self.later_contracts:

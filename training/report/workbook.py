@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import IO, Any
 
 from django.db.models import QuerySet
@@ -27,22 +28,24 @@ MOST_LINKS = 65_000
 CONTRACTS_AT_ONCE = 500
 # A row is at most 409 points high, so a longer passage goes on in the next, where it can be read and printed.
 PART = re.compile(r".{1,1800}(?:\s+|\Z)|.{1,1800}", re.DOTALL)
+FONT = partial(Font, name="Calibri", size=11)
 TOP = Alignment(wrap_text=True, vertical="top")
 LOOKS: dict[str, dict[str, Any]] = {
     "plain": {"alignment": TOP},
-    "title": {"font": Font(name="Calibri", bold=True, size=16)},
-    "heading": {"font": Font(name="Calibri", bold=True, color="FFFFFF"), "fill": PatternFill("solid", "1B2433")},
-    "link": {"font": Font(name="Calibri", color="1D4ED8", underline="single")},
+    "title": {"font": FONT(bold=True, size=16)},
+    "heading": {"font": FONT(bold=True, color="FFFFFF"), "fill": PatternFill("solid", "1B2433")},
+    "link": {"font": FONT(color="1D4ED8", underline="single")},
     "day": {"number_format": "d mmm yyyy"},
     Finding.FOUND: {"fill": PatternFill("solid", "E7F6EE")},
-    Finding.NONE: {"font": Font(name="Calibri", color="5B6678")},
+    Finding.NONE: {"font": FONT(color="5B6678")},
     Finding.UNREAD: {"fill": PatternFill("solid", "FDF3DD")},
     Finding.UNREADABLE: {"fill": PatternFill("solid", "FDECEA")},
 }
 KEY = (
     "“None found” means that the contract was searched and nothing stands; it is no proof that there is nothing. "
     "“Not yet read” and “Could not be read” mean that it has not been searched for the topic. "
-    "A passage that is “Not reviewed” was chosen by a model and no person has checked it. "
+    "A passage that is “Not reviewed” was chosen by a model and no person has checked it; "
+    "the higher its score, from 0 to 1, the likelier it is relevant. "
     "Pages are counted from the first page of the file; a format without pages has one."
 )
 
@@ -102,18 +105,18 @@ def _summary(sheet: Sheet, report: Report, contracts: int) -> None:
 
 def _passages(sheet: Sheet, clauses: QuerySet[StoredClause], site: str, slug: str) -> dict[tuple[int, int], int]:
     """Returns the first row of each contract's passages on each topic."""
-    sheet.head("Contract", "Topic", "Page", "Passage", "Review", "By", "On")
-    columns = ("document", "document__name", "topic", "topic__name", "page", "text", "start", "end")
+    sheet.head("Contract", "Topic", "Page", "Passage", "Review", "By", "On", "Score")
+    columns = ("document", "document__name", "topic", "topic__name", "page", "text", "start", "end", "score")
     rows = clauses.order_by("document_id", "topic_id", "start")
     first_rows: dict[tuple[int, int], int] = {}
     for row in rows.values_list(*columns, "decision", "decided_by__username", "decided_at").iterator(2000):
-        document, name, topic, topic_name, page, text, start, end, decision, by, at = row
+        document, name, topic, topic_name, page, text, start, end, score, decision, by, at = row
         first_rows.setdefault((document, topic), sheet.height + 1)
         link = site and f"{site}{reverse('contract', args=[slug, document])}#at-{start}-{end}"
         for number, part in enumerate(PART.findall(text)):
             place = sheet.cell("continued") if number else sheet.cell(page, "link" if link else "plain", link)
             day = sheet.cell(at and timezone.localdate(at), "day")
-            sheet.add(name, topic_name, place, part, *review_of(decision, by), day)
+            sheet.add(name, topic_name, place, part, *review_of(decision, by), day, score and round(score, 2))
     sheet.make_table()
     return first_rows
 
@@ -148,11 +151,11 @@ def report_write(report: Report, stream: IO[bytes], *, site: str = "", most: int
         )
     book, ids = Workbook(write_only=True), list(report.contracts().values_list("pk", flat=True))
     for name, look in LOOKS.items():
-        usual = {"font": Font(name="Calibri"), "alignment": Alignment() if name == "title" else TOP}
+        usual = {"font": FONT(), "alignment": Alignment() if name == "title" else TOP}
         book.add_named_style(NamedStyle(f"Report {name}", **usual | look))
     _summary(Sheet(book, "Summary", [26, 44, 10, 10, 10, 10, 60]), report, report.project.documents.count())
     grid = Sheet(book, "Contracts", [40, *[19] * len(report.topics), 40], freeze="B2")
-    widths, slug = [32, 22, 10, 100, 14, 16, 13], report.project.slug
+    widths, slug = [32, 22, 10, 100, 14, 16, 13, 9], report.project.slug
     first_rows = _passages(Sheet(book, "Passages", widths, freeze="A2"), report.passages(), site, slug)
     _grid(grid, report, ids, first_rows)
     _passages(Sheet(book, "Rejected", widths, freeze="A2"), report.passages(rejected=True), site, slug)
