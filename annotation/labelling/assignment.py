@@ -93,6 +93,7 @@ def task_open(task: Task, names: list[str]) -> None:
 def tasks_take_back(tasks: QuerySet[Task]) -> None:
     """The open ones return to the queue. With a new key, the copies left behind are nobody's."""
     for task in tasks.filter(state=TaskState.OPEN):
+        task.annotations.update(task=None)  # withdrawn answers stay in the history, even if a round drops the task
         task.key, task.state, task.assignee, task.draft = uuid.uuid4(), TaskState.QUEUED, None, None
         task.studio_id = task.studio_score = task.studio_seen_at = task.opened_at = task.postponed_at = None
         task.save()

@@ -73,14 +73,17 @@ def topic_truths(project: Project, *, origins: Sequence[str] = BY_PEOPLE, **filt
     columns = rows.filter(**filters).order_by("sentence_id", "pk")
     place = ("sentence_id", "sentence__text_id", "sentence__text__document_id", "sentence__index")
     listed = list(columns.values_list(*place, "origin", "label_set_id", "spans", "task__purpose"))
-    for where, group in groupby(listed, key=itemgetter(0, 1, 2, 3)):
+    for (sentence_id, text_id, document_id, index), group in groupby(listed, key=itemgetter(0, 1, 2, 3)):
         answers = [row[4:] for row in group]
         judgements = (Judgement(origin, label_sets[of], marked_in(spans)) for origin, of, spans, _ in answers)
         settled = {topic: said for topic, said in settle_topics(judgements).items() if said[1] is not None}
         if settled:
             blind = frozenset().union(*(label_sets[of] for _, of, _, purpose in answers if purpose in AUDITS))
             yield TopicTruth(
-                *where,
+                sentence_id,
+                text_id,
+                document_id,
+                index,
                 looked_for=frozenset(settled),
                 relevant=frozenset(topic for topic, (_, relevant) in settled.items() if relevant),
                 audited=blind.intersection(settled),

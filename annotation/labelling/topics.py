@@ -68,7 +68,8 @@ def questions_queue(project: Project, questions: Sequence[TopicQuestion], *, pur
 
 
 def topics_asked(project: Project, tasks: QuerySet[Task], *, by: str = "sentence_id") -> dict[int, set[str]]:
-    label_sets, asked = label_sets_within(project, topic_names(project)), defaultdict(set)
+    label_sets = label_sets_within(project, topic_names(project))
+    asked: dict[int, set[str]] = defaultdict(set)
     for key, label_set in tasks.values_list(by, "label_set_id"):
         asked[key] |= label_sets[label_set]
     return asked

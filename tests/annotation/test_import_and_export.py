@@ -141,7 +141,7 @@ def test_a_long_text_is_cut_into_sentences_but_never_through_a_span(project, tak
 def test_a_fault_adds_nothing(project, take, fault):
     with pytest.raises(RefusedError, match=r"labels.jsonl, line 6"):
         take(project, [*AWKWARD, {"text": "New label", "label": [[0, 3, "NEW"]]}, {"text": "Last", "label": fault}])
-    assert (project.documents.count(), project.annotations.count(), project.labels.count()) == (0, 0, 6)
+    assert (project.documents.count(), project.annotations.count(), len(project.label_names())) == (0, 0, 6)
     folder = f"projects/{project.key}/originals"
     assert not default_storage.exists(folder) or default_storage.listdir(folder)[1] == []
 

@@ -13,7 +13,7 @@ from annotation.exchange.export import export_bytes
 from annotation.exchange.importing import file_import
 from annotation.labelling.answers import Answer, answer_store
 from annotation.labelling.assignment import task_next, tasks_release
-from annotation.labelling.queue import pool
+from annotation.labelling.queue import pool, unopened
 from annotation.labelling.results import result_from_topics
 from annotation.labelling.topics import (
     model_answers_store,
@@ -163,6 +163,16 @@ def test_a_skipped_or_released_question_goes_to_a_colleague(project, sentences, 
         task = next_question(project, pair[1])
         assert (task.sentence, task.label_set.names, task.key != held.key) == (sentence, [CONTROL], True)
         tick(task)
+
+
+def test_a_round_can_drop_a_released_question_whose_skip_was_withdrawn(project, sentences, pair):
+    ask(project, sentences[:1], CONTROL)
+    task = next_question(project, pair[0])
+    tick(task, skipped=True)
+    answer_store(task, None, at=timezone.now())
+    tasks_release(project, pair[0])
+    assert unopened(project, "topic").delete()[0] == 1
+    assert list(project.annotations.values_list("outcome", flat=True)) == ["skipped", "deleted"]
 
 
 def test_a_topic_stays_text_on_the_screen(project, sentences, pair):

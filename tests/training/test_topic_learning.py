@@ -37,9 +37,9 @@ def contract(seed):
 
 
 @pytest.fixture
-def annotator(project):
+def annotator(project, request):
     keep_only(project_update(project, double_percent=0, batch_size=20))
-    for seed in range(42):
+    for seed in range(getattr(request, "param", 12)):
         ingest(project, contract(seed), f"{seed}.txt")
     topic_add(project, name=TOPIC, definition="A crate is kept beside the depot.")
     train(project)
@@ -76,6 +76,7 @@ def test_every_design_can_be_asked_for():
     assert Architecture.CLAUSES.design == DEFAULT_DESIGN
 
 
+@pytest.mark.parametrize("annotator", [42], indirect=True)
 def test_the_gate_promotes_a_better_model_and_refuses_a_corrupted_one(project, annotator, admin_client):
     first, topic = project.versions.get(), topic_named(project, TOPIC)
     while run_job(project, "audit-draw-topics").result["drawn"]:

@@ -12,6 +12,7 @@ from rest_framework.test import APIClient
 
 from annotation.errors import RefusedError
 from annotation.jobs.runner import job_run_here
+from annotation.jobs.services import job_enqueue
 from annotation.labelling.topics import topic_truths, topics_of
 from annotation.models import Document, Role
 from annotation.models.activity import Activity
@@ -71,6 +72,20 @@ def test_the_search_waits_for_a_large_upload(project, monkeypatch):
     assert not due(project)
     unread[0].delete()
     assert due(project)
+
+
+def test_a_long_search_gives_way_to_training_and_goes_on(project, monkeypatch):
+    monkeypatch.setattr(scanning, "GIVE_WAY_AFTER_SECONDS", 0)
+    monkeypatch.setattr(scanning, "DOCUMENTS_AT_ONCE", 1)
+    for seed in range(3):
+        ingest(project, contract(seed), f"{seed}.txt")
+    assert due(project)
+    job_enqueue(project, "train", send=False)
+    job_run_here(project.jobs.get(kind="clauses"))
+    assert (scores_of(project).pending, due(project)) == (2, True)
+    job_enqueue(project, "train", send=False)
+    search(project)
+    assert scores_of(project).pending == 0
 
 
 def test_a_topic_added_later_is_searched_for_and_a_retired_one_goes(project, topic):

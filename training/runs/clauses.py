@@ -49,7 +49,8 @@ def clause_snapshot_take(project: Project, architecture: Architecture) -> Snapsh
     if not topics:
         advice = "Add a topic" if architecture == Architecture.CLAUSES else "Mark some relevant sentences"
         raise RefusedError(f"There is nothing to train on yet. {advice} first.")
-    names, answers = [topic.name for topic in topics], defaultdict(list)
+    names = [topic.name for topic in topics]
+    answers: dict[int, list[list[int]]] = defaultdict(list)
     for truth in settled:
         said = [(column, name in truth.relevant) for column, name in enumerate(names) if name in truth.looked_for]
         answers[truth.text_id] += [[truth.index, *answer] for answer in said]

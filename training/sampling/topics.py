@@ -23,7 +23,7 @@ from annotation.labelling.topics import (
 )
 from annotation.models import DocumentState, Kind, Label, Project, Purpose, Sentence, Split
 from annotation.projects.services import project_lock
-from training.models import Architecture
+from training.models import Architecture, ModelVersion
 from training.registry.services import newest_version
 from training.runs.clauses import wording_of
 from training.topics.finder import Finder, clause_model
@@ -89,7 +89,8 @@ def _questions(run: Run, finder: Finder, asked: dict[int, set[str]]) -> Iterator
     project = run.job.project
     topics, audited = _neediest(finder, asked), audited_sentences(project)
     pool = _pool(project, topics) if topics else []
-    documents, scores = [text.document for text in pool], defaultdict(list)
+    documents = [text.document for text in pool]
+    scores: dict[ModelVersion | None, list[np.ndarray]] = defaultdict(list)
     askable = {topic.name for topic in in_focus(finder.topics)}
     for done, topic in enumerate(topics if pool else ()):
         version = finder.versions[finder.topics.index(topic)]

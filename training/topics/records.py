@@ -17,6 +17,7 @@ def record_clauses(documents: Iterable[Document]) -> dict[int, list[Clause]]:
         "document", "topic__name", "score", "relevant", "start", "end", "text", "page"
     )
     clauses: dict[int, list[Clause]] = defaultdict(list)
-    for document_id, topic, score, *rest in rows:
-        clauses[document_id].append(Clause(topic, 1.0 if score is None else round(score, 5), *rest))
+    for document_id, topic, score, relevant, start, end, text, page in rows:
+        shown = 1.0 if score is None else round(score, 5)
+        clauses[document_id].append(Clause(topic, shown, relevant, start, end, text, page))
     return clauses

@@ -33,8 +33,13 @@ SCREEN = "language model"
 Scored = Sequence[tuple[Text, np.ndarray]]
 
 
+@transaction.atomic
 def clauses_request(project: Project, *, send: bool = True) -> Job:
-    return job_enqueue(project, "clauses", send=send)
+    """Unlike the scheduler's, this search runs to its end."""
+    job = job_enqueue(project, "clauses", send=send)
+    job.options = {}
+    job.save(update_fields=["options"])
+    return job
 
 
 def _unscanned(project: Project, recipe: ClauseRecipe) -> QuerySet[Document]:
@@ -71,8 +76,8 @@ def _clauses_of(
     spans, verdicts = text.document.sentences, screened(document, finder.topics, len(logits))
     scores = np.where(np.isnan(verdicts), scores_from(logits), verdicts)
     passages = defaultdict(list)
-    for passage in finder.passages(text.document, scores, finder.cutoffs.clip(LEAST_CUTOFF)):
-        passages[passage.topic].append(passage)
+    for candidate in finder.passages(text.document, scores, finder.cutoffs.clip(LEAST_CUTOFF)):
+        passages[candidate.topic].append(candidate)
     decided = list(document.clauses.exclude(decided_by=None).values_list("topic", "start", "end"))
     for column, topic in enumerate(finder.topics):
         taken = {index for of, *place in decided if of == topic.pk for index in sentences_within(spans, *place)}
@@ -166,8 +171,8 @@ def clauses_job(run: Run) -> dict[str, object]:
         run.report(
             (before + done) / (before + len(text_ids)), f"Contract {before + done:,} of {before + len(text_ids):,}"
         )
-        # In a worker, a long search gives way to training and to newer settings. The poll takes it up again.
-        if run.watcher is None and time.monotonic() - began > GIVE_WAY_AFTER_SECONDS:
+        # A long search gives way to training and to newer settings. The poll takes it up again.
+        if run.job.options.get("gives_way") and time.monotonic() - began > GIVE_WAY_AFTER_SECONDS:
             if _others_wait(run.job) or Finder.in_force(project).columns != recipe.columns:
                 break
             began = time.monotonic()
@@ -186,4 +191,4 @@ def scan_tend(project: Project, finder: Finder) -> None:
     """Records come first: during a large upload, the search waits."""
     unread = project.documents.filter(state=DocumentState.WAITING, pages_to_ocr=0).order_by()
     if scan_is_due(project, finder) and (project.reading_paused or not unread[LARGE_UPLOAD:].exists()):
-        job_enqueue_unasked(project, "clauses")
+        job_enqueue_unasked(project, "clauses", options={"gives_way": True})
