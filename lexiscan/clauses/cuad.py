@@ -19,18 +19,24 @@ _LEAST_LIKENESS = 80
 _LONG_OVERLAP = 80
 
 
+def cuad_topics() -> list[Topic]:
+    """CUAD's 37 passage topics. The file gives each a name, a definition and examples, one a line."""
+    blocks = Path(__file__).with_name("topics.txt").read_text(encoding="utf-8").split("\n\n")
+    return [Topic(name, definition, tuple(examples)) for name, definition, *examples in map(str.splitlines, blocks)]
+
+
 def read_cuad(data: Path, split: str, topics: Sequence[Topic]) -> Iterator[Labelled]:
     """From the split's PDFs, or where it has none, from its texts. A contract's group is its name."""
     with lzma.open(data / f"{split}.jsonl.xz", "rt", encoding="utf-8") as lines:
         for row in map(json.loads, lines):
             pdf = data / split / f"{row['id']}.pdf"
-            # The runs of spaces in CUAD's texts are left over from indents, and would be read as columns.
+            # The runs of spaces in CUAD's texts are left over from indents.
             plain = re.sub(r"[ \t\xa0]+", " ", row["text"]).encode()
             found = read(pdf.read_bytes(), pdf.name) if pdf.exists() else read(plain, "contract.txt")
-            yield label(ClauseDocument(found.text, found.sentences), row, topics)
+            yield _labelled(ClauseDocument(found.text, found.sentences), row, topics)
 
 
-def label(document: ClauseDocument, row: dict, topics: Sequence[Topic]) -> Labelled:
+def _labelled(document: ClauseDocument, row: dict, topics: Sequence[Topic]) -> Labelled:
     columns = {topic.name: column for column, topic in enumerate(topics)}
     marked = [span for span in row["spans"] if span["label"] in columns]
     starts, ends = np.array(document.sentences).T

@@ -14,8 +14,8 @@ from models.tagging.folder import ModelError
 from models.tagging.transformer.base import load_base
 from models.tagging.transformer.export import quantised
 
-MOST_PIECES = 96
-"""Of one sentence. Nine in ten of a contract's are shorter."""
+_WINDOW = 146
+"""Sub-words read at once: two thirds for a sentence, which holds nine in ten whole, and a third for its neighbours."""
 
 
 class Pooled(torch.nn.Module):
@@ -23,12 +23,12 @@ class Pooled(torch.nn.Module):
 
     def __init__(self, base: str) -> None:
         super().__init__()
-        loaded = load_base(base, MOST_PIECES)
+        loaded = load_base(base, _WINDOW)
         self.base, self.encoder = base, loaded.encoder
         self.head: torch.nn.Module = torch.nn.Identity()
         self.tokenizer = Tokenizer.from_str(loaded.splitter.tokenizer.to_str())
         self.tokenizer.no_padding()
-        self.tokenizer.enable_truncation(loaded.splitter.window)
+        self.tokenizer.enable_truncation((loaded.splitter.window - 2) * 2 // 3)
 
     def forward(self, pieces: torch.Tensor, shares: torch.Tensor, mask: torch.Tensor | None = None) -> torch.Tensor:
         states = self.encoder(input_ids=pieces, attention_mask=mask).last_hidden_state

@@ -75,8 +75,8 @@ class Lesson:
         return np.split(rows, np.cumsum(self.sizes)[:-1])
 
     def subsample(self, rows: np.ndarray, most_others: int) -> np.ndarray:
-        """All of these rows that are relevant to some topic or were singled out for a label, and some others."""
-        singled_out = (self.labels != UNKNOWN).any(axis=1)
-        kept = self.targets[rows].any(axis=1) | (singled_out[rows] if singled_out.sum() < most_others else False)
+        """Those of these rows that are relevant to some topic or, while labels are few, have one; and some others."""
+        labelled = (self.labels[rows] != UNKNOWN).any(axis=1)
+        kept = self.targets[rows].any(axis=1) | (labelled & (labelled.sum() < most_others))
         others = np.random.default_rng(self.seed).permutation(rows[~kept])[:most_others]
         return np.sort(np.concatenate([rows[kept], others]))

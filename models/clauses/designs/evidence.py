@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
+from models.clauses.definitions import described_logits
 from models.clauses.features import Features, shifted
 
 FLOOR = -7.0
@@ -23,7 +24,7 @@ class Evidence(NamedTuple):
     inputs: np.ndarray
 
 
-def gather(readings: np.ndarray, features: Features) -> Evidence:
+def gather(readings: np.ndarray, features: Features, described: np.ndarray) -> Evidence:
     """`readings` are the first readers' logits: sentences by topics by readers."""
     layout, size = features.layout, len(readings)
     first = readings.mean(axis=2).clip(_LOWEST)
@@ -41,6 +42,7 @@ def gather(readings: np.ndarray, features: Features) -> Evidence:
         np.max([shifted(first, by, _LOWEST) for by in _NEARBY], axis=0),
         np.where(layout.heading[:, None] < 0, _LOWEST, first[layout.heading]),
         first.max(axis=0, keepdims=True),
+        described_logits(described, features),
         np.where(first == best[:, None], second_best[:, None], best[:, None]),
         *(_best_of_run(first, opens) for opens in (layout.opens_line, layout.is_heading, ~continues)),
     ]

@@ -1,6 +1,7 @@
 """Train the stacked design's second reader, on what the first readers say of contracts that they have not seen."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -8,15 +9,16 @@ from scipy.special import expit
 from torch import nn
 from torch.nn import functional
 
-from models.clauses.designs.evidence import gather
+from models.clauses.designs.evidence import Evidence, gather
 from models.clauses.designs.fitting import Descent, as_arrays, tensor
 from models.clauses.designs.stacked import TOPIC_SHARE, judged
 from models.clauses.features import Features
-from models.clauses.interface import Labelled
+from models.clauses.interface import ClauseDocument, Labelled
 from models.clauses.lesson import Lesson
 from models.clauses.terms import words_of
 
 _HIDDEN, _EPOCHS, _BATCH = 64, 8, 256
+_EXCERPTS = (1, 3, 8, 15, 30)
 _PART_OF_A_PASSAGE = 0.25
 """The target of a relevant sentence that is only a small part of its passage, such as one item of a list."""
 
@@ -35,30 +37,46 @@ class _Judge(nn.Module):
 
 
 def train_judges(
-    lesson: Lesson, features: Sequence[Features], readings: np.ndarray
+    lesson: Lesson, features: Sequence[Features], readings: np.ndarray, described: np.ndarray
 ) -> tuple[list[dict[str, np.ndarray]], np.ndarray]:
     """One judge for each fold, and the logits that each gives to the fold that it did not see."""
+    chance, starts = np.random.default_rng(lesson.seed), np.cumsum(lesson.sizes) - lesson.sizes
     by_document = lesson.by_document(readings)
-    evidence = list(map(gather, by_document, features))
-    _, topics, first, inputs = map(np.concatenate, zip(*evidence, strict=True))
-    starts = np.cumsum(lesson.sizes) - lesson.sizes
-    rows = np.concatenate([one.sentences + start for one, start in zip(evidence, starts, strict=True)])
+    evidence = [gather(read, one, described) for read, one in zip(by_document, features, strict=True)]
+    placed = [found._replace(sentences=found.sentences + start) for found, start in zip(evidence, starts, strict=True)]
+    for one, start in zip(features, starts, strict=True):
+        placed += _excerpts(one, start, readings, described, chance)
+    rows, topics, first, inputs = map(np.concatenate, zip(*placed, strict=True))
     targets = np.concatenate(list(map(_targets, lesson.labelled)))[rows, topics]
     chances = np.where(targets > 0, 1, (20 * expit(first)).clip(0.03, 1))
-    weights = lesson.weights[rows, topics] / chances
-    chance, judges = np.random.default_rng(lesson.seed), []
+    weights = (lesson.weights[rows, topics] / chances).astype(np.float32)
+    judges = []
     for fold in lesson.folds:
         drawn = chances * (lesson.fold[rows] != fold)
-        judge, batches = _Judge(inputs.shape[1], len(lesson.topics)).to(tensor(first).device), int(drawn.sum() / _BATCH)
-        descent = Descent(judge.parameters(), 5e-3, 0.1, _EPOCHS * batches + 1)
-        for _ in range(_EPOCHS if batches else 0):
-            for batch in np.array_split(chance.permutation(np.flatnonzero(chance.random(len(rows)) < drawn)), batches):
+        judge, batches = _Judge(inputs.shape[1], len(lesson.topics)).to(tensor(first).device), 1 + drawn.sum() // _BATCH
+        descent = Descent(judge.parameters(), 5e-3, 0.1, int(_EPOCHS * batches))
+        for _ in range(_EPOCHS):
+            shuffled = chance.permutation(np.flatnonzero(chance.random(len(rows)) < drawn))
+            for batch in filter(len, np.array_split(shuffled, int(batches))):
                 logits = tensor(first[batch]) + judge(tensor(inputs[batch]), tensor(topics[batch]))
-                wanted, weight = tensor(targets[batch]), tensor(weights[batch]).float()
+                wanted, weight = tensor(targets[batch]), tensor(weights[batch])
                 descent.step(functional.binary_cross_entropy_with_logits(logits, wanted, weight))
         judges.append(as_arrays(judge))
     own_judges = ([judges[fold]] for fold in lesson.fold[starts])
     return judges, np.concatenate(list(map(judged, own_judges, by_document, evidence)))
+
+
+def _excerpts(
+    features: Features, start: int, readings: np.ndarray, described: np.ndarray, chance: np.random.Generator
+) -> Iterator[Evidence]:
+    """Short runs, judged as if each were a contract: in a short one, a topic's best candidate is seldom right."""
+    document = features.document
+    for length in _EXCERPTS:
+        if len(document.sentences) > 2 * length:
+            skipped = chance.integers(len(document.sentences) - length)
+            excerpt = ClauseDocument(document.text, document.sentences[skipped : skipped + length])
+            found = gather(readings[start + skipped :][:length], replace(features, document=excerpt), described)
+            yield found._replace(sentences=found.sentences + start + skipped)
 
 
 def _targets(labelled: Labelled) -> np.ndarray:

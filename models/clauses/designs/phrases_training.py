@@ -50,7 +50,7 @@ class PhraseTrainer:
         network.to(self.directions.device)
         batches = max(1, int(chances.sum() / _BATCH))
         epochs = max(_EPOCHS, _LEAST_STEPS // batches)
-        descent, positive = Descent(network.parameters(), 3e-3, 0.05, epochs * batches), rare_topic_weights(lesson)
+        descent, positive = Descent(network.parameters(), 3e-3, 0.3, epochs * batches), rare_topic_weights(lesson)
         for epoch in range(epochs):
             tell(epoch / epochs)
             drawn = np.flatnonzero(chance.random(len(chances)) < chances)

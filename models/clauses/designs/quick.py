@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 
 from models.clauses.compact import unpack
+from models.clauses.definitions import described_logits
 from models.clauses.designs.stacked import StackedScorer
 from models.clauses.features import Features
 from models.clauses.interface import ClauseDocument
@@ -22,10 +22,8 @@ NEW = -1
 class FirstGuess:
     starter_files: dict[str, bytes]
     columns: np.ndarray
-    """Each topic's column in the starter, or NEW. The next two arrays' columns are zero for the former."""
-    weights: np.ndarray
-    """For `cues`, by topics."""
-    bias: np.ndarray
+    """Each topic's column in the starter, or NEW."""
+    described: np.ndarray
 
     @cached_property
     def meaning(self) -> Meaning:
@@ -36,19 +34,11 @@ class FirstGuess:
         return hashlib.sha256(b"".join(self.starter_files.values())).hexdigest(), StackedScorer(self.starter_files)
 
     def logits(self, features: Features) -> np.ndarray:
-        logits, known = cues(features) @ self.weights + self.bias, self.columns != NEW
+        logits, known = described_logits(self.described, features), self.columns != NEW
         if known.any():
             (key, starter), document = self._starter, features.document
             logits[:, known] = document.cached(key, lambda: starter.logits(document))[:, self.columns[known]]
         return logits
-
-
-def cues(features: Features) -> sparse.csr_array:
-    """What a new topic is first recognised by: the starter's words, and the meaning of the sentence and its heading."""
-    meanings = features.surroundings()[:, : 2 * features.vectors.shape[1]]
-    return sparse.hstack(
-        [features.meaning.terms.word_weights(features.words), sparse.csr_array(meanings)], format="csr"
-    )
 
 
 class QuickScorer:

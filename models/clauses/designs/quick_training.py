@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy import sparse
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from models.clauses.compact import pack
 from models.clauses.cutoffs import curve
+from models.clauses.definitions import describe
 from models.clauses.designs.quick import CORRECTION, GUESS, NEW, OWN_TERMS, FirstGuess
 from models.clauses.features import Features
 from models.clauses.interface import RELEVANT, UNKNOWN, ClauseDocument, Labelled, Topic
 from models.clauses.lesson import Lesson, Trained
-from models.clauses.meaning import Meaning, unit
 from models.clauses.model import STARTER, load_clause_model, starter_meaning
 from models.tagging.folder import read_folder
 from models.tagging.logistic import fit_correction
@@ -20,13 +20,10 @@ from models.tagging.logistic import fit_correction
 _POOL = 50_000
 """Sentences that stand for the project's contracts. Beyond them, only labelled ones are kept."""
 _BACKGROUND = 3000
-_BACKGROUND_WEIGHT = 1.0
-_NEW_PENALTY, _KNOWN_PENALTY = 0.05, 0.3
-_BY_DEFINITION = (6.0, 9.0, 1.5, -9.0)
-_WITH_EXAMPLES = (4.0, 3.0, 1.0, -10.5)
-"""The logit's weights for the likeness of words, of meaning and of the heading's meaning, and its bias."""
-_LIKENESS_TO_EXAMPLES = 9.0
-_TAIL = 1.0
+_UNKNOWN_WEIGHT = 0.04
+"""Of each sentence without a label, so that the relevant ones among them are not learnt as irrelevant."""
+_NEW_PENALTY, _KNOWN_PENALTY = 0.05, 1.0
+_LOWEST_CUTOFF = 0.001
 
 
 def train(lesson: Lesson, base: str) -> Trained:
@@ -37,10 +34,14 @@ def train(lesson: Lesson, base: str) -> Trained:
     for column, (topic, known) in enumerate(zip(lesson.topics, guess.columns, strict=True)):
         lesson.tell(0.7 + 0.3 * column / len(lesson.topics), f"Learning {topic.name}")
         weights[:, column] = correction(inputs, first[:, column], labels[:, column], known != NEW, lesson.seed)
-        scores = expit(first[:, column] + inputs @ weights[:, column])
-        curves.append(starter.curves[known] if known != NEW else expected_curve(scores[in_pool]))
+        guessed, change = first[in_pool, column], (inputs @ weights[:, column])[in_pool]
+        curves.append(
+            expected_curve(expit(guessed + change))
+            if known == NEW
+            else moved_curve(starter.curves[known], guessed, change)
+        )
     files = guess.starter_files | lesson.terms.files(OWN_TERMS)
-    files[GUESS] = pack({"columns": guess.columns, "weights": guess.weights, "bias": guess.bias})
+    files[GUESS] = pack({"columns": guess.columns, "described": guess.described})
     files[CORRECTION] = pack({"weights": weights[:-1], "bias": weights[-1]})
     return Trained(files, np.array(curves))
 
@@ -51,24 +52,7 @@ def first_guess(topics: Sequence[Topic]) -> FirstGuess:
     columns = np.array([names.get(" ".join(topic.name.casefold().split()), NEW) for topic in topics])
     meaning = starter_meaning()
     needed = {name: files[name] for name in sorted(files) if not name.startswith("cutoffs.")}
-    weights, bias = zip(*(_described(topic, meaning) for topic in topics), strict=True)
-    return FirstGuess(
-        needed if (columns != NEW).any() else meaning.files(),
-        columns,
-        np.array(weights, np.float32).T * (columns == NEW),
-        np.array(bias, np.float32) * (columns == NEW),
-    )
-
-
-def _described(topic: Topic, meaning: Meaning) -> tuple[np.ndarray, float]:
-    """Weights for `cues`, and a bias. The examples lend only their meaning, as their words may be a client's."""
-    words = meaning.terms.read([f"{topic.name}. {topic.name}. {topic.definition}"])
-    by_words, by_meaning, by_heading, bias = _WITH_EXAMPLES if topic.examples else _BY_DEFINITION
-    defined = meaning.of(words)[0]
-    shown = unit(meaning.of(meaning.terms.read(topic.examples)).sum(axis=0, keepdims=True))[0]
-    keywords = meaning.terms.word_weights(words).toarray()[0]
-    weights = [by_words * keywords, by_meaning * defined + _LIKENESS_TO_EXAMPLES * shown, by_heading * defined]
-    return np.concatenate(weights), bias
+    return FirstGuess(needed if (columns != NEW).any() else meaning.files(), columns, describe(topics, meaning))
 
 
 def _examples(topics: Sequence[Topic]) -> list[Labelled]:
@@ -107,10 +91,11 @@ def correction(inputs: sparse.csr_array, first: np.ndarray, labels: np.ndarray, 
     labelled = np.flatnonzero(labels != UNKNOWN)
     if not len(labelled):
         return weights
-    background = np.random.default_rng(seed).permutation(np.flatnonzero(labels == UNKNOWN))[:_BACKGROUND]
+    unknown = np.flatnonzero(labels == UNKNOWN)
+    background = np.random.default_rng(seed).permutation(unknown)[:_BACKGROUND]
     rows = np.concatenate([labelled, background])
     targets = np.concatenate([labels[labelled] == RELEVANT, known * expit(first[background])])
-    shares = np.where(labels[rows] == UNKNOWN, _BACKGROUND_WEIGHT, 1)
+    shares = np.where(labels[rows] == UNKNOWN, _UNKNOWN_WEIGHT * max(1, len(unknown) / _BACKGROUND), 1)
     chosen = inputs[rows]
     # A term that no labelled sentence holds gets no weight, which keeps the problem small.
     used = np.unique(inputs[labelled].indices)
@@ -122,4 +107,10 @@ def correction(inputs: sparse.csr_array, first: np.ndarray, labels: np.ndarray, 
 def expected_curve(scores: np.ndarray) -> np.ndarray:
     """Labels that a model chose say little of what it misses, so the pool's scores stand in for the truth."""
     scores = np.append(scores, [0.5, 0.05, 0.005])
-    return curve(scores, scores**_TAIL).clip(0.001)
+    return curve(scores, scores).clip(_LOWEST_CUTOFF)
+
+
+def moved_curve(starter: np.ndarray, guessed: np.ndarray, change: np.ndarray) -> np.ndarray:
+    """Where labels have lowered the likely sentences' scores, the starter's cut-offs fall with them."""
+    chances = expit(guessed)
+    return expit(logit(starter) + min(0, chances @ change / (1 + chances.sum())))

@@ -26,7 +26,7 @@ class StackedScorer:
         features = Features(document, self.terms, self.meaning)
         margins = features.wide() @ self.linear["weights"] + self.linear["bias"]
         readings = np.stack([margins, phrase_logits(self.networks, features)], axis=2)
-        return judged(self.judges, readings, gather(readings, features))
+        return judged(self.judges, readings, gather(readings, features, self.linear["described"]))
 
 
 def judged(judges: list[dict[str, np.ndarray]], readings: np.ndarray, evidence: Evidence) -> np.ndarray:

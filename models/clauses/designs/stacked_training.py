@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from sklearn.svm import LinearSVC
 
 from models.clauses.compact import pack, pack_several
 from models.clauses.cutoffs import held_out_curves
+from models.clauses.definitions import describe
 from models.clauses.designs.judge_training import train_judges
 from models.clauses.designs.phrases import phrase_logits
 from models.clauses.designs.phrases_training import PhraseTrainer
@@ -20,7 +22,7 @@ from models.clauses.lesson import Lesson, Trained
 from models.clauses.meaning import Meaning
 from models.clauses.model import starter_meaning
 
-_MOST_IRRELEVANT = 30_000
+_MOST_IRRELEVANT = 70_000
 _MARGIN_SCALE = 5
 """Brings a support vector machine's margins near to logits."""
 _LEAST_CHANCE = 0.05
@@ -42,11 +44,12 @@ def train_on(lesson: Lesson, meaning: Meaning) -> Trained:
     features = [Features(document, lesson.terms, meaning) for document in lesson.documents]
     first = train_first_readers(lesson, features)
     lesson.tell(0.9, "Weighing sentences against their contracts")
-    judges, held_out = train_judges(lesson, features, first.held_out)
+    described = describe([replace(topic, examples=()) for topic in lesson.topics], meaning)
+    judges, held_out = train_judges(lesson, features, first.held_out, described)
     files = {
         **meaning.files(),
         **lesson.terms.files("terms"),
-        LINEAR: pack({"weights": first.linear[:-1], "bias": first.linear[-1]}),
+        LINEAR: pack({"weights": first.linear[:-1], "bias": first.linear[-1], "described": described}),
         **pack_several(first.networks, "phrases"),
         **pack_several(judges, "judge"),
     }

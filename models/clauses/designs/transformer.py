@@ -10,7 +10,6 @@ from models.clauses.interface import ClauseDocument
 GATE = -5.0
 """A sentence whose TF-IDF logits are all below this is not read."""
 UNREAD = -15.0
-_NEIGHBOUR_PIECES = 24
 
 
 class SentenceScorer:
@@ -34,9 +33,9 @@ class ContextScorer(SentenceScorer):
 def pieces_of(tokenizer: Tokenizer, document: ClauseDocument, number: int, with_context: bool) -> tuple[list[int], int]:
     """The sentence's pieces, then the opening of each neighbour and a separator; and how many are its own."""
     pieces = tokenizer.encode(document.texts[number]).ids
-    own = len(pieces)
+    own, most = len(pieces), tokenizer.truncation["max_length"] // 4
     if with_context:
         for near in (number - 1, number + 1):
             text = document.texts[near] if 0 <= near < len(document.texts) else ""
-            pieces += [*tokenizer.encode(text, add_special_tokens=False).ids[:_NEIGHBOUR_PIECES], pieces[own - 1]]
+            pieces += [*tokenizer.encode(text, add_special_tokens=False).ids[:most], pieces[own - 1]]
     return pieces, own
