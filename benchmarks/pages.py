@@ -18,7 +18,7 @@ LIMIT_MS = 300
 REPEATS = 3
 AT_ONCE = 500
 # A download takes as long as it is large.
-DOWNLOADS = re.compile(r"export/|download|workbook|\.(csv|xlsx|jsonl)$")
+DOWNLOADS = re.compile(r"export/|download|csv|xlsx|jsonl")
 SELECTIONS = (
     "page=100",
     "state=unsigned&order=certainty",
