@@ -55,7 +55,7 @@ def typed_evidence(
     else:
         places = _spellings(field, value, read.text)
         marked = [(entity.start, entity.end) for entity in entities if entity.label == field.label]
-        marked += hinted(Sentence.objects.filter(text=document.text_id), field.label)
+        marked += _hinted(document, field.label)
         in_role = [place for place in places if any(overlap(place, mark) for mark in marked)]
         certain = in_role[:1] or (places[:1] if field.label in ("PARTY", "MONEY") else [])
         places = (in_role or places)[:MOST_MENTIONS]
@@ -67,10 +67,10 @@ def typed_evidence(
     return Evidence(list(map(asdict, mentions)), certain)
 
 
-def hinted(sentences: Any, label: str) -> list[Stretch]:
+def _hinted(document: Document, label: str) -> list[Stretch]:
     return [
         (offset + start, offset + end)
-        for offset, hints in sentences.values_list("start", "hints")
+        for offset, hints in Sentence.objects.filter(text=document.text_id).values_list("start", "hints")
         for start, end, name, *_ in hints
         if name == label
     ]

@@ -47,6 +47,7 @@ def records_download(project: Project, documents: QuerySet[Document], ending: st
         raise Http404
     export_log(project, documents.count(), ending)
     records = project_records(project, documents, fresh=False, clauses=True)
+    content: Iterator[bytes]
     if ending == "jsonl":
         content = (json.dumps(record.to_dict()).encode() + b"\n" for record in records)
     else:

@@ -1,7 +1,6 @@
 """Which contracts a list, an export or a bulk assignment is about. Pages and endpoints share these filters."""
 
 import re
-from decimal import Decimal
 from typing import Any
 
 import django_filters as filters
@@ -55,7 +54,7 @@ ORDERS: dict[str, tuple[str, list[Any]]] = {
 
 
 class AmountField(forms.DecimalField):
-    def to_python(self, value: Any) -> Decimal | None:
+    def to_python(self, value: Any) -> Any:
         typed = str(value or "").strip()[:100]
         amount = parse_amount(typed)
         if amount and amount.currency:

@@ -136,7 +136,8 @@ def _evidence_of(field: Field, item: Item, record: Record, standing: QuerySet[Ve
 def _typed(
     document: Document, field: Field, item: Item | None, record: Record, typed: str, selection: Stretch | None
 ) -> tuple[Bare, Evidence]:
-    value = typed_value(field, typed, date_order=document.project.chosen_date_order, before=item and bare(item))
+    before = bare(item) if item else None
+    value = typed_value(field, typed, date_order=document.project.chosen_date_order, before=before)
     evidence = typed_evidence(document, field, value, selection, record.entities)
     if item and not evidence.entities and field.many:
         # The text may spell it wrongly, as scans do. The old mentions still show where it stands.

@@ -30,7 +30,7 @@ class Field:
     example: str = ""
 
     def items(self, record: Record) -> list[Item]:
-        held = getattr(record, self.name) if self.name in STANDARD else record.fields.get(self.name, [])
+        held: Any = getattr(record, self.name) if self.name in STANDARD else record.fields.get(self.name, [])
         return list(held) if self.many else [held] if held else []
 
     def put(self, record: Record, items: list[Any]) -> None:

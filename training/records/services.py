@@ -147,10 +147,10 @@ def _add_clauses(records: dict[Document, ReviewedRecord]) -> None:
         record.clauses = passages.get(document.pk, [])
     decided = StoredClause.objects.filter(document__in=records, topic__retired=False, decided_by__isnull=False)
     by_id = {document.pk: record for document, record in records.items()}
-    for pk, topic, *rest, at in decided.values_list(
-        "document", "topic__name", "text", "decision", "decided_by__username", "decided_at"
-    ):
-        by_id[pk].review.verified.append(Verified(f"clauses.{topic}", *rest, at.isoformat(timespec="seconds")))
+    columns = ("document", "topic__name", "text", "decision", "decided_by__username", "decided_at")
+    for pk, topic, text, decision, by, at in decided.values_list(*columns):
+        when = at.isoformat(timespec="seconds") if at else ""
+        by_id[pk].review.verified.append(Verified(f"clauses.{topic}", text, decision, by, when))
 
 
 def record_of(document: Document, *, include_text: bool = False, clauses: bool = False) -> ReviewedRecord:
