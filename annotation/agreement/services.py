@@ -16,7 +16,7 @@ from annotation.agreement.findings import Effort, example_keys, with_habits, wit
 from annotation.agreement.topics import topic_agreement, topic_warnings
 from annotation.jobs.runner import Run
 from annotation.jobs.services import job_enqueue_unasked
-from annotation.models import AgreementPoint, Annotation, Kind, Origin, Outcome, Project, Sentence
+from annotation.models import AgreementPoint, Annotation, JobState, Kind, Origin, Outcome, Project, Sentence
 from models.agreement.counting import Rated
 from models.agreement.report import Json, agreement_report
 from models.text.spans import Span
@@ -91,6 +91,14 @@ def _presented(project: Project, report: Json, topics: list[Json]) -> Json:
 
 
 def agreement_measure(project: Project) -> Json:
+    """As it is now. The last job's figures serve if nothing has changed since."""
+    measured = project.agreement_points.values_list("last_annotation", flat=True).last()
+    job = project.jobs.filter(kind="agreement").first()
+    unchanged = (
+        measured and job and job.state == JobState.DONE and not _known_answers(project).filter(pk__gt=measured).exists()
+    )
+    if unchanged and (latest := agreement_latest(project)):
+        return latest
     return _presented(project, _measured(project), topic_agreement(project))
 
 

@@ -68,7 +68,7 @@ def answers_store(project: Project, changes: Sequence[Change]) -> list[Annotatio
     held = {answer.task_id: answer for answer in Annotation.objects.filter(task__in=latest, current=True).order_by()}
     labels, label_set = project.label_names(), cache(partial(label_set_of, project))
     seen, renumbered, revisions, counted = [], [], [], 0
-    for task in tasks.values():
+    for _, task in sorted(tasks.items()):
         (_, answer, at), previous = latest[task.pk], held.get(task.pk)
         if task.studio_seen_at and at <= task.studio_seen_at:
             continue

@@ -17,6 +17,7 @@ CHUNK = 5000
 def cases_refresh(project: Project, sentence_ids: Collection[int] | None = None) -> None:
     """Call with the project's lock, for the sentences whose answers changed or, if its labels did, for all."""
     if sentence_ids is None:
+        project.agreement_points.update(last_annotation=0)  # agreement, too, was measured on other labels
         answered = project.annotations.filter(current=True, origin__in=BY_PEOPLE).order_by()
         sentence_ids = set(answered.values_list("sentence_id", flat=True))
     ids = sorted(sentence_ids)

@@ -110,6 +110,9 @@ def test_kappa_by_topic_matches_scikit_learn_and_counts_only_people(project, sen
     kappas = {row["topic"]: row["cohen_kappa"] for row in report["topics"]}
     assert kappas == {ASSIGNMENT: pytest.approx(cohen_kappa_score(*said.values())), CONTROL: None}
     assert report["warnings"][0] in admin_client.get(reverse("agreement", args=["deals"])).text
+    assert agreement_measure(project) == report
+    topic_retire(topic_named(project, ASSIGNMENT))
+    assert [row["topic"] for row in agreement_measure(project)["topics"]] == [CONTROL]
 
 
 def test_a_model_never_overrides_a_person_and_replaces_itself(project, sentences, pair):

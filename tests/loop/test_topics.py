@@ -41,7 +41,16 @@ def test_a_topic_is_defined_labelled_twice_and_decided(server, browser, digital_
     assert annotator.then_next_task(lambda: annotator.follow("Label topics"))["data"]["text"] == first["data"]["text"]
     expect(annotator.page.locator(".lsf-choice input")).not_to_be_checked()
     assert answer(annotator, "1")["data"]["text"] == second["data"]["text"]
-    answer(annotator)
+    answer(annotator, "1")
+    annotator.page.get_by_test_id("prev-task").click()
+    expect(annotator.sentence).to_have_text(second["data"]["text"], timeout=90_000)
+    expect(annotator.page.locator(".lsf-choice input")).to_be_checked(timeout=90_000)
+    annotator.page.wait_for_timeout(500)
+    annotator.page.keyboard.press("1")
+    with annotator.page.expect_response(
+        lambda response: response.request.method == "PATCH" and "/annotations/" in response.url
+    ):
+        annotator.page.get_by_test_id("bottombar-update-button").click()
 
     admin.page.goto(f"/projects/{slug}/review/")
     admin.follow("Start reviewing")

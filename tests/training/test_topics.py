@@ -226,6 +226,7 @@ def test_a_program_manages_topics_and_decides_clauses(project, topic, admin_user
     api.force_authenticate(admin_user)
     assert api.get(f"{base}topics/catalogue/").data["count"] == 37
     law = api.post(f"{base}topics/", {"name": "Governing Law"}, format="json").data
+    assert (api.get(f"{base}topics/{law['id']}/").json()["agreement"], law["model"]) == (None, "clause-starter-1")
     assert (
         api.patch(f"{base}topics/{law['id']}/", {"recall": 0.8}, format="json").data["definition"] == law["definition"]
     )

@@ -51,8 +51,8 @@ class TopicSerializer(serializers.Serializer[TopicProgress]):
     passages = serializers.IntegerField()
     answers = serializers.IntegerField()
     relevant_answers = serializers.IntegerField()
-    agreement = serializers.JSONField(allow_null=True)
-    quality = serializers.JSONField(allow_null=True, help_text="On the audit set.")
+    agreement = serializers.DictField(allow_null=True)
+    quality = serializers.DictField(allow_null=True, help_text="On the audit set.")
 
 
 class KnownTopicSerializer(serializers.Serializer[Any]):

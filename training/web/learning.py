@@ -23,9 +23,9 @@ PAGE_SIZE = 15
 
 
 def _chart(points: list[CurvePoint], across: Callable[[CurvePoint], float], x_title: str) -> Chart | None:
-    parts = {"F1": "value", "low end of its 95% interval": "low", "high end": "high"}
-    series = {name: [(across(point), point.f1[part]) for point in points] for name, part in parts.items()}
-    return line_chart(series, x_title=x_title)
+    series = {"F1, with its 95% interval": [(across(point), point.f1["value"]) for point in points]}
+    band = [(across(point), point.f1["low"], point.f1["high"]) for point in points]
+    return line_chart(series, x_title=x_title, band=band)
 
 
 @project_page("training/learning.html")
