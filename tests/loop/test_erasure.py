@@ -62,9 +62,9 @@ def test_a_contract_and_then_its_project_leave_every_file(server, tmp_path):
     assert files_with(loan.split()[0], server.home) == files_with(lease.split()[0], server.home) == []
 
 
-@pytest.fixture
+@pytest.fixture(scope="package")
 def line(server):
-    """A way to the server's Label Studio that can be cut."""
+    """A way to the server's Label Studio that can be cut. It stays, since deletions come back for a second pass."""
     studio = server.studio_api().base_url
 
     class Relay(BaseRequestHandler):
