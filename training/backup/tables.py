@@ -34,7 +34,7 @@ WRITTEN_AS_TEXT = (
 def models_at(migrations: Iterable[Migration]) -> dict[str, Model]:
     """By table name, as they stand after these migrations."""
     loader = MigrationLoader(None)
-    state = loader.project_state([key for key in migrations if key in loader.graph.nodes])  # type: ignore[arg-type]
+    state = loader.project_state([key for key in migrations if key in loader.graph.nodes])
     found = state.apps.get_models(include_auto_created=True)
     return {model._meta.db_table: model for model in found if model._meta.managed and not model._meta.proxy}
 
