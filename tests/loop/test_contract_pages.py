@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import Person
+from tests.support.server import wait_for
 
 LEASE = "made-up-office-lease.pdf"
 LETTER = (
@@ -72,6 +73,7 @@ def test_a_folder_and_a_zip_are_uploaded_found_assigned_and_exported(server, per
         admin.page.locator("#refusals").get_by_role("button", name="Try again").click()
     admin.page.evaluate(DROP, "dropped.txt")
     admin.sees("4 added, 1 already here, 1 failed.")
+    wait_for(lambda: not server.get(f"projects/{slug}/reading/")["waiting"], "the reading", seconds=600)
     admin.sees("The PDF is truncated")
     admin.sees("3 read")
     admin.press("Try all again")
