@@ -47,7 +47,7 @@ def _short_contracts(contracts: Sequence[Labelled], topics: Sequence[Topic]) -> 
     """The plainly worded sentences, set among a real contract's irrelevant ones so that their context gives no hint."""
     chance, plain = np.random.default_rng(0), list(_plain_sentences(contracts, topics))
     for batch in np.array_split(chance.permutation(len(plain)), len(plain) // _PLAIN_A_CONTRACT):
-        host = contracts[chance.integers(len(contracts))]
+        host = contracts[int(chance.integers(len(contracts)))]
         others = np.flatnonzero(~host.labels.any(axis=1))
         skipped = chance.integers(max(1, len(others) - _OTHERS_A_CONTRACT))
         rows = [(host.document.texts[number], host.labels[number]) for number in others[skipped:][:_OTHERS_A_CONTRACT]]

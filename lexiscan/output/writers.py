@@ -42,14 +42,14 @@ def write_records(
                 stream.flush()
             return
         rows: list[Row] = []
-        clauses: list[list[Cell]] = []
+        clauses: list[list[Cell]] = [list(CLAUSE_COLUMNS)]
         try:
             for record in records:
                 rows.append(row_of(record))
                 clauses += clause_rows(record) if isinstance(record, Record) else []
         finally:
             if format == "xlsx":
-                passages = {"Clauses": [list(CLAUSE_COLUMNS), *clauses]} if clauses else {}
+                passages = {"Clauses": clauses} if len(clauses) > 1 else {}
                 _write_xlsx({"Contracts": table(rows), **passages}, stream)
             else:
                 # Excel reads a file as UTF-8 only after a byte order mark, which a pipe has no use for.

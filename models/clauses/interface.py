@@ -33,7 +33,7 @@ class VectorCache(Protocol):
 class ClauseDocument:
     text: str
     sentences: Sequence[tuple[int, int]]
-    cache: VectorCache = field(default_factory=dict, repr=False)
+    cache: VectorCache = field(default_factory=dict[str, np.ndarray], repr=False)
 
     @cached_property
     def texts(self) -> list[str]:

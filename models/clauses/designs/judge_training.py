@@ -73,7 +73,7 @@ def _excerpts(
     document = features.document
     for length in _EXCERPTS:
         if len(document.sentences) > 2 * length:
-            skipped = chance.integers(len(document.sentences) - length)
+            skipped = int(chance.integers(len(document.sentences) - length))
             excerpt = ClauseDocument(document.text, document.sentences[skipped : skipped + length])
             found = gather(readings[start + skipped :][:length], replace(features, document=excerpt), described)
             yield found._replace(sentences=found.sentences + start + skipped)

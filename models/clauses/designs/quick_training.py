@@ -69,7 +69,8 @@ def _rows(
     """Inputs that end in a column of ones, first guesses, labels, and which rows are the pool's."""
     order = np.random.default_rng(lesson.seed).permutation(len(lesson.labelled))
     pooled = set(order[np.cumsum(lesson.sizes[order]) - lesson.sizes[order] < _POOL].tolist())
-    inputs, first, labels, in_pool = [], [], [], []
+    inputs: list[sparse.csr_array] = []
+    first, labels, in_pool = [], [], []
     nothing = Labelled(ClauseDocument.of([""]), np.full((1, len(lesson.topics)), UNKNOWN), "")
     for number, one in enumerate([*taught, nothing]):
         kept = (one.labels != UNKNOWN).any(axis=1) | (number in pooled)

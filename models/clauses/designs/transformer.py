@@ -21,7 +21,7 @@ class SentenceScorer:
     def logits(self, document: ClauseDocument) -> np.ndarray:
         first = self.gate.logits(document)
         logits = np.full_like(first, UNREAD)
-        for number in np.flatnonzero(first.max(axis=1) >= GATE):
+        for number in np.flatnonzero(first.max(axis=1) >= GATE).tolist():
             logits[number] = self.encoder.run(*pieces_of(self.encoder.tokenizer, document, number, self.with_context))
         return logits
 
@@ -33,7 +33,7 @@ class ContextScorer(SentenceScorer):
 def pieces_of(tokenizer: Tokenizer, document: ClauseDocument, number: int, with_context: bool) -> tuple[list[int], int]:
     """The sentence's pieces, then the opening of each neighbour and a separator; and how many are its own."""
     pieces = tokenizer.encode(document.texts[number]).ids
-    own, most = len(pieces), tokenizer.truncation["max_length"] // 4
+    own, most = len(pieces), (tokenizer.truncation or {})["max_length"] // 4
     if with_context:
         for near in (number - 1, number + 1):
             text = document.texts[near] if 0 <= near < len(document.texts) else ""

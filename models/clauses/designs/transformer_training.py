@@ -34,7 +34,7 @@ def _train(lesson: Lesson, base: str, with_context: bool) -> Trained:
     vectors = sentence_vectors(lesson, network.export(), 0.3)
     matrix = lesson.terms.matrix(lesson.texts)
     gate = fit_regressions(lesson, matrix, seen, (0.3, 0.35))
-    passed, relevant = (matrix @ gate[:-1] + gate[-1]).max(axis=1) >= GATE, lesson.targets.any(axis=1)
+    passed, relevant = (matrix @ gate[:-1] + gate[-1]).max(axis=1) >= GATE, lesson.targets.max(axis=1) > 0
     rows = np.flatnonzero(seen & (passed | relevant))
     places = [(document, number) for document in lesson.documents for number in range(len(document.sentences))]
 
@@ -45,7 +45,7 @@ def _train(lesson: Lesson, base: str, with_context: bool) -> Trained:
     balanced = lesson.subsample(rows, int(relevant[rows].sum()))
     _fine_tune(lesson, network, balanced, list(map(read, balanced)))
     encoder, logits = network.export(), np.full(lesson.labels.shape, UNREAD)
-    for row in np.flatnonzero(~seen & passed & relevant):
+    for row in np.flatnonzero(~seen & passed & relevant).tolist():
         lesson.tell(0.95, "Setting the cut-offs")
         logits[row] = encoder.run(*read(row))
     curves = held_out_curves(expit(logits[~seen]), lesson.targets[~seen] > 0)
