@@ -9,11 +9,12 @@ from annotation.jobs.runner import job_run_here
 from annotation.labelling.answers import Answer, Change, answers_store
 from annotation.labelling.results import result_from_topics
 from annotation.models import JobState, Role, TaskState
-from tests.support.diligence import ODD, PLAIN, contract, data_room, search
+from tests.support.diligence import ODD, PLAIN, ModelServer, contract, data_room, search
 from tests.support.projects import ingest, person, run_job
 from training.recall.measuring import recall_poll
 from training.recall.services import audit_tasks, round_request, round_stop
 from training.recall.statements import statements_of
+from training.screen.services import language_model_set, screen_mode_set
 from training.topics.decisions import clause_decide
 from training.topics.services import topic_add, topic_update
 
@@ -151,3 +152,31 @@ def test_the_scheduler_measures_again_only_after_a_change(project, topic):
 def test_nothing_is_drawn_from_an_empty_project(project):
     search(project)
     assert "No contract has been searched" in job_run_here(round_request(project, send=False)).message
+
+
+def test_the_buttons_start_and_stop_a_round(project, topic, admin_client):
+    page = "/projects/deals/recall/"
+    for topics in ("", topic.pk):
+        admin_client.post(f"{page}round/", {"size": 50, "topics": topics})
+        job_run_here(project.jobs.get(kind="recall-draw", state=JobState.QUEUED))
+        assert "sentences audited in this round" in admin_client.get(page).text
+        admin_client.post(f"{page}round/stop/")
+        assert not audit_tasks(project).exists()
+    admin_client.post(f"{page}topics/{topic.pk}/cutoff/", {"choice": "assured"})
+    assert "offers no such cut-off" in admin_client.get(page).text
+
+
+def test_recall_is_measured_with_the_screen_in_place(project, topic, admin_user):
+    topic_update(topic, examples=["No assignment is allowed.", "Consent is needed to assign."])
+    topic.refresh_from_db()
+    search(project)
+    draw(project, 500)
+    audit(project)
+    with ModelServer() as server:
+        language_model_set(project, by=admin_user, url=server.url, name="tiny")
+        screen_mode_set(topic, "alone")
+        run_job(project, "screen")
+        server.shutdown()
+    assert statement(topic).state == "outdated"
+    run_job(project, "recall")
+    assert statement(topic).figures["value"] == pytest.approx(0.1)

@@ -232,3 +232,13 @@ def test_a_topic_needs_two_examples(project, topic, admin_client):
     screen_mode_set(topic, "off")
     topic_update(topic, examples=["Only one."])
     assert "at least 2 examples" in admin_client.put(f"{API}topics/{topic.pk}/", {"mode": "alone"}, JSON).text
+
+
+def test_the_buttons_run_the_screen_and_turn_it_off(project, topic, admin_client):
+    admin_client.post("/projects/deals/screen/topics/", {f"mode-{topic.pk}": "ahead", "run": ""})
+    job_run_here(project.jobs.get(kind="screen"))
+    assert reported(topic) == []
+    assert "judged irrelevant are left out" in admin_client.get("/projects/deals/report/").text
+    admin_client.post("/projects/deals/screen/remove/")
+    run_job(project, "screen-apply")
+    assert (reported(topic), LanguageModel.objects.count()) == ([PLAIN], 0)

@@ -52,13 +52,12 @@ def own_cutoffs(project: Project, scores: Scores) -> dict[int, float]:
 
 def _draws(project: Project, collection: Collection) -> list[Draw]:
     truths = {truth.sentence_id: truth for truth in topic_truths(project, sentence__recall_draw__project=project)}
-    counted = project.recall_draws.exclude(probability=None)
     return [
         Draw(collection.starts[text] + index, probability, truths.get(pk))
-        for pk, text, index, probability in counted.values_list(
+        for pk, text, index, probability in project.recall_draws.values_list(
             "sentence_id", "sentence__text_id", "sentence__index", "probability"
         )
-        if text in collection.starts
+        if probability is not None and text in collection.starts
     ]
 
 
@@ -98,7 +97,7 @@ def _outlook(audit: Audit, ranking: Ranking, exposure: Floats, low: float) -> li
 def _figures(audit: Audit, ranking: Ranking, exposure: Floats, shown: int, basis: list[Any]) -> dict[str, Any]:
     _, target, _, screen = basis
     recall, drawn = measure(audit, shown), replace(audit, relevant=audit.relevant & (audit.ranks >= ranking.known))
-    figures = {name: getattr(recall, name).item() for name in vars(recall)} | {
+    figures: dict[str, Any] = {name: getattr(recall, name).item() for name in vars(recall)} | {
         "target": target,
         "audited": int(audit.answered.sum()) - ranking.known,
         "unanswered": int((~audit.answered).sum()),

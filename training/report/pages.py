@@ -12,7 +12,7 @@ from training.report.rows import Finding, Report, review_of
 
 
 def _report(request: HttpRequest, project: Project) -> Report:
-    asked = ReportFilterSerializer(data={name: value for name, value in request.GET.items() if value.strip()})
+    asked = ReportFilterSerializer(data={name: value for name, value in request.GET.dict().items() if value.strip()})
     if not asked.is_valid():
         raise BadRequest("The report has no such filter.")
     return report_asked(project, asked.validated_data)
@@ -31,7 +31,8 @@ def passages(request: HttpRequest, project: Project) -> dict[str, Any]:
     page = page_of(request, report.passages(rejected=bool(request.GET.get("rejected"))).values_list("pk", flat=True))
     clauses = project.clauses.filter(pk__in=list(page)).select_related("document", "topic", "decided_by")
     listed = [
-        (clause, *review_of(clause.decision, clause.decided_by and clause.decided_by.username)) for clause in clauses
+        (clause, *review_of(clause.decision, clause.decided_by.username if clause.decided_by else None))
+        for clause in clauses
     ]
     return {"report": report, "page": page, "listed": listed}
 

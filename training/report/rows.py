@@ -98,7 +98,7 @@ class Report:
         found = Exists(StoredClause.objects.filter(document=OuterRef("pk"), topic__in=self.topics, relevant=True))
         failed, documents = Q(state=DocumentState.FAILED), self.project.documents.all()
         if self.finding:
-            tests: dict[str, Q | Exists] = {
+            tests: dict[str, Any] = {
                 Finding.FOUND: found,
                 Finding.NONE: self._searched(self.topics) & ~found,
                 Finding.UNREAD: ~self._searched(self.topics) & ~failed & (~found if len(self.topics) == 1 else Q()),
@@ -116,7 +116,8 @@ class Report:
         return clauses.order_by("document_id", "start", "topic_id")
 
     def rows(self, documents: Iterable[int]) -> list[Row]:
-        ids, held = list(documents), defaultdict(list)
+        ids = list(documents)
+        held: dict[tuple[int, int], list[Any]] = defaultdict(list)
         listed = Q(relevant=True) | Q(decision=Decision.REJECTED)
         clauses = StoredClause.objects.filter(listed, document__in=ids).order_by("start")
         for clause in clauses.values("document", "topic", "start", "end", "page", "relevant", "decision"):
