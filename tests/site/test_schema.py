@@ -35,7 +35,7 @@ def real_ids(path, values):
     names = re.findall(r"\{(\w+)\}", path)
     shape = "([^/]+)".join(map(re.escape, re.split(r"\{\w+\}", path)))
     found = (re.fullmatch(shape, route.address.split("?")[0]) for route in table() if "{" in route.address)
-    match = next(filter(None, found), None)
+    match = max(filter(None, found), key=lambda one: one[0].count("{"), default=None)
     return {name: part.format(**values) for name, part in zip(names, match.groups(), strict=True)} if match else {}
 
 
