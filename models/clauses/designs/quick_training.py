@@ -24,6 +24,8 @@ _UNKNOWN_WEIGHT = 0.04
 """Of each sentence without a label, so that the relevant ones among them are not learnt as irrelevant."""
 _NEW_PENALTY, _KNOWN_PENALTY = 0.05, 1.0
 _LOWEST_CUTOFF = 0.001
+_WITHOUT_EVIDENCE = (0.5, 0.05, 0.005)
+"""Scores that give a topic its cut-offs before there is any contract."""
 
 
 def train(lesson: Lesson, base: str) -> Trained:
@@ -33,13 +35,14 @@ def train(lesson: Lesson, base: str) -> Trained:
     weights, curves = np.zeros((inputs.shape[1], len(lesson.topics)), np.float32), []
     for column, (topic, known) in enumerate(zip(lesson.topics, guess.columns, strict=True)):
         lesson.tell(0.7 + 0.3 * column / len(lesson.topics), f"Learning {topic.name}")
-        weights[:, column] = correction(inputs, first[:, column], labels[:, column], known != NEW, lesson.seed)
-        guessed, change = first[in_pool, column], (inputs @ weights[:, column])[in_pool]
-        curves.append(
-            expected_curve(expit(guessed + change))
-            if known == NEW
-            else moved_curve(starter.curves[known], guessed, change)
-        )
+        guessed, answers = first[:, column], labels[:, column]
+        weights[:, column] = correction(inputs, guessed, answers, known != NEW, lesson.seed)
+        change = inputs @ weights[:, column]
+        if known == NEW:
+            unread = (guessed + change)[in_pool & (answers == UNKNOWN)]
+            curves.append(expected_curve(unread, held_out_logits(inputs, guessed, answers, lesson.seed)))
+        else:
+            curves.append(moved_curve(starter.curves[known], guessed[in_pool], change[in_pool]))
     files = guess.starter_files | lesson.terms.files(OWN_TERMS)
     files[GUESS] = pack({"columns": guess.columns, "described": guess.described})
     files[CORRECTION] = pack({"weights": weights[:-1], "bias": weights[-1]})
@@ -105,10 +108,23 @@ def correction(inputs: sparse.csr_array, first: np.ndarray, labels: np.ndarray, 
     return weights
 
 
-def expected_curve(scores: np.ndarray) -> np.ndarray:
-    """Labels that a model chose say little of what it misses, so the pool's scores stand in for the truth."""
-    scores = np.append(scores, [0.5, 0.05, 0.005])
-    return curve(scores, scores).clip(_LOWEST_CUTOFF)
+def held_out_logits(inputs: sparse.csr_array, first: np.ndarray, labels: np.ndarray, seed: int) -> np.ndarray:
+    """Each relevant sentence's logit from a correction that did not learn it. Rows are halved in document order."""
+    relevant = np.flatnonzero(labels == RELEVANT)
+    if not len(relevant):
+        return np.zeros(0)
+    early, logits = np.arange(len(labels)) < relevant[len(relevant) // 2], []
+    for unseen in (early, ~early):
+        weights = correction(inputs, first, np.where(unseen, UNKNOWN, labels), False, seed)
+        logits.append(first[rows := relevant[unseen[relevant]]] + inputs[rows] @ weights)
+    return np.concatenate(logits)
+
+
+def expected_curve(unread: np.ndarray, found: np.ndarray) -> np.ndarray:
+    """Labels that a model chose say little of what it misses, so each unread sentence counts by its own chance."""
+    chances = np.append(expit(unread), _WITHOUT_EVIDENCE)
+    weights = np.append(chances, np.ones(len(found)))
+    return curve(np.append(chances, expit(found)), weights).clip(_LOWEST_CUTOFF)
 
 
 def moved_curve(starter: np.ndarray, guessed: np.ndarray, change: np.ndarray) -> np.ndarray:
