@@ -175,3 +175,20 @@ def test_the_command_finds_the_projects_topics_in_its_contracts_and_in_other_fil
         found.append({(clause["topic"], clause["text"]) for clause in clauses if clause["relevant"]})
     assert found[0] == found[1]
     assert any(topic == "Anti-Assignment" and "may assign" in text for topic, text in found[0])
+
+
+def test_clauses_are_accepted_and_rejected_on_the_page(project, supply, admin_client):
+    run_job(project, "clauses")
+    clause = supply.clauses.get(topic__name="Anti-Assignment", relevant=True)
+
+    def change(action, revision):
+        given = {"about": "clause", "action": action, "clause": clause.pk, "revision": revision}
+        return admin_client.post(f"/projects/deals/contracts/{supply.pk}/change/", given).json()
+
+    assert "accepted by admin" in change("accept", 1)["panel"]
+    assert "was not saved" in change("reject", 1)["problem"]
+    assert b"may assign" in admin_client.get("/projects/deals/records.csv").getvalue()
+    assert "rejected by admin" in change("reject", 2)["panel"]
+    export = admin_client.get("/projects/deals/records.csv").getvalue()
+    assert b"clauses.Anti-Assignment rejected by admin" in export
+    assert admin_client.get("/api/v1/projects/deals/contracts/?topic=Anti-Assignment").json()["count"] == 0
