@@ -59,6 +59,7 @@ class Bench:
         self.slug, self.folder, self.times = slug, folder, times
         self.client = Client(SERVER_NAME="localhost")
         self.client.force_login(User.objects.filter(username="admin").first() or User.objects.create_superuser("admin"))
+        self.client.get("/api/v1/projects/")
 
     def request(self, line: str, feature: Feature, *, rest: bool) -> None:
         from django.core.files.uploadedfile import SimpleUploadedFile

@@ -11,6 +11,7 @@ from django.db import transaction
 from django.utils.module_loading import import_string
 
 from annotation.documents.families import family_join, signature_of
+from annotation.documents.stalls import exit_on_stall
 from annotation.errors import RefusedError
 from annotation.formats import format_check
 from annotation.jobs.outages import DISK_FULL, disk_is_full, outage_behind
@@ -39,12 +40,16 @@ def document_read(run: Run) -> dict[str, object]:
         Document.objects.filter(pk=document.pk).update(state=DocumentState.READ, error="")
     else:
         began = time.monotonic()
-        read = _read(run, document)
+        try:
+            with exit_on_stall() as still_moving:
+                read = _read(run, document, still_moving)
+        except reading.ReadError as error:
+            raise RefusedError(str(error)) from error
         text_store(run, document, read, seconds=time.monotonic() - began)
     return {"document": document.pk}
 
 
-def _read(run: Run, document: Document) -> reading.Document:
+def _read(run: Run, document: Document, still_moving: Callable[[], None]) -> reading.Document:
     try:
         data = document.read_original()
     except FileNotFoundError as error:
@@ -55,16 +60,14 @@ def _read(run: Run, document: Document) -> reading.Document:
     report_from = 0 if document.pages_to_ocr else time.monotonic() + REPORT_SECONDS
 
     def on_page(done: int, total: int) -> None:
+        still_moving()
         if time.monotonic() > report_from:
             run.report(done / total, f"Page {done} of {total}")
         far_from_done = document.pages_to_ocr and total - done > FINISH_WITHIN_PAGES
         if far_from_done and Project.objects.filter(pk=document.project_id, reading_paused=True).exists():
             raise JobPausedError
 
-    try:
-        read = reading.read(data, document.name, on_page=on_page)
-    except reading.ReadError as error:
-        raise RefusedError(str(error)) from error
+    read = reading.read(data, document.name, on_page=on_page)
     # A text never changes, so one that lacks pages only because Tesseract had no room must not be kept.
     if any(warning.code == "unreadable_page" for warning in read.warnings) and disk_is_full():
         raise RefusedError(DISK_FULL)

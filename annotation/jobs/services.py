@@ -19,7 +19,7 @@ from annotation.jobs.tallies import attempt_tally
 from annotation.models import Job, JobState, Project
 
 MAX_ATTEMPTS = 3
-REST_AFTER_FAULT = timedelta(seconds=3)
+REST_AFTER_FAULT = timedelta(seconds=2)
 # An attempt that got this much further than those before it was interrupted, and is not stuck.
 HEADWAY = 0.05
 # With rests that double up to the longest, a job waits about two days for a service to come back.
