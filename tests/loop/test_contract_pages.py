@@ -80,7 +80,7 @@ def test_a_folder_and_a_zip_are_uploaded_found_assigned_and_exported(server, per
     admin.sees("1 contract will be read again.")
 
     admin.follow("Contracts")
-    admin.page.get_by_label("Tick Deals/2021/first.pdf").check()
+    admin.page.get_by_label("Tick dropped.txt").check()
     admin.press("Assign ticked")
     admin.sees("1 contract is now assigned to admin.")
     admin.page.get_by_label("Search", exact=True).fill("zanzibar")
