@@ -1,6 +1,8 @@
 """The `lexiscan` command. Django is loaded only for the commands that need a database."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -44,6 +46,9 @@ WITHOUT_MIGRATION = {
 
 
 def main() -> None:
+    # Imports make many objects and little garbage, so searching them for it, then and at the exit, only costs time.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     try:
         sys.exit(run(sys.argv[1:]))
     except KeyboardInterrupt:
