@@ -29,7 +29,7 @@ UNLABELLED_SENTENCES = 50_000
 
 
 def training_job(run: Run) -> dict[str, object]:
-    seen = {"last_topic_answer": last_topic_answer(run.job.project)}
+    seen = {"last_topic_answer": last_topic_answer(run.job.project)} if run.job.kind == "train-clauses" else {}
     training = run_plan(run)
     if hasattr(training, "version"):
         first_versions_assign(training.version)
