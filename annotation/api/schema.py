@@ -1,8 +1,10 @@
 """What every operation in the OpenAPI schema shares: its name, its group and its errors."""
 
 import re
+from functools import cache
 from typing import Any
 
+from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.utils import Direction
 from rest_framework import serializers
@@ -54,3 +56,15 @@ class Schema(AutoSchema):
         content = {"application/json": {"schema": self.resolve_serializer(ErrorSerializer, direction).ref}}
         errors = {status: {"description": meaning, "content": content} for status, meaning in ERRORS.items()}
         return dict(sorted((errors | super()._get_response_bodies(direction)).items()))
+
+
+@cache
+def _whole_schema() -> dict[str, Any]:
+    return SchemaGenerator().get_schema(public=True)
+
+
+class GeneratedOnce(SchemaGenerator):
+    """The schema is the same for everyone, and slow to make."""
+
+    def get_schema(self, request: Any = None, public: bool = False) -> dict[str, Any]:
+        return _whole_schema()

@@ -4,6 +4,7 @@ from django.views.generic import TemplateView
 from drf_spectacular.views import SpectacularAPIView
 
 from annotation.api import activity, documents, exchange, jobs, labelling, own_studio, projects, review
+from annotation.api.schema import GeneratedOnce
 
 in_project = [
     path("labels/", projects.Labels.as_view()),
@@ -30,7 +31,7 @@ in_project = [
 ]
 # A project and a contract themselves are routed by the training app, which can also delete them.
 urlpatterns = [
-    path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
+    path("schema/", SpectacularAPIView.as_view(generator_class=GeneratedOnce), name="api-schema"),
     path("docs/", login_not_required(TemplateView.as_view(template_name="annotation/api_docs.html")), name="api-docs"),
     path("activity/", activity.SiteActivity.as_view()),
     path("projects/", projects.Projects.as_view()),
