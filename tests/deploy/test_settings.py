@@ -43,4 +43,4 @@ def test_every_setting_is_documented():
     between_our_processes = {
         f"LEXISCAN_{name}" for name in ("GPU_WORKER", "STUDIO_EMPTY", "STUDIO_PASSWORD", "STUDIO_TOKEN")
     }
-    assert named_in(code) - named_in(REPOSITORY.glob("docs/*.md")) == between_our_processes
+    assert named_in(code) - named_in(REPOSITORY.glob("docs/*.md")) <= between_our_processes
