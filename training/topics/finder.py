@@ -111,11 +111,14 @@ class Finder:
                 logits[:, ours] = logits_of(model.score(document)[:, theirs])
         return logits
 
-    def passages(self, document: ClauseDocument, scores: np.ndarray, cutoffs: np.ndarray) -> Iterator[Passage]:
+    def passages(
+        self, document: ClauseDocument, scores: np.ndarray, cutoffs: np.ndarray, *, join_neighbours: bool = True
+    ) -> Iterator[Passage]:
         """Those of one topic come best first."""
         for model, ours, theirs in self._parts:
             wide = np.zeros((len(scores), len(model.topics)), np.float32)
             limits = np.full(len(model.topics), NEVER, np.float32)
             wide[:, theirs], limits[theirs] = scores[:, ours], cutoffs[ours]
             wanted = {self.names[column] for column in ours}
-            yield from (passage for passage in model.passages(document, limits, wide) if passage.topic in wanted)
+            found = model.passages(document, limits, wide, join_neighbours=join_neighbours)
+            yield from (passage for passage in found if passage.topic in wanted)

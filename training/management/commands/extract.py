@@ -76,7 +76,9 @@ def _with_topics(finder: Finder, sources: list[Source], options: Namespace) -> G
             continue
         record = extractor.record(document, source.name, include_text=options.text)
         sentences = ClauseDocument(document.text, document.sentences)
-        passages = finder.passages(sentences, scores_from(finder.logits(sentences)), finder.cutoffs)
+        passages = finder.passages(
+            sentences, scores_from(finder.logits(sentences)), finder.cutoffs, join_neighbours=False
+        )
         record.clauses = as_clauses(document, sorted(passages, key=lambda passage: -passage.score))
         record.clause_model = ", ".join(dict.fromkeys(finder.models)) or None
         yield record
