@@ -79,10 +79,10 @@ def document_give_up(job: Job) -> None:
     waiting.update(state=DocumentState.FAILED, error=job.message)
 
 
-def _extras(document: Document, read: reading.Document) -> Iterator[Callable[[], object]]:
+def _extras(document: Document, read: reading.Document, inputs: list[TaggerInput]) -> Iterator[Callable[[], object]]:
     for path in AFTER_READ:
         try:
-            if store := import_string(path)(document, read):
+            if store := import_string(path)(document, read, inputs):
                 yield store
         except Exception as error:
             if outage_behind(error):
@@ -101,7 +101,7 @@ def text_store(run: Run, document: Document, read: reading.Document, *, seconds:
         warnings=[{"code": warning.code, "message": warning.message} for warning in read.warnings],
         seconds=seconds,
     )
-    chance = random.Random(document.sha256)
+    chance, inputs = random.Random(document.sha256), tagger_inputs(read)
     sentences = [
         Sentence(
             project=document.project,
@@ -112,10 +112,10 @@ def text_store(run: Run, document: Document, read: reading.Document, *, seconds:
             hints=[list(hint) for hint in sentence.hints],
             promise=promise_of(sentence, chance),
         )
-        for index, sentence in enumerate(tagger_inputs(read))
+        for index, sentence in enumerate(inputs)
     ]
     signature = signature_of(read.text)
-    extras = list(_extras(document, read))
+    extras = list(_extras(document, read, inputs))
     with transaction.atomic():
         run.confirm()
         family = document.family or family_join(project_lock(document.project), signature)

@@ -44,8 +44,8 @@ def register_poll(path: str) -> None:
 def register_after_read(path: str) -> None:
     """Have a read job do more with a file while it is in memory.
 
-    The function takes the document's row and the reader's document, outside any transaction. It returns None, or a
-    function that is called in the transaction which stores the text.
+    The function takes the document's row, the reader's document and its tagger inputs, outside any transaction. It
+    returns None, or a function that is called in the transaction which stores the text.
     """
     AFTER_READ.append(path)
 

@@ -60,9 +60,9 @@ class Extractor:
         self.name = self.tagger.name if self.tagger else "patterns"
         self.labels = tuple(self.tagger.labels) if self.tagger else DEFAULT_LABELS
 
-    def mentions(self, document: Document) -> list[Span]:
+    def mentions(self, document: Document, sentences: list[TaggerInput] | None = None) -> list[Span]:
         """In document offsets and in order. Only a project's own label can overlap a default one."""
-        sentences = tagger_inputs(document)
+        sentences = sentences or tagger_inputs(document)
         hits = pattern_hits(document, sentences)
         if self.tagger is None:
             return hits if self.use_patterns else []
@@ -73,10 +73,13 @@ class Extractor:
         ]
         return combine(hits, tagged, self.labels) if self.use_patterns else tagged
 
-    def record(self, document: Document, file: str, *, include_text: bool = False) -> Record:
+    def record(
+        self, document: Document, file: str, *, include_text: bool = False, sentences: list[TaggerInput] | None = None
+    ) -> Record:
+        """`sentences` are the document's `tagger_inputs`, for a caller that has them already."""
         record = build_record(
             document,
-            self.mentions(document),
+            self.mentions(document, sentences),
             file=file,
             model=self.name,
             labels=self.labels,

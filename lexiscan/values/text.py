@@ -6,6 +6,7 @@ import unicodedata
 _LOOKALIKES = {"\n": " ", "\r": " ", "\t": " ", "\f": " ", "İ": "i", "“": '"', "”": '"', "„": '"', "‘": "'", "’": "'"}
 _LOOKALIKES |= dict.fromkeys("\u00a0\u202f\u2009", " ") | dict.fromkeys("‐‑–—−\u00ad", "-")
 _LOOKALIKE = re.compile(f"[{''.join(_LOOKALIKES)}]")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
@@ -25,9 +26,11 @@ def one_line(text: str) -> str:
 
 
 def without_accents(text: str) -> str:
-    if text.isascii():
-        return text
-    return "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
+    return text if text.isascii() else _NOT_ASCII.sub(_base_letters, text)
+
+
+def _base_letters(run: re.Match[str]) -> str:
+    return "".join(char for char in unicodedata.normalize("NFKD", run[0]) if not unicodedata.combining(char))
 
 
 def squeeze(text: str) -> str:

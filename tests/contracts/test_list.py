@@ -103,7 +103,7 @@ def test_a_deleted_contracts_words_leave_the_index(project, listed):
 def test_missing_records_are_made_while_reading_is_paused_and_a_fault_stops_no_other(project, supply, monkeypatch):
     other, make = ingest(project, NDA), Extractor.record
     StoredRecord.objects.all().delete()
-    monkeypatch.setattr(Extractor, "record", lambda *given: 1 / 0 if given[2] == "supply.txt" else make(*given))
+    monkeypatch.setattr(Extractor, "record", lambda *given, **_: 1 / 0 if given[2] == "supply.txt" else make(*given))
     reading_pause(project, paused=True)
     records_poll()
     assert runnable_jobs().filter(kind="records").exists()

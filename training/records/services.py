@@ -22,6 +22,7 @@ from lexiscan.extraction import Extractor
 from lexiscan.reading.display import PDF_LOCK
 from lexiscan.record import Record
 from lexiscan.values.dates import DateOrder
+from models.tagging.interface import TaggerInput
 from training.contracts.search import words_of
 from training.models import ModelVersion, StoredRecord
 from training.models.contracts import Contract, SearchText, Verdict
@@ -61,12 +62,14 @@ class Recipe:
         return f"{self.model} {self.date_order or ''}".strip()
 
 
-def _extract(document: Document, read: reading.Document, recipe: Recipe) -> Record:
+def _extract(
+    document: Document, read: reading.Document, recipe: Recipe, inputs: list[TaggerInput] | None = None
+) -> Record:
     """A fault on one contract is that contract's alone. A model that cannot be loaded is everyone's."""
     extractor = _extractor(version_folder(recipe.version), recipe.date_order)
     try:
         with PDF_LOCK:
-            return extractor.record(read, document.name)
+            return extractor.record(read, document.name, sentences=inputs)
     except Exception as error:
         if outage_behind(error):
             raise
@@ -74,10 +77,10 @@ def _extract(document: Document, read: reading.Document, recipe: Recipe) -> Reco
         return Record.failed(document.name, f"LexiScan failed on this file ({type(error).__name__}).", recipe.model)
 
 
-def record_prepare(document: Document, read: reading.Document) -> Callable[[], None]:
+def record_prepare(document: Document, read: reading.Document, inputs: list[TaggerInput]) -> Callable[[], None]:
     """For the job that reads a file: make the record while the file is open, and return what stores it."""
     recipe = Recipe.of(document.project)
-    return partial(_record_store, document, recipe, _extract(document, read, recipe), read.text)
+    return partial(_record_store, document, recipe, _extract(document, read, recipe, inputs), read.text)
 
 
 def record_make(document: Document, recipe: Recipe) -> None:
