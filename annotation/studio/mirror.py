@@ -56,15 +56,23 @@ def _is_copy_of(project: Project, copy: Json) -> bool:
     return str(project.key) in (copy["description"] or "")
 
 
+def _first_copy(studio: Studio, project: Project) -> int | None:
+    named = studio.get("/api/projects/", title="LexiScan", include="id,description", page_size=1000)["results"]
+    return min((copy["id"] for copy in named if _is_copy_of(project, copy)), default=None)
+
+
 def _project_link(studio: Studio, project: Project, wanted: Json) -> None:
     """Take up a copy that was made but never recorded, or else make one."""
-    named = studio.get("/api/projects/", title="LexiScan", include="id,description", page_size=1000)["results"]
-    found = min((copy["id"] for copy in named if _is_copy_of(project, copy)), default=None)
+    found = _first_copy(studio, project)
     if found is None:
         description = f"Kept by LexiScan, which knows it by this key: {project.key}"
-        found = studio.sdk.projects.create(title=f"LexiScan: {project.name}"[:50], description=description, **wanted).id
+        made = studio.sdk.projects.create(title=f"LexiScan: {project.name}"[:50], description=description, **wanted).id
+        # Of copies that were made at once, everyone takes the first.
+        found = _first_copy(studio, project) or made
+        if made and made != found:
+            studio.sdk.projects.delete(made)
     with transaction.atomic():
-        # Another request may have got here first; its copy stands and ours stays empty.
+        # Another request may have linked it meanwhile.
         if project_lock(project).studio_id == project.studio_id:
             project_unlink(project, studio_id=found)
     project.refresh_from_db()

@@ -3,6 +3,7 @@
 import re
 import shutil
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from types import SimpleNamespace
 
@@ -45,6 +46,14 @@ def desk(server, tmp_path, request):
         copy_of=lambda task: copies()[task["data"]["key"]],
         everything=lambda: copies_in(api, f"LexiScan: {name}"),
     )
+
+
+def test_people_who_begin_at_once_share_one_copy_of_the_project(desk, server):
+    people = [desk.person, *(server.annotator(desk.slug, f"beginner-{number}") for number in range(3))]
+    with ThreadPoolExecutor(len(people)) as threads:
+        tasks = list(threads.map(lambda person: person.next(), people))
+    desk.sync()
+    assert {task["data"]["key"] for task in tasks} == desk.copies().keys()
 
 
 def test_changes_that_the_gateway_missed_become_revisions(desk, server):
