@@ -161,3 +161,13 @@ def test_the_command_asks_first(project, marker, monkeypatch, capsys):
     assert capsys.readouterr().out == "deals-1\n"
     assert traces(marker) == []
     assert project.activities.first().interface == "command"
+
+
+def test_the_command_finds_a_contract_by_its_file_name_unless_several_have_it(project):
+    for number, name in enumerate(("a/lease.txt", "a/loan.txt", "b/loan.txt", "b/sublease.txt")):
+        document = ingest(project, f"Contract number {number} is short.", "contract.txt")
+        project.documents.filter(pk=document.pk).update(name=name)
+    with pytest.raises(CommandError, match="Give one of these ids"):
+        call_command("delete", "deals", "--contract", "loan.txt", "--yes")
+    call_command("delete", "deals", "--contract", "lease.txt", "--yes")
+    assert [document.name for document in project.documents.all()] == ["a/loan.txt", "b/loan.txt", "b/sublease.txt"]

@@ -50,6 +50,9 @@ def document_named(project: Project, name: str) -> int:
     named = Q(name=name) | Q(pk=int(name)) if name.isdecimal() else Q(name=name)
     found = list(project.documents.filter(named).values_list("pk", flat=True))
     if not found:
+        in_folders = project.documents.filter(name__endswith=f"/{name}").values_list("pk", "name")
+        found = [pk for pk, path in in_folders if path.endswith(name)]  # SQLite alone would ignore case
+    if not found:
         raise RefusedError(f"There is no contract {name} in {project.slug}.")
     if len(found) > 1:
         raise RefusedError(f"{name} fits the contracts {', '.join(map(str, found))}. Give one of these ids.")
