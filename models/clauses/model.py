@@ -9,6 +9,7 @@ from pkgutil import resolve_name
 import numpy as np
 import safetensors.numpy
 from scipy.special import expit
+from threadpoolctl import ThreadpoolController
 
 from models.clauses.cutoffs import RECALLS
 from models.clauses.interface import DEFAULT_RECALL, ClauseDocument, Passage, Scorer, Topic
@@ -29,6 +30,8 @@ _SCORERS = {
 }
 """In `models.clauses.designs`, and imported only when a model needs one."""
 
+_THREADS = ThreadpoolController()
+
 
 @dataclass(frozen=True)
 class ClauseModel:
@@ -47,7 +50,9 @@ class ClauseModel:
         """Sentences by topics, from 0 to 1."""
         if not len(document.sentences):
             return np.zeros((0, len(self.topics)), np.float32)
-        return expit(self.scorer.logits(document)).astype(np.float32)
+        # More threads only wait for each other, and would make the scores depend on the number of cores.
+        with _THREADS.limit(limits=1, user_api="blas"):
+            return expit(self.scorer.logits(document)).astype(np.float32)
 
     def cutoffs(self, recall: float = DEFAULT_RECALL) -> np.ndarray:
         """For each topic, the score that this share of the relevant sentences is expected to reach."""
