@@ -46,6 +46,8 @@ WITHOUT_MIGRATION = {
 
 
 def main() -> None:
+    # NumPy's products here are small, so further threads only wait. Workers inherit this; torch has its own threads.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports make many objects and little garbage, so searching them for it, then and at the exit, only costs time.
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)
