@@ -24,5 +24,5 @@ class TrainingConfig(AppConfig):
         register_poll("training.records.services.records_poll")
         register_poll("training.audit.drawing.audit_draw_poll")
         register_poll("training.audit.evaluation.evaluation_poll")
-        for area in ("contracts", "deletion", "recall", "report", "screen", "topics"):
+        for area in ("contracts", "deletion", "recall", "screen", "topics"):
             import_module(f"training.{area}.wiring").register()
