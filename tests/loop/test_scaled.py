@@ -13,6 +13,7 @@ from tests.support.kills import numbered_contract, synced
 from tests.support.server import api_client, result_of
 from tests.support.stack import PARTS, SERVERS, Stack
 from tests.support.studio import copies_in
+from tests.support.traces import files_under
 
 MARK = [(0, 6, "PARTY")]
 
@@ -70,7 +71,8 @@ def test_the_whole_loop_with_no_disk_in_common(stack, moved, browser, contracts)
     homes = list(stack.folder.glob("*/var/lib/lexiscan"))
     assert len(homes) > len(PARTS)
     assert [path for home in homes for path in (*home.glob("files/*"), *home.glob("database/*.sqlite3"))] == []
-    assert list(stack.disk_of("worker-quick").rglob("tagger.onnx")), "The model came from worker-train through S3."
+    fetched = [path.name for path in files_under(stack.disk_of("worker-quick"))]
+    assert "tagger.onnx" in fetched, "The model came from worker-train through S3."
 
 
 def test_nothing_leaves_the_machine_and_the_store_wants_a_key(stack, moved):

@@ -2,8 +2,10 @@
 
 import gzip
 import io
+import os
 import zipfile
 from contextlib import suppress
+from pathlib import Path
 
 
 def holds(content, phrase):
@@ -18,10 +20,16 @@ def holds(content, phrase):
     return False
 
 
+def files_under(folder):
+    """Unlike `rglob`, this survives a worker removing a folder meanwhile."""
+    return [Path(parent, name) for parent, _, names in os.walk(folder) for name in names]
+
+
 def files_with(phrase, folder):
     found = []
-    for path in folder.rglob("*"):
-        with suppress(FileNotFoundError):
+    for path in files_under(folder):
+        # A worker may have removed the file, or be halfway through writing it.
+        with suppress(FileNotFoundError, EOFError, zipfile.BadZipFile):
             if path.is_file() and holds(path.read_bytes(), phrase):
                 found.append(str(path.relative_to(folder)))
     return sorted(found)
