@@ -1,6 +1,7 @@
 """The record of one contract."""
 
 from dataclasses import asdict, dataclass, field
+from itertools import chain
 from typing import Any, Literal
 
 
@@ -23,6 +24,8 @@ class Party:
     aliases: list[str]
     confidence: float
     mentions: list[int]
+    role: str | None = None
+    """What the party is in the deal, in lower case, such as "landlord"."""
 
 
 @dataclass(frozen=True)
@@ -44,11 +47,46 @@ class EndDate(Value):
 class Jurisdiction(Value):
     code: str | None = None
     """ISO 3166, or None for a place that is not known."""
+    from_venue: bool = False
+    """The contract names no law, and its courts or seat of arbitration stand in."""
 
 
 @dataclass(frozen=True)
 class Amount(Value):
     currency: str | None = None
+    purpose: str | None = None
+    """What it is for, such as "rent"."""
+    per: str | None = None
+    """The period that it is paid for, as an ISO 8601 duration."""
+
+
+@dataclass(frozen=True)
+class YesNo:
+    """The answer to a question about the contract."""
+
+    value: bool
+    confidence: float
+    mentions: list[int]
+
+
+@dataclass(frozen=True)
+class MasterAgreement(Value):
+    """The agreement that an amendment, order or schedule names as its own. `value` is its title as written."""
+
+    date: str | None = None
+
+
+@dataclass(frozen=True)
+class Fee:
+    """One amount in a table, with the headings of its row and its column."""
+
+    item: str
+    heading: str | None
+    value: str
+    currency: str | None
+    per: str | None
+    page: int
+    mentions: list[int]
 
 
 @dataclass(frozen=True)
@@ -64,6 +102,8 @@ class Clause:
     page: int
     boxes: list[list[float]] = field(default_factory=list)
     """Given for relevant passages only."""
+    likely: bool = False
+    """More probably right than wrong."""
 
 
 @dataclass(frozen=True)
@@ -72,13 +112,21 @@ class RecordWarning:
     message: str
 
 
-_LISTS = {"parties": Party, "amounts": Amount, "entities": Entity, "warnings": RecordWarning}
+_LISTS = {"parties": Party, "amounts": Amount, "fees": Fee, "entities": Entity, "warnings": RecordWarning}
 _OPTIONAL = ("clauses", "clause_model", "text")
 _SINGLES = {
+    "title": Value,
+    "contract_type": Value,
+    "language": Value,
+    "master_agreement": MasterAgreement,
     "effective_date": Value,
     "termination_date": EndDate,
     "term": Value,
+    "auto_renews": YesNo,
+    "renewal_term": Value,
+    "renewal_notice": Value,
     "jurisdiction": Jurisdiction,
+    "venue": Jurisdiction,
     "total_value": Amount,
 }
 
@@ -91,13 +139,22 @@ class Record:
     pages: int = 0
     ocr_pages: list[int] = field(default_factory=list)
     model: str | None = None
+    title: Value | None = None
+    contract_type: Value | None = None
+    language: Value | None = None
+    master_agreement: MasterAgreement | None = None
     parties: list[Party] = field(default_factory=list)
     effective_date: Value | None = None
     termination_date: EndDate | None = None
     term: Value | None = None
+    auto_renews: YesNo | None = None
+    renewal_term: Value | None = None
+    renewal_notice: Value | None = None
     jurisdiction: Jurisdiction | None = None
+    venue: Jurisdiction | None = None
     amounts: list[Amount] = field(default_factory=list)
     total_value: Amount | None = None
+    fees: list[Fee] = field(default_factory=list)
     fields: dict[str, list[Value]] = field(default_factory=dict)
     """The values of a project's own labels."""
     entities: list[Entity] = field(default_factory=list)
@@ -112,6 +169,11 @@ class Record:
     def failed(cls, file: str, error: str, model: str | None = None) -> "Record":
         return cls(file, "failed", error, model=model, needs_review=True)
 
+    def values(self) -> list[Party | Value | YesNo | Fee]:
+        """Everything that has `mentions`."""
+        singles = (getattr(self, name) for name in _SINGLES)
+        return [*self.parties, *filter(None, singles), *self.amounts, *self.fees, *chain(*self.fields.values())]
+
     def to_dict(self) -> dict[str, Any]:
         """Ready for JSON. The clauses and the text are there only if they were asked for."""
         return {name: value for name, value in asdict(self).items() if value is not None or name not in _OPTIONAL}
@@ -121,7 +183,10 @@ class Record:
         typed = dict(data)
         typed |= {name: [kind(**item) for item in data.get(name, ())] for name, kind in _LISTS.items()}
         typed |= {name: kind(**data[name]) for name, kind in _SINGLES.items() if data.get(name)}
-        typed["fields"] = {label: [Value(**item) for item in items] for label, items in data.get("fields", {}).items()}
+        typed["fields"] = {
+            label: [(Amount if "currency" in item else Value)(**item) for item in items]
+            for label, items in data.get("fields", {}).items()
+        }
         if data.get("clauses"):
             typed["clauses"] = [Clause(**item) for item in data["clauses"]]
         return cls(**typed)
