@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 from lexiscan.extraction.combination import combine
 from lexiscan.reading import Document, ReadError, Source, read
 from lexiscan.record import Record
-from lexiscan.rules import find_spans, without_overlaps
-from lexiscan.rules.signers import find_signers
+from lexiscan.rules import find_document_spans, find_spans
 from lexiscan.validation import build_record
 from lexiscan.values.dates import DateOrder
 from models.tagging.interface import TaggerInput
@@ -32,7 +31,7 @@ def tagger_inputs(document: Document) -> list[TaggerInput]:
 def pattern_hits(document: Document, sentences: list[TaggerInput]) -> list[Span]:
     """The sentences' hints in document offsets, and what only the whole document shows."""
     hits = [hit.shifted(sentence.offset) for sentence in sentences for hit in sentence.hints]
-    return without_overlaps(hits + find_signers(document.text))
+    return find_document_spans(document, hits)
 
 
 class Extractor:

@@ -1,15 +1,17 @@
 """Patterns for the default labels. Each reads one sentence and scores its hits by the wording around them."""
 
+from lexiscan.reading import Document
 from lexiscan.rules.dates import find_contract_dates
 from lexiscan.rules.law import find_jurisdictions
 from lexiscan.rules.overlaps import without_overlaps
 from lexiscan.rules.parties import find_parties
+from lexiscan.rules.signers import find_signers
 from lexiscan.rules.terms import find_terms
 from lexiscan.values.money import find_amounts
 from lexiscan.values.text import fold
 from models.text.spans import Span
 
-__all__ = ["find_spans", "without_overlaps"]
+__all__ = ["find_document_spans", "find_spans", "without_overlaps"]
 
 _AMOUNT_CONFIDENCE = 0.97
 
@@ -23,3 +25,8 @@ def find_spans(text: str) -> list[Span]:
     spans += find_jurisdictions(text, folded)
     spans += find_parties(text, folded)
     return without_overlaps(spans) if len(spans) > 1 else spans
+
+
+def find_document_spans(document: Document, hits: list[Span]) -> list[Span]:
+    """The sentences' `hits`, in document offsets, corrected and completed by what only the whole document shows."""
+    return without_overlaps(hits + find_signers(document.text))

@@ -1,11 +1,11 @@
 """Assembling the record."""
 
 from collections.abc import Iterable
-from itertools import chain
 
 from lexiscan.reading import Document
-from lexiscan.record import Entity, Party, Record, RecordWarning, Value
+from lexiscan.record import Entity, Record, RecordWarning, Value
 from lexiscan.validation.amounts import choose_amounts
+from lexiscan.validation.columns import add_columns
 from lexiscan.validation.dates import ContractDates
 from lexiscan.validation.evidence import Evidence, rank, rounded
 from lexiscan.validation.jurisdiction import choose_jurisdiction
@@ -45,19 +45,14 @@ def build_record(
     record.warnings = [RecordWarning(warning.code, warning.message) for warning in document.warnings]
     record.warnings += dict.fromkeys(evidence.warnings + missing_fields(record))
     _attach_entities(record, document, spans)
+    add_columns(record, document)
     record.needs_review = needs_review(record)
     return record
 
 
 def _attach_entities(record: Record, document: Document, spans: list[Span]) -> None:
     """Keep the mentions that are likely or that support a value, and renumber the values' references to them."""
-    singles = (record.effective_date, record.termination_date, record.term, record.jurisdiction, record.total_value)
-    values: list[Party | Value] = [
-        *record.parties,
-        *record.amounts,
-        *filter(None, singles),
-        *chain(*record.fields.values()),
-    ]
+    values = record.values()
     kept = {number for number, span in enumerate(spans) if span.confidence >= _LIKELY}
     kept.update(*(value.mentions for value in values))
     numbers = {old: new for new, old in enumerate(sorted(kept))}
