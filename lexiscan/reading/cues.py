@@ -4,8 +4,12 @@ import re
 
 
 def word_set(words: str) -> frozenset[str]:
+    """Make a set of the words in a string."""
     return frozenset(words.split())
 
+
+# The stops of Chinese, Japanese, Devanagari, Arabic, Urdu, Armenian, Ethiopic, Burmese and Khmer end no abbreviation.
+FULL_STOPS = "。｡！？।॥؟۔։።။។"
 
 _ROMAN = r"(?:[ivx]{1,6}|[IVX]{1,6})"
 _ITEM = rf"(?:\d{{1,3}}|[a-zA-Z]|[a-z]{{2}}(?=\))|{_ROMAN})"
@@ -36,12 +40,12 @@ DANGLING_WORDS = word_set(
 LEADING_ABBREVIATIONS = word_set(
     "mr mrs ms messrs dr prof hon rev st ste mt ft sh shri smt kum m/s rs re pvt pte pty sdn v vs viz cf e.g i.e "
     "eg ie approx attn dept u.s.c c.f.r del cal civ proc stat ann gen reg regs rul treas fed supp cir pub bus "
-    "w.e.f s/o d/o w/o a.k.a d.b.a f.k.a"
+    "w.e.f s/o d/o w/o a.k.a d.b.a f.k.a vgl cfr excmo excma"
 )
 # These lead only when a number follows.
 NUMBER_ABBREVIATIONS = word_set(
     "no nos sec secs art arts para paras cl sch ex exh p pp vol ch fig ref tel ext apt fl rm jan feb mar apr jun "
-    "jul aug sep sept oct nov dec dt est min max"
+    "jul aug sep sept oct nov dec dt est min max abs"
 )
 # These end a sentence only if what follows plainly begins one.
 TRAILING_ABBREVIATIONS = word_set(

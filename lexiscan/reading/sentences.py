@@ -3,13 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from lexiscan.reading.cues import (
-    LEADING_ABBREVIATIONS,
-    MARKER,
-    NUMBER_ABBREVIATIONS,
-    SIGNING_LABEL,
-    TRAILING_ABBREVIATIONS,
-)
+from lexiscan.reading.cues import FULL_STOPS, MARKER, NUMBER_ABBREVIATIONS, SIGNING_LABEL, TRAILING_ABBREVIATIONS
+from lexiscan.reading.stops import DOTTED, STOP, Stops
 
 Span = tuple[int, int]
 
@@ -19,22 +14,6 @@ _OPENING_LINES = 40
 _SHORTEST_PIECE = 300
 _SHORT_LINE = 70
 _LONGEST_BLOCK = 400
-
-_STOP = re.compile(r"[.?!][\"”’')\]]{0,3} (?=[^a-z,;:)&]|(?:[a-z]\)|[ivx]{2,4}[.)]) [A-Z])")
-_INTRODUCING = ("e.g", "i.e", "eg", "ie", "viz", "cf", "v", "vs")
-_DOTTED = re.compile(r"(?:[^\W\d_]{1,2}\.){1,5}[^\W\d_]")
-_OPENING = re.compile(
-    r"(?i:the|this|these|those|that|each|either|neither|any|all|no|none|nothing|such|if|in|it|its|upon|for|as|at"
-    r"|an|on|by|to|we|you|your|our|they|there|he|she|both|except|unless|notwithstanding|subject|during|after"
-    r"|without|within|where|when|whereas|while|now|however|accordingly|further|furthermore|should|please"
-    r"|from|under|with)[ ,]|[AI] [a-z]|(?:\d{1,2}\.[\d.]{0,6}|\([a-z]\)) [A-Z][a-z]"
-)
-_NAME_AND_VERB = re.compile(
-    r"(?:[A-Z][\w&’'.-]{0,30},? ){1,5}(?:shall|will|may|must|agrees|is|are|has|hereby|acknowledges|represents)\b"
-)
-_SUFFIX = re.compile(r"(?i:ltd|limited|inc|llc|l\.l\.c|l\.?p|llp|corp|corporation|co|kg|gmbh)\b")
-_CLAUSE_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2}){0,3}|[A-Za-z]|[IVX]{1,4}|[ivx]{1,4}")
-_REFERENCE = re.compile(r"(?i:exhibit|schedule|annex|annexure|appendix|attachment|section|article|part|class|series)")
 
 _NAMES_PARTIES = re.compile(
     r"(?i)\b(?:by and )?(?:between|among|amongst)(?: the following(?: parties)?| the undersigned)? ?[:,-]?$"
@@ -48,18 +27,26 @@ _ENDS_OPEN = re.compile(r"(?i)(?:[,;&]|\band:?(?: -)?)$")
 _AFTER_PARTIES = re.compile(
     r"(?i)whereas|recitals|background|witnesseth|now,? therefore|table of|article|it is |1\.1 |(?-i:[A-H])\. "
 )
-_CLOSED = re.compile(r"(?:[.;!?][\"”’')\]]{0,2}|[;,] (?:and|or))$")
+_CLOSED = re.compile(rf"(?:[.;!?{FULL_STOPS}][\"”’')\]]{{0,2}}|[;,] (?:and|or))$")
 _ENDS_IN_AMOUNT = re.compile(r"(?:[$€£₹] ?[\d,.]{1,20}|\d[.,]\d{2,3}|\d ?%)$")
 _LAST_LABEL = re.compile(r"(?i)(?:by|title|its|position|designation|dated?) ?:")
 _CUTS = [
     re.compile(pattern)
-    for pattern in (r"\n", r"[;:] ", r" (?=\((?:[a-z]|[ivx]{1,4})\) )", r", (?=(?:and|or|provided) )", ", ", " ")
+    for pattern in (
+        r"\n",
+        r"[;:] |[；：]",
+        r" (?=\((?:[a-z]|[ivx]{1,4})\) )",
+        r", (?=(?:and|or|provided) )",
+        ", |[，、]",
+        " ",
+    )
 ]
 
 
 def split_sentences(text: str) -> list[Span]:
-    """Return trimmed, ordered spans that together hold every character but white space."""
+    """Split a text into sentences: trimmed, ordered spans that together hold every character but white space."""
     lines = list(_lines(text))
+    stops = Stops(text)
     sentences: list[Span] = []
     index = 0
     while index < len(lines):
@@ -69,11 +56,13 @@ def split_sentences(text: str) -> list[Span]:
             index = last + 1
             continue
         index = _preamble_end(text, lines, index)
+        while index + 1 < len(lines) and _breaks_off(text, lines[index], lines[index + 1]):
+            index += 1
         end = lines[index][1]
         index += 1
-        for stop in _STOP.finditer(text, start, end):
-            if _ends_sentence(text, start, stop.start(), stop.end()):
-                sentences.append((start, stop.end() - 1))
+        for stop in STOP.finditer(text, start, end):
+            if stops.ends_sentence(start, stop.start(), stop.end()):
+                sentences.append((start, stop.start() + len(stop[0].rstrip())))
                 start = stop.end()
                 while text[start].isspace():
                     start += 1
@@ -92,40 +81,19 @@ def _lines(text: str) -> Iterator[Span]:
         start += len(line) + 1
 
 
-def _ends_sentence(text: str, start: int, stop: int, following: int) -> bool:
-    """Say whether the mark at `stop` ends the sentence that began at `start`."""
-    if text[stop] != ".":
-        return text[following].isupper() and _OPENING.match(text, following) is not None
-    window = text[max(start, stop - 40) : stop].rsplit(None, 2)
-    if not window or text[stop - 1].isspace() or text[following] == ".":
-        return False
-    word = window[-1].lstrip("([\"“‘'")
-    key = word.lower()
-    if stop - start < 24 and MARKER.fullmatch(text, start, stop + 1):
-        return False
-    if key in LEADING_ABBREVIATIONS:
-        may_end = word == "V" or key not in _INTRODUCING
-        return may_end and text[following].isalpha() and _OPENING.match(text, following) is not None
-    if key in NUMBER_ABBREVIATIONS and (not text[following].isalpha() or not _OPENING.match(text, following)):
-        return False
-    if len(word) <= 5 and _CLAUSE_NUMBER.fullmatch(word):
-        previous = window[-2] if len(window) > 1 else ""
-        if previous.endswith((":", ";")) or (word.isalpha() and len(word) == 1 and not _REFERENCE.fullmatch(previous)):
-            return word.isupper() and previous[-1:].isalpha() and _OPENING.match(text, following) is not None
-    elif key in TRAILING_ABBREVIATIONS or ("." in word and _DOTTED.fullmatch(word)):
-        if _OPENING.match(text, following):
-            return not text[following : following + 3].isupper() or not word.isupper() or text[following + 1] == " "
-        return (
-            key in TRAILING_ABBREVIATIONS
-            and not _SUFFIX.match(text, following)
-            and bool(_NAME_AND_VERB.match(text, following))
-        )
-    # A bracket that opens in lower case, or with a defined term, belongs to what came before.
-    return (
-        text[following] != "("
-        or MARKER.match(text, following) is not None
-        or text[following + 1 : following + 2].isupper()
-    )
+def _breaks_off(text: str, line: Span, following: Span) -> bool:
+    """Say whether a line stops in mid-sentence, as text pasted from a page often does."""
+    start, end = line
+    first = text[following[0]]
+    if first.islower():
+        is_open = not text.endswith((".", ":", ";", "; and", "; or", ", or"), start, end) and end - start > _SHORT_LINE
+        return is_open and not MARKER.match(text, *following)
+    if text[end - 1] != ".":
+        return text[end - 1] == "," and first.isdigit() and not MARKER.match(text, *following)
+    word = text[max(start, end - 12) : end - 1].rpartition(" ")[2]
+    if word.lower() in NUMBER_ABBREVIATIONS:
+        return first.isdigit() and not MARKER.match(text, *following)
+    return word.lower() in ("v", "vs") and word != "V"
 
 
 def _preamble_end(text: str, lines: list[Span], index: int) -> int:
@@ -194,7 +162,7 @@ def _is_statement(line: str) -> bool:
     if not _CLOSED.search(line):
         return lower_case > (1 if line.endswith(":") else 4)
     last = words[-1].rstrip(".").lower()
-    return lower_case > 1 or not (last in TRAILING_ABBREVIATIONS or _DOTTED.fullmatch(last))
+    return lower_case > 1 or not (last in TRAILING_ABBREVIATIONS or DOTTED.fullmatch(last))
 
 
 def _cut_to_size(text: str, start: int, end: int) -> Iterator[Span]:

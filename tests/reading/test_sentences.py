@@ -73,6 +73,8 @@ PIECES = [
     "By:",
     ".",
     "?",
+    "。",
+    "»",
     "”",
     " ",
     "\n",
@@ -89,3 +91,44 @@ def test_sentences_are_trimmed_ordered_and_hold_every_character(text):
     assert edges == sorted(edges)
     assert all(text[start:end] and text[start:end] == text[start:end].strip() for start, end in spans)
     assert "".join("".join(sentences(text)).split()) == "".join(text.split())
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        [
+            "Der Anspruch folgt gem. § 280 Abs. 1 S. 2 BGB aus dem Vertrag vom 3. Mai 2019 (vgl. BGH, Urt. v. 12. März "
+            "2009 - VI ZR 1/08, Rn. 14; BT-Drucks. 16/123, S. 12).",
+            "Die Miete beträgt 900 EUR inkl. Nebenkosten zzgl. Umsatzsteuer, z. B. Strom, i.V.m. Art. 5.",
+            "Der Kläger ist nach dem Beschluss des VI. Zivilsenats die Brunn GmbH & Co. KG.",
+        ],
+        ["Das regelt § 4 Abs. 2.", "Der 2. Senat (BAG 7. Juli 2010) folgt Palandt, 78. Aufl. Anm. 3 bzw. Nr. 4."],
+        [
+            "Selon l'art. 5 al. 2 du C. civ. et Cass. Soc. 3 mai 2019, M. Dupont paie env. 900 € à Varel S.A.",
+            "Le bail dit : « Il est résilié. »",
+            "Élise Morin signe.",
+        ],
+        ["El Sr. García y Dña. Ana pagan a Lumo S.L. en la Avda. Diagonal, núm. 5, pág. 12.", "¿Quién firma?", "Él."],
+        ["Conforme o art. 5º, inc. II, e as fls. 23 (Rel. Min. João Reis), a Tavo Ltda. paga.", "O prazo é anual."],
+        ["Ai sensi del D.Lgs. 196/2003 e di Cass. Sez. Un. n. 123, l'Avv. Rossi e il dott. Neri pagano.", "Il resto."],
+        ["Volgens art. 7:900 BW, blz. 12, betaalt dhr. Jansen aan mr. J. De Vries van Holm B.V.", "De huur stijgt."],
+        ["Согласно ст. 5 ГК РФ, г. Москва, т.е. адрес сторон, указан верно.", "Договор действует один год."],
+        ["The Addl. Judge heard Mohd. Aslam u/s. 138 and Cr. P.C. in Crl.A.No. 75, AIR 1933 Bom. 469.", "He won."],
+        ["किराया रु. 500 है।", "डॉ. राम भुगतान करेंगे।"],
+        ["임차인은 매월 임대료를 지급한다.", "계약 기간은 1년이다."],
+        ["The Buyer must act.", "Sellers may then sue within the Term.", "5.2 Payment.", "Buyer pays."],
+    ],
+)
+def test_abbreviations_ordinals_and_citations_of_any_language_end_no_sentence(expected):
+    assert sentences(" ".join(expected)) == expected
+
+
+@pytest.mark.parametrize("joint", ["", "\n"])
+def test_chinese_and_japanese_stops_need_no_space(joint):
+    expected = ["甲方应支付租金。", "他说：“同意。”", "山田商事（以下「甲」という。）は支払う。", "期間は1年とする。"]
+    assert sentences(joint.join(expected)) == expected
+
+
+def test_a_line_that_breaks_off_in_a_citation_goes_on():
+    text = "The same view was taken long ago by the full court in the case of Orvane Mills Ltd. v.\nDunmarrow."
+    assert sentences(text) == [text]
