@@ -16,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 
-from lexiscan.clauses.cuad import cuad_topics, read_cuad
+from benchmarks.cuad import cuad_topics, read_cuad
 from models.clauses.asking import choose_sentences
 from models.clauses.interface import UNKNOWN, ClauseDocument, Labelled, Topic
 from models.clauses.model import ClauseModel, load_clause_model

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from lexiscan.clauses.cuad import read_cuad
+from benchmarks.cuad import read_cuad
 from models.auditing.drawing import Floats
 from models.clauses.model import STARTER, load_clause_model
 from models.recall.bounds import Audit, Flags, measure

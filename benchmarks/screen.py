@@ -19,7 +19,7 @@ os.environ["DJANGO_SETTINGS_MODULE"] = "tests.support.settings"
 django.setup()
 
 from annotation.projects.services import project_create  # noqa: E402
-from lexiscan.clauses.cuad import read_cuad  # noqa: E402
+from benchmarks.cuad import read_cuad  # noqa: E402
 from lexiscan.site.database import migrate_if_behind  # noqa: E402
 from models.clauses.interface import Topic  # noqa: E402
 from training.models.screen import LanguageModel  # noqa: E402

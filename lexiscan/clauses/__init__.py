@@ -1,1 +1,1 @@
-"""Clauses in a record, and the making of the clause starter."""
+"""Clauses in a record."""

@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 
 from models.clauses.interface import ClauseDocument, Question
-from models.clauses.model import ClauseModel, starter_meaning
+from models.clauses.model import ClauseModel, starter_embeddings
 from models.clauses.terms import words_of
 
 _SHORTLIST = 2
@@ -56,8 +56,8 @@ def _ranked_batch(texts: list[str], doubts: np.ndarray, earlier: list[str], size
     from modAL.batch import ranked_batch
     from modAL.models import ActiveLearner
 
-    meaning = starter_meaning()
-    vectors = meaning.of(meaning.terms.read([*texts, *earlier, ""]))
+    embeddings = starter_embeddings()
+    vectors = embeddings.of(embeddings.terms.read([*texts, *earlier, ""]))
     learner = ActiveLearner(None)
     # The empty sentence stands in while nothing has been asked: it is equally far from all others.
     learner.X_training = vectors[len(texts) :]

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from models.clauses.embeddings import StaticEmbeddings, unit
 from models.clauses.features import Features
 from models.clauses.interface import Topic
-from models.clauses.meaning import Meaning, unit
 
 _BY_DEFINITION = (2.3, 7.5, 1.6, -7.3)
 _WITH_EXAMPLES = (1.3, 4.3, 2.9, -7.8)
@@ -17,20 +17,23 @@ They were fitted on 18 of CUAD's topics, none of them among the ten that new top
 _LIKENESS_TO_EXAMPLES = 4.8
 
 
-def describe(topics: Sequence[Topic], meaning: Meaning) -> np.ndarray:
-    """Cues by topics, with the biases as the last row. Examples lend only their meaning: their words may be secret."""
+def describe(topics: Sequence[Topic], embeddings: StaticEmbeddings) -> np.ndarray:
+    """Turn each topic's wording into weights for `described_logits`: features by topics, the biases as the last row.
+
+    Examples lend only their embeddings, since their words may be secret.
+    """
     columns = []
     for topic in topics:
-        words = meaning.terms.read([f"{topic.name}. {topic.name}. {topic.definition}"])
+        words = embeddings.terms.read([f"{topic.name}. {topic.name}. {topic.definition}"])
         by_words, by_meaning, by_heading, bias = _WITH_EXAMPLES if topic.examples else _BY_DEFINITION
-        defined, keywords = meaning.of(words)[0], meaning.terms.word_weights(words).toarray()[0]
-        shown = unit(meaning.of(meaning.terms.read(topic.examples)).sum(axis=0, keepdims=True))[0]
+        defined, keywords = embeddings.of(words)[0], embeddings.terms.word_weights(words).toarray()[0]
+        shown = unit(embeddings.of(embeddings.terms.read(topic.examples)).sum(axis=0, keepdims=True))[0]
         meant = by_meaning * defined + _LIKENESS_TO_EXAMPLES * shown
         columns.append(np.concatenate([by_words * keywords, meant, by_heading * defined, [bias]]))
     return np.array(columns, np.float32).T.copy()
 
 
 def described_logits(described: np.ndarray, features: Features) -> np.ndarray:
-    words = features.meaning.terms.word_weights(features.words)
+    words = features.embeddings.terms.word_weights(features.words)
     meanings = features.surroundings()[:, : 2 * features.vectors.shape[1]]
     return words @ described[: words.shape[1]] + meanings @ described[words.shape[1] : -1] + described[-1]

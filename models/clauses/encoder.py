@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -13,6 +13,13 @@ from models.tagging.crf_tagger import open_session
 
 GRAPH = "encoder.onnx"
 TOKENIZER = "tokenizer.json"
+
+
+class Pieces(NamedTuple):
+    """An encoder's input: sub-word numbers, of which the first `own` are the sentence's and the rest its context."""
+
+    numbers: list[int]
+    own: int
 
 
 class Encoder:
@@ -29,16 +36,16 @@ class Encoder:
     def _session(self) -> Any:
         return open_session(self.files[GRAPH], 1)
 
-    def run(self, pieces: Sequence[int], own: int) -> np.ndarray:
-        """What the graph makes of the mean of the first `own` pieces. The rest are only context."""
+    def run(self, pieces: Pieces) -> np.ndarray:
+        """Run the graph on one sentence."""
         # One at a time: in a batch, int8 scales would make a sentence's result depend on its companions.
-        shares = (np.arange(len(pieces)) < own).astype(np.float32) / own
-        return self._session.run(None, {"pieces": np.array([pieces], np.int64), "shares": shares[None]})[0][0]
+        shares = (np.arange(len(pieces.numbers)) < pieces.own).astype(np.float32) / pieces.own
+        return self._session.run(None, {"pieces": np.array([pieces.numbers], np.int64), "shares": shares[None]})[0][0]
 
     def encode(self, sentences: Sequence[str]) -> np.ndarray:
         """One row for each sentence, in half precision so that a cached row equals a fresh one."""
         pieces = {text: self.tokenizer.encode(text).ids for text in set(sentences)}
-        rows = {text: self.run(numbers, len(numbers)) for text, numbers in pieces.items()}
+        rows = {text: self.run(Pieces(numbers, len(numbers))) for text, numbers in pieces.items()}
         return np.array([rows[text] for text in sentences], np.float16)
 
     def vectors(self, document: ClauseDocument) -> np.ndarray:

@@ -9,7 +9,7 @@ import torch
 from tokenizers import Tokenizer
 
 from models.clauses.encoder import GRAPH, TOKENIZER, Encoder
-from models.clauses.lesson import Lesson
+from models.clauses.training_set import ClauseTrainingSet
 from models.tagging.folder import ModelError
 from models.tagging.transformer.base import load_base
 from models.tagging.transformer.export import quantised
@@ -21,9 +21,9 @@ _WINDOW = 146
 class Pooled(torch.nn.Module):
     """An encoder whose output is pooled to one unit vector, which then passes through `head`."""
 
-    def __init__(self, base: str) -> None:
+    def __init__(self, base: str, window: int = _WINDOW) -> None:
         super().__init__()
-        loaded = load_base(base, _WINDOW)
+        loaded = load_base(base, window)
         self.base, self.encoder = base, loaded.encoder
         self.head: torch.nn.Module = torch.nn.Identity()
         self.tokenizer = Tokenizer.from_str(loaded.splitter.tokenizer.to_str())
@@ -32,7 +32,9 @@ class Pooled(torch.nn.Module):
 
     def forward(self, pieces: torch.Tensor, shares: torch.Tensor, mask: torch.Tensor | None = None) -> torch.Tensor:
         states = self.encoder(input_ids=pieces, attention_mask=mask).last_hidden_state
-        return self.head(torch.nn.functional.normalize((shares[:, None] @ states)[:, 0], dim=-1))
+        # As a matrix product, its gradient would need Triton and a C compiler on CUDA.
+        pooled = (shares[..., None] * states).sum(dim=1)
+        return self.head(torch.nn.functional.normalize(pooled, dim=-1))
 
     def export(self) -> Encoder:
         names = ["pieces", "shares"]
@@ -54,10 +56,10 @@ class Pooled(torch.nn.Module):
             return Encoder({GRAPH: quantised(path), TOKENIZER: self.tokenizer.to_str().encode()})
 
 
-def sentence_vectors(lesson: Lesson, encoder: Encoder, until: float) -> np.ndarray:
-    """One row for each of the lesson's sentences. The progress reaches `until`."""
+def sentence_vectors(data: ClauseTrainingSet, encoder: Encoder, span: tuple[float, float]) -> np.ndarray:
+    """Encode each sentence of the training set as one row. `span` is this step's part of the progress."""
     vectors = []
-    for number, document in enumerate(lesson.documents):
-        lesson.tell(until * number / len(lesson.documents), "Reading the contracts")
+    for done, document in zip(np.linspace(*span, len(data.documents), endpoint=False), data.documents, strict=True):
+        data.progress(float(done), "Reading the contracts")
         vectors.append(encoder.vectors(document))
     return np.concatenate(vectors)

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
+from models.clauses.embeddings import StaticEmbeddings
 from models.clauses.interface import ClauseDocument
 from models.clauses.layout import Layout
-from models.clauses.meaning import Meaning
 from models.clauses.terms import Terms, Words
 
 _HEADING, _NEIGHBOURS, _MEANING = 0.3, 0.2, 0.5
@@ -19,7 +19,7 @@ _HEADING, _NEIGHBOURS, _MEANING = 0.3, 0.2, 0.5
 class Features:
     document: ClauseDocument
     terms: Terms
-    meaning: Meaning
+    embeddings: StaticEmbeddings
 
     @cached_property
     def layout(self) -> Layout:
@@ -28,11 +28,11 @@ class Features:
     @cached_property
     def words(self) -> Words:
         """Numbered as the word vectors are."""
-        return self.meaning.terms.read(self.document.texts)
+        return self.embeddings.terms.read(self.document.texts)
 
     @cached_property
     def vectors(self) -> np.ndarray:
-        return self.meaning.of(self.words)
+        return self.embeddings.of(self.words)
 
     def surroundings(self) -> np.ndarray:
         """The meaning of the sentence, of its heading, and of the sentences before and after it."""

@@ -12,8 +12,8 @@ from scipy.special import expit
 from threadpoolctl import ThreadpoolController
 
 from models.clauses.cutoffs import RECALLS
+from models.clauses.embeddings import StaticEmbeddings
 from models.clauses.interface import DEFAULT_RECALL, ClauseDocument, Passage, Scorer, Topic
-from models.clauses.meaning import Meaning
 from models.clauses.passages import find_passages
 from models.tagging.folder import Manifest, ModelError, damaged, read_folder, write_folder
 
@@ -107,6 +107,6 @@ def load_clause_model(folder: Path | str = STARTER) -> ClauseModel:
 
 
 @cache
-def starter_meaning() -> Meaning:
+def starter_embeddings() -> StaticEmbeddings:
     """The starter's word vectors, which no label has shaped."""
-    return Meaning.load(read_folder(STARTER)[1])
+    return StaticEmbeddings.load(read_folder(STARTER)[1])

@@ -10,8 +10,8 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from models.clauses.interface import RELEVANT, UNKNOWN, Labelled, Topic
-from models.clauses.lesson import Lesson
 from models.clauses.model import save_clause_model
+from models.clauses.training_set import ClauseTrainingSet
 from models.tagging.folder import ModelError
 from models.tagging.interface import Progress
 
@@ -23,7 +23,7 @@ _TRAINERS = {
     "context": "transformer_training:train_context",
     "hierarchical": "hierarchical_training:train",
 }
-"""In `models.clauses.designs`. Each takes the lesson and the base encoder's name."""
+"""In `models.clauses.designs`. Each takes the training set and the base encoder's name."""
 DESIGNS = tuple(_TRAINERS)
 DEFAULT_DESIGN = "quick"
 DEFAULT_BASE = "sentence-transformers/all-MiniLM-L6-v2"
@@ -47,19 +47,19 @@ def train_clause_model(
     """
     began = time.process_time()
 
-    def tell(done: float, message: str) -> None:
+    def progress(done: float, message: str) -> None:
         if on_progress:
             on_progress(Progress(done, message))
 
     _check(documents, topics, design)
-    lesson = Lesson([one for one in documents if len(one.document.sentences)], topics, seed, tell)
+    data = ClauseTrainingSet([one for one in documents if len(one.document.sentences)], topics, seed, progress)
     with _repeatable(design, seed):
-        trained = resolve_name(f"models.clauses.designs.{_TRAINERS[design]}")(lesson, base or DEFAULT_BASE)
-    tell(1.0, "Saving the model")
+        trained = resolve_name(f"models.clauses.designs.{_TRAINERS[design]}")(data, base or DEFAULT_BASE)
+    progress(1.0, "Saving the model")
     save_clause_model(folder, name, design, topics, *trained)
     counts = {
         topic.name: {"relevant": int((labels == RELEVANT).sum()), "labelled": int((labels != UNKNOWN).sum())}
-        for topic, labels in zip(topics, lesson.labels.T, strict=True)
+        for topic, labels in zip(topics, data.labels.T, strict=True)
     }
     return {"design": design, "topics": counts, "cpu_seconds": time.process_time() - began}
 

@@ -9,7 +9,7 @@ import pymupdf
 import pytest
 
 import lexiscan
-from lexiscan.clauses.cuad import cuad_topics, read_cuad
+from benchmarks.cuad import cuad_topics, read_cuad
 from models.clauses.interface import Topic
 from models.clauses.model import STARTER, load_clause_model
 from models.clauses.training import train_clause_model

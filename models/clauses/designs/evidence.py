@@ -9,7 +9,7 @@ from models.clauses.definitions import described_logits
 from models.clauses.features import Features, shifted
 
 FLOOR = -7.0
-"""A sentence below this first reading is no candidate."""
+"""A sentence whose base logit is below this is no candidate."""
 _LOWEST = -9.0
 _NEARBY = (-5, -4, -3, 3, 4, 5)
 
@@ -20,12 +20,12 @@ class Evidence(NamedTuple):
     sentences: np.ndarray
     topics: np.ndarray
     first: np.ndarray
-    """The first readers' mean logit."""
+    """The base models' mean logit."""
     inputs: np.ndarray
 
 
 def gather(readings: np.ndarray, features: Features, described: np.ndarray) -> Evidence:
-    """`readings` are the first readers' logits: sentences by topics by readers."""
+    """Collect the meta-learner's inputs from the base models' logits, which are sentences by topics by models."""
     layout, size = features.layout, len(readings)
     first = readings.mean(axis=2).clip(_LOWEST)
     chance = expit(first)

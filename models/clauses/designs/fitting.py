@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import torch
 
-from models.clauses.lesson import Lesson
+from models.clauses.training_set import ClauseTrainingSet
 from models.tagging.transformer.stepping import choose_device
 
 _COMMON = 400
@@ -17,8 +17,8 @@ def tensor(array: np.ndarray) -> torch.Tensor:
     return torch.as_tensor(array, device=choose_device("auto"))
 
 
-def rare_topic_weights(lesson: Lesson) -> torch.Tensor:
-    return tensor(np.sqrt(_COMMON / lesson.targets.sum(axis=0).clip(15, _COMMON)))
+def rare_topic_weights(data: ClauseTrainingSet) -> torch.Tensor:
+    return tensor(np.sqrt(_COMMON / data.targets.sum(axis=0).clip(15, _COMMON)))
 
 
 def loss_of(logits: torch.Tensor, targets: np.ndarray, weights: np.ndarray, positive: torch.Tensor) -> torch.Tensor:
@@ -29,13 +29,13 @@ def loss_of(logits: torch.Tensor, targets: np.ndarray, weights: np.ndarray, posi
     return losses.sum(dim=-1).mean()
 
 
-def batches_by_length(lengths: np.ndarray, count: int, chance: np.random.Generator) -> list[np.ndarray]:
+def batches_by_length(lengths: np.ndarray, count: int, rng: np.random.Generator) -> list[np.ndarray]:
     """Places in `lengths`, in shuffled batches that need little padding."""
-    batches = np.array_split(np.argsort(lengths * chance.uniform(0.8, 1.2, len(lengths))), min(count, len(lengths)))
-    return [batches[number] for number in chance.permutation(len(batches))]
+    batches = np.array_split(np.argsort(lengths * rng.uniform(0.8, 1.2, len(lengths))), min(count, len(lengths)))
+    return [batches[number] for number in rng.permutation(len(batches))]
 
 
-class Descent:
+class ScheduledAdamW:
     """AdamW whose rate rises for a tenth of the steps and then falls to nothing."""
 
     def __init__(self, parameters: Iterable, rate: float, decay: float, steps: int) -> None:

@@ -13,7 +13,7 @@ from models.clauses.cutoffs import held_out_curves
 from models.clauses.designs.fitting import as_arrays, loss_of, tensor
 from models.clauses.designs.hierarchical import RUN, SCALING, in_runs, voter_logits
 from models.clauses.encoder_export import Pooled, sentence_vectors
-from models.clauses.lesson import Lesson, Trained
+from models.clauses.training_set import ClauseTrainingSet, TrainedDesign
 
 _STATE, _DROPOUT = 64, 0.2
 _MOST_EPOCHS, _PATIENCE, _BATCH, _LEAST_BATCHES = 30, 3, 16, 20
@@ -41,30 +41,30 @@ class _Fitted:
     held_out: np.ndarray
 
 
-def train(lesson: Lesson, base: str) -> Trained:
+def train(data: ClauseTrainingSet, base: str) -> TrainedDesign:
     encoder = Pooled(base).export()
-    vectors = sentence_vectors(lesson, encoder, 0.6)
+    vectors = sentence_vectors(data, encoder, (0, 0.6))
     scaling = {"mean": vectors.mean(axis=0), "scale": 1 / vectors.std(axis=0).clip(1e-3)}
-    runs = _Runs(lesson, (vectors - scaling["mean"]) * scaling["scale"])
+    runs = _Runs(data, (vectors - scaling["mean"]) * scaling["scale"])
     fitted = [max((runs.fit(0, share) for share in _POSITIVE_SHARES), key=lambda one: one.precision)]
-    fitted += [runs.fit(fold, fitted[0].share) for fold in lesson.folds[1:]]
-    relevant = np.concatenate([runs.targets[runs.fold == fold] for fold in lesson.folds]) > 0
+    fitted += [runs.fit(fold, fitted[0].share) for fold in data.folds[1:]]
+    relevant = np.concatenate([runs.targets[runs.fold == fold] for fold in data.folds]) > 0
     scores = expit(np.concatenate([one.held_out for one in fitted]))
     files = encoder.files | {SCALING: pack(scaling)} | pack_several([one.voter for one in fitted], "voter")
-    return Trained(files, held_out_curves(np.vstack(list(scores)), np.vstack(list(relevant))))
+    return TrainedDesign(files, held_out_curves(np.vstack(list(scores)), np.vstack(list(relevant))))
 
 
 class _Runs:
-    def __init__(self, lesson: Lesson, vectors: np.ndarray) -> None:
-        self.lesson = lesson
+    def __init__(self, data: ClauseTrainingSet, vectors: np.ndarray) -> None:
+        self.data = data
         self.vectors, self.targets, self.weights, folds = (
-            np.concatenate(list(map(in_runs, lesson.by_document(rows))))
-            for rows in (vectors, lesson.targets, lesson.weights, lesson.fold[:, None])
+            np.concatenate(list(map(in_runs, data.by_document(rows))))
+            for rows in (vectors, data.targets, data.weights, data.fold[:, None])
         )
         self.fold = folds[:, 0, 0]
 
     def fit(self, fold: int, share: float) -> _Fitted:
-        chance = np.random.default_rng(self.lesson.seed + fold)
+        rng = np.random.default_rng(self.data.seed + fold)
         seen, unseen = np.flatnonzero(self.fold != fold), self.fold == fold
         holds = self.targets[seen].any(axis=(1, 2)).astype(int)
         # By inverse frequency, so that half of the runs drawn hold a relevant sentence.
@@ -75,8 +75,8 @@ class _Runs:
         optimiser = torch.optim.AdamW(network.parameters(), 1e-3, weight_decay=1e-2, fused=True)
         best, best_epoch = _Fitted(-1, share, {}, np.zeros(0)), 0
         for epoch in range(_MOST_EPOCHS):
-            self.lesson.tell(0.6 + 0.4 * fold / len(self.lesson.folds), f"Training voter {fold + 1}")
-            for batch in chance.choice(seen, shape, p=chances / chances.sum()):
+            self.data.progress(0.6 + 0.4 * fold / len(self.data.folds), f"Training voter {fold + 1}")
+            for batch in rng.choice(seen, shape, p=chances / chances.sum()):
                 optimiser.zero_grad()
                 logits = network(tensor(self.vectors[batch]))
                 (RUN * loss_of(logits, self.targets[batch], self.weights[batch], positive)).backward()

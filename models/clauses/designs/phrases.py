@@ -31,6 +31,6 @@ def _strongest(filters: np.ndarray, features: Features) -> np.ndarray:
     for first in range(0, len(ends), _CHUNK):
         starts = edges[first : first + _CHUNK + 1]
         windows = np.lib.stride_tricks.sliding_window_view(numbers[starts[0] : starts[-1] + 2], 3)
-        responses = features.meaning.directions[windows].reshape(len(windows), -1) @ filters
+        responses = features.embeddings.directions[windows].reshape(len(windows), -1) @ filters
         strongest += [rows.max(axis=0) for rows in np.split(responses, starts[1:-1] - starts[0])]
     return np.array(strongest)

@@ -7,10 +7,17 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from models.clauses.designs.fitting import Descent, as_arrays, batches_by_length, loss_of, rare_topic_weights, tensor
+from models.clauses.designs.fitting import (
+    ScheduledAdamW,
+    as_arrays,
+    batches_by_length,
+    loss_of,
+    rare_topic_weights,
+    tensor,
+)
 from models.clauses.designs.phrases import SURROUNDINGS_SCALE
 from models.clauses.features import Features
-from models.clauses.lesson import Lesson
+from models.clauses.training_set import ClauseTrainingSet
 
 _FILTERS, _HIDDEN = 256, 256
 _EPOCHS, _LEAST_STEPS, _BATCH = 10, 150, 48
@@ -35,34 +42,35 @@ class _Network(nn.Module):
 
 
 class PhraseTrainer:
-    def __init__(self, lesson: Lesson, features: Sequence[Features]) -> None:
-        self.lesson = lesson
-        self.directions = tensor(features[0].meaning.directions)
+    def __init__(self, data: ClauseTrainingSet, features: Sequence[Features]) -> None:
+        self.data = data
+        self.directions = tensor(features[0].embeddings.directions)
         self.numbers = np.concatenate([*(one.words.numbers for one in features), [0]])
         self.lengths = np.concatenate([one.words.lengths for one in features])
         self.starts = np.cumsum(self.lengths) - self.lengths
         self.surroundings = SURROUNDINGS_SCALE * np.concatenate([one.surroundings() for one in features])
 
-    def fit(self, chances: np.ndarray, seed: int, tell: Callable[[float], None]) -> dict[str, np.ndarray]:
+    def fit(self, chances: np.ndarray, seed: int, progress: Callable[[float], None]) -> dict[str, np.ndarray]:
         """Each epoch draws each row with its chance, which is how the easy irrelevant ones are thinned out."""
-        lesson, chance = self.lesson, np.random.default_rng(seed)
-        network = _Network(self.directions.shape[1], self.surroundings.shape[1], len(lesson.topics))
+        data, rng = self.data, np.random.default_rng(seed)
+        network = _Network(self.directions.shape[1], self.surroundings.shape[1], len(data.topics))
         network.to(self.directions.device)
         batches = max(1, int(chances.sum() / _BATCH))
         epochs = max(_EPOCHS, _LEAST_STEPS // batches)
-        descent, positive = Descent(network.parameters(), 3e-3, 0.3, epochs * batches), rare_topic_weights(lesson)
+        optimiser = ScheduledAdamW(network.parameters(), 3e-3, 0.3, epochs * batches)
+        positive = rare_topic_weights(data)
         for epoch in range(epochs):
-            tell(epoch / epochs)
-            drawn = np.flatnonzero(chance.random(len(chances)) < chances)
-            for batch in batches_by_length(self.lengths[drawn], batches, chance):
+            progress(epoch / epochs)
+            drawn = np.flatnonzero(rng.random(len(chances)) < chances)
+            for batch in batches_by_length(self.lengths[drawn], batches, rng):
                 rows = drawn[batch]
-                logits = network(self.directions[tensor(self._words(rows, chance))], tensor(self.surroundings[rows]))
-                weights = lesson.weights[rows] / np.sqrt(chances[rows, None], dtype=np.float32)
-                descent.step(loss_of(logits, lesson.targets[rows], weights, positive))
+                logits = network(self.directions[tensor(self._words(rows, rng))], tensor(self.surroundings[rows]))
+                weights = data.weights[rows] / np.sqrt(chances[rows, None], dtype=np.float32)
+                optimiser.step(loss_of(logits, data.targets[rows], weights, positive))
         return as_arrays(network)
 
-    def _words(self, rows: np.ndarray, chance: np.random.Generator) -> np.ndarray:
+    def _words(self, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Padded with the unknown word, which also hides some words."""
         places = np.arange(min(_MOST_WORDS, self.lengths[rows].max() + 1))
-        shown = (places < self.lengths[rows, None]) & (chance.random((len(rows), len(places))) > _INPUT_DROPOUT)
+        shown = (places < self.lengths[rows, None]) & (rng.random((len(rows), len(places))) > _INPUT_DROPOUT)
         return self.numbers[np.where(shown, self.starts[rows, None] + places, -1)]

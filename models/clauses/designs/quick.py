@@ -9,9 +9,9 @@ import numpy as np
 from models.clauses.compact import unpack
 from models.clauses.definitions import described_logits
 from models.clauses.designs.stacked import StackedScorer
+from models.clauses.embeddings import StaticEmbeddings
 from models.clauses.features import Features
 from models.clauses.interface import ClauseDocument
-from models.clauses.meaning import Meaning
 from models.clauses.terms import Terms
 
 GUESS, CORRECTION, OWN_TERMS = "quick-guess.safetensors", "quick-correction.safetensors", "quick-terms"
@@ -26,8 +26,8 @@ class FirstGuess:
     described: np.ndarray
 
     @cached_property
-    def meaning(self) -> Meaning:
-        return Meaning.load(self.starter_files)
+    def embeddings(self) -> StaticEmbeddings:
+        return StaticEmbeddings.load(self.starter_files)
 
     @cached_property
     def _starter(self) -> tuple[str, StackedScorer]:
@@ -48,5 +48,5 @@ class QuickScorer:
         self.terms, self.correction = Terms.load(files, OWN_TERMS), unpack(files[CORRECTION])
 
     def logits(self, document: ClauseDocument) -> np.ndarray:
-        features = Features(document, self.terms, self.guess.meaning)
+        features = Features(document, self.terms, self.guess.embeddings)
         return self.guess.logits(features) + features.wide() @ self.correction["weights"] + self.correction["bias"]

@@ -12,8 +12,8 @@ from models.clauses.definitions import describe
 from models.clauses.designs.quick import CORRECTION, GUESS, NEW, OWN_TERMS, FirstGuess
 from models.clauses.features import Features
 from models.clauses.interface import RELEVANT, UNKNOWN, ClauseDocument, Labelled, Topic
-from models.clauses.lesson import Lesson, Trained
-from models.clauses.model import STARTER, load_clause_model, starter_meaning
+from models.clauses.model import STARTER, load_clause_model, starter_embeddings
+from models.clauses.training_set import ClauseTrainingSet, TrainedDesign
 from models.tagging.folder import read_folder
 from models.tagging.logistic import fit_correction
 
@@ -28,34 +28,34 @@ _WITHOUT_EVIDENCE = (0.5, 0.05, 0.005)
 """Scores that give a topic its cut-offs before there is any contract."""
 
 
-def train(lesson: Lesson, base: str) -> Trained:
-    starter, guess = load_clause_model(), first_guess(lesson.topics)
-    taught = [*lesson.labelled, *_examples(lesson.topics)]
-    inputs, first, labels, in_pool = _rows(lesson, taught, guess)
-    weights, curves = np.zeros((inputs.shape[1], len(lesson.topics)), np.float32), []
-    for column, (topic, known) in enumerate(zip(lesson.topics, guess.columns, strict=True)):
-        lesson.tell(0.7 + 0.3 * column / len(lesson.topics), f"Learning {topic.name}")
+def train(data: ClauseTrainingSet, base: str) -> TrainedDesign:
+    starter, guess = load_clause_model(), first_guess(data.topics)
+    taught = [*data.labelled, *_examples(data.topics)]
+    inputs, first, labels, in_pool = _rows(data, taught, guess)
+    weights, curves = np.zeros((inputs.shape[1], len(data.topics)), np.float32), []
+    for column, (topic, known) in enumerate(zip(data.topics, guess.columns, strict=True)):
+        data.progress(0.7 + 0.3 * column / len(data.topics), f"Learning {topic.name}")
         guessed, answers = first[:, column], labels[:, column]
-        weights[:, column] = correction(inputs, guessed, answers, known != NEW, lesson.seed)
+        weights[:, column] = correction(inputs, guessed, answers, known != NEW, data.seed)
         change = inputs @ weights[:, column]
         if known == NEW:
             unread = (guessed + change)[in_pool & (answers == UNKNOWN)]
-            curves.append(expected_curve(unread, held_out_logits(inputs, guessed, answers, lesson.seed)))
+            curves.append(expected_curve(unread, held_out_logits(inputs, guessed, answers, data.seed)))
         else:
             curves.append(moved_curve(starter.curves[known], guessed[in_pool], change[in_pool]))
-    files = guess.starter_files | lesson.terms.files(OWN_TERMS)
+    files = guess.starter_files | data.terms.files(OWN_TERMS)
     files[GUESS] = pack({"columns": guess.columns, "described": guess.described})
     files[CORRECTION] = pack({"weights": weights[:-1], "bias": weights[-1]})
-    return Trained(files, np.array(curves))
+    return TrainedDesign(files, np.array(curves))
 
 
 def first_guess(topics: Sequence[Topic]) -> FirstGuess:
     manifest, files = read_folder(STARTER)
     names = {name.casefold(): column for column, name in enumerate(manifest.labels)}
     columns = np.array([names.get(" ".join(topic.name.casefold().split()), NEW) for topic in topics])
-    meaning = starter_meaning()
+    embeddings = starter_embeddings()
     needed = {name: files[name] for name in sorted(files) if not name.startswith("cutoffs.")}
-    return FirstGuess(needed if (columns != NEW).any() else meaning.files(), columns, describe(topics, meaning))
+    return FirstGuess(needed if (columns != NEW).any() else embeddings.files(), columns, describe(topics, embeddings))
 
 
 def _examples(topics: Sequence[Topic]) -> list[Labelled]:
@@ -67,19 +67,19 @@ def _examples(topics: Sequence[Topic]) -> list[Labelled]:
 
 
 def _rows(
-    lesson: Lesson, taught: Sequence[Labelled], guess: FirstGuess
+    data: ClauseTrainingSet, taught: Sequence[Labelled], guess: FirstGuess
 ) -> tuple[sparse.csr_array, np.ndarray, np.ndarray, np.ndarray]:
     """Inputs that end in a column of ones, first guesses, labels, and which rows are the pool's."""
-    order = np.random.default_rng(lesson.seed).permutation(len(lesson.labelled))
-    pooled = set(order[np.cumsum(lesson.sizes[order]) - lesson.sizes[order] < _POOL].tolist())
+    order = np.random.default_rng(data.seed).permutation(len(data.labelled))
+    pooled = set(order[np.cumsum(data.sizes[order]) - data.sizes[order] < _POOL].tolist())
     inputs: list[sparse.csr_array] = []
     first, labels, in_pool = [], [], []
-    nothing = Labelled(ClauseDocument.of([""]), np.full((1, len(lesson.topics)), UNKNOWN), "")
+    nothing = Labelled(ClauseDocument.of([""]), np.full((1, len(data.topics)), UNKNOWN), "")
     for number, one in enumerate([*taught, nothing]):
         kept = (one.labels != UNKNOWN).any(axis=1) | (number in pooled)
         if kept.any() or not inputs:
-            lesson.tell(0.7 * number / (len(taught) + 1), "Reading the contracts")
-            features = Features(one.document, lesson.terms, guess.meaning)
+            data.progress(0.7 * number / (len(taught) + 1), "Reading the contracts")
+            features = Features(one.document, data.terms, guess.embeddings)
             inputs.append(features.wide()[kept])
             first.append(guess.logits(features)[kept])
             labels.append(one.labels[kept])
@@ -121,7 +121,7 @@ def held_out_logits(inputs: sparse.csr_array, first: np.ndarray, labels: np.ndar
 
 
 def expected_curve(unread: np.ndarray, found: np.ndarray) -> np.ndarray:
-    """Labels that a model chose say little of what it misses, so each unread sentence counts by its own chance."""
+    """Labels that a model chose say little of what it misses, so each unread sentence counts by its own rng."""
     chances = np.append(expit(unread), _WITHOUT_EVIDENCE)
     weights = np.append(chances, np.ones(len(found)))
     return curve(np.append(chances, expit(found)), weights).clip(_LOWEST_CUTOFF)

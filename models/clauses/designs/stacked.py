@@ -1,13 +1,13 @@
-"""Two first readers of each sentence, words and phrases, and a second that weighs them against the whole contract."""
+"""Base models that score each sentence, and a meta-learner that weighs their scores against the whole contract."""
 
 import numpy as np
 
 from models.clauses.compact import unpack, unpack_several
 from models.clauses.designs.evidence import Evidence, gather
 from models.clauses.designs.phrases import phrase_logits
+from models.clauses.embeddings import StaticEmbeddings
 from models.clauses.features import Features
 from models.clauses.interface import ClauseDocument
-from models.clauses.meaning import Meaning
 from models.clauses.terms import Terms
 
 LINEAR = "linear.safetensors"
@@ -18,24 +18,25 @@ _NO_CANDIDATE = -2.0
 
 class StackedScorer:
     def __init__(self, files: dict[str, bytes]) -> None:
-        self.terms, self.meaning = Terms.load(files, "terms"), Meaning.load(files)
+        self.terms, self.embeddings = Terms.load(files, "terms"), StaticEmbeddings.load(files)
         self.linear = unpack(files[LINEAR])
-        self.networks, self.judges = unpack_several(files, "phrases"), unpack_several(files, "judge")
+        self.networks, self.meta_learners = unpack_several(files, "phrases"), unpack_several(files, "judge")
 
     def logits(self, document: ClauseDocument) -> np.ndarray:
-        features = Features(document, self.terms, self.meaning)
+        features = Features(document, self.terms, self.embeddings)
         margins = features.wide() @ self.linear["weights"] + self.linear["bias"]
         readings = np.stack([margins, phrase_logits(self.networks, features)], axis=2)
-        return judged(self.judges, readings, gather(readings, features, self.linear["described"]))
+        return stacked_logits(self.meta_learners, readings, gather(readings, features, self.linear["described"]))
 
 
-def judged(judges: list[dict[str, np.ndarray]], readings: np.ndarray, evidence: Evidence) -> np.ndarray:
-    """Sentences by topics: the judges' mean logit for a candidate, and the first readers' for the rest."""
+def stacked_logits(meta_learners: list[dict[str, np.ndarray]], readings: np.ndarray, evidence: Evidence) -> np.ndarray:
+    """Sentences by topics: the meta-learners' mean logit for a candidate, and the base models' for the rest."""
     inputs, topics = evidence.inputs, evidence.topics
     corrections = [
-        (inputs @ judge["hidden.weight"] + judge["shift.weight"].T[topics]).clip(0) @ judge["verdict.weight"][:, 0]
-        + TOPIC_SHARE * np.einsum("ij,ij->i", judge["own.weight"].T[topics], inputs)
-        for judge in judges
+        (inputs @ learner["hidden.weight"] + learner["shift.weight"].T[topics]).clip(0)
+        @ learner["verdict.weight"][:, 0]
+        + TOPIC_SHARE * np.einsum("ij,ij->i", learner["own.weight"].T[topics], inputs)
+        for learner in meta_learners
     ]
     logits = readings.mean(axis=2) + _NO_CANDIDATE
     logits[evidence.sentences, topics] = evidence.first + np.mean(corrections, axis=0)

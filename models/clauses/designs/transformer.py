@@ -4,7 +4,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from models.clauses.designs.tfidf import TfidfScorer
-from models.clauses.encoder import Encoder
+from models.clauses.encoder import Encoder, Pieces
 from models.clauses.interface import ClauseDocument
 
 GATE = -5.0
@@ -22,7 +22,7 @@ class SentenceScorer:
         first = self.gate.logits(document)
         logits = np.full_like(first, UNREAD)
         for number in np.flatnonzero(first.max(axis=1) >= GATE).tolist():
-            logits[number] = self.encoder.run(*pieces_of(self.encoder.tokenizer, document, number, self.with_context))
+            logits[number] = self.encoder.run(pieces_of(self.encoder.tokenizer, document, number, self.with_context))
         return logits
 
 
@@ -30,12 +30,12 @@ class ContextScorer(SentenceScorer):
     with_context = True
 
 
-def pieces_of(tokenizer: Tokenizer, document: ClauseDocument, number: int, with_context: bool) -> tuple[list[int], int]:
-    """The sentence's pieces, then the opening of each neighbour and a separator; and how many are its own."""
+def pieces_of(tokenizer: Tokenizer, document: ClauseDocument, number: int, with_context: bool) -> Pieces:
+    """Split a sentence into sub-words, followed on request by the opening of each neighbour and a separator."""
     pieces = tokenizer.encode(document.texts[number]).ids
     own, most = len(pieces), (tokenizer.truncation or {})["max_length"] // 4
     if with_context:
         for near in (number - 1, number + 1):
             text = document.texts[near] if 0 <= near < len(document.texts) else ""
             pieces += [*tokenizer.encode(text, add_special_tokens=False).ids[:most], pieces[own - 1]]
-    return pieces, own
+    return Pieces(pieces, own)

@@ -36,11 +36,11 @@ OTHERS = [
 
 
 def deal(seed):
-    chance = random.Random(seed)
-    rows = [(text, None) for text in chance.choices(OTHERS, k=18)]
-    rows += [(chance.choice(texts), column) for column, texts in enumerate(RELEVANT)]
-    chance.shuffle(rows)
-    party = SECRET if seed == 0 else chance.choice(["Supplier", "Buyer", "Agent"])
+    rng = random.Random(seed)
+    rows = [(text, None) for text in rng.choices(OTHERS, k=18)]
+    rows += [(rng.choice(texts), column) for column, texts in enumerate(RELEVANT)]
+    rng.shuffle(rows)
+    party = SECRET if seed == 0 else rng.choice(["Supplier", "Buyer", "Agent"])
     labels = np.array([[topic == column for column in range(2)] for _, topic in rows], np.int8)
     return Labelled(ClauseDocument.of([text.format(party) for text, _ in rows]), labels, f"deal-{seed}")
 

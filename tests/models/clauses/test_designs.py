@@ -6,7 +6,7 @@ from models.clauses.designs import hierarchical, hierarchical_training, phrases,
 from models.clauses.designs.fitting import as_arrays
 from models.clauses.features import Features
 from models.clauses.interface import ClauseDocument, Topic
-from models.clauses.model import load_clause_model, starter_meaning
+from models.clauses.model import load_clause_model, starter_embeddings
 from models.clauses.training import DESIGNS, train_clause_model
 from models.tagging.folder import ModelError
 from tests.models.clauses import deals
@@ -67,9 +67,9 @@ def test_the_numpy_bilstm_agrees_with_torch():
 
 def test_the_numpy_phrase_network_agrees_with_torch(monkeypatch):
     monkeypatch.setattr(torch.nn.functional, "dropout", lambda values, share: values)
-    meaning = starter_meaning()
-    features = Features(ClauseDocument.of(["The Supplier shall deliver the goods."]), meaning.terms, meaning)
-    words = torch.tensor(meaning.directions[np.append(features.words.numbers, 0)])[None]
+    embeddings = starter_embeddings()
+    features = Features(ClauseDocument.of(["The Supplier shall deliver the goods."]), embeddings.terms, embeddings)
+    words = torch.tensor(embeddings.directions[np.append(features.words.numbers, 0)])[None]
     surroundings = torch.tensor(phrases.SURROUNDINGS_SCALE * features.surroundings())
     network = phrases_training._Network(words.shape[2], surroundings.shape[1], 3)
     ours = phrases.phrase_logits([as_arrays(network)], features)

@@ -23,9 +23,9 @@ def test_neighbours_or_only_the_parts_of_a_statement_are_joined(join_neighbours,
 
 @pytest.mark.parametrize("seed", range(20))
 def test_relevant_passages_cover_exactly_the_sentences_over_the_cutoff(seed):
-    chance = np.random.default_rng(seed)
-    document = ClauseDocument.of(chance.choice(SENTENCES, chance.integers(1, 30)).tolist())
-    scores, cutoffs = chance.random((len(document.texts), 3)) ** 6, chance.random(3) ** 8
+    rng = np.random.default_rng(seed)
+    document = ClauseDocument.of(rng.choice(SENTENCES, rng.integers(1, 30)).tolist())
+    scores, cutoffs = rng.random((len(document.texts), 3)) ** 6, rng.random(3) ** 8
     covered = np.zeros(scores.shape, int)
     for passage in find_passages(document, "012", scores, cutoffs, seed % 2 == 0):
         assert document.text[passage.start : passage.end] == "\n".join(document.texts[n] for n in passage.sentences)

@@ -1,4 +1,4 @@
-"""Rebuild the clause starter: python -m lexiscan.clauses CUAD_FOLDER"""
+"""Rebuild the clause starter: python -m benchmarks.clause_starter CUAD_FOLDER"""
 
 import argparse
 import sys
@@ -8,15 +8,15 @@ from pathlib import Path
 
 import numpy as np
 
-from lexiscan.clauses.cuad import cuad_topics, read_cuad
+from benchmarks.cuad import cuad_topics, read_cuad
 from models.clauses.designs.stacked_training import train_on
+from models.clauses.embeddings import StaticEmbeddings
 from models.clauses.encoder_export import Pooled, sentence_vectors
 from models.clauses.interface import IRRELEVANT, RELEVANT, UNKNOWN, ClauseDocument, Labelled, Topic
-from models.clauses.lesson import Lesson
-from models.clauses.meaning import Meaning
 from models.clauses.model import STARTER, save_clause_model
 from models.clauses.terms import Terms
 from models.clauses.training import DEFAULT_BASE
+from models.clauses.training_set import ClauseTrainingSet
 from models.tagging.preparation import reproducible
 
 NAME = "clause-starter-1"
@@ -29,30 +29,30 @@ _OFTEN_TOGETHER = 0.05
 def build(contracts: Sequence[Labelled], folder: Path) -> None:
     topics = cuad_topics()
     with reproducible(0, 1):
-        meaning = _distilled(Lesson(contracts, topics, tell=_tell))
-        lesson = Lesson([*contracts, *_short_contracts(contracts, topics)], topics, tell=_tell)
-        save_clause_model(folder, NAME, "stacked", topics, *train_on(lesson, meaning))
+        embeddings = _distilled(ClauseTrainingSet(contracts, topics, progress=_show_progress))
+        data = ClauseTrainingSet([*contracts, *_short_contracts(contracts, topics)], topics, progress=_show_progress)
+        save_clause_model(folder, NAME, "stacked", topics, *train_on(data, embeddings))
 
 
-def _distilled(lesson: Lesson) -> Meaning:
+def _distilled(data: ClauseTrainingSet) -> StaticEmbeddings:
     """The teacher's own words are included, so that a topic may be defined in words that CUAD never uses."""
     teacher = Pooled(DEFAULT_BASE).export()
     general = [word for word in teacher.tokenizer.get_vocab() if word.isascii() and word.isalpha() and len(word) > 2]
-    terms = Terms.learn(((one.group, one.document.texts) for one in lesson.labelled), general)
-    targets = sentence_vectors(lesson, teacher, 1)
-    return Meaning.distil(terms, teacher.encode(terms.words), lesson.texts, targets, _WIDTH)
+    terms = Terms.learn(((one.group, one.document.texts) for one in data.labelled), general)
+    targets = sentence_vectors(data, teacher, (0, 1))
+    return StaticEmbeddings.distil(terms, teacher.encode(terms.words), data.texts, targets, _WIDTH)
 
 
 def _short_contracts(contracts: Sequence[Labelled], topics: Sequence[Topic]) -> Iterator[Labelled]:
     """The plainly worded sentences, set among a real contract's irrelevant ones so that their context gives no hint."""
-    chance, plain = np.random.default_rng(0), list(_plain_sentences(contracts, topics))
-    for batch in np.array_split(chance.permutation(len(plain)), len(plain) // _PLAIN_A_CONTRACT):
-        host = contracts[int(chance.integers(len(contracts)))]
+    rng, plain = np.random.default_rng(0), list(_plain_sentences(contracts, topics))
+    for batch in np.array_split(rng.permutation(len(plain)), len(plain) // _PLAIN_A_CONTRACT):
+        host = contracts[int(rng.integers(len(contracts)))]
         others = np.flatnonzero(~host.labels.any(axis=1))
-        skipped = chance.integers(max(1, len(others) - _OTHERS_A_CONTRACT))
+        skipped = rng.integers(max(1, len(others) - _OTHERS_A_CONTRACT))
         rows = [(host.document.texts[number], host.labels[number]) for number in others[skipped:][:_OTHERS_A_CONTRACT]]
         for number in batch:
-            rows.insert(chance.integers(len(rows) + 1), plain[number])
+            rows.insert(rng.integers(len(rows) + 1), plain[number])
         texts, labels = zip(*rows, strict=True)
         yield replace(host, document=ClauseDocument.of(texts), labels=np.array(labels, np.int8), passages=())
 
@@ -64,11 +64,11 @@ def _plain_sentences(contracts: Sequence[Labelled], topics: Sequence[Topic]) -> 
         row = np.where(labels[labels[:, column] == RELEVANT].mean(axis=0) > _OFTEN_TOGETHER, UNKNOWN, IRRELEVANT)
         row[column] = RELEVANT
         yield from ((example, row) for example in topic.examples)
-    for sentence in Path(__file__).with_name("ordinary.txt").read_text(encoding="utf-8").splitlines():
+    for sentence in Path(__file__).with_name("ordinary_sentences.txt").read_text(encoding="utf-8").splitlines():
         yield sentence, np.full(len(topics), IRRELEVANT)
 
 
-def _tell(done: float, message: str) -> None:
+def _show_progress(done: float, message: str) -> None:
     print(f"\r{message}: {done:.0%}  ", end="", file=sys.stderr)
 
 

@@ -1,4 +1,4 @@
-"""Train the stacked design's second reader, on what the first readers say of contracts that they have not seen."""
+"""Train the stacked design's meta-learner, on what the base models say of contracts that they have not seen."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -10,12 +10,12 @@ from torch import nn
 from torch.nn import functional
 
 from models.clauses.designs.evidence import Evidence, gather
-from models.clauses.designs.fitting import Descent, as_arrays, tensor
-from models.clauses.designs.stacked import TOPIC_SHARE, judged
+from models.clauses.designs.fitting import ScheduledAdamW, as_arrays, tensor
+from models.clauses.designs.stacked import TOPIC_SHARE, stacked_logits
 from models.clauses.features import Features
 from models.clauses.interface import ClauseDocument, Labelled
-from models.clauses.lesson import Lesson
 from models.clauses.terms import words_of
+from models.clauses.training_set import ClauseTrainingSet
 
 _HIDDEN, _EPOCHS, _BATCH = 64, 8, 256
 _EXCERPTS = (1, 3, 8, 15, 30)
@@ -23,7 +23,7 @@ _PART_OF_A_PASSAGE = 0.25
 """The target of a relevant sentence that is only a small part of its passage, such as one item of a list."""
 
 
-class _Judge(nn.Module):
+class _MetaLearner(nn.Module):
     def __init__(self, width: int, topics: int) -> None:
         super().__init__()
         self.hidden, self.verdict = nn.Linear(width, _HIDDEN, bias=False), nn.Linear(_HIDDEN, 1, bias=False)
@@ -36,44 +36,45 @@ class _Judge(nn.Module):
         return self.verdict(hidden)[:, 0] + TOPIC_SHARE * (self.own(topics) * inputs).sum(dim=1)
 
 
-def train_judges(
-    lesson: Lesson, features: Sequence[Features], readings: np.ndarray, described: np.ndarray
+def train_meta_learners(
+    data: ClauseTrainingSet, features: Sequence[Features], readings: np.ndarray, described: np.ndarray
 ) -> tuple[list[dict[str, np.ndarray]], np.ndarray]:
-    """One judge for each fold, and the logits that each gives to the fold that it did not see."""
-    chance, starts = np.random.default_rng(lesson.seed), np.cumsum(lesson.sizes) - lesson.sizes
-    by_document = lesson.by_document(readings)
+    """Train one meta-learner for each fold, and return them with their out-of-fold logits."""
+    rng, starts = np.random.default_rng(data.seed), np.cumsum(data.sizes) - data.sizes
+    by_document = data.by_document(readings)
     evidence = [gather(read, one, described) for read, one in zip(by_document, features, strict=True)]
     placed = [found._replace(sentences=found.sentences + start) for found, start in zip(evidence, starts, strict=True)]
     for one, start in zip(features, starts, strict=True):
-        placed += _excerpts(one, start, readings, described, chance)
+        placed += _excerpts(one, start, readings, described, rng)
     rows, topics, first, inputs = map(np.concatenate, zip(*placed, strict=True))
-    targets = np.concatenate(list(map(_targets, lesson.labelled)))[rows, topics]
+    targets = np.concatenate(list(map(_targets, data.labelled)))[rows, topics]
     chances = np.where(targets > 0, 1, (20 * expit(first)).clip(0.03, 1))
-    weights = (lesson.weights[rows, topics] / chances).astype(np.float32)
-    judges = []
-    for fold in lesson.folds:
-        drawn = chances * (lesson.fold[rows] != fold)
-        judge, batches = _Judge(inputs.shape[1], len(lesson.topics)).to(tensor(first).device), 1 + drawn.sum() // _BATCH
-        descent = Descent(judge.parameters(), 5e-3, 0.1, int(_EPOCHS * batches))
+    weights = (data.weights[rows, topics] / chances).astype(np.float32)
+    meta_learners = []
+    for fold in data.folds:
+        drawn = chances * (data.fold[rows] != fold)
+        learner = _MetaLearner(inputs.shape[1], len(data.topics)).to(tensor(first).device)
+        batches = 1 + drawn.sum() // _BATCH
+        optimiser = ScheduledAdamW(learner.parameters(), 5e-3, 0.1, int(_EPOCHS * batches))
         for _ in range(_EPOCHS):
-            shuffled = chance.permutation(np.flatnonzero(chance.random(len(rows)) < drawn))
+            shuffled = rng.permutation(np.flatnonzero(rng.random(len(rows)) < drawn))
             for batch in filter(len, np.array_split(shuffled, int(batches))):
-                logits = tensor(first[batch]) + judge(tensor(inputs[batch]), tensor(topics[batch]))
+                logits = tensor(first[batch]) + learner(tensor(inputs[batch]), tensor(topics[batch]))
                 wanted, weight = tensor(targets[batch]), tensor(weights[batch])
-                descent.step(functional.binary_cross_entropy_with_logits(logits, wanted, weight))
-        judges.append(as_arrays(judge))
-    own_judges = ([judges[fold]] for fold in lesson.fold[starts])
-    return judges, np.concatenate(list(map(judged, own_judges, by_document, evidence)))
+                optimiser.step(functional.binary_cross_entropy_with_logits(logits, wanted, weight))
+        meta_learners.append(as_arrays(learner))
+    own_learners = ([meta_learners[fold]] for fold in data.fold[starts])
+    return meta_learners, np.concatenate(list(map(stacked_logits, own_learners, by_document, evidence)))
 
 
 def _excerpts(
-    features: Features, start: int, readings: np.ndarray, described: np.ndarray, chance: np.random.Generator
+    features: Features, start: int, readings: np.ndarray, described: np.ndarray, rng: np.random.Generator
 ) -> Iterator[Evidence]:
-    """Short runs, judged as if each were a contract: in a short one, a topic's best candidate is seldom right."""
+    """Short runs, scored as if each were a contract: in a short one, a topic's best candidate is seldom right."""
     document = features.document
     for length in _EXCERPTS:
         if len(document.sentences) > 2 * length:
-            skipped = int(chance.integers(len(document.sentences) - length))
+            skipped = int(rng.integers(len(document.sentences) - length))
             excerpt = ClauseDocument(document.text, document.sentences[skipped : skipped + length])
             found = gather(readings[start + skipped :][:length], replace(features, document=excerpt), described)
             yield found._replace(sentences=found.sentences + start + skipped)

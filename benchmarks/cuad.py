@@ -21,7 +21,7 @@ _LONG_OVERLAP = 80
 
 def cuad_topics() -> list[Topic]:
     """CUAD's 37 passage topics. The file gives each a name, a definition and examples, one a line."""
-    blocks = Path(__file__).with_name("topics.txt").read_text(encoding="utf-8").split("\n\n")
+    blocks = Path(__file__).with_name("cuad_topics.txt").read_text(encoding="utf-8").split("\n\n")
     return [Topic(name, definition, tuple(examples)) for name, definition, *examples in map(str.splitlines, blocks)]
 
 

@@ -15,20 +15,20 @@ _UNKNOWN_WEIGHT = 0.05
 """Nearly every sentence that nobody looked at is irrelevant, and without them a model never sees ordinary text."""
 
 
-class Trained(NamedTuple):
+class TrainedDesign(NamedTuple):
     files: dict[str, bytes]
     curves: np.ndarray
     """Topics by recalls: see `cutoffs`."""
 
 
 @dataclass(frozen=True)
-class Lesson:
+class ClauseTrainingSet:
     """Rows count the sentences of all documents in turn. No document is empty."""
 
     labelled: Sequence[Labelled]
     topics: Sequence[Topic]
     seed: int = 0
-    tell: Callable[[float, str], None] = lambda done, message: None
+    progress: Callable[[float, str], None] = lambda done, message: None
 
     @cached_property
     def documents(self) -> list[ClauseDocument]:

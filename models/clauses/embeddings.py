@@ -17,7 +17,7 @@ _DIRECTION_LENGTH = 6
 
 
 @dataclass(frozen=True)
-class Meaning:
+class StaticEmbeddings:
     terms: Terms
     vectors: np.ndarray
     """One row for each word number."""
@@ -37,13 +37,13 @@ class Meaning:
         return self.terms.files("meaning-terms") | {_FILE: pack({"vectors": self.vectors})}
 
     @classmethod
-    def load(cls, files: dict[str, bytes]) -> "Meaning":
+    def load(cls, files: dict[str, bytes]) -> "StaticEmbeddings":
         return cls(Terms.load(files, "meaning-terms"), unpack(files[_FILE])["vectors"])
 
     @classmethod
     def distil(
         cls, terms: Terms, word_vectors: np.ndarray, sentences: Sequence[str], targets: np.ndarray, width: int
-    ) -> "Meaning":
+    ) -> "StaticEmbeddings":
         """Start from the teacher's vector of each word alone, and correct it until sentences sum to the teacher's."""
         targets = targets.astype(np.float32) - targets.mean(axis=0, dtype=np.float32)
         alone = word_vectors.astype(np.float32) - word_vectors.mean(axis=0, dtype=np.float32)
