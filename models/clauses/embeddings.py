@@ -8,7 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from models.clauses.compact import pack, unpack
-from models.clauses.terms import Terms, Words
+from models.clauses.terms import Terms
+from models.text.terms import TokenIds
 
 _FILE = "meaning.safetensors"
 _PENALTY = 1.0
@@ -22,7 +23,7 @@ class StaticEmbeddings:
     vectors: np.ndarray
     """One row for each word number."""
 
-    def of(self, words: Words) -> np.ndarray:
+    def of(self, words: TokenIds) -> np.ndarray:
         """A unit vector for each sentence."""
         return unit(self.terms.word_weights(words) @ self.vectors)
 

@@ -9,7 +9,8 @@ from scipy import sparse
 from models.clauses.embeddings import StaticEmbeddings
 from models.clauses.interface import ClauseDocument
 from models.clauses.layout import Layout
-from models.clauses.terms import Terms, Words
+from models.clauses.terms import Terms
+from models.text.terms import TokenIds
 
 _HEADING, _NEIGHBOURS, _MEANING = 0.3, 0.2, 0.5
 """Weights beside the sentence's own terms, which have length one."""
@@ -26,7 +27,7 @@ class Features:
         return Layout.of(self.document)
 
     @cached_property
-    def words(self) -> Words:
+    def words(self) -> TokenIds:
         """Numbered as the word vectors are."""
         return self.embeddings.terms.read(self.document.texts)
 

@@ -12,7 +12,7 @@ from scipy import sparse
 from models.sampling.doubt import DoubtMeter
 from models.sampling.plain import choose_random, most_doubted
 from models.sampling.situation import Choice, Pool, Situation
-from models.sampling.terms import WIDTH, Terms, unit_rows
+from models.sampling.terms import WIDTH, HashedTerms, distinct_terms
 from models.tagging.bilstm.features import Encoded
 from models.text.vocabulary import UNKNOWN
 
@@ -88,4 +88,6 @@ def _dense_vectors(texts: list[str]) -> np.ndarray:
     """Folding the terms with alternating signs keeps distances nearly as they were."""
     columns = np.arange(WIDTH)
     signs = np.where(columns // DIMENSIONS % 2, -1, 1).astype(np.float32)
-    return (unit_rows(Terms(texts).wording()) @ sparse.csr_array((signs, (columns, columns % DIMENSIONS)))).toarray()
+    return (
+        distinct_terms(HashedTerms(texts).wording()) @ sparse.csr_array((signs, (columns, columns % DIMENSIONS)))
+    ).toarray()

@@ -11,11 +11,12 @@ import numpy as np
 from scipy import sparse
 
 from models.sampling.situation import Situation
-from models.sampling.terms import WIDTH, Terms
+from models.sampling.terms import WIDTH, HashedTerms
 from models.tagging.interface import TaggerInput
 from models.tagging.logistic import fit_correction
 from models.tagging.position import POSITIONS, position_buckets
 from models.tagging.sentence_filter import sigmoid
+from models.text.terms import unit_rows
 
 BASE_LOGIT = -4.5
 KEYWORD_LOGIT = 3.0
@@ -45,11 +46,11 @@ class Scouts:
     def __init__(self, situation: Situation, sample: Sequence[TaggerInput], chance: np.random.Generator) -> None:
         """`sample` is a part of the pool, which shows how common each term is."""
         self.labels = list(situation.labels)
-        terms = Terms([sentence.text for sentence in sample]).wording()
+        terms = HashedTerms([sentence.text for sentence in sample]).wording()
         self._idf = np.log(1 + len(sample) / (1 + np.bincount(terms.indices, minlength=WIDTH))).astype(np.float32)
         # A short word's plural has a stem of its own.
         keywords = [" ".join(f"{w} {w}s" for w in keywords_of(*label)) for label in situation.labels.items()]
-        self._keywords = Terms(keywords).words().astype(bool).astype(np.float32)
+        self._keywords = HashedTerms(keywords).words().astype(bool).astype(np.float32)
         self._best_matches = np.quantile(self._matches(terms), 0.995, axis=0).clip(min=1e-6)
 
         presumed = [sample[at] for at in chance.permutation(len(sample))[:PRESUMED_EMPTY]]
@@ -86,7 +87,7 @@ class Scouts:
 
     def _read(self, sentences: Sequence[TaggerInput]) -> tuple[sparse.csr_array, np.ndarray]:
         """The sentences' features, and their logits before any answer."""
-        terms = Terms([sentence.text for sentence in sentences]).wording()
+        terms = HashedTerms([sentence.text for sentence in sentences]).wording()
         priors = BASE_LOGIT + KEYWORD_LOGIT * (self._matches(terms) / self._best_matches).clip(max=1.3)
         columns = {label: column for column, label in enumerate(self.labels)}
         for row, sentence in enumerate(sentences):
@@ -97,8 +98,6 @@ class Scouts:
                     if label in columns:
                         priors[row, columns[label]] += HINT_LOGIT * confidence
 
-        terms.data = self._idf[terms.indices]
-        squares = sparse.csr_array((terms.data**2, terms.indices, terms.indptr), shape=terms.shape)
-        terms.data /= np.repeat(np.sqrt(squares @ np.ones(WIDTH, np.float32)), np.diff(terms.indptr))
+        terms = unit_rows(terms, self._idf[terms.indices])
         places = np.eye(POSITIONS, dtype=np.float32)[position_buckets(sentences)].reshape(len(sentences), -1)
         return sparse.hstack([terms, sparse.csr_array(POSITION_VALUE * places)], format="csr"), priors

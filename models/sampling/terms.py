@@ -10,6 +10,8 @@ from functools import cache
 import numpy as np
 from scipy import sparse
 
+from models.text.terms import TokenIds, unit_rows
+
 WIDTH = 1 << 19
 STEM = 5
 """Words that begin with the same five letters are one term, so "governs" finds "governed"."""
@@ -34,8 +36,8 @@ def _mixed(one: np.ndarray, other: np.ndarray | int) -> np.ndarray:
     return (mixed ^ (mixed >> 13)) * _MIXER
 
 
-class Terms:
-    """The tokens of some texts, end to end."""
+class HashedTerms:
+    """The tokens of some texts, from which to make each kind of term."""
 
     def __init__(self, texts: Sequence[str]) -> None:
         kind_of, folded, is_capital = _character_tables()
@@ -53,11 +55,7 @@ class Terms:
         capital = is_capital[points[starts]]
         # Names stand as their shape, so that "between Xxx" is one term whoever the party is.
         self.classes = np.where(capital, np.uint32(1) + is_capital[points[starts + 1]], self.stems)
-
-    def _before(self, values: np.ndarray) -> np.ndarray:
-        shifted = np.roll(values, 1)
-        shifted[self.bounds[:-1][np.diff(self.bounds) > 0]] = 0
-        return shifted
+        self._before = TokenIds(self.stems, np.diff(self.bounds)).preceding
 
     def _matrix(self, *hashes: np.ndarray) -> sparse.csr_array:
         columns = (np.column_stack(hashes).ravel() // ((1 << 32) // WIDTH)).astype(np.int32)
@@ -78,9 +76,7 @@ class Terms:
         return self._matrix(_mixed(self.stems, 0), twos, _mixed(self._before(twos), self.classes))
 
 
-def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
-    """Each term counts once, and the product of two rows is their cosine."""
+def distinct_terms(matrix: sparse.csr_array) -> sparse.csr_array:
+    """Count each term once, in rows of length one."""
     matrix.sum_duplicates()
-    sizes = np.diff(matrix.indptr)
-    matrix.data = np.repeat(1 / np.sqrt(sizes.clip(min=1)), sizes).astype(np.float32)
-    return matrix
+    return unit_rows(matrix, np.ones(matrix.nnz, np.float32))

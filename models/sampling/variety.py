@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from models.sampling.situation import Candidate, cost_of
-from models.sampling.terms import Terms, unit_rows
+from models.sampling.terms import HashedTerms, distinct_terms
 
 NEAR_DUPLICATE = 0.8
 """The cosine of two sentences' word pairs, from which the second is asked only when nothing else is left."""
@@ -25,7 +25,7 @@ class Batch:
         """`gains` says what each sentence would teach about each label."""
         texts = [candidate.sentence.text for candidate in candidates]
         self._gains = gains
-        self._pairs = unit_rows(Terms(texts).pairs())
+        self._pairs = distinct_terms(HashedTerms(texts).pairs())
         self._by_pair = self._pairs.T.tocsr()
         self._documents = np.array([candidate.document for candidate in candidates])
         self._discounts = np.array([cost_of(text) for text in texts]) ** -COST_POWER
@@ -33,7 +33,7 @@ class Batch:
         self._likeness = np.zeros(len(texts))
         self._free = np.ones(len(texts), bool)
         for first in range(0, len(asked), _ASKED_CHUNK):
-            self._notice(unit_rows(Terms(asked[first : first + _ASKED_CHUNK]).pairs()))
+            self._notice(distinct_terms(HashedTerms(asked[first : first + _ASKED_CHUNK]).pairs()))
 
     def _notice(self, pairs: sparse.csr_array) -> None:
         self._likeness = np.maximum(self._likeness, (pairs @ self._by_pair).toarray().max(axis=0))

@@ -9,15 +9,15 @@ import safetensors.numpy
 
 from models.tagging.interface import TaggerInput
 from models.tagging.position import position_buckets
+from models.text.terms import ID_BITS, TokenIds, find_columns, pair_terms, unit_length
 from models.text.vocabulary import UNKNOWN, Shape, Vocabulary
 
 FILTER = "filter.safetensors"
 DEFAULTS_FILTER = "defaults-filter.safetensors"
 
 # A term is one integer: two ids side by side, of which the first may instead name the kind of term.
-_ID_BITS = 24
-_WORD, _SHAPES, _BEFORE, _AFTER, _EDGE = range((1 << _ID_BITS) - 5, 1 << _ID_BITS)
-UNKNOWN_WORD_TERM = _WORD << _ID_BITS | UNKNOWN
+_WORD, _SHAPES, _BEFORE, _AFTER, _EDGE = range((1 << ID_BITS) - 5, 1 << ID_BITS)
+UNKNOWN_WORD_TERM = _WORD << ID_BITS | UNKNOWN
 UNSEEN = np.iinfo(np.int64).max
 """The last term of every filter. It has no weight, and stands for all the terms that are not listed."""
 
@@ -41,26 +41,18 @@ def find_terms(
     is above `common_words` stands as its shape: "between Xxx" is then one term, whoever the party is.
     """
     words, shapes, lengths = vocabulary.read(sentence.text for sentence in sentences)
-    numbers = np.arange(len(sentences))
-    rows = np.repeat(numbers, lengths)
-    firsts = (np.cumsum(lengths) - lengths)[lengths > 0]
-
-    def preceding(ids: np.ndarray, edge: int) -> np.ndarray:
-        shifted = np.roll(ids, 1)
-        shifted[firsts] = edge
-        return shifted
-
+    tokens = TokenIds(words, lengths)
     classes = np.where((words == UNKNOWN) | (words > common_words), shapes, words + len(Shape))
-    shape_pairs = preceding(shapes, len(Shape)) << 4 | shapes
+    shape_pairs = tokens.preceding(shapes, len(Shape)) << 4 | shapes
     positions = position_buckets(sentences)
     terms = (
-        _WORD << _ID_BITS | words,
-        preceding(classes, _EDGE) << _ID_BITS | classes,
-        _SHAPES << _ID_BITS | preceding(shape_pairs, 0xFF) << 4 | shapes,
-        _BEFORE << _ID_BITS | positions[:, 0],
-        _AFTER << _ID_BITS | positions[:, 1],
+        pair_terms(_WORD, words),
+        pair_terms(tokens.preceding(classes, _EDGE), classes),
+        pair_terms(_SHAPES, tokens.preceding(shape_pairs, 0xFF) << 4 | shapes),
+        pair_terms(_BEFORE, positions[:, 0]),
+        pair_terms(_AFTER, positions[:, 1]),
     )
-    return np.concatenate(terms), np.concatenate([rows, rows, rows, numbers, numbers])
+    return np.concatenate(terms), np.concatenate([tokens.rows] * 3 + [np.arange(len(sentences))] * 2)
 
 
 @dataclass(frozen=True)
@@ -76,10 +68,8 @@ class SentenceFilter:
 
     def tf_idf(self, terms: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return each occurrence's column and value. A sentence's values have length 1."""
-        columns = np.searchsorted(self.terms, terms)
-        columns[self.terms[columns] != terms] = len(self.terms) - 1
-        idf = self.idf[columns]
-        return columns, idf / np.sqrt(np.bincount(rows, idf * idf))[rows]
+        columns = find_columns(self.terms, terms) % len(self.terms)
+        return columns, unit_length(self.idf[columns], rows)
 
     def relevance(self, sentences: Sequence[TaggerInput]) -> np.ndarray:
         """The probability that each sentence holds an entity."""

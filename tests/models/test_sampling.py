@@ -13,7 +13,7 @@ from models.sampling.shortlist import shortlist
 from models.sampling.situation import STRATEGY_TITLES, Candidate, Situation
 from models.sampling.stopping import trend_of
 from models.sampling.strategies import STRATEGIES
-from models.sampling.terms import Terms
+from models.sampling.terms import HashedTerms
 from models.sampling.variety import Batch
 from models.tagging.bilstm.lattice import Lattice, Transitions
 from models.tagging.interface import Example, TaggerInput
@@ -122,14 +122,14 @@ def test_doubt_agrees_with_counting_every_path(seed, lengths):
 @quick
 @given(st.lists(st.text(max_size=30), min_size=1, max_size=6))
 def test_a_sentences_terms_do_not_depend_on_its_neighbours(texts):
-    together = Terms(texts).wording()
+    together = HashedTerms(texts).wording()
     for row, text in enumerate(texts):
-        assert (together[[row]] != Terms([text]).wording()).nnz == 0
+        assert (together[[row]] != HashedTerms([text]).wording()).nnz == 0
 
 
 def test_terms_ignore_case_endings_and_the_value_of_digits():
     one, other, third = map(
-        list, np.split(Terms(["GOVERNS 12 Ωμέγα", "governed 98 ωμέγα", "goes 1 άλφα"]).words().indices, 3)
+        list, np.split(HashedTerms(["GOVERNS 12 Ωμέγα", "governed 98 ωμέγα", "goes 1 άλφα"]).words().indices, 3)
     )
     assert one == other
     assert not set(one) & set(third)

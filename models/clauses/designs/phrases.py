@@ -25,7 +25,7 @@ def _strongest(filters: np.ndarray, features: Features) -> np.ndarray:
     """Each filter's highest response in each sentence. An unknown word closes each, so none is empty."""
     words = features.words
     ends = np.cumsum(words.lengths)
-    numbers = np.pad(np.insert(words.numbers, ends, 0), 1)
+    numbers = np.pad(np.insert(words.ids, ends, 0), 1)
     edges = np.append(0, ends + np.arange(1, len(ends) + 1))
     strongest = []
     for first in range(0, len(ends), _CHUNK):

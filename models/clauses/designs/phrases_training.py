@@ -45,7 +45,7 @@ class PhraseTrainer:
     def __init__(self, data: ClauseTrainingSet, features: Sequence[Features]) -> None:
         self.data = data
         self.directions = tensor(features[0].embeddings.directions)
-        self.numbers = np.concatenate([*(one.words.numbers for one in features), [0]])
+        self.numbers = np.concatenate([*(one.words.ids for one in features), [0]])
         self.lengths = np.concatenate([one.words.lengths for one in features])
         self.starts = np.cumsum(self.lengths) - self.lengths
         self.surroundings = SURROUNDINGS_SCALE * np.concatenate([one.surroundings() for one in features])

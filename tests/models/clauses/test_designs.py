@@ -69,7 +69,7 @@ def test_the_numpy_phrase_network_agrees_with_torch(monkeypatch):
     monkeypatch.setattr(torch.nn.functional, "dropout", lambda values, share: values)
     embeddings = starter_embeddings()
     features = Features(ClauseDocument.of(["The Supplier shall deliver the goods."]), embeddings.terms, embeddings)
-    words = torch.tensor(embeddings.directions[np.append(features.words.numbers, 0)])[None]
+    words = torch.tensor(embeddings.directions[np.append(features.words.ids, 0)])[None]
     surroundings = torch.tensor(phrases.SURROUNDINGS_SCALE * features.surroundings())
     network = phrases_training._Network(words.shape[2], surroundings.shape[1], 3)
     ours = phrases.phrase_logits([as_arrays(network)], features)
