@@ -1,0 +1,1 @@
+"""A trained ranker that chooses a field's values among candidates, or abstains."""
