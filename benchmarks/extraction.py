@@ -39,10 +39,10 @@ from benchmarks.extraction_systems import (
     systems,
     unvalidated_record,
 )
+from benchmarks.starter.public_data import SETS, Contract, weak_examples
 from lexiscan.extraction import Extractor
 from lexiscan.known_values import read_register
 from lexiscan.reading import Document, Page, read
-from lexiscan.starter.corpus import SETS, Contract, weak_examples
 from lexiscan.validation import build_record
 from models.tagging.interface import Example
 from models.tagging.metrics import Score, span_scores

@@ -12,12 +12,12 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.starter.public_data import SETS
 from lexiscan.extraction import Extractor
 from lexiscan.extraction.extractor import pattern_hits
 from lexiscan.reading import Document
 from lexiscan.record import Record
 from lexiscan.rules import find_spans
-from lexiscan.starter.corpus import SETS
 from lexiscan.values.dates import parse_date
 from lexiscan.values.durations import parse_duration
 from lexiscan.values.places import parse_place

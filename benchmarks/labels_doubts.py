@@ -15,8 +15,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from annotation.exchange.formats.files import labelled_texts, parts_of
+from benchmarks.starter.public_data import read_contracts, weak_examples
 from lexiscan.rules import find_spans
-from lexiscan.starter.corpus import read_contracts, weak_examples
 from models.doubts.ranking import rank_doubts
 from models.tagging.interface import Example, TaggerInput
 from models.text.spans import Span

@@ -25,9 +25,9 @@ from torch.nn.utils.rnn import pad_sequence
 from torchcrf import CRF
 
 from benchmarks.extraction_systems import Row, Scorer
+from benchmarks.starter.made_up import made_up_examples
+from benchmarks.starter.public_data import SETS, Contract, read_contracts, weak_examples
 from lexiscan.extraction import Extractor
-from lexiscan.starter.corpus import SETS, Contract, read_contracts, weak_examples
-from lexiscan.starter.made_up import made_up_examples
 from models.tagging.bilstm.augment import Augmenter
 from models.tagging.bilstm.fit import Trainer
 from models.tagging.bilstm.lattice import tag_names

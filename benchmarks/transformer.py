@@ -25,10 +25,10 @@ from types import SimpleNamespace
 import safetensors.torch
 import torch
 
+from benchmarks.starter.made_up import made_up_examples
+from benchmarks.starter.public_data import SETS, Contract, read_contracts, weak_examples
 from lexiscan.extraction import Extractor, tagger_inputs
 from lexiscan.reading import Document
-from lexiscan.starter.corpus import SETS, Contract, read_contracts, weak_examples
-from lexiscan.starter.made_up import made_up_examples
 from models.tagging.bilstm.checkpoint import STATE
 from models.tagging.bilstm.lattice import tag_names
 from models.tagging.interface import Example

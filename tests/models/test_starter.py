@@ -7,12 +7,12 @@ from types import SimpleNamespace
 import pymupdf
 import pytest
 
+from benchmarks.starter.__main__ import main
+from benchmarks.starter.made_up import LOOKALIKES, made_up_examples
+from benchmarks.starter.public_data import Contract, weak_examples
 from lexiscan.known_values import KnownValues
 from lexiscan.reading import read
 from lexiscan.rules import find_spans
-from lexiscan.starter.__main__ import main
-from lexiscan.starter.corpus import Contract, weak_examples
-from lexiscan.starter.made_up import LOOKALIKES, made_up_examples
 from models.tagging.interface import Example, Prediction, TaggerInput
 from models.tagging.model import STARTER, load_model
 from models.tagging.rehearsal import read_rehearsal

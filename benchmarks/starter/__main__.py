@@ -5,10 +5,10 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from benchmarks.starter.made_up import LOOKALIKES, made_up_examples
+from benchmarks.starter.public_data import SETS, read_contracts, weak_examples
 from lexiscan.known_values import RegisterError
 from lexiscan.reading import ReadError
-from lexiscan.starter.corpus import SETS, read_contracts, weak_examples
-from lexiscan.starter.made_up import LOOKALIKES, made_up_examples
 from models.tagging.interface import Progress
 from models.tagging.model import STARTER, ModelError
 from models.tagging.training import PRESETS, train_model
@@ -18,7 +18,7 @@ NAME = "starter-1"
 
 
 def main(arguments: list[str] | None = None) -> None:
-    parser = argparse.ArgumentParser(prog="python -m lexiscan.starter", description="Rebuild the starter model.")
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.starter", description="Rebuild the starter model.")
     parser.add_argument("data", type=Path, help="the folder that holds nda/ and cuad/, as the model card describes")
     parser.add_argument("--output", type=Path, default=STARTER, help="default: the package's own starter")
     parser.add_argument("--preset", choices=PRESETS, default="thorough")

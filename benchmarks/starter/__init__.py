@@ -1,0 +1,1 @@
+"""Rebuild the starter model: `python -m benchmarks.starter DATA_DIR`."""

@@ -1,1 +1,0 @@
-"""Rebuild the starter model: `python -m lexiscan.starter DATA_DIR`."""
