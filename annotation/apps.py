@@ -1,18 +1,23 @@
+from typing import Any
+
 from django.apps import AppConfig
+from django.db.models.signals import post_migrate
+
+from annotation.job_registry import register
+from annotation.job_table import POLLS, AnnotationJob
+
+
+def _install_search_index(**details: Any) -> None:
+    from annotation.documents.search import search_index_install
+
+    search_index_install(**details)
 
 
 class AnnotationConfig(AppConfig):
     name = "annotation"
 
     def ready(self) -> None:
-        from annotation import checks  # noqa: F401
-        from annotation.jobs.registry import JobKind, Queue, register_job, register_poll
+        from annotation.operations import checks  # noqa: F401
 
-        read = "annotation.documents.reading.document_read"
-        give_up = "annotation.documents.reading.document_give_up"
-        register_job(JobKind("read", "Reading a contract", read, Queue.READ, on_failure=give_up))
-        register_job(JobKind("scan", "Reading a scan", read, Queue.SCAN, on_failure=give_up))
-        register_job(JobKind("sync", "Fetching from Label Studio", "annotation.studio.sync.sync_job"))
-        register_job(JobKind("agreement", "Measuring agreement", "annotation.agreement.services.agreement_job"))
-        register_poll("annotation.studio.sync.sync_poll")
-        register_poll("annotation.agreement.services.agreement_poll")
+        post_migrate.connect(_install_search_index, sender=self)
+        register(AnnotationJob, POLLS)

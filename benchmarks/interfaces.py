@@ -107,8 +107,9 @@ class Bench:
         self.label()
 
     def label(self) -> None:
+        from annotation.core.projects import project_named
         from annotation.labelling.assignment import task_next
-        from annotation.projects.services import project_named, project_update
+        from annotation.projects.services import project_update
         from tests.support.projects import answer, person, run_job
 
         project = project_update(project_named(self.slug), double_percent=25)
@@ -158,8 +159,8 @@ class Bench:
         yield Feature("backup", f"backup {out}-{time.time_ns()}.zip")
 
     def changing(self) -> Iterator[Feature]:
+        from annotation.core.projects import project_named
         from annotation.exchange.export import export_bytes
-        from annotation.projects.services import project_named
 
         slug, labels = self.slug, self.folder.parent / "labels.jsonl"
         labels.write_bytes(b"".join(export_bytes(project_named(slug), "jsonl", weak=False)))

@@ -25,8 +25,9 @@ django.setup()
 from django.conf import settings  # noqa: E402
 
 from annotation.exchange.export import ENDINGS  # noqa: E402
+from annotation.labelling.labels import label_set_of  # noqa: E402
 from annotation.models import Annotation, Origin, Project, Sentence, Task, TaskState  # noqa: E402
-from annotation.projects.services import label_set_of, project_create  # noqa: E402
+from annotation.projects.services import project_create  # noqa: E402
 from annotation.studio.client import studio  # noqa: E402
 from annotation.studio.mirror import project_mirror  # noqa: E402
 from annotation.studio.own.services import studio_connect  # noqa: E402

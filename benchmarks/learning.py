@@ -64,7 +64,7 @@ def main() -> None:
     options = parser.parse_args()
     fill_projects(options.data, ("train", "dev"))
 
-    from annotation.projects.services import project_named
+    from annotation.core.projects import project_named
     from training.simulation.comparison import Summary
     from training.simulation.loading import experiment_of
     from training.simulation.report import table_row

@@ -36,7 +36,7 @@ def run_job(project, kind: str, **options) -> float:
 
 def label_batches(project, count: int) -> None:
     """The known values of the sentences that the product chooses become people's labels, and the rest are dropped."""
-    from annotation.labelling.queue import unopened
+    from annotation.labelling.queue.waiting import unopened
     from annotation.models import Origin
 
     while project.annotations.filter(origin=Origin.PERSON).count() < count:
@@ -48,7 +48,7 @@ def label_batches(project, count: int) -> None:
 def grow(project, originals: list[int], sentences: int) -> None:
     from django.db import connection, transaction
 
-    from annotation.labelling.queue import pool
+    from annotation.labelling.queue.entities import pool
 
     missing = sentences - pool(project).count()
     while missing > 0:
@@ -68,8 +68,8 @@ def grow(project, originals: list[int], sentences: int) -> None:
 def measure() -> None:
     began = time.perf_counter()
     run(["project", "list"])
-    from annotation.labelling.queue import pool
-    from annotation.projects.services import project_named
+    from annotation.core.projects import project_named
+    from annotation.labelling.queue.entities import pool
     from training.sampling.by_hand import pool_search
 
     project = project_named("train")
@@ -96,8 +96,8 @@ def main() -> None:
     options = parser.parse_args()
     fill_projects(options.data, ("train",))
 
+    from annotation.core.projects import project_named
     from annotation.models import Split
-    from annotation.projects.services import project_named
 
     project = project_named("train")
     originals = list(project.documents.filter(family__split=Split.TRAINING).values_list("pk", flat=True))

@@ -60,8 +60,8 @@ def measure(only: str, show_queries: bool) -> int:
     from django.test.utils import CaptureQueriesContext
 
     from annotation.models import Project
+    from diligence.records.services import records_poll
     from tests.support.crowd import addresses
-    from training.records.services import records_poll
 
     project, client = Project.objects.get(slug="large"), Client(raise_request_exception=False, SERVER_NAME="localhost")
     client.force_login(User.objects.get(username="admin"))

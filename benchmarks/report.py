@@ -24,17 +24,21 @@ from django.test.utils import CaptureQueriesContext  # noqa: E402
 from django.utils import timezone  # noqa: E402
 
 from annotation.labelling.answers import Answer, Change, answers_store  # noqa: E402
+from annotation.labelling.labels import topics_of  # noqa: E402
 from annotation.labelling.results import result_from_topics  # noqa: E402
-from annotation.labelling.topics import topics_of  # noqa: E402
 from annotation.models import Document, DocumentText, Project  # noqa: E402
 from annotation.projects.services import project_create  # noqa: E402
+from diligence.recall.services import audit_tasks  # noqa: E402
+from diligence.report.rows import Report  # noqa: E402
+from diligence.report.workbook import report_write  # noqa: E402
 from lexiscan.site.database import migrate_if_behind  # noqa: E402
 from tests.support.diligence import PLAIN, contract, search  # noqa: E402
 from tests.support.projects import ingest, run_job  # noqa: E402
-from training.models.topics import ClauseScan, ScanScores, StoredClause  # noqa: E402
-from training.recall.services import audit_tasks  # noqa: E402
-from training.report.rows import Report  # noqa: E402
-from training.report.workbook import report_write  # noqa: E402
+from training.models.clauses import (  # noqa: E402
+    ClauseScan,
+    ScanScores,
+    StoredClause,
+)
 
 SENTENCES, PASSAGES = 250, 20
 PAGES = ("", "?page=150", "?finding=none", "?finding=found&name=77", "passages/", "passages/?page=3000", "../recall/")

@@ -18,14 +18,18 @@ import django
 os.environ["DJANGO_SETTINGS_MODULE"] = "tests.support.settings"
 django.setup()
 
+from annotation.labelling.catalogue import catalogue  # noqa: E402
 from annotation.projects.services import project_create  # noqa: E402
 from benchmarks.cuad import read_cuad  # noqa: E402
 from lexiscan.site.database import migrate_if_behind  # noqa: E402
 from models.clauses.interface import Topic  # noqa: E402
+from training.clauses.screening import PASSAGE_SENTENCES  # noqa: E402
 from training.models.screen import LanguageModel  # noqa: E402
 from training.screen.client import Client  # noqa: E402
-from training.screen.prompt import PASSAGE_SENTENCES, Prompt, instructions_for  # noqa: E402
-from training.topics.starter import catalogue  # noqa: E402
+from training.screen.prompt import (  # noqa: E402
+    Prompt,
+    instructions_for,
+)
 
 CONTRACTS, EXAMPLES = 30, 4
 

@@ -26,7 +26,7 @@ from tests.support.server import Server
 
 FILES_A_REQUEST = 50
 SAMPLES = 10
-SETTLED = """SELECT (SELECT count(*) FROM training_storedrecord),
+SETTLED = """SELECT (SELECT count(*) FROM diligence_storedrecord),
     (SELECT count(*) FROM annotation_document WHERE state = 'failed')"""
 
 

@@ -1,6 +1,7 @@
 """Projects in the test database. Jobs are run in the test's own process, by the code that workers run."""
 
 import os
+import socket
 
 import hypothesis
 import pytest
@@ -50,3 +51,11 @@ def demo(project):
     for contract in sorted(CONTRACTS.glob("*.txt")):
         ingest(project, contract.read_text("utf-8"), contract.name)
     return project
+
+
+@pytest.fixture
+def unused_port():
+    """Ours, and refusing connections, like a server that is down."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield held.getsockname()[1]

@@ -11,8 +11,7 @@ from rest_framework.response import Response
 from annotation.accounts.links import link_issue
 from annotation.accounts.people import everyone, user_update
 from annotation.accounts.tokens import token_create, token_end
-from annotation.api.base import Endpoint, SiteEndpoint
-from annotation.api.serializers import PasswordLinkSerializer
+from annotation.core.api import Endpoint, SiteEndpoint
 from annotation.models import Member
 from annotation.models.accounts import ApiToken
 
@@ -46,6 +45,12 @@ class NewApiTokenSerializer(ApiTokenSerializer):
 
     class Meta(ApiTokenSerializer.Meta):
         fields = [*ApiTokenSerializer.Meta.fields, "key"]
+
+
+class PasswordLinkSerializer(serializers.Serializer[Any]):
+    username = serializers.CharField()
+    url = serializers.CharField(allow_null=True, help_text="Null if the person is in a project that you do not run.")
+    mailed = serializers.BooleanField()
 
 
 class Me(Endpoint):

@@ -21,11 +21,12 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils import timezone
 
-from annotation.activity.log import Action, activity_record, current_request
+from annotation.activity.log import activity_record, current_request
+from annotation.core.access import projects_run_by
 from annotation.errors import RefusedError
 from annotation.models import Project
 from annotation.models.accounts import PasswordLink, digest_of
-from annotation.projects.access import projects_run_by
+from annotation.models.activity import Action
 
 logger = logging.getLogger(__name__)
 

@@ -7,10 +7,11 @@ from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 from django.db.models import Prefetch, QuerySet
 
-from annotation.activity.log import Action, activity_record
+from annotation.accounts.leaving import work_release
+from annotation.activity.log import activity_record
 from annotation.errors import RefusedError
 from annotation.models import Member, Project
-from annotation.projects.leaving import work_release
+from annotation.models.activity import Action
 
 
 def everyone() -> QuerySet[User]:

@@ -7,9 +7,10 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
-from annotation.activity.log import Action, activity_record
+from annotation.activity.log import activity_record
 from annotation.errors import RefusedError
 from annotation.models.accounts import ApiToken, digest_of
+from annotation.models.activity import Action
 
 MOST_TOKENS = 100
 NOTE_USE_EVERY = timedelta(minutes=5)

@@ -9,7 +9,8 @@ from annotation.agreement.findings import Effort, example_keys, with_habits, wit
 from annotation.errors import RefusedError
 from annotation.exchange.formats.conll import Word, conll_sentences, tagged_text
 from annotation.exchange.formats.files import is_json, labelled_texts, parts_of
-from annotation.exchange.formats.texts import Given, LabelledText, Place, by_place, line_of, overlaps_in
+from annotation.exchange.formats.texts import Given, LabelledText, Place, by_place, line_of
+from annotation.labelling.spans import overlaps_in
 from models.agreement.counting import Rated
 from models.agreement.report import Json, agreement_report
 

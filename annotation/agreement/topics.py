@@ -5,7 +5,8 @@ from itertools import combinations
 
 import numpy as np
 
-from annotation.labelling.topic_truth import label_sets_within, marked_in, topic_names
+from annotation.labelling.gold.topics import marked_in
+from annotation.labelling.labels import label_sets_within, topic_names
 from annotation.models import Kind, Origin, Outcome, Project
 from models.agreement.coefficients import cohen_kappa
 from models.agreement.estimates import estimate

@@ -16,10 +16,11 @@ from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
-from annotation.activity.log import Action, activity_record
-from annotation.jobs.queues import READING_JOBS
+from annotation.activity.log import activity_record
+from annotation.job_table import READING_JOBS, AnnotationJob
 from annotation.jobs.services import job_enqueue
 from annotation.models import Document, DocumentState, Job, Project
+from annotation.models.activity import Action
 from lexiscan.reading import ReadError, Source, find_sources
 
 LONGEST_NAME = 1000
@@ -87,7 +88,7 @@ def document_subject(document: Document) -> str:
 
 
 def _job_for(document: Document, *, send: bool) -> Job:
-    kind = "scan" if document.pages_to_ocr else "read"
+    kind = AnnotationJob.READ_SCAN if document.pages_to_ocr else AnnotationJob.READ
     options = {"document": document.pk}
     return job_enqueue(document.project, kind, subject=document_subject(document), options=options, send=send)
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from django.db.models import Count, Q, Sum
 
+from annotation.job_table import AnnotationJob
 from annotation.jobs.queues import jobs_send, runnable_jobs
 from annotation.models import DocumentState, DocumentText, JobState, Project
 
@@ -40,7 +41,8 @@ def reading_progress(project: Project) -> ReadingProgress:
 
 def _pages_under_way(project: Project) -> int:
     progress = {
-        job.options["document"]: job.progress for job in project.jobs.filter(kind="scan", state=JobState.RUNNING)
+        job.options["document"]: job.progress
+        for job in project.jobs.filter(kind=AnnotationJob.READ_SCAN, state=JobState.RUNNING)
     }
     sizes = project.documents.filter(pk__in=progress, state=DocumentState.WAITING).values_list("pk", "pages_to_ocr")
     return int(sum(progress[pk] * pages for pk, pages in sizes))

@@ -1,52 +1,56 @@
-"""The job that turns a stored file into a text and sentences, and the way back to the reader's document."""
+"""Turns a stored file into a text and sentences, and the way back to the reader's document."""
 
 import hashlib
-import logging
 import random
 import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from dataclasses import dataclass
 
 from django.db import transaction
-from django.utils.module_loading import import_string
 
-from annotation.documents.families import family_join, signature_of
+from annotation.core.projects import project_lock
+from annotation.documents.families import Signature, family_join, signature_of
 from annotation.documents.stalls import exit_on_stall
 from annotation.errors import RefusedError
 from annotation.formats import format_check
-from annotation.jobs.outages import DISK_FULL, disk_is_full, outage_behind
-from annotation.jobs.registry import AFTER_READ
+from annotation.job_table import AnnotationJob
+from annotation.jobs.outages import DISK_FULL, disk_is_full
 from annotation.jobs.runner import REPORT_SECONDS, JobMovedError, JobPausedError, Run
-from annotation.labelling.queue import pattern_prefill
+from annotation.labelling.queue.entities import pattern_prefill
 from annotation.models import Document, DocumentState, DocumentText, Job, Project, Sentence
-from annotation.projects.services import project_lock
 from lexiscan import reading
 from lexiscan.extraction import tagger_inputs
 from models.tagging.interface import TaggerInput
-
-logger = logging.getLogger(__name__)
 
 # A pause waits for a file that is this near its end, and otherwise makes it start again later.
 FINISH_WITHIN_PAGES = 20
 WORD = re.compile(r"\w+")
 
 
-def document_read(run: Run) -> dict[str, object]:
-    document = Document.objects.filter(pk=run.job.options["document"]).first()
-    if document is None:
-        return {"message": "The contract was deleted."}
-    document.project = run.job.project
+@dataclass(frozen=True)
+class NewText:
+    """What reading a file gave, ready to be stored."""
+
+    read: reading.Document
+    inputs: list[TaggerInput]
+    row: DocumentText
+    sentences: list[Sentence]
+    signature: Signature
+
+
+def text_read(run: Run, document: Document) -> NewText | None:
+    """Read a document's file. None if today's reader has read it before."""
     if document.text_id and document.texts.filter(reader_version=reading.READER_VERSION).exists():
         Document.objects.filter(pk=document.pk).update(state=DocumentState.READ, error="")
-    else:
-        began = time.monotonic()
-        try:
-            with exit_on_stall() as still_moving:
-                read = _read(run, document, still_moving)
-        except reading.ReadError as error:
-            raise RefusedError(str(error)) from error
-        text_store(run, document, read, seconds=time.monotonic() - began)
-    return {"document": document.pk}
+        return None
+    began = time.monotonic()
+    try:
+        with exit_on_stall() as still_moving:
+            read = _read(run, document, still_moving)
+    except reading.ReadError as error:
+        raise RefusedError(str(error)) from error
+    return _new_text(document, read, seconds=time.monotonic() - began)
 
 
 def _read(run: Run, document: Document, still_moving: Callable[[], None]) -> reading.Document:
@@ -54,9 +58,9 @@ def _read(run: Run, document: Document, still_moving: Callable[[], None]) -> rea
         data = document.read_original()
     except FileNotFoundError as error:
         raise RefusedError("The stored file is missing. Upload it again.") from error
-    if run.job.kind == "read" and (pages := reading.pages_to_ocr(data, document.name)):
+    if run.job.kind == AnnotationJob.READ and (pages := reading.pages_to_ocr(data, document.name)):
         Document.objects.filter(pk=document.pk).update(pages_to_ocr=pages)
-        raise JobMovedError("scan")
+        raise JobMovedError(AnnotationJob.READ_SCAN)
     report_from = 0 if document.pages_to_ocr else time.monotonic() + REPORT_SECONDS
 
     def on_page(done: int, total: int) -> None:
@@ -79,18 +83,7 @@ def document_give_up(job: Job) -> None:
     waiting.update(state=DocumentState.FAILED, error=job.message)
 
 
-def _extras(document: Document, read: reading.Document, inputs: list[TaggerInput]) -> Iterator[Callable[[], object]]:
-    for path in AFTER_READ:
-        try:
-            if store := import_string(path)(document, read, inputs):
-                yield store
-        except Exception as error:
-            if outage_behind(error):
-                raise
-            logger.exception("%s failed on document %d. Its text is stored all the same.", path, document.pk)
-
-
-def text_store(run: Run, document: Document, read: reading.Document, *, seconds: float) -> None:
+def _new_text(document: Document, read: reading.Document, *, seconds: float) -> NewText:
     text = DocumentText(
         document=document,
         reader_version=reading.READER_VERSION,
@@ -114,19 +107,23 @@ def text_store(run: Run, document: Document, read: reading.Document, *, seconds:
         )
         for index, sentence in enumerate(inputs)
     ]
-    signature = signature_of(read.text)
-    extras = list(_extras(document, read, inputs))
-    with transaction.atomic():
-        run.confirm()
-        family = document.family or family_join(project_lock(document.project), signature)
-        text.save()
-        for sentence in sentences:
-            sentence.text, sentence.split = text, family.split
-        Sentence.objects.bulk_create(sentences, batch_size=2000)
-        document.text, document.family, document.state, document.error = text, family, DocumentState.READ, ""
-        document.save(update_fields=["text", "family", "state", "error"])
-        for store in extras:
-            store()
+    return NewText(read, inputs, text, sentences, signature_of(read.text))
+
+
+@transaction.atomic
+def text_store(run: Run, document: Document, new: NewText) -> None:
+    """Store a text with its sentences, and put its document in a family."""
+    run.confirm()
+    family = document.family or family_join(project_lock(document.project), new.signature)
+    new.row.save()
+    for sentence in new.sentences:
+        sentence.text = new.row
+        sentence.split = family.split
+    Sentence.objects.bulk_create(new.sentences, batch_size=2000)
+    document.text = new.row
+    document.family = family
+    document.state, document.error = DocumentState.READ, ""
+    document.save(update_fields=["text", "family", "state", "error"])
 
 
 def fingerprint_of(sentence: str) -> int:

@@ -8,14 +8,16 @@ from importlib.util import find_spec
 from itertools import pairwise
 from typing import Any
 
-from annotation.activity.log import Action, activity_record
+from annotation.activity.log import activity_record
 from annotation.errors import RefusedError
 from annotation.exchange.docbin import docbin_pieces
 from annotation.exchange.placing import TOKENIZED
 from annotation.exchange.topics import topic_lines
+from annotation.labelling.gold.entities import Truth, truths
+from annotation.labelling.gold.origins import BY_PEOPLE
 from annotation.labelling.results import result_from_spans
-from annotation.labelling.truth import BY_PEOPLE, Truth, truths
 from annotation.models import Origin, Project
+from annotation.models.activity import Action
 from models.text.bio import spans_to_bio
 from models.text.tokens import tokenize
 

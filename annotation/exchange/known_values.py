@@ -7,11 +7,12 @@ from pathlib import Path, PurePosixPath
 
 from django.db import transaction
 
+from annotation.core.projects import project_lock
 from annotation.documents.reading import document_restore
 from annotation.errors import RefusedError
 from annotation.labelling.answers import labels_changed
+from annotation.labelling.labels import label_name, label_set_of
 from annotation.models import Annotation, Document, DocumentState, Origin, Project, Sentence
-from annotation.projects.services import label_name, label_set_of, project_lock
 from lexiscan.known_values import KnownValues, RegisterError, project_values, read_register
 from models.text.spans import DEFAULT_LABELS
 

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from annotation.errors import RefusedError
 from annotation.exchange.placing import CHUNK, Entry
-from annotation.labelling.topic_truth import marked_in, topic_names, topic_truths
-from annotation.labelling.topics import topic_answer
-from annotation.labelling.truth import TRUST
+from annotation.labelling.cases import cases_refresh
+from annotation.labelling.gold.origins import TRUST
+from annotation.labelling.gold.topics import marked_in, topic_truths
+from annotation.labelling.labels import label_name, topic_names
+from annotation.labelling.queue.topics import topic_answer
 from annotation.models import Annotation, Kind, LabelSet, Origin, Project
-from annotation.projects.services import label_name
-from annotation.review.cases import cases_refresh
 
 
 def topic_lines(project: Project) -> Iterator[str]:

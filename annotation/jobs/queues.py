@@ -11,12 +11,13 @@ from datetime import timedelta
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from annotation.jobs.registry import JOB_KINDS, Queue, kinds_in
+from annotation.job_registry import JOB_KINDS, Queue, kinds_in
+from annotation.job_table import READING_JOBS
 from annotation.models import Job, JobState, Project
 
 logger = logging.getLogger(__name__)
 
-READING_JOBS = ("read", "scan")
+
 WAKE_AT_MOST = 8
 WAKE_AGAIN_AFTER = timedelta(seconds=10)
 WAKE_UP_EXPIRES_SECONDS = 60

@@ -17,8 +17,8 @@ from django.utils.module_loading import import_string
 from tenacity import Retrying, retry_if_exception, stop_after_delay, stop_never, wait_exponential
 
 from annotation.errors import RefusedError
+from annotation.job_registry import JOB_KINDS
 from annotation.jobs.outages import outage_behind
-from annotation.jobs.registry import JOB_KINDS
 from annotation.jobs.services import (
     job_claim,
     job_finish,

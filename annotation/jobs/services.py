@@ -13,8 +13,8 @@ from django.db.models.functions import Greatest
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from annotation.job_registry import JOB_KINDS
 from annotation.jobs.queues import job_announce, queues_wake, runnable_jobs
-from annotation.jobs.registry import JOB_KINDS
 from annotation.jobs.tallies import attempt_tally
 from annotation.models import Job, JobState, Project
 

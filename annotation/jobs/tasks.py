@@ -8,9 +8,9 @@ from celery.signals import worker_process_init
 from django import db
 from django.utils.module_loading import import_string
 
+from annotation.job_registry import POLLS, Queue
 from annotation.jobs.outages import outage_behind
 from annotation.jobs.queues import due_jobs, queue_wake
-from annotation.jobs.registry import POLLS, Queue
 from annotation.jobs.runner import job_run_next, reconnect
 from annotation.jobs.services import jobs_prune, jobs_sweep
 from annotation.jobs.watch import SCHEDULER, pulse_record, pulses_prune, watch_start

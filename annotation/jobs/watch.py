@@ -13,10 +13,10 @@ from django.db import connection
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from annotation.jobs.logs import logs_trim
 from annotation.jobs.runner import HEARTBEAT_SECONDS
 from annotation.jobs.services import STALE_AFTER, is_alive, jobs_sweep
 from annotation.models.jobs import Pulse
-from annotation.monitoring.logs import logs_trim
 
 logger = logging.getLogger(__name__)
 

@@ -9,13 +9,15 @@ from typing import Any, NamedTuple
 from django.db import transaction
 from django.db.models import F
 
-from annotation.activity.log import Action, activity_record
+from annotation.activity.log import activity_record
+from annotation.core.access import has_role
+from annotation.core.projects import project_lock
 from annotation.labelling.assignment import task_pass_on
+from annotation.labelling.cases import cases_refresh
+from annotation.labelling.labels import label_set_of
 from annotation.labelling.results import ResultError, spans_from_result, topics_from_result
 from annotation.models import Annotation, Kind, LabelSet, Origin, Outcome, Project, Role, Task, TaskState
-from annotation.projects.access import has_role
-from annotation.projects.services import label_set_of, project_lock
-from annotation.review.cases import cases_refresh
+from annotation.models.activity import Action
 from models.text.spans import Span
 
 STATE_AFTER: dict[str, str] = {

@@ -8,9 +8,10 @@ from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from annotation.labelling.queue import Pick, pattern_prefill, pool, task_from
+from annotation.core.projects import project_lock
+from annotation.labelling.labels import label_set_of
+from annotation.labelling.queue.entities import Pick, pattern_prefill, pool, task_from
 from annotation.models import Kind, Member, Project, Purpose, Role, Task, TaskState
-from annotation.projects.services import label_set_of, project_lock
 from models.text.spans import Span
 
 POSTPONE_FOR = timedelta(hours=1)

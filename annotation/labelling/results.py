@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from annotation.errors import RefusedError
-from annotation.exchange.formats.texts import overlaps_in, trimmed
+from annotation.labelling.spans import overlaps_in, trimmed
 from models.text.spans import Span
 
 CONTROL = "label"

@@ -6,11 +6,12 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser, DjangoHelpFormatter
 from tqdm import tqdm
 
-from annotation.activity.log import Interface, acting_through
+from annotation.activity.log import acting_through
 from annotation.errors import RefusedError
 from annotation.jobs.runner import job_run_here
 from annotation.jobs.services import job_cancel
 from annotation.models import Job, JobState
+from annotation.models.activity import Interface
 
 
 class Command(BaseCommand):

@@ -112,3 +112,13 @@ class Sentence(models.Model):
 
     def tagger_input(self, document_length: int) -> TaggerInput:
         return TaggerInput(self.content, self.start, document_length, tuple(Span(*hint) for hint in self.hints))
+
+
+class SearchText(models.Model):
+    """A contract's name and text as bare words. `annotation.documents.search` has the database index them."""
+
+    document = models.OneToOneField(Document, models.CASCADE, primary_key=True, related_name="search_text")
+    words = models.TextField()
+
+    def __str__(self) -> str:
+        return f"words {self.pk}"

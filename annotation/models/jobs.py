@@ -1,6 +1,6 @@
 from django.db import models
 
-from annotation.jobs.registry import JOB_KINDS
+from annotation.job_registry import JOB_KINDS
 from annotation.models.projects import Project
 
 
@@ -62,7 +62,7 @@ class Job(models.Model):
 
     @property
     def title(self) -> str:
-        return JOB_KINDS[self.kind].title
+        return JOB_KINDS[self.kind].label
 
     @property
     def finished(self) -> bool:

@@ -155,3 +155,20 @@ class Member(models.Model):
 
     def __str__(self) -> str:
         return f"{self.user} ({self.role})"
+
+
+class TopicDetails(models.Model):
+    """What a topic has beyond a label's name and definition."""
+
+    topic = models.OneToOneField(Label, models.CASCADE, related_name="details")
+    examples = models.JSONField(default=list)
+    recall = models.FloatField(default=0.9)
+    """The share of its relevant sentences that the cut-off aims to pass."""
+    cutoff = models.FloatField(null=True)
+    """Set from an audit, in place of the model's own. It holds only while `cutoff_model` finds the topic."""
+    cutoff_model = models.CharField(max_length=120, blank=True)
+    focus = models.BooleanField(default=False)
+    """While any topic has this, annotators are asked about those alone."""
+
+    def __str__(self) -> str:
+        return self.topic.name

@@ -5,14 +5,18 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.core.exceptions import ValidationError
-from django.db import IntegrityError, transaction
+from django.db import transaction
 from django.utils.text import slugify
 
-from annotation.activity.log import Action, activity_record
+from annotation.activity.log import activity_record
+from annotation.core.projects import project_lock, save_checked
 from annotation.errors import RefusedError
-from annotation.models import Kind, Label, LabelSet, Member, Project, Role
-from annotation.review.cases import cases_refresh
+from annotation.labelling.cases import cases_refresh
+from annotation.labelling.catalogue import DUE_DILIGENCE, catalogue
+from annotation.labelling.labels import label_name
+from annotation.models import Kind, Label, Member, Project, Role
+from annotation.models.activity import Action
+from annotation.models.projects import TopicDetails
 
 DEFAULT_DEFINITIONS = {
     "PARTY": "The full name of a person or organisation that enters into the contract, without its role.",
@@ -36,17 +40,6 @@ SETTINGS = (
 MAX_LABELS = 50
 
 
-def save_checked(row: Project | Label) -> None:
-    try:
-        row.full_clean(exclude=["studio_id", "studio_cursor"])
-    except ValidationError as error:
-        raise RefusedError(" ".join(f"{name}: {' '.join(why)}" for name, why in error.message_dict.items())) from error
-    try:
-        row.save()
-    except IntegrityError as error:
-        raise RefusedError(f"Someone else has just made {row}.") from error
-
-
 @transaction.atomic
 def project_create(*, name: str, owner: User | None = None, labels: Iterable[str] = (), **settings: Any) -> Project:
     slug = slugify(name, allow_unicode=True)
@@ -59,16 +52,10 @@ def project_create(*, name: str, owner: User | None = None, labels: Iterable[str
     activity_record(project, Action.SETTINGS, "Created the project.")
     for label in list(labels) or DEFAULT_DEFINITIONS:
         _label_save(project, name=label)
+    topics_begin(project)
     if owner:
         Member.objects.create(project=project, user=owner, role=Role.ADMIN)
     return project
-
-
-def project_lock(project: Project) -> Project:
-    """Inside a transaction: the project as it is now, with every other writer that calls this kept waiting."""
-    if locked := Project.objects.select_for_update(no_key=True).filter(pk=project.pk).first():
-        return locked
-    raise RefusedError("The project has been deleted.")
 
 
 @transaction.atomic
@@ -87,18 +74,6 @@ def project_update(project: Project, **settings: Any) -> Project:
 
 def _title_of(setting: str) -> str:
     return str(next(field.verbose_name for field in Project._meta.fields if field.name == setting))
-
-
-def project_named(name: str) -> Project:
-    project = Project.objects.filter(slug=slugify(name, allow_unicode=True)).first()
-    if project is None:
-        known = ", ".join(Project.objects.values_list("slug", flat=True)[:20]) or "none yet"
-        raise RefusedError(f"There is no project called {name}. Projects: {known}.")
-    return project
-
-
-def label_name(typed: str) -> str:
-    return re.sub(r"[\s-]+", "_", typed.strip()).upper()
 
 
 @transaction.atomic
@@ -145,6 +120,8 @@ def label_retire(label: Label) -> None:
     activity_record(label.project, Action.LABELS, f"Retired the label {label.name}.")
 
 
-def label_set_of(project: Project, names: Iterable[str]) -> LabelSet:
-    ordered = sorted(names)
-    return project.label_sets.filter(names=ordered).first() or project.label_sets.create(names=ordered)
+def topics_begin(project: Project) -> None:
+    """A new project looks for the usual due-diligence clauses."""
+    known = catalogue()
+    topics = [Label(project=project, kind=Kind.TOPIC, name=name, definition=known[name]) for name in DUE_DILIGENCE]
+    TopicDetails.objects.bulk_create(TopicDetails(topic=topic) for topic in Label.objects.bulk_create(topics))

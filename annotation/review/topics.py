@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from annotation.core.projects import project_lock
 from annotation.errors import RefusedError
-from annotation.labelling.topic_truth import Judgement, marked_in, settle_topics
-from annotation.labelling.topics import topic_answer, topics_of
-from annotation.labelling.truth import BY_PEOPLE
+from annotation.labelling.gold.origins import BY_PEOPLE
+from annotation.labelling.gold.topics import Judgement, marked_in, settle_topics
+from annotation.labelling.labels import label_set_of, topics_of
+from annotation.labelling.queue.topics import topic_answer
 from annotation.models import Annotation, Case, Kind, Origin, Outcome, Project, Sentence
-from annotation.projects.services import label_set_of, project_lock
-from annotation.review.decisions import Reviewed, decision_record
+from annotation.review.services import Reviewed, decision_record
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,8 @@ from django.utils import timezone
 
 from annotation.errors import RefusedError
 from annotation.models import OwnStudio
+from annotation.studio.bootstrap import ACCOUNT
 from annotation.studio.embedded import studio_password, studio_token, studio_url
-from annotation.studio.guest import ACCOUNT
 
 if TYPE_CHECKING:
     from label_studio_sdk import LabelStudio

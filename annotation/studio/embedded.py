@@ -3,8 +3,6 @@
 import hmac
 import json
 import os
-import shutil
-import socket
 import subprocess
 import sys
 import tempfile
@@ -17,8 +15,6 @@ from django.conf import settings
 from filelock import FileLock
 
 from annotation.errors import RefusedError
-from lexiscan.serving.supervisor import Child
-from lexiscan.site import log_format
 from lexiscan.site.home import secret
 
 VERSION = "1.23.2"
@@ -91,7 +87,7 @@ def studio_password() -> str:
     return _credential("studio-password")
 
 
-def _variables(data: Path) -> dict[str, str]:
+def studio_variables(data: Path) -> dict[str, str]:
     """Nothing is inherited that Label Studio might read as a setting, such as HOST or DEBUG."""
     inherited = {name: os.environ[name] for name in ("PATH", "HOME", "LANG", "TMPDIR") if name in os.environ}
     ours = {**CONFIDENTIAL, "HOST": STAND_IN_URL, "BASE_DATA_DIR": str(data), "LOG_LEVEL": "WARNING"}
@@ -121,26 +117,5 @@ def studio_install(say: Callable[[str], None]) -> None:
         packages: list[str | Path] = [f"label-studio=={VERSION}", "gunicorn", "--constraints", HERE / "constraints.txt"]
         _run([*uv, "pip", "install", "--python", python, *packages])
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            _run([python, "-P", HERE / "guest.py"], environment=_variables(Path(scratch)))
+            _run([python, "-P", HERE / "bootstrap.py"], environment=studio_variables(Path(scratch)))
             Path(scratch, "label_studio.sqlite3").rename(folder / "empty.sqlite3")
-
-
-def studio_child(listener: socket.socket) -> Child:
-    # Alone in a folder, because our modules' names would hide some of Label Studio's.
-    launcher = settings.HOME / "cache" / "studio-launcher"
-    launcher.mkdir(exist_ok=True)
-    shutil.copy(HERE / "guest.py", launcher / "lexiscan_guest.py")
-    shutil.copy(log_format.__file__, launcher / "lexiscan_log_format.py")
-    own = {
-        "LEXISCAN_STUDIO_TOKEN": studio_token(),
-        "LEXISCAN_STUDIO_PASSWORD": studio_password(),
-        "LEXISCAN_STUDIO_EMPTY": str(environment_folder() / "empty.sqlite3"),
-    }
-    command = [
-        str(environment_folder() / "bin" / "python"),
-        *("-m", "gunicorn", "--bind", f"fd://{listener.fileno()}", "--threads", "4", "--timeout", "300"),
-        *("--graceful-timeout", "2", "--no-control-socket", "--pythonpath", str(launcher)),
-        # Longer than clients keep an idle connection, so that none is closed just as it is used again.
-        *("--keep-alive", "75", "lexiscan_guest:application()"),
-    ]
-    return Child("label-studio", command, _variables(data_folder()) | own, listener)

@@ -9,10 +9,10 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 
+from annotation.core.projects import project_lock
 from annotation.labelling.answers import Change, answers_store, rows_update
 from annotation.labelling.results import result_from_spans
 from annotation.models import Annotation, Outcome, Project, Task, TaskState
-from annotation.projects.services import project_lock
 from annotation.studio.client import Studio
 from annotation.studio.copies import Json, change_in, copies_delete, is_behind
 from annotation.studio.screen import guidelines_html, label_config, task_data

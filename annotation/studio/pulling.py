@@ -6,9 +6,9 @@ from uuid import UUID
 
 from django.db import transaction
 
+from annotation.core.projects import project_lock
 from annotation.labelling.answers import Change, answers_store, rows_update
 from annotation.models import Project, Task, TaskState
-from annotation.projects.services import project_lock
 from annotation.studio.client import Studio, StudioDownError
 from annotation.studio.copies import Json, change_in, copies_delete, is_behind
 from annotation.studio.mirror import copy_current, copy_forget, copy_owner, is_news, tasks_mirrored

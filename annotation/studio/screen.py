@@ -7,12 +7,11 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from django.template.loader import render_to_string
 from django.utils.html import format_html
 
+from annotation.labelling.context import sentence_context
 from annotation.labelling.results import CONTROL, TARGET, TOPIC_CONTROL
-from annotation.models import Kind, Label, Project, Sentence, Task
+from annotation.models import Kind, Label, Project, Task
 
 COLOURS = ("#2563eb", "#16a34a", "#dc2626", "#9333ea", "#d97706", "#0891b2", "#db2777", "#65a30d", "#7c2d12")
-CONTEXT_SENTENCES = 2
-CONTEXT_CHARACTERS = 400
 CONTEXT_STYLE = "opacity:0.6;margin:14px 0;padding-left:18px"
 SENTENCE_STYLE = "border-left:4px solid #2563eb;padding:8px 14px"
 TOPIC_KEYS = "1234567890qwetasdfgzxcvbyiopjklnm"
@@ -101,16 +100,3 @@ def task_data(task: Task) -> dict[str, Any]:
     """Every key reaches the browser, so none tells whether a colleague has the same sentence."""
     shown = {"text": task.sentence.content, **sentence_context(task.sentence), "topics": _choices(task)}
     return {"key": str(task.key), **shown}
-
-
-def sentence_context(sentence: Sentence) -> dict[str, str]:
-    window = (sentence.index - CONTEXT_SENTENCES, sentence.index + CONTEXT_SENTENCES)
-    near = Sentence.objects.filter(text=sentence.text_id, index__range=window).order_by("index")
-    rows = list(near.values_list("index", "content", "text__document__name"))
-    before = " ".join(content for index, content, _ in rows if index < sentence.index)
-    after = " ".join(content for index, content, _ in rows if index > sentence.index)
-    return {
-        "before": before if len(before) <= CONTEXT_CHARACTERS else "…" + before[-CONTEXT_CHARACTERS:],
-        "after": after if len(after) <= CONTEXT_CHARACTERS else after[:CONTEXT_CHARACTERS] + "…",
-        "contract": f"From {rows[0][2]}",
-    }

@@ -14,6 +14,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
+from annotation.job_table import AnnotationJob
 from annotation.jobs.runner import Run
 from annotation.jobs.services import job_enqueue
 from annotation.models import Job, OwnStudio, Project, Task
@@ -47,7 +48,7 @@ def own_studio_of(project: Project) -> OwnStudio | None:
 @transaction.atomic
 def sync_request(project: Project, *, send: bool = True) -> Job:
     """A sync that someone asks for compares every task, not only those that changed."""
-    job = job_enqueue(project, "sync", send=send)
+    job = job_enqueue(project, AnnotationJob.SYNC, send=send)
     job.options = {"check_all": True}
     job.save(update_fields=["options"])
     return job
@@ -59,9 +60,9 @@ def sync_poll() -> None:
     if studio_url() is not None:
         active = Exists(Task.objects.filter(project=OuterRef("pk"), opened_at__gt=now - ACTIVE_FOR))
         due |= Q(studio_id__isnull=False) & (active | ~Q(studio_checked_at__gt=now - CHECK_ALL_EVERY))
-    lately = Job.objects.filter(project=OuterRef("pk"), kind="sync", created_at__gt=now - SYNC_EVERY)
+    lately = Job.objects.filter(project=OuterRef("pk"), kind=AnnotationJob.SYNC, created_at__gt=now - SYNC_EVERY)
     for project in Project.objects.filter(due, ~Exists(lately)):
-        job_enqueue(project, "sync")
+        job_enqueue(project, AnnotationJob.SYNC)
 
 
 def project_pull(

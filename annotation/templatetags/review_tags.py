@@ -1,11 +1,6 @@
 from django import template
 
-from annotation.models import Kind
+from annotation.review.services import case_page
 
 register = template.Library()
-
-
-@register.filter
-def case_page(kind: str) -> str:
-    """The name of the page on which a sentence's answers of this kind are decided."""
-    return "topic-case" if kind == Kind.TOPIC else "case"
+register.filter(case_page)

@@ -1,30 +1,49 @@
+"""Mounts each feature's routes. Its `urls.py` has any of the four lists that `PREFIXES` names."""
+
 from importlib import import_module
 
 from django.urls import include, path
 
-# Each of these has pages in `urlpatterns` and endpoints in `api_urlpatterns`.
-AREAS = [
-    import_module(f"{area}.urls")
-    for area in (
-        "annotation.accounts",
-        "annotation.monitoring",
-        "training.contracts",
-        "training.deletion",
-        "training.recall",
-        "training.report",
-        "training.screen",
-        "training.topics",
-    )
-]
+PREFIXES = {
+    "endpoints": "api/v1/",
+    "project_endpoints": "api/v1/projects/<str:slug>/",
+    "pages": "",
+    "project_pages": "projects/<str:slug>/",
+}
+FEATURES = (
+    "annotation.accounts",
+    "annotation.activity",
+    "annotation.agreement",
+    "annotation.core",
+    "annotation.documents",
+    "annotation.exchange",
+    "annotation.jobs",
+    "annotation.labelling",
+    "annotation.members",
+    "annotation.operations",
+    "annotation.projects",
+    "annotation.review",
+    "annotation.studio",
+    "annotation.studio.gateway",
+    "diligence.contracts",
+    "diligence.overview",
+    "diligence.recall",
+    "diligence.records",
+    "diligence.report",
+    "diligence.retention",
+    "diligence.review",
+    "training.label_errors",
+    "training.runs",
+    "training.sampling",
+    "training.screen",
+    "training.topics",
+)
 
 urlpatterns = [
-    path("api/v1/", include("annotation.api.urls")),
-    path("api/v1/", include("training.api.urls")),
-    *(path("api/v1/", include(area.api_urlpatterns)) for area in AREAS),
-    path("", include("annotation.studio.gateway.urls")),
-    path("", include("annotation.web.urls")),
-    path("", include("training.web.urls")),
-    path("", include("training.doubts.urls")),
-    *(path("", include(area)) for area in AREAS),
+    path(
+        prefix,
+        include([route for feature in FEATURES for route in getattr(import_module(f"{feature}.urls"), name, [])]),
+    )
+    for name, prefix in PREFIXES.items()
 ]
-handler500 = "annotation.monitoring.views.server_error"
+handler500 = "annotation.operations.views.server_error"

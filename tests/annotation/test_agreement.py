@@ -10,7 +10,7 @@ from annotation.agreement.files import agreement_in_files
 from annotation.agreement.services import agreement_latest, agreement_measure, agreement_poll
 from annotation.errors import RefusedError
 from annotation.labelling.assignment import task_next
-from annotation.labelling.queue import Pick, pool, queue_replace
+from annotation.labelling.queue.entities import Pick, pool, queue_replace
 from annotation.models import Role
 from annotation.projects.services import project_update
 from models.text.spans import Span

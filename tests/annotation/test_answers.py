@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from annotation.labelling.answers import Answer, answer_store
 from annotation.labelling.assignment import task_next
+from annotation.labelling.gold.entities import truths
 from annotation.labelling.results import ResultError, result_from_spans, spans_from_result
-from annotation.labelling.truth import truths
 from annotation.models import Outcome
 from annotation.projects.services import label_add, project_update
 from models.text.bio import bio_to_spans

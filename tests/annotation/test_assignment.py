@@ -1,5 +1,5 @@
 from annotation.labelling.assignment import task_next, task_postpone
-from annotation.labelling.queue import Pick, pool, queue_replace
+from annotation.labelling.queue.entities import Pick, pool, queue_replace
 from annotation.models import Role, Split, TaskState
 from annotation.projects.services import project_update
 from tests.support.projects import answer, ingest, person

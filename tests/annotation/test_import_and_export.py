@@ -14,13 +14,13 @@ from annotation.exchange import docbin
 from annotation.exchange.export import export_bytes
 from annotation.exchange.importing import file_import
 from annotation.labelling.assignment import task_next
-from annotation.labelling.queue import pool
-from annotation.labelling.truth import truths
+from annotation.labelling.gold.entities import truths
+from annotation.labelling.queue.entities import pool
 from annotation.models import Role, Split
 from annotation.projects.services import project_create
 from tests.support.projects import answer, ingest, person
 from tests.support.server import result_of
-from training.runs.snapshots import snapshot_take
+from training.runs.entities import snapshot_take
 
 AWKWARD = [
     {"text": " 😀 Acme  Ltd\r\n& Sons pays\t$1,000.50 ", "label": [[3, 20, "PARTY"], [26, 35, "MONEY"]]},

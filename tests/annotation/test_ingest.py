@@ -7,12 +7,12 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from annotation.demo.services import CONTRACTS, NOTICE, contract_pdf, demo_create
 from annotation.documents.ingest import documents_retry, uploads_ingest
 from annotation.documents.progress import reading_pause, reading_progress
-from annotation.documents.reading import document_read, document_restore
-from annotation.jobs.registry import AFTER_READ
+from annotation.documents.reading import document_restore
 from annotation.jobs.runner import Run, job_run, job_run_here
 from annotation.jobs.services import job_cancel, job_claim
 from annotation.models import DocumentState, JobState, Split
 from annotation.projects.services import project_create
+from diligence.records.reading import read_job
 from lexiscan.reading import READER_VERSION, read
 from tests.support.projects import ingest, intake_of
 
@@ -113,7 +113,7 @@ def test_a_retry_takes_only_the_failed(project):
 
 def test_a_cancel_that_comes_too_late_leaves_the_document_read(project):
     job = job_claim(intake_of(project, NDA).job.pk)
-    document_read(Run(job))
+    read_job(Run(job))
     job_cancel(job)
     assert project.documents.get().state == DocumentState.READ
 
@@ -132,5 +132,5 @@ def test_a_job_whose_document_was_deleted_ends_quietly(project):
 
 
 def test_a_fault_in_what_follows_the_reading_does_not_cost_the_text(project, monkeypatch):
-    monkeypatch.setattr("annotation.documents.reading.AFTER_READ", ["operator.truediv", *AFTER_READ])
+    monkeypatch.setattr("diligence.records.services.version_folder", lambda version: 1 / 0)
     assert ingest(project, NDA).state == DocumentState.READ

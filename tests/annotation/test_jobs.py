@@ -9,8 +9,8 @@ from django.db import OperationalError, connection, transaction
 from django.utils import timezone
 
 from annotation.errors import RefusedError
+from annotation.job_registry import JOB_KINDS, JobKind, Queue
 from annotation.jobs.queues import due_jobs
-from annotation.jobs.registry import JOB_KINDS, JobKind, Queue
 from annotation.jobs.runner import JobWithdrawnError, Run, job_run, job_run_here, job_run_next
 from annotation.jobs.services import (
     MAX_ATTEMPTS,
@@ -26,11 +26,15 @@ from annotation.jobs.services import (
 from annotation.models import Job, JobState
 
 
+class TrialJob(JobKind):
+    TRIAL = "test", "A test", "annotation.job_registry.handler"
+
+
 @pytest.fixture
 def job_that(project, monkeypatch):
     def make(handler):
-        monkeypatch.setattr(sys.modules["annotation.jobs.registry"], "handler", handler, raising=False)
-        monkeypatch.setitem(JOB_KINDS, "test", JobKind("test", "A test", "annotation.jobs.registry.handler"))
+        monkeypatch.setattr(sys.modules["annotation.job_registry"], "handler", handler, raising=False)
+        monkeypatch.setitem(JOB_KINDS, "test", TrialJob.TRIAL)
         return job_enqueue(project, "test", send=False)
 
     return make

@@ -2,9 +2,9 @@ import pytest
 
 from annotation.errors import RefusedError
 from annotation.exchange.known_values import register_import
-from annotation.labelling.truth import truths
+from annotation.labelling.gold.entities import truths
+from annotation.labelling.labels import label_set_of
 from annotation.models import Origin, Task, TaskState
-from annotation.projects.services import label_set_of
 from tests.support.projects import answer, person
 
 REGISTER = (

@@ -6,14 +6,14 @@ from rest_framework.test import APIClient
 
 from annotation.errors import RefusedError
 from annotation.labelling.assignment import task_next
-from annotation.labelling.truth import truths
+from annotation.labelling.cases import doubts_replace, last_revision
+from annotation.labelling.gold.entities import truths
 from annotation.models import Role, Split
 from annotation.projects.services import label_add, label_retire, project_update
-from annotation.review.cases import doubts_replace, last_revision
-from annotation.review.decisions import brief_of, sentence_adjudicate
+from annotation.review.entities import brief_of, sentence_adjudicate
 from models.text.spans import Span
 from tests.support.projects import answer, ingest, person
-from training.audit.evaluation import audit_sample
+from training.evaluation.entities import audit_sample
 
 PARTY, TERM = [(0, 4, "PARTY")], [(0, 4, "TERM")]
 

@@ -13,16 +13,14 @@ from annotation.exchange.export import export_bytes
 from annotation.exchange.importing import file_import
 from annotation.labelling.answers import Answer, answer_store
 from annotation.labelling.assignment import task_next, tasks_release
-from annotation.labelling.queue import pool, unopened
+from annotation.labelling.gold.entities import truths
+from annotation.labelling.gold.origins import TRUST
+from annotation.labelling.gold.topics import topic_truths
+from annotation.labelling.labels import topic_named, topics_of
+from annotation.labelling.queue.entities import pool
+from annotation.labelling.queue.topics import model_answers_store, recall_tasks_queue, recall_tasks_withdraw
+from annotation.labelling.queue.waiting import unopened
 from annotation.labelling.results import result_from_topics
-from annotation.labelling.topics import (
-    model_answers_store,
-    recall_tasks_queue,
-    recall_tasks_withdraw,
-    topic_truths,
-    topics_of,
-)
-from annotation.labelling.truth import TRUST, truths
 from annotation.models import Purpose, Role
 from annotation.projects.services import project_create, project_update
 from annotation.review.topics import topics_adjudicate
@@ -30,7 +28,7 @@ from annotation.studio.screen import label_config, stream_config, task_data
 from tests.support.projects import answer, ingest, person, run_job
 from tests.support.server import result_of
 from tests.support.topics import ASSIGNMENT, AWKWARD, CONTROL, ask, keep_only, next_question, tick
-from training.topics.services import topic_add, topic_named, topic_retire
+from training.topics.services import topic_add, topic_retire
 
 TEXT = "\n\n".join(f"Sentence {number} binds both of the parties." for number in range(40))
 

@@ -6,11 +6,12 @@ from threading import Barrier
 import pytest
 from django.db import close_old_connections, connection, transaction
 
+from annotation.core.projects import project_lock
 from annotation.jobs.runner import Run
 from annotation.jobs.services import job_claim, job_enqueue
 from annotation.labelling.assignment import task_next
 from annotation.models import Document, Job, Project, Task
-from annotation.projects.services import project_create, project_lock
+from annotation.projects.services import project_create
 from tests.support.projects import answer, ingest, intake_of, person
 
 AT_ONCE = 8

@@ -9,7 +9,7 @@ import kubernetes_validate
 import pytest
 import yaml
 
-from annotation.jobs.registry import Queue
+from annotation.job_registry import Queue
 from tests.support.stack import PARTS, SERVERS, WORKERS, compose_services
 from tests.support.tools import REPOSITORY, tool
 

@@ -11,10 +11,11 @@ from annotation.agreement.services import agreement_measure
 from annotation.errors import RefusedError
 from annotation.jobs.runner import job_run_here
 from annotation.labelling.assignment import task_next
-from annotation.labelling.queue import Pick, pool, queue_replace
+from annotation.labelling.gold.entities import truths
+from annotation.labelling.gold.topics import topic_truths
+from annotation.labelling.queue.entities import Pick, pool, queue_replace
+from annotation.labelling.queue.topics import recall_tasks_queue
 from annotation.labelling.results import result_from_topics
-from annotation.labelling.topics import recall_tasks_queue, topic_truths
-from annotation.labelling.truth import truths
 from annotation.models import OwnStudio, Purpose, Role, Task
 from annotation.projects.services import label_add, project_update
 from annotation.studio.client import studio

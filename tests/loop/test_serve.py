@@ -16,7 +16,7 @@ def test_children_that_die_are_started_again(server, digital_contracts):
     project = server.project("Restarts", digital_contracts[:1], retrain_after=0)
     annotator = server.annotator(project, "restarts-1")
     task = annotator.next()
-    for child in ("lexiscan_guest", "lexiscan.site.wsgi", "--queues quick"):
+    for child in ("lexiscan_bootstrap", "lexiscan.site.wsgi", "--queues quick"):
         assert server.kill(child)
     wait_for(lambda: server.log.read_text().count("will be started again") >= 3, "the restarts")
     assert annotator.submit(task)["task"] == task["id"]

@@ -33,9 +33,9 @@ def fill():
     from models.tagging.settings import PRESETS
     from tests.support.projects import answer, ingest, person, run_job
     from tests.support.server import result_of
+    from training.clauses.search import clauses_request
     from training.registry.services import model_promote
     from training.runs.triggers import training_request
-    from training.topics.scanning import clauses_request
 
     project = project_create(name="Demo", use_starter=False, retrain_after=0)
     with pymupdf.open(stream=contract_pdf((DEMO / "loan.txt").read_text("utf-8"))) as pdf:
@@ -65,13 +65,13 @@ def facts(token):
 
     from annotation.accounts.tokens import token_use
     from annotation.documents.reading import document_restore
+    from annotation.documents.search import holding
     from annotation.models import OwnStudio, Project
+    from diligence.records.services import found_record, record_of
     from models.tagging.model import load_model
-    from training.contracts.search import holding
-    from training.records.services import found_record, record_of
     from training.registry.services import promoted_version
     from training.registry.storage import version_folder
-    from training.runs.snapshots import snapshot_examples
+    from training.runs.entities import snapshot_examples
 
     project = Project.objects.get(slug="demo")
     documents, model = list(project.documents.all()), promoted_version(project)
@@ -96,7 +96,7 @@ def facts(token):
 def keep(home):
     from django.db import connection
 
-    from training.backup.making import backup_make
+    from diligence.retention.backup.making import backup_make
 
     folder = Path(__file__).with_name(version("lexiscan"))
     folder.mkdir(exist_ok=True)

@@ -13,11 +13,11 @@ import pytest
 
 from annotation.documents.reading import document_restore
 from annotation.errors import RefusedError
+from diligence.models.records import StoredRecord
+from diligence.records.services import RECORD_FORMAT, record_of
 from tests.support.projects import ingest
 from tests.support.server import Server
 from tests.support.tools import REPOSITORY
-from training.models import StoredRecord
-from training.records.services import RECORD_FORMAT, record_of
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/facts.json"))
 LATER_MIGRATION = """

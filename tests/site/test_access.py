@@ -11,13 +11,13 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver, resolve
 
 from annotation.accounts.tokens import token_create
+from annotation.members.services import member_remove
 from annotation.models import Job, Role, Task
-from annotation.projects.members import member_remove
 from annotation.projects.services import project_create
+from diligence.models.contracts import Contract
 from tests.site.world import SECRET, furnish, table
 from tests.support.projects import ingest, person
-from training.models.contracts import Contract
-from training.models.topics import StoredClause
+from training.models.clauses import StoredClause
 
 LADDER = ["anyone", "user", "annotator", "reviewer", "admin", "site", "nobody"]
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")

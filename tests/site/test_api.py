@@ -78,7 +78,7 @@ def test_a_request_that_reaches_no_service_gets_the_same_shape(api, project, met
 
 
 def test_a_crash_gets_the_same_shape_and_tells_nothing(api, monkeypatch):
-    monkeypatch.setattr("annotation.api.projects.projects_of", lambda user: {}["a secret"])
+    monkeypatch.setattr("annotation.projects.api.projects_of", lambda user: {}["a secret"])
     api.raise_request_exception = False
     response = api.get("/api/v1/projects/")
     assert (response.status_code, response.json()["error"]["code"]) == (500, "internal_server_error")

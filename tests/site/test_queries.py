@@ -7,9 +7,9 @@ from django.test.utils import CaptureQueriesContext
 
 from annotation.accounts.tokens import token_create
 from annotation.projects.services import label_add, project_create
+from diligence.retention.services import documents_delete
 from tests.site.world import furnish, readable
 from tests.support.projects import intake_of, person
-from training.deletion.services import documents_delete
 
 LISTS = re.compile(
     r"(^|/(team|people|users|members|me|projects|account|tokens|activity|deletions|labels|settings|runs|batches|models))/$"

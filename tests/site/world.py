@@ -8,16 +8,16 @@ from annotation.accounts.tokens import token_create
 from annotation.demo.services import contract_pdf
 from annotation.jobs.services import job_enqueue
 from annotation.labelling.assignment import task_next
+from annotation.members.services import member_add
 from annotation.models import Purpose, Role
-from annotation.projects.members import member_add
 from annotation.projects.services import label_add
+from diligence.models.contracts import Contract
+from diligence.models.deletion import Deletion
+from diligence.review.clauses import clause_add
 from models.tagging.model import STARTER
 from tests.support.projects import answer, ingest, person
-from training.models.contracts import Contract
-from training.models.deletion import Deletion
 from training.registry.storage import archive_store
-from training.runs.snapshots import snapshot_take
-from training.topics.decisions import clause_add
+from training.runs.entities import snapshot_take
 from training.topics.services import topic_add
 
 SECRET = "Quillhaven"

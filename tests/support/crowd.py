@@ -16,19 +16,21 @@ from django.utils import timezone
 
 from annotation.demo.services import CONTRACTS, contract_pdf
 from annotation.documents.reading import fingerprint_of
+from annotation.documents.search import words_of
+from annotation.labelling.labels import label_set_of
 from annotation.models import Annotation, Case, Document, DocumentText, Family, Job, Kind, Sentence, Task
 from annotation.models.activity import Activity
-from annotation.projects.services import label_set_of
+from annotation.models.documents import SearchText
+from diligence.models.contracts import Contract, ContractAmount, Verdict
+from diligence.models.records import StoredRecord, TrainingRun
+from diligence.records.fields import bare
+from diligence.records.listing import contract_describe
 from lexiscan.extraction import Extractor, tagger_inputs
 from lexiscan.reading import READER_VERSION, read
 from tests.support.projects import person
-from training.contracts.search import words_of
-from training.models import ModelVersion, SamplingRound, Snapshot, StoredRecord, TrainingRun
-from training.models.contracts import Contract, ContractAmount, SearchText, Verdict
-from training.models.topics import ClauseRecipe, ClauseScan, ScanScores, StoredClause
-from training.records.fields import bare
-from training.records.listing import contract_describe
-from training.topics.finder import Finder
+from training.clauses.finder import Finder
+from training.models import ModelVersion, SamplingRound, Snapshot
+from training.models.clauses import ClauseRecipe, ClauseScan, ScanScores, StoredClause
 
 SENTENCES = 100
 CLAUSES = 15

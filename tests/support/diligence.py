@@ -7,10 +7,10 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from annotation.jobs.runner import job_run_here
-from annotation.labelling.topics import topics_of
+from annotation.labelling.labels import topics_of
 from annotation.models import JobState
 from tests.support.projects import ingest
-from training.topics.scanning import clauses_request
+from training.clauses.search import clauses_request
 from training.topics.services import topic_retire
 
 PLAIN = "Neither party may assign or transfer this Agreement without the prior written consent of the other party."

@@ -10,7 +10,7 @@ import httpx
 from tests.support.server import wait_for
 from tests.support.studio import copies_in
 
-TARGETS = {"site": "lexiscan.site.wsgi", "label-studio": "lexiscan_guest", "worker": "--queues quick"}
+TARGETS = {"site": "lexiscan.site.wsgi", "label-studio": "lexiscan_bootstrap", "worker": "--queues quick"}
 
 
 def persistently(action):

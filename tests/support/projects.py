@@ -9,8 +9,8 @@ from annotation.documents.ingest import document_ingest
 from annotation.jobs.runner import job_run_here
 from annotation.jobs.services import job_enqueue
 from annotation.labelling.answers import Answer, answer_store
+from annotation.members.services import member_add
 from annotation.models import JobState, Role
-from annotation.projects.members import member_add
 from lexiscan.reading import find_sources
 from tests.support.server import result_of
 

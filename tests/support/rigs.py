@@ -88,7 +88,7 @@ class Embedded(Rig):
             "worker": f"--queues {queue}",
             "site": "lexiscan.site.wsgi",
             "broker": "celery.beat.Scheduler",
-            "label-studio": "lexiscan_guest",
+            "label-studio": "lexiscan_bootstrap",
         }
         wait_for(lambda: self.server.kill(words[part]), f"the {part} to be running")
 

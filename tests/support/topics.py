@@ -4,8 +4,9 @@ from django.utils import timezone
 
 from annotation.labelling.answers import Answer, answer_store
 from annotation.labelling.assignment import task_next
+from annotation.labelling.labels import topics_of
+from annotation.labelling.queue.topics import TopicQuestion, questions_queue
 from annotation.labelling.results import result_from_topics
-from annotation.labelling.topics import TopicQuestion, questions_queue, topics_of
 from annotation.models import Kind, Purpose
 from training.topics.services import topic_retire
 

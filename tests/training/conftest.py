@@ -6,8 +6,9 @@ import re
 import pytest
 
 from annotation.labelling.answers import labels_changed
+from annotation.labelling.labels import label_set_of
 from annotation.models import Annotation, Origin, Split
-from annotation.projects.services import label_set_of, project_create
+from annotation.projects.services import project_create
 from tests.support.projects import ingest
 
 WORDS = ["buyer", "seller", "goods", "notice", "ship", "store", "inspect", "insure", "return", "pack", "weigh", "load"]

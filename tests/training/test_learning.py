@@ -1,6 +1,6 @@
 import pytest
 
-from annotation.labelling.queue import requested, unopened
+from annotation.labelling.queue.waiting import requested, unopened
 from annotation.models import Role
 from tests.support.projects import ingest, person, run_job
 from training.models import AuditStatus

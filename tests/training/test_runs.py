@@ -13,7 +13,7 @@ from tests.models.transformer.tiny import tiny_encoder
 from training.models import Watermark
 from training.registry.services import newest_version
 from training.registry.storage import version_folder
-from training.runs.snapshots import snapshot_examples, snapshot_take
+from training.runs.entities import snapshot_examples, snapshot_take
 from training.runs.triggers import distillation_request, training_poll, training_request
 
 

@@ -3,12 +3,14 @@ from django.core.management import call_command
 
 from annotation.errors import RefusedError
 from annotation.labelling.assignment import task_next
-from annotation.labelling.queue import pool, requested, unopened
+from annotation.labelling.queue.entities import pool
+from annotation.labelling.queue.waiting import requested, unopened
 from annotation.models import Job, Split, TaskState
 from annotation.projects.services import label_add, label_retire, project_create, project_update
 from tests.support.projects import answer, ingest, person, run_job
 from training.registry.storage import starter_name
-from training.sampling import reading, rounds
+from training.sampling import entities as rounds
+from training.sampling import pool as reading
 from training.sampling.by_hand import pool_search, request_withdraw, sentences_request
 from training.sampling.plan import strategy_of, strategy_set
 

@@ -5,7 +5,7 @@ from django.core.management import call_command
 from django.db import connection
 
 from annotation.jobs.runner import job_run_here
-from annotation.labelling.topics import topic_truths
+from annotation.labelling.gold.topics import topic_truths
 from annotation.models import JobState, Origin, Role
 from annotation.models.activity import Activity
 from tests.support.diligence import ODD, PLAIN, ModelServer, completion, contract, data_room, marking, search

@@ -8,8 +8,9 @@ from django.core.management import call_command
 from django.urls import reverse
 
 from annotation.jobs.runner import job_run_here
-from annotation.labelling.queue import unopened
-from annotation.labelling.topics import recall_tasks_queue, topic_tasks
+from annotation.labelling.labels import topic_named
+from annotation.labelling.queue.topics import recall_tasks_queue, topic_tasks
+from annotation.labelling.queue.waiting import unopened
 from annotation.models import Kind, Purpose, Split
 from annotation.models.activity import Activity
 from annotation.projects.services import project_update
@@ -18,13 +19,13 @@ from models.clauses.training import DEFAULT_DESIGN, DESIGNS
 from tests.support.diligence import WORDS, search
 from tests.support.projects import ingest, person, run_job
 from tests.support.topics import ASSIGNMENT, ask, keep_only, next_question, tick
+from training.clauses.finder import Finder
 from training.models import Architecture
 from training.registry.services import model_promote, model_roll_back, promoted_version
 from training.runs.snapshots import snapshot_rows
 from training.runs.triggers import training_request
-from training.topics.finder import Finder
-from training.topics.services import topic_add, topic_named, topic_update
-from training.topics.tending import topics_poll
+from training.topics.scheduling import topics_poll
+from training.topics.services import topic_add, topic_update
 
 TOPIC = "Safe keeping"
 

@@ -13,23 +13,24 @@ from rest_framework.test import APIClient
 from annotation.errors import RefusedError
 from annotation.jobs.runner import job_run_here
 from annotation.jobs.services import job_enqueue
-from annotation.labelling.topics import topic_truths, topics_of
+from annotation.labelling.catalogue import DUE_DILIGENCE
+from annotation.labelling.gold.topics import topic_truths
+from annotation.labelling.labels import topics_of
 from annotation.models import Document, Role
 from annotation.models.activity import Activity
+from diligence.review.clauses import clause_add, clause_decide, clause_undo
 from models.clauses.interface import Passage
 from tests.support.diligence import ODD, PLAIN, contract, data_room, search
 from tests.support.projects import ingest, person
 from tests.support.topics import ASSIGNMENT, AWKWARD, ask, next_question, tick
-from training.topics import scanning
-from training.topics.decisions import clause_add, clause_decide, clause_undo
-from training.topics.finder import Finder
-from training.topics.merging import pieces_of
-from training.topics.pages import TopicForm
-from training.topics.scores import scores_of
+from training.clauses import search as scanning
+from training.clauses.finder import Finder
+from training.clauses.merging import pieces_of
+from training.clauses.scores import scores_of
+from training.clauses.texts import StoredVectors
+from training.topics.scheduling import topics_poll
 from training.topics.services import cutoff_adopt, topic_add, topic_retire, topic_update
-from training.topics.starter import DUE_DILIGENCE
-from training.topics.tending import topics_poll
-from training.topics.texts import StoredVectors
+from training.topics.views import TopicForm
 
 LAW = "This Agreement shall be governed by and construed in accordance with the laws of the State of New York."
 

@@ -1,6 +1,5 @@
-from training.models import contracts, deletion, recall, screen, topics
-from training.models.audit import AuditDraw, AuditExposure, AuditStatus
-from training.models.records import StoredRecord
+from training.models import clauses, screen
+from training.models.evaluation import AuditDraw, AuditExposure, AuditStatus
 from training.models.registry import ModelVersion, Promotion
 from training.models.runs import Architecture, Snapshot, TrainingRun, Watermark
 from training.models.sampling import SamplingPlan, SamplingRound
@@ -15,12 +14,8 @@ __all__ = [
     "SamplingPlan",
     "SamplingRound",
     "Snapshot",
-    "StoredRecord",
     "TrainingRun",
     "Watermark",
-    "contracts",
-    "deletion",
-    "recall",
+    "clauses",
     "screen",
-    "topics",
 ]

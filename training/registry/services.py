@@ -6,14 +6,16 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
-from annotation.activity.log import Action, activity_record
+from annotation.activity.log import activity_record
+from annotation.core.projects import project_lock
 from annotation.errors import RefusedError
 from annotation.jobs.services import job_enqueue
+from annotation.labelling.catalogue import clause_starter_name
 from annotation.models import Job, Kind, Project
-from annotation.projects.services import project_lock
+from annotation.models.activity import Action
+from training.job_table import TrainingJob
 from training.models import Architecture, ModelVersion
 from training.registry.storage import starter_name, version_unpack
-from training.topics.starter import clause_starter_name
 
 DOES: dict[str, str] = {Kind.ENTITY: "makes the records", Kind.TOPIC: "finds the clauses"}
 
@@ -53,7 +55,7 @@ def version_named(project: Project, name: str) -> ModelVersion:
 
 
 def evaluation_request(project: Project, kind: str, *, send: bool = True) -> Job:
-    return job_enqueue(project, "evaluate", subject=kind, send=send)
+    return job_enqueue(project, TrainingJob.EVALUATE, subject=kind, send=send)
 
 
 def _compare_again(project: Project, kind: str) -> None:

@@ -5,7 +5,7 @@ import random
 from django.db.models import Exists, F, OuterRef
 
 from annotation.jobs.runner import Run
-from annotation.labelling.truth import Truth
+from annotation.labelling.gold.entities import Truth
 from annotation.models import Annotation, Kind, Origin, Outcome, Split
 from models.tagging.model import load_model
 from models.text.spans import Span

@@ -4,12 +4,13 @@ from typing import Any
 
 from annotation.jobs.runner import Run
 from annotation.models import Project
+from training.job_table import CLAUSE_TRAINING_JOBS, TrainingJob
 from training.models import Architecture, ModelVersion, TrainingRun, Watermark
 from training.registry.services import newest_distilled
 from training.registry.storage import starter_name
-from training.runs.clauses import clause_snapshot_take
 from training.runs.distillation import teacher_labels
-from training.runs.snapshots import snapshot_take
+from training.runs.entities import snapshot_take
+from training.runs.topics import clause_snapshot_take
 
 
 def _start(project: Project, parent: ModelVersion | None) -> dict[str, Any]:
@@ -23,17 +24,17 @@ def run_plan(run: Run) -> TrainingRun:
     if planned := project.runs.filter(job=job).first():
         return planned
     inputs: dict[str, Any]
-    if job.kind.startswith("train-clauses"):
+    if job.kind in CLAUSE_TRAINING_JOBS:
         architecture = Architecture(job.options.get("architecture", Architecture.CLAUSES))
         snapshot = clause_snapshot_take(project, architecture)
         inputs = {"architecture": architecture, "base": job.options.get("base", ""), "snapshot": snapshot}
-    elif job.kind == "train-transformer":
+    elif job.kind == TrainingJob.TRAIN_TRANSFORMER:
         inputs = {
             "architecture": Architecture.TRANSFORMER,
             "base": job.options["base"],
             "snapshot": snapshot_take(project),
         }
-    elif job.kind == "distil":
+    elif job.kind == TrainingJob.DISTIL:
         teacher = project.versions.get(pk=job.options["teacher"])
         snapshot = snapshot_take(project, teacher_labels(run, teacher))
         inputs = _start(project, None) | {"teacher": teacher, "snapshot": snapshot}

@@ -8,28 +8,31 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 
+from annotation.core.projects import project_lock
 from annotation.errors import RefusedError
 from annotation.jobs.runner import Run
 from annotation.jobs.services import job_enqueue
-from annotation.labelling.topics import last_topic_answer
+from annotation.labelling.queue.topics import last_topic_answer
 from annotation.models import Kind, Project, Split
-from annotation.projects.services import project_lock
 from models.tagging.interface import Progress
 from models.tagging.model import ModelError
+from training.job_table import TrainingJob
 from training.models import Architecture, ModelVersion, TrainingRun
-from training.registry.pruning import registry_prune
 from training.registry.services import evaluation_request
 from training.registry.storage import archive_store, version_folder
 from training.runs.checkpoints import SharedCheckpoint, checkpoint_discard
-from training.runs.clauses import clause_fit, first_versions_assign
+from training.runs.entities import snapshot_examples
 from training.runs.planning import run_plan
-from training.runs.snapshots import snapshot_examples
+from training.runs.pruning import registry_prune
+from training.runs.topics import clause_fit, first_versions_assign
 
 UNLABELLED_SENTENCES = 50_000
 
 
 def training_job(run: Run) -> dict[str, object]:
-    seen = {"last_topic_answer": last_topic_answer(run.job.project)} if run.job.kind == "train-clauses" else {}
+    seen = (
+        {"last_topic_answer": last_topic_answer(run.job.project)} if run.job.kind == TrainingJob.TRAIN_CLAUSES else {}
+    )
     training = run_plan(run)
     if hasattr(training, "version"):
         first_versions_assign(training.version)
@@ -100,9 +103,9 @@ def _register(run: Run, training: TrainingRun, archive: str) -> ModelVersion:
     number, kind = last.number + 1 if last else 1, Architecture(training.architecture).kind
     version = project.versions.create(number=number, kind=kind, run=training, archive=archive)
     if training.architecture == Architecture.BILSTM_CRF:
-        job_enqueue(project, "sample")
+        job_enqueue(project, TrainingJob.SAMPLE)
     first_versions_assign(version)
     if training.architecture == Architecture.CLAUSES:
-        job_enqueue(project, "sample-topics")
+        job_enqueue(project, TrainingJob.SAMPLE_TOPICS)
     evaluation_request(project, kind)
     return version

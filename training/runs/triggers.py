@@ -7,16 +7,17 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.utils import timezone
 
+from annotation.core.access import require_site_admin
 from annotation.errors import RefusedError
 from annotation.jobs.services import job_enqueue, job_enqueue_unasked
-from annotation.labelling.topic_truth import AUDITS, topic_names
+from annotation.labelling.gold.topics import AUDITS
+from annotation.labelling.labels import topic_names
 from annotation.models import Job, JobState, Kind, Project
-from annotation.projects.access import require_site_admin
+from training.job_table import TrainingJob
 from training.models import Architecture
 from training.registry.services import newest_version
-from training.runs.clauses import awaiting_first_version
+from training.runs.topics import awaiting_first_version
 
-TRAINING_JOBS = ("train", "train-transformer", "distil", "train-clauses", "train-clauses-large")
 WITH_A_BASE = (
     Architecture.TRANSFORMER,
     Architecture.CLAUSES_SENTENCE,
@@ -41,13 +42,13 @@ def training_request(
     if base and model not in WITH_A_BASE:
         raise RefusedError("Only a transformer has a base checkpoint.")
     if model in (Architecture.BILSTM_CRF, Architecture.CLAUSES):
-        kind = "train" if model == Architecture.BILSTM_CRF else "train-clauses"
+        kind = TrainingJob.TRAIN if model == Architecture.BILSTM_CRF else TrainingJob.TRAIN_CLAUSES
         return job_enqueue(project, kind, options={"trigger": trigger}, send=send)
     if by and base not in ("", settings.TRANSFORMER_BASE):
         require_site_admin(by)  # a base can name any folder of the server's
-    kind = "train-clauses-large"
+    kind = TrainingJob.TRAIN_CLAUSES_LARGE
     if model == Architecture.TRANSFORMER:
-        kind, base = "train-transformer", base or settings.TRANSFORMER_BASE
+        kind, base = TrainingJob.TRAIN_TRANSFORMER, base or settings.TRANSFORMER_BASE
     subject = hashlib.sha256(f"{model} {base}".encode()).hexdigest()
     options = {"trigger": trigger, "architecture": model, "base": base}
     return job_enqueue(project, kind, subject=subject, options=options, send=send)
@@ -58,7 +59,7 @@ def distillation_request(project: Project, *, trigger: str, send: bool = True) -
     if teacher is None:
         raise RefusedError("There is no transformer to learn from. Train one first.")
     options = {"trigger": trigger, "teacher": teacher.pk}
-    return job_enqueue(project, "distil", subject=str(teacher.pk), options=options, send=send)
+    return job_enqueue(project, TrainingJob.DISTIL, subject=str(teacher.pk), options=options, send=send)
 
 
 def labels_since_training(project: Project) -> int:
@@ -76,15 +77,15 @@ def training_poll() -> None:
     for project in Project.objects.select_related("watermark"):
         last = project.watermark.moved_at if hasattr(project, "watermark") else project.created_at
         if trigger := _trigger(project, news=labels_since_training(project), enough=project.retrain_after, last=last):
-            job_enqueue_unasked(project, "train", options={"trigger": trigger})
+            job_enqueue_unasked(project, TrainingJob.TRAIN, options={"trigger": trigger})
 
 
 def clause_training_tend(project: Project) -> None:
-    job = project.jobs.filter(kind="train-clauses", state=JobState.DONE).first()
+    job = project.jobs.filter(kind=TrainingJob.TRAIN_CLAUSES, state=JobState.DONE).first()
     answers = project.annotations.filter(kind=Kind.TOPIC, pk__gt=job.result["last_topic_answer"] if job else 0)
     news = answers.exclude(task__purpose__in=AUDITS).order_by()[:MOST_TOPIC_ANSWERS_UNLEARNED].count()
     enough = min(project.retrain_after, MOST_TOPIC_ANSWERS_UNLEARNED)
     trigger = _trigger(project, news=news, enough=enough, last=job.created_at if job else project.created_at)
     trigger = "new topic" if awaiting_first_version(project) else trigger
     if trigger and topic_names(project):
-        job_enqueue_unasked(project, "train-clauses", options={"trigger": trigger})
+        job_enqueue_unasked(project, TrainingJob.TRAIN_CLAUSES, options={"trigger": trigger})

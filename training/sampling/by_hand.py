@@ -6,12 +6,13 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import F, Q
 
+from annotation.core.projects import project_lock
+from annotation.documents.search import holding
 from annotation.errors import RefusedError
-from annotation.labelling.queue import Pick, asked, pattern_prefill, pool, requested, task_from, unopened
+from annotation.labelling.queue.entities import Pick, asked, pattern_prefill, pool, task_from
+from annotation.labelling.queue.waiting import requested, unopened
 from annotation.models import Project, Purpose, Sentence, Split, Task
-from annotation.projects.services import project_lock
 from models.text.spans import Span
-from training.contracts.search import holding
 
 MOST_FOUND = 25
 MOST_WORDS = 12

@@ -1,8 +1,9 @@
 """Which strategy chooses a project's sentences."""
 
-from annotation.activity.log import Action, activity_record
+from annotation.activity.log import activity_record
 from annotation.errors import RefusedError
 from annotation.models import Project
+from annotation.models.activity import Action
 from models.sampling.situation import DEFAULT, STRATEGY_TITLES
 from training.models import SamplingPlan
 

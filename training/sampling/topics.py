@@ -10,26 +10,28 @@ import numpy as np
 from django.db import transaction
 from django.utils import timezone
 
+from annotation.core.projects import project_lock
 from annotation.jobs.runner import Run
 from annotation.jobs.services import job_enqueue_unasked
-from annotation.labelling.queue import unopened
-from annotation.labelling.topics import (
+from annotation.labelling.catalogue import catalogue
+from annotation.labelling.gold.topics import topic_truths
+from annotation.labelling.labels import in_focus
+from annotation.labelling.queue.topics import (
     TopicQuestion,
     audited_sentences,
     questions_queue,
     topic_tasks,
-    topic_truths,
     topics_asked,
 )
+from annotation.labelling.queue.waiting import unopened
 from annotation.models import DocumentState, Kind, Label, Project, Purpose, Sentence, Split
-from annotation.projects.services import project_lock
+from training.clauses.finder import Finder, clause_model
+from training.clauses.scores import scores_of
+from training.clauses.texts import Text, texts_load
+from training.job_table import TrainingJob
 from training.models import Architecture, ModelVersion
 from training.registry.services import newest_version
-from training.runs.clauses import wording_of
-from training.topics.finder import Finder, clause_model
-from training.topics.scores import scores_of
-from training.topics.starter import catalogue
-from training.topics.texts import Text, texts_load
+from training.runs.topics import wording_of
 
 TOPICS_A_ROUND = 5
 MOST_TOPICS_A_QUESTION = 3
@@ -45,10 +47,6 @@ REST = timedelta(seconds=10)
 
 def _chooser(project: Project) -> Finder:
     return Finder.of(project, newest_version(project, Architecture.CLAUSES))
-
-
-def in_focus(topics: Sequence[Label]) -> list[Label]:
-    return [topic for topic in topics if topic.details.focus] or list(topics)
 
 
 def _asked(project: Project) -> dict[int, set[str]]:
@@ -180,7 +178,7 @@ def sampling_job(run: Run) -> dict[str, object]:
 
 
 def round_tend(project: Project, finder: Finder) -> None:
-    last = project.jobs.filter(kind="sample-topics").first()
+    last = project.jobs.filter(kind=TrainingJob.SAMPLE_TOPICS).first()
     if not finder.topics or (last and not (last.finished_at and last.finished_at < timezone.now() - REST)):
         return
     documents = project.documents.order_by()
@@ -190,4 +188,4 @@ def round_tend(project: Project, finder: Finder) -> None:
     before = last.result if last else {}
     running_low = unopened(project, Kind.TOPIC).count() * 3 < before.get("queued", 0)
     if running_low or before.get("situation") != _situation(project, _chooser(project)):
-        job_enqueue_unasked(project, "sample-topics", options={"unasked": True})
+        job_enqueue_unasked(project, TrainingJob.SAMPLE_TOPICS, options={"unasked": True})

@@ -5,10 +5,11 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.api.base import ProjectEndpoint, accepted, starts_job
+from annotation.core.api import ProjectEndpoint
+from annotation.jobs.api import accepted, starts_job
+from annotation.labelling.labels import topic_or_404
 from annotation.models import Role
 from training.models.screen import LanguageModel, ScreenMode
-from training.report.asking import topic_or_404
 from training.screen import services
 
 

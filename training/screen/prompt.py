@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from training.models.screen import Verdict
 
-PASSAGE_SENTENCES = 16
 LEAST_EXAMPLES, MOST_EXAMPLES = 2, 8
 
 INSTRUCTIONS = """You review contracts for a lawyer, who is looking for clauses on one topic.

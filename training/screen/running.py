@@ -14,14 +14,15 @@ from django.db.models import F
 
 from annotation.errors import RefusedError
 from annotation.jobs.runner import Run
-from annotation.labelling.topics import model_answers_store
+from annotation.labelling.queue.topics import model_answers_store
 from annotation.models import Label, Project, Sentence
+from training.clauses.scores import scores_of
+from training.clauses.screening import PASSAGE_SENTENCES
+from training.clauses.search import clauses_refresh
 from training.models.screen import LanguageModel, ScreenedPassage, ScreenMode, TopicScreen, Verdict
 from training.screen.client import Client
-from training.screen.prompt import PASSAGE_SENTENCES, Prompt, Reply, instructions_for
+from training.screen.prompt import Prompt, Reply, instructions_for
 from training.screen.services import ANNOTATOR, examples_for, language_model_of, modes_of
-from training.topics.scanning import clauses_refresh
-from training.topics.scores import scores_of
 
 DOCUMENTS_AT_ONCE = 50
 

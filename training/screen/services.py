@@ -10,12 +10,14 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import Count, F, Max
 
-from annotation.activity.log import Action, activity_record
+from annotation.activity.log import activity_record
+from annotation.core.projects import project_lock
 from annotation.errors import RefusedError
 from annotation.jobs.services import job_enqueue
-from annotation.labelling.topics import topics_of
+from annotation.labelling.labels import label_set_of, topics_of
 from annotation.models import Job, Label, Origin, Project
-from annotation.projects.services import label_set_of, project_lock
+from annotation.models.activity import Action
+from training.job_table import TrainingJob
 from training.models.screen import LanguageModel, ScreenedPassage, ScreenMode, TopicScreen, Verdict
 from training.screen.prompt import LEAST_EXAMPLES, MOST_EXAMPLES
 from training.topics.services import topic_examples
@@ -74,7 +76,7 @@ def _mode_store(topic: Label, mode: str) -> None:
     )
     latest = answers.order_by().values("sentence").annotate(last=Max("pk")).values("last")
     answers.filter(pk__in=latest).update(current=mode != ScreenMode.OFF)
-    job_enqueue(topic.project, "screen-apply")
+    job_enqueue(topic.project, TrainingJob.SCREEN_APPLY)
 
 
 @transaction.atomic
@@ -127,7 +129,7 @@ def screen_request(project: Project, *, send: bool = True) -> Job:
     if not modes_of(project):
         raise RefusedError("No topic uses the screen yet. Choose how one should.")
     activity_record(project, Action.EXPORT, "Asked for passages to be sent to the language model.")
-    return job_enqueue(project, "screen", send=send)
+    return job_enqueue(project, TrainingJob.SCREEN, send=send)
 
 
 def screen_progress(project: Project) -> list[dict[str, Any]]:

@@ -1,16 +1,14 @@
-from django.urls import include, path
+from django.urls import path
 
-from training.screen import api, pages
+from training.screen import api, views
 
-in_project = [
-    path("", pages.screen, name="screen"),
-    path("topics/", pages.choose, name="screen-choose"),
-    path("remove/", pages.remove, name="screen-remove"),
+project_pages = [
+    path("screen/", views.screen, name="screen"),
+    path("screen/topics/", views.choose, name="screen-choose"),
+    path("screen/remove/", views.remove, name="screen-remove"),
 ]
-endpoints = [
-    path("", api.Screen.as_view()),
-    path("model/", api.ScreenModel.as_view()),
-    path("topics/<int:pk>/", api.ScreenTopic.as_view()),
+project_endpoints = [
+    path("screen/", api.Screen.as_view()),
+    path("screen/model/", api.ScreenModel.as_view()),
+    path("screen/topics/<int:pk>/", api.ScreenTopic.as_view()),
 ]
-urlpatterns = [path("projects/<str:slug>/screen/", include(in_project))]
-api_urlpatterns = [path("projects/<str:slug>/screen/", include(endpoints))]

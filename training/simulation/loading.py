@@ -6,12 +6,13 @@ from dataclasses import replace
 
 from annotation.documents.reading import document_restore
 from annotation.errors import RefusedError
-from annotation.labelling.truth import BY_PEOPLE, Truth, truths
+from annotation.labelling.gold.entities import Truth, truths
+from annotation.labelling.gold.origins import BY_PEOPLE
 from annotation.models import Origin, Project, Split
 from models.sampling.situation import Candidate
 from models.tagging.interface import Example
 from models.tagging.model import STARTER
-from training.runs.snapshots import example_of
+from training.runs.entities import example_of
 from training.simulation.replay import Experiment
 from training.simulation.scoring import KnownContract
 

@@ -6,13 +6,13 @@ from typing import Any
 
 from django.db.models import Count
 
-from annotation.labelling.topic_truth import label_sets_within, marked_in
-from annotation.labelling.topics import topics_of
-from annotation.labelling.truth import BY_PEOPLE
+from annotation.labelling.gold.origins import BY_PEOPLE
+from annotation.labelling.gold.topics import marked_in
+from annotation.labelling.labels import label_sets_within, topics_of
 from annotation.models import DocumentState, Kind, Label, Outcome, Project
-from training.audit.evaluation import promoted_quality
-from training.models.topics import StoredClause
-from training.topics.finder import Finder
+from training.clauses.finder import Finder
+from training.evaluation.services import promoted_quality
+from training.models.clauses import StoredClause
 
 
 @dataclass(frozen=True)

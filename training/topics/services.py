@@ -1,22 +1,24 @@
 """Adding, changing and retiring a project's topics."""
 
-import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
 from django.db import transaction
 
-from annotation.activity.log import Action, activity_record
+from annotation.activity.log import activity_record
+from annotation.core.projects import project_lock, save_checked
 from annotation.errors import RefusedError
-from annotation.labelling.topics import audited_sentences, topic_truths, topic_unask, topics_of
+from annotation.labelling.cases import cases_refresh
+from annotation.labelling.catalogue import catalogue
+from annotation.labelling.gold.topics import topic_truths
+from annotation.labelling.labels import tidied, topic_find, topic_key, topic_named, topics_of
+from annotation.labelling.queue.topics import audited_sentences, topic_unask
 from annotation.models import Kind, Label, Project, Split
-from annotation.projects.services import project_lock, save_checked
-from annotation.review.cases import cases_refresh
+from annotation.models.activity import Action
+from annotation.models.projects import TopicDetails
 from models.auditing.estimates import ALL
 from models.clauses.interface import DEFAULT_RECALL
-from training.models.topics import TopicDetails
-from training.topics.finder import Finder
-from training.topics.starter import DUE_DILIGENCE, catalogue
+from training.clauses.finder import Finder
 
 MOST_TOPICS = 100
 MOST_EXAMPLES = 50
@@ -24,31 +26,9 @@ LONGEST_EXAMPLE = 2000
 LOWEST_RECALL, HIGHEST_RECALL = 0.5, 0.99
 
 
-def _tidy(typed: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", typed).split())
-
-
-def _key(name: str) -> str:
-    """The same however the name is typed: "change-of-control" is Change Of Control."""
-    return "".join(letter for letter in _tidy(name).casefold() if letter not in " -_")
-
-
-def _stored(project: Project, name: str) -> Label | None:
-    topics = project.labels.filter(kind=Kind.TOPIC).select_related("details")
-    return next((topic for topic in topics if _key(topic.name) == _key(name)), None)
-
-
-def topic_named(project: Project, name: str) -> Label:
-    topic = _stored(project, name)
-    if topic is None or topic.retired:
-        known = ", ".join(topic.name for topic in topics_of(project)) or "none yet"
-        raise RefusedError(f"The project has no topic {name[:60]}. Its topics: {known}.")
-    return topic
-
-
 def _save(topic: Label, details: TopicDetails, changes: dict[str, Any]) -> None:
-    topic.definition = _tidy(changes.get("definition", topic.definition))
-    details.examples = list(dict.fromkeys(filter(None, map(_tidy, changes.get("examples", details.examples)))))
+    topic.definition = tidied(changes.get("definition", topic.definition))
+    details.examples = list(dict.fromkeys(filter(None, map(tidied, changes.get("examples", details.examples)))))
     details.focus = changes.get("focus", details.focus)
     if changes.get("recall", details.recall) != details.recall:
         details.recall, details.cutoff, details.cutoff_model = changes["recall"], None, ""
@@ -69,10 +49,10 @@ def topic_add(
 ) -> Label:
     """Add a topic, or bring back a retired one. One of the starter's needs only its name."""
     project, starters = project_lock(project), catalogue()
-    name = next((known for known in starters if _key(known) == _key(name)), _tidy(name))
-    if not (name.isprintable() and any(map(str.isalnum, name))) or _key(name) == ALL:
+    name = next((known for known in starters if topic_key(known) == topic_key(name)), tidied(name))
+    if not (name.isprintable() and any(map(str.isalnum, name))) or topic_key(name) == ALL:
         raise RefusedError("Give the topic a name that says what it is about, such as Force Majeure.")
-    topic = _stored(project, name)
+    topic = topic_find(project, name)
     if topic and not topic.retired:
         raise RefusedError(f"The project already has the topic {topic.name}.")
     if len(topics_of(project)) >= MOST_TOPICS:
@@ -87,13 +67,6 @@ def topic_add(
         cases_refresh(project)
     activity_record(project, Action.LABELS, f"Added the topic {topic.name}.")
     return topic
-
-
-def topics_begin(project: Project) -> None:
-    """A new project looks for the usual due-diligence clauses."""
-    known = catalogue()
-    topics = [Label(project=project, kind=Kind.TOPIC, name=name, definition=known[name]) for name in DUE_DILIGENCE]
-    TopicDetails.objects.bulk_create(TopicDetails(topic=topic) for topic in Label.objects.bulk_create(topics))
 
 
 def _locked(topic: Label) -> Label:
@@ -146,4 +119,4 @@ def topic_examples(topic: Label, most: int = 8) -> list[str]:
     truths = topic_truths(project, sentence__split=Split.TRAINING)
     ids = [truth.sentence_id for truth in truths if topic.name in truth.relevant and truth.sentence_id not in audited]
     marked = project.sentences.filter(pk__in=ids[: most * 10]).order_by("pk").values_list("content", flat=True)
-    return list(dict.fromkeys([*topic.details.examples, *map(_tidy, marked)]))[:most]
+    return list(dict.fromkeys([*topic.details.examples, *map(tidied, marked)]))[:most]

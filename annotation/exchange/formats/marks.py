@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from annotation.exchange.formats.texts import UNSTORABLE, FormatError, trimmed
+from annotation.exchange.formats.texts import UNSTORABLE, FormatError
+from annotation.labelling.spans import trimmed
 from models.text.spans import Span
 
 # Label Studio writes a line break in a quoted span as a backslash and a letter.

@@ -6,7 +6,8 @@ from annotation.exchange.formats import label_studio
 from annotation.exchange.formats.conll import TAG, Word, tagged_text
 from annotation.exchange.formats.label_studio import Json
 from annotation.exchange.formats.marks import Mark, checked_spans, checked_text
-from annotation.exchange.formats.texts import FormatError, Given, LabelledText, overlaps_in
+from annotation.exchange.formats.texts import FormatError, Given, LabelledText
+from annotation.labelling.spans import overlaps_in
 
 SPAN_KEYS = ("spans", "entities", "label", "labels")
 # Prodigy's screens that ask yes or no about one span, and say nothing of the rest of the text.

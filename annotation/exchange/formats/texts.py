@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from models.text.spans import Span
@@ -58,17 +57,6 @@ class Place(NamedTuple):
 
 def line_of(file: str, line: int) -> str:
     return f"{file}, line {line}"
-
-
-def overlaps_in(spans: Sequence[Span]) -> tuple[Span, Span] | None:
-    return next(((earlier, later) for earlier, later in pairwise(spans) if earlier.overlaps(later)), None)
-
-
-def trimmed(text: str, span: Span) -> Span:
-    """Without the spaces that a mouse takes in."""
-    marked = text[span.start : span.end]
-    start = span.start + len(marked) - len(marked.lstrip())
-    return span._replace(start=start, end=start + len(marked.strip()))
 
 
 def places_of(texts: Iterable[LabelledText]) -> Iterator[tuple[Place, LabelledText]]:

@@ -4,9 +4,9 @@ from typing import Any
 
 from annotation.agreement import command
 from annotation.agreement.services import agreement_measure
+from annotation.core.projects import project_named
 from annotation.errors import RefusedError
 from annotation.management import base
-from annotation.projects.services import project_named
 
 
 class Command(base.Command):

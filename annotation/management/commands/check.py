@@ -5,7 +5,7 @@ from typing import Any
 from django.core import checks
 
 from annotation.management import base
-from annotation.monitoring.parts import PARTS, part_check
+from annotation.operations.parts import PARTS, part_check
 
 
 class Command(base.Command):

@@ -3,10 +3,10 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from annotation.core.projects import project_named
 from annotation.errors import RefusedError
 from annotation.exchange.export import ENDINGS, export_bytes
 from annotation.management import base
-from annotation.projects.services import project_named
 
 
 class Command(base.Command):

@@ -2,9 +2,9 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from annotation.core.projects import project_named
 from annotation.exchange.importing import file_import
 from annotation.management import base
-from annotation.projects.services import project_named
 
 
 class Command(base.Command):

@@ -6,12 +6,13 @@ from typing import Any
 
 from tqdm import tqdm
 
-from annotation.documents.crew import Crew, crew_of
+from annotation.core.projects import project_named
 from annotation.documents.ingest import Intake, document_ingest
+from annotation.documents.worker_pool import Crew, crew_of
 from annotation.errors import RefusedError
+from annotation.job_table import AnnotationJob
 from annotation.management import base
 from annotation.models import Document, DocumentState, Job, JobState, Project
-from annotation.projects.services import project_named
 from lexiscan.reading import find_sources
 from lexiscan.reading.settings import usable_cores
 
@@ -63,7 +64,7 @@ class Command(base.Command):
         """False if the file turns out to be a scan, whose turn comes later."""
         outages = job.outages
         while now := Job.objects.filter(pk=job.pk, finished_at=None).first():
-            if now.kind == "scan" and not scans_too:
+            if now.kind == AnnotationJob.READ_SCAN and not scans_too:
                 return False
             if now.outages >= outages + GIVE_UP_AFTER_OUTAGES:
                 raise RefusedError(f"{now.message} {STILL_QUEUED}")

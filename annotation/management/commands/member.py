@@ -4,10 +4,10 @@ from typing import Any
 from django.conf import settings
 
 from annotation.accounts.links import Link, link_issue
+from annotation.core.projects import project_named
 from annotation.management import base
+from annotation.members.services import member_add, member_named, member_remove
 from annotation.models import Role
-from annotation.projects.members import member_add, member_named, member_remove
-from annotation.projects.services import project_named
 
 
 class Command(base.Command):

@@ -1,9 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from annotation.core.projects import project_named
 from annotation.management import base
 from annotation.models import Project
-from annotation.projects.services import SETTINGS, label_add, project_create, project_named, project_update
+from annotation.projects.services import SETTINGS, label_add, project_create, project_update
 
 
 def add_settings(parser: ArgumentParser) -> None:

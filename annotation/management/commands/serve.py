@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from annotation.management import base
-from annotation.serving.server import serve
+from annotation.operations.serving.server import serve
 
 
 class Command(base.Command):

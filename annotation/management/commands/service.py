@@ -3,9 +3,9 @@ from typing import Any
 
 from annotation.errors import RefusedError
 from annotation.management import base
-from annotation.serving.alone import scheduler_alone, site_alone, studio_alone
+from annotation.operations.serving.alone import scheduler_alone, site_alone, studio_alone
+from annotation.operations.serving.ports import PortError
 from annotation.studio.embedded import studio_install
-from lexiscan.serving.ports import PortError
 
 
 class Command(base.Command):

@@ -3,8 +3,8 @@ from argparse import ArgumentParser
 from getpass import getpass
 from typing import Any
 
+from annotation.core.projects import project_named
 from annotation.management import base
-from annotation.projects.services import project_named
 from annotation.studio.own.services import studio_connect, studio_disconnect
 
 

@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from annotation.core.projects import project_named
 from annotation.management import base
-from annotation.projects.services import project_named
 from annotation.studio.sync import sync_request
 
 

@@ -7,10 +7,10 @@ from typing import Any
 from django.conf import settings
 
 from annotation.errors import RefusedError
-from annotation.jobs.registry import Queue
+from annotation.job_registry import Queue
 from annotation.management import base
-from annotation.serving.alone import scaled_settings_check
-from annotation.serving.children import worker_command
+from annotation.operations.serving.alone import scaled_settings_check
+from annotation.operations.serving.children import worker_command
 from lexiscan.site.celery import broker_prepare
 
 # Asked in a process of its own, since CUDA does not survive the worker's fork.

@@ -5,8 +5,8 @@ from typing import Any
 
 from django.http import HttpRequest
 
+from annotation.core.access import user_of
 from annotation.models import TaskState
-from annotation.projects.access import user_of
 from annotation.studio.client import studio
 from annotation.studio.copies import Json
 from annotation.studio.gateway.guard import own_stream

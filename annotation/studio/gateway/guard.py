@@ -15,9 +15,9 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.csrf import csrf_exempt
 
+from annotation.core.access import project_for, projects_of, user_of
 from annotation.errors import RefusedError
 from annotation.models import Kind, Project, Role, Task
-from annotation.projects.access import project_for, projects_of, user_of
 from annotation.studio.client import StudioDownError
 
 Route = Callable[..., Any]

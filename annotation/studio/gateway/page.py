@@ -5,8 +5,8 @@ from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_safe
 
+from annotation.core.access import project_for, user_of
 from annotation.models import Kind, Role
-from annotation.projects.access import project_for, user_of
 from annotation.studio.client import StudioDownError, studio
 from annotation.studio.embedded import STAND_IN_URL
 from annotation.studio.gateway.guard import Stream, stream_numbered

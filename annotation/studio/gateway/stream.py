@@ -6,10 +6,10 @@ import uuid
 from django.core.exceptions import BadRequest, PermissionDenied
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
+from annotation.core.access import user_of
 from annotation.labelling.answers import answers_store
 from annotation.labelling.assignment import task_next, task_postpone
 from annotation.models import Task, TaskState
-from annotation.projects.access import user_of
 from annotation.studio.client import Studio, studio
 from annotation.studio.copies import Json, change_from
 from annotation.studio.gateway.context import whoami

@@ -51,7 +51,7 @@ under_studio = [
     *(pattern for route, methods in CALLS.items() for pattern in either_ending(f"api/{route}", editor_call(**methods))),
     re_path("", refuse),
 ]
-urlpatterns = [
+pages = [
     path("studio/", include(under_studio)),
     # The editor asks for these two outside its own path.
     re_path(r"^(?P<path>static/fonts/Figtree-\w+\.ttf)$", page.editor_file),

@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from annotation.core.projects import project_lock
 from annotation.labelling.assignment import first_turn, is_due, recall_turn, task_open
-from annotation.labelling.queue import unopened
+from annotation.labelling.queue.waiting import unopened
 from annotation.models import Kind, OwnStudio, Project, Purpose, Task, TaskState
-from annotation.projects.services import project_lock
 from annotation.studio.client import Studio
 from annotation.studio.copies import Json, copies_delete
 

@@ -6,11 +6,12 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.db import transaction
 
-from annotation.activity.log import Action, activity_record
+from annotation.activity.log import activity_record
+from annotation.core.projects import project_lock
 from annotation.errors import RefusedError
 from annotation.labelling.assignment import tasks_take_back
 from annotation.models import Job, OwnStudio, Project
-from annotation.projects.services import project_lock
+from annotation.models.activity import Action
 from annotation.studio.client import StudioDownError, studio
 from annotation.studio.copies import copies_delete
 from annotation.studio.mirror import project_copy, project_unlink

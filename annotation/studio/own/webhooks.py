@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
+from annotation.job_table import AnnotationJob
 from annotation.jobs.services import job_enqueue
 from annotation.models import OwnStudio, Project
 from annotation.studio.client import Studio
@@ -24,7 +25,7 @@ def webhook(request: HttpRequest, key: UUID) -> HttpResponse:
     own = OwnStudio.objects.filter(project__key=key).select_related("project").first()
     if own is None or not hmac.compare_digest(request.headers.get(HEADER, "").encode(), own.webhook_secret.encode()):
         return HttpResponse(status=403)
-    job_enqueue(own.project, "sync")
+    job_enqueue(own.project, AnnotationJob.SYNC)
     return HttpResponse(status=204)
 
 

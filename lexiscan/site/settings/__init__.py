@@ -17,6 +17,7 @@ SITE = Path(__file__).parent.parent
 
 INSTALLED_APPS = [
     # Listed first so that their commands win over Django's of the same name.
+    "diligence",
     "training",
     "annotation",
     "django.contrib.auth",

@@ -1,20 +1,20 @@
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
-        "annotation.api.authentication.HashedTokenAuthentication",
+        "annotation.accounts.authentication.HashedTokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_PARSER_CLASSES": [
-        "annotation.api.parsers.StorableJSONParser",
+        "annotation.core.parsers.StorableJSONParser",
         "rest_framework.parsers.FormParser",
         "rest_framework.parsers.MultiPartParser",
     ],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_METADATA_CLASS": None,
-    "DEFAULT_PAGINATION_CLASS": "annotation.api.pagination.Pagination",
+    "DEFAULT_PAGINATION_CLASS": "annotation.core.pagination.Pagination",
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
-    "DEFAULT_SCHEMA_CLASS": "annotation.api.schema.Schema",
-    "EXCEPTION_HANDLER": "annotation.api.errors.error_response",
+    "DEFAULT_SCHEMA_CLASS": "annotation.core.schema.Schema",
+    "EXCEPTION_HANDLER": "annotation.core.api_errors.error_response",
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "LexiScan",

@@ -29,11 +29,11 @@ if PUBLIC_URL.startswith("https://"):
 # Cookies ignore the port, so Django's usual names would clash with any other Django site on the host.
 SESSION_COOKIE_NAME = "lexiscan_session"
 CSRF_COOKIE_NAME = "lexiscan_csrf"
-CSRF_FAILURE_VIEW = "annotation.accounts.pages.form_expired"
+CSRF_FAILURE_VIEW = "annotation.accounts.views.form_expired"
 
 MIDDLEWARE = [
     "lexiscan.site.middleware.behind_proxy",
-    "annotation.api.errors.shape_errors",
+    "annotation.core.api_errors.shape_errors",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "lexiscan.site.middleware.keep_confidential",

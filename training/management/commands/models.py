@@ -2,10 +2,10 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from annotation.core.projects import project_named
 from annotation.errors import RefusedError
 from annotation.management import base
 from annotation.models import Kind, Project
-from annotation.projects.services import project_named
 from annotation.templatetags.lexiscan_tags import interval
 from training.registry.services import DOES, promoted_version, version_export, version_named
 from training.registry.verdicts import verdict_in_words

@@ -1,9 +1,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from annotation.core.projects import project_named
 from annotation.management import base
 from annotation.models import Kind
-from annotation.projects.services import project_named
 from training.registry.services import in_force_in_words, model_roll_back
 
 

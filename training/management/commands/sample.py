@@ -1,10 +1,11 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from annotation.core.projects import project_named
 from annotation.jobs.services import job_enqueue
 from annotation.management import base
-from annotation.projects.services import project_named
 from models.sampling.situation import STRATEGY_TITLES
+from training.job_table import TrainingJob
 from training.sampling.plan import strategy_set
 
 
@@ -20,4 +21,6 @@ class Command(base.Command):
         project = project_named(options["project"])
         if strategy:
             strategy_set(project, strategy)
-        self.see_through(job_enqueue(project, "sample-topics" if options["topics"] else "sample", send=False))
+        self.see_through(
+            job_enqueue(project, TrainingJob.SAMPLE_TOPICS if options["topics"] else TrainingJob.SAMPLE, send=False)
+        )

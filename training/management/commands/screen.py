@@ -1,10 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from annotation.core.projects import project_named
 from annotation.management import base
-from annotation.projects.services import project_named
+from training.clauses.search import clauses_request
 from training.screen.services import screen_request
-from training.topics.scanning import clauses_request
 
 
 class Command(base.Command):

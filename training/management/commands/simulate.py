@@ -5,9 +5,9 @@ from typing import Any
 
 from django.conf import settings
 
+from annotation.core.projects import project_named
 from annotation.errors import RefusedError
 from annotation.management import base
-from annotation.projects.services import project_named
 from models.sampling.situation import DEFAULT, STRATEGY_TITLES
 
 

@@ -4,17 +4,18 @@ from typing import Any
 
 from django.db import transaction
 
+from annotation.core.projects import project_named
 from annotation.errors import RefusedError
+from annotation.labelling.catalogue import catalogue
+from annotation.labelling.labels import topic_named
 from annotation.management import base
 from annotation.models import Project
-from annotation.projects.services import project_named
+from training.clauses.search import clauses_request
 from training.models import Architecture
-from training.runs.clauses import awaiting_first_version
+from training.runs.topics import awaiting_first_version
 from training.runs.triggers import training_request
 from training.topics.overview import topics_progress
-from training.topics.scanning import clauses_request
-from training.topics.services import topic_add, topic_named, topic_retire, topic_update
-from training.topics.starter import catalogue
+from training.topics.services import topic_add, topic_retire, topic_update
 
 ACTIONS = {
     "list": "list a project's topics, with how far each has come",

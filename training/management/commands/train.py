@@ -2,11 +2,11 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from annotation.core.projects import project_named
 from annotation.errors import RefusedError
 from annotation.jobs.runner import job_run_here
 from annotation.jobs.services import jobs_recover
 from annotation.management import base
-from annotation.projects.services import project_named
 from training.models import Architecture
 from training.registry.services import DOES, evaluation_request, promoted_version
 from training.registry.verdicts import verdict_in_words

@@ -1,0 +1,8 @@
+from django.urls import path
+
+from annotation.labelling import api
+
+project_endpoints = [
+    path("queue/", api.Queue.as_view()),
+    path("annotations/", api.Annotations.as_view()),
+]

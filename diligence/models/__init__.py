@@ -1,0 +1,3 @@
+from diligence.models import contracts, deletion, recall, records
+
+__all__ = ["contracts", "deletion", "recall", "records"]

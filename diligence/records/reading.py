@@ -1,0 +1,40 @@
+"""The job that takes a stored file to its text and its record."""
+
+import logging
+
+from django.db import transaction
+
+from annotation.documents.reading import NewText, text_read, text_store
+from annotation.jobs.outages import outage_behind
+from annotation.jobs.runner import Run
+from annotation.models import Document
+from diligence.records.services import Recipe, record_extract, record_store
+from lexiscan.record import Record
+
+logger = logging.getLogger(__name__)
+
+
+def read_job(run: Run) -> dict[str, object]:
+    """Read a file, make its record while the file is open, and store both in one transaction."""
+    document = run.job.project.documents.filter(pk=run.job.options["document"]).first()
+    if document is None:
+        return {"message": "The contract was deleted."}
+    if text := text_read(run, document):
+        recipe = Recipe.of(document.project)
+        record = _record_if_possible(document, text, recipe)
+        with transaction.atomic():
+            text_store(run, document, text)
+            if record:
+                record_store(document, recipe, record, text.read.text)
+    return {"document": document.pk}
+
+
+def _record_if_possible(document: Document, text: NewText, recipe: Recipe) -> Record | None:
+    """A model that cannot be loaded must not cost the text. `records_poll` asks for the record again."""
+    try:
+        return record_extract(document, text.read, recipe, text.inputs)
+    except Exception as error:
+        if outage_behind(error):
+            raise
+        logger.exception("Document %d has no record yet. Its text is stored all the same.", document.pk)
+        return None

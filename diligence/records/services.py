@@ -1,0 +1,212 @@
+"""The records of a project's contracts: made by its promoted model, and verified by its reviewers."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from django.db import transaction
+from django.db.models import Prefetch, Q, QuerySet
+
+from annotation.core.projects import project_lock
+from annotation.documents.reading import document_restore
+from annotation.documents.search import words_of
+from annotation.errors import RefusedError
+from annotation.formats import format_check
+from annotation.jobs.outages import outage_behind
+from annotation.jobs.runner import Run
+from annotation.jobs.services import job_enqueue, job_enqueue_unasked
+from annotation.models import Document, DocumentState, Job, Project
+from annotation.models.documents import SearchText
+from diligence.job_table import DiligenceJob
+from diligence.models.contracts import Contract, Verdict
+from diligence.models.records import StoredRecord
+from diligence.records.clauses import record_clauses
+from diligence.records.listing import contract_list
+from diligence.records.verified import ReviewedRecord, Verified, verified_record
+from lexiscan import reading
+from lexiscan.extraction import Extractor
+from lexiscan.reading.display import PDF_LOCK
+from lexiscan.record import Record
+from lexiscan.values.dates import DateOrder
+from models.tagging.interface import TaggerInput
+from training.models import ModelVersion
+from training.models.clauses import StoredClause
+from training.registry.services import promoted_version
+from training.registry.storage import starter_name, version_folder
+
+logger = logging.getLogger(__name__)
+
+RECORD_FORMAT = 1
+CHUNK = 200
+LACKING = Q(state=DocumentState.READ, record=None)
+
+
+@lru_cache(maxsize=2)
+def _extractor(folder: Path, date_order: DateOrder | None) -> Extractor:
+    return Extractor(folder, date_order=date_order)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    version: ModelVersion | None
+    date_order: DateOrder | None
+
+    @classmethod
+    def of(cls, project: Project) -> "Recipe":
+        return cls(promoted_version(project), project.chosen_date_order)
+
+    @property
+    def model(self) -> str:
+        return self.version.name if self.version else starter_name()
+
+    def __str__(self) -> str:
+        return f"{self.model} {self.date_order or ''}".strip()
+
+
+def record_extract(
+    document: Document, read: reading.Document, recipe: Recipe, inputs: list[TaggerInput] | None = None
+) -> Record:
+    """A fault on one contract is that contract's alone. A model that cannot be loaded is everyone's."""
+    extractor = _extractor(version_folder(recipe.version), recipe.date_order)
+    try:
+        with PDF_LOCK:
+            return extractor.record(read, document.name, sentences=inputs)
+    except Exception as error:
+        if outage_behind(error):
+            raise
+        logger.exception("No record could be made of document %d.", document.pk)
+        return Record.failed(document.name, f"LexiScan failed on this file ({type(error).__name__}).", recipe.model)
+
+
+def record_make(document: Document, recipe: Recipe) -> None:
+    read = document_restore(document)
+    record_store(document, recipe, record_extract(document, read, recipe), read.text)
+
+
+@transaction.atomic
+def record_store(document: Document, recipe: Recipe, found: Record, text: str) -> None:
+    project_lock(document.project)
+    if not Document.objects.filter(pk=document.pk).exists():
+        return
+    contract = Contract.objects.filter(pk=document.pk).first() or Contract(document_id=document.pk)
+    if contract.signed_off_at:
+        return
+    stored = {"version": recipe.version, "format": RECORD_FORMAT, "data": found.to_dict()}
+    StoredRecord.objects.update_or_create(document_id=document.pk, defaults=stored)
+    if not contract.recipe:
+        SearchText(document_id=document.pk, words=words_of(f"{document.name} {text}")).save()
+    contract.recipe, contract.revision, contract.changed_by = str(recipe), contract.revision + 1, None
+    contract_list(contract, verified_record(found, list(current_verdicts().filter(document=document)), contract))
+
+
+def current_verdicts() -> QuerySet[Verdict]:
+    return Verdict.objects.filter(current=True).select_related("by")
+
+
+def found_record(document: Document) -> Record:
+    format_check("The record", document.record.format, RECORD_FORMAT)
+    return Record.from_dict(document.record.data)
+
+
+def _with_reviews(documents: QuerySet[Document]) -> QuerySet[Document]:
+    verdicts = Prefetch("verdicts", current_verdicts(), to_attr="standing")
+    return documents.select_related("record", "contract__assignee", "contract__signed_off_by").prefetch_related(
+        verdicts
+    )
+
+
+def _is_due(document: Document, recipe: Recipe | None) -> bool:
+    if document.state != DocumentState.READ:
+        return False
+    if not hasattr(document, "record"):
+        return True
+    return recipe is not None and document.contract.recipe != str(recipe) and not document.contract.signed_off_at
+
+
+def _records(project: Project, ids: list[int], recipe: Recipe | None) -> Iterator[tuple[Document, ReviewedRecord]]:
+    chosen = _with_reviews(project.documents.all())
+    documents = chosen.in_bulk(ids)
+    if due := [document for document in documents.values() if _is_due(document, recipe)]:
+        for document in due:
+            record_make(document, recipe or Recipe.of(project))
+        documents = chosen.in_bulk(ids)
+    for document in filter(None, map(documents.get, ids)):
+        if document.state == DocumentState.READ and hasattr(document, "record"):
+            found = found_record(document)
+        else:
+            found = Record.failed(document.name, document.error or "The contract has not been read yet.")
+        contract = getattr(document, "contract", None) or Contract()
+        yield document, verified_record(found, vars(document)["standing"], contract)
+
+
+def _add_clauses(records: dict[Document, ReviewedRecord]) -> None:
+    passages = record_clauses(records)
+    for document, record in records.items():
+        record.clauses = passages.get(document.pk, [])
+    decided = StoredClause.objects.filter(document__in=records, topic__retired=False, decided_by__isnull=False)
+    by_id = {document.pk: record for document, record in records.items()}
+    columns = ("document", "topic__name", "text", "decision", "decided_by__username", "decided_at")
+    for pk, topic, text, decision, by, at in decided.values_list(*columns):
+        when = at.isoformat(timespec="seconds") if at else ""
+        by_id[pk].review.verified.append(Verified(f"clauses.{topic}", text, decision, by, when))
+
+
+def record_of(document: Document, *, include_text: bool = False, clauses: bool = False) -> ReviewedRecord:
+    """The verified record. If the model has not made one yet, it does so now."""
+    only = Document.objects.filter(pk=document.pk)
+    for record in project_records(document.project, only, fresh=False, include_text=include_text, clauses=clauses):
+        return record
+    raise RefusedError("The contract was deleted.")
+
+
+def project_records(
+    project: Project,
+    documents: QuerySet[Document] | None = None,
+    *,
+    fresh: bool,
+    include_text: bool = False,
+    clauses: bool = False,
+) -> Iterator[ReviewedRecord]:
+    """Of these documents in their order, or of all. With `fresh`, records that are out of date are made again."""
+    recipe = Recipe.of(project) if fresh else None
+    ids = list((project.documents if documents is None else documents).values_list("pk", flat=True))
+    # No cursor stays open across the writes: SQLite would refuse them once another process had written.
+    for first in range(0, len(ids), CHUNK):
+        chunk = list(_records(project, ids[first : first + CHUNK], recipe))
+        if clauses:
+            _add_clauses({document: record for document, record in chunk if record.status == "ok"})
+        for document, record in chunk:
+            if include_text and document.text:
+                record.text = document.text.content
+            yield record
+
+
+def outdated(project: Project) -> QuerySet[Document]:
+    """A signed-off record stays as it was signed."""
+    unsigned = project.documents.filter(contract__recipe__gt="", contract__signed_off_at=None)
+    return unsigned.exclude(contract__recipe=str(Recipe.of(project)))
+
+
+def records_refresh(project: Project) -> Job:
+    return job_enqueue(project, DiligenceJob.RECORDS, subject="all")
+
+
+def records_job(run: Run) -> dict[str, object]:
+    project = run.job.project
+    recipe = Recipe.of(project)
+    ids = list(project.documents.filter(LACKING).values_list("pk", flat=True))
+    if run.job.subject == "all":
+        ids += outdated(project).values_list("pk", flat=True)
+    for done, pk in enumerate(ids):
+        run.report(done / len(ids), f"Contract {done + 1} of {len(ids)}")
+        if document := project.documents.select_related("text").filter(pk=pk).first():
+            record_make(document, recipe)
+    return {"records": len(ids), "message": f"{len(ids)} records were made by {recipe.model}."}
+
+
+def records_poll() -> None:
+    """Reading makes a contract's record. This catches up on imported texts, and on any that it missed."""
+    for project in Project.objects.filter(pk__in=Document.objects.filter(LACKING).values("project")):
+        job_enqueue_unasked(project, DiligenceJob.RECORDS)

@@ -1,0 +1,136 @@
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from annotation.documents.progress import reading_pause
+from annotation.documents.search import search_index_purge
+from annotation.jobs.queues import runnable_jobs
+from annotation.models import Document
+from annotation.projects.services import project_create
+from diligence.models.records import StoredRecord
+from diligence.records.services import record_of, records_poll
+from diligence.review.clauses import clause_add
+from lexiscan.extraction import Extractor
+from tests.support.crowd import Crowd, addresses
+from tests.support.projects import ingest, run_job
+
+NDA = (
+    "This Agreement is effective as of June 5, 2019 between Zoë Müller GmbH and Dunmore Inc. It expires on "
+    "June 4, 2030. The fee is $900. The deposit is $2,000,000. It is governed by the laws of the State of New York."
+)
+
+
+@pytest.fixture
+def listed(project, supply, admin_client):
+    ingest(project, NDA, "Müller/nda.txt")
+    ingest(project, b"%PDF-1.4 cut short", "broken.pdf")
+    ingest(project_create(name="Other"), NDA, "elsewhere.txt")
+
+    def listed(query):
+        names = [
+            row["name"] for row in admin_client.get(f"/api/v1/projects/deals/contracts/?{query}").json()["results"]
+        ]
+        page = admin_client.get(f"/projects/deals/contracts/?{query}").context["page"]
+        assert [document.name for document in page] == names
+        return [name.rpartition("/")[2].partition(".")[0] for name in names]
+
+    return listed
+
+
+def test_filters_choose_the_same_contracts_on_the_page_and_over_rest(project, supply, reviewer, verify, listed):
+    verify("parties", "add", "Cedar Bank plc")
+    clause_add(supply, project.labels.get(name="Exclusivity"), start=0, end=16, by=reviewer)
+    expected = {
+        "": ["broken", "nda", "supply"],
+        "search=MULLER": ["nda"],
+        "search=brok": ["broken"],
+        "search=govern+laws": ["nda", "supply"],
+        "search=“laws of ontario”": ["supply"],
+        'search="ontario laws"': [],
+        'search="+NEAR(*+OR+%25': [],
+        "party=zoe+müller": ["nda"],
+        "party=cedar": ["supply"],
+        "jurisdiction=us": ["nda"],
+        "jurisdiction=Ontario": ["supply"],
+        "jurisdiction=united+states": ["nda"],
+        "jurisdiction=Ont": [],
+        "starts_from=2021-03-01": ["supply"],
+        "starts_until=2021-02-28&ends_from=2030-06-04": ["nda"],
+        "ends_until=2024-01-01": ["supply"],
+        "amount_min=1.5+million": ["nda"],
+        "amount_min=1,000&amount_max=30000": ["supply"],
+        "amount_max=30000&currency=usd": ["nda"],
+        "topic=exclusivity": ["supply"],
+        "warning=ambiguous_date": [],
+        "state=failed": ["broken"],
+        "state=unsigned&order=ends": ["supply", "nda"],
+        f"ids={supply.pk}": ["supply"],
+    }
+    assert {query: listed(query) for query in expected} == expected
+
+
+def test_the_review_queue_begins_with_the_least_certain(project, listed):
+    ingest(project, "Dunmore Inc. agrees to this on 04/09/2021 (the “Effective Date”).", "doubtful.txt")
+    assert listed("state=unsigned&order=certainty")[0] == "doubtful"
+    assert listed("warning=ambiguous_date") == ["doubtful"]
+
+
+def test_assignment_and_export_take_the_selection_and_never_more(supply, reviewer, listed, admin_client):
+    assign = "/projects/deals/contracts/assign/"
+    for query, body in (("", {}), ("?starts_from=soon", {"all": ""}), ("?party=dunmore", {"all": ""})):
+        admin_client.post(assign + query, {"assignee": "reviewer-1", **body})
+    assert listed("assignee=reviewer-1") == ["nda"]
+    admin_client.post(assign, {"assignee": "admin", "ticked": [supply.pk]})
+    assert (listed("assignee=admin"), listed("assignee=(nobody)")) == (["supply"], ["broken"])
+    download = admin_client.get("/projects/deals/records.csv?assignee=admin")
+    assert download.streaming
+    assert [line[:12] for line in download.getvalue().splitlines()[1:]] == [b'"supply.txt"']
+    assert admin_client.get("/projects/deals/records.csv?amount_min=lots").status_code == 302
+
+
+def test_a_deleted_contracts_words_leave_the_index(project, listed):
+    Document.objects.filter(text__content=NDA).delete()
+    search_index_purge()
+    assert listed("search=dunmore") == []
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT block FROM training_searchtext_index_data")
+            index = b"".join(block for (block,) in cursor.fetchall())
+        assert b"tario" in index
+        assert b"nmore" not in index
+
+
+def test_missing_records_are_made_while_reading_is_paused_and_a_fault_stops_no_other(project, supply, monkeypatch):
+    other, make = ingest(project, NDA), Extractor.record
+    StoredRecord.objects.all().delete()
+    monkeypatch.setattr(Extractor, "record", lambda *given, **_: 1 / 0 if given[2] == "supply.txt" else make(*given))
+    reading_pause(project, paused=True)
+    records_poll()
+    assert runnable_jobs().filter(kind="records").exists()
+    run_job(project, "records")
+    records_poll()
+    assert not runnable_jobs().filter(kind="records").exists()
+    assert (record_of(supply).status, record_of(other).status) == ("failed", "ok")
+
+
+def test_no_page_or_endpoint_makes_more_queries_for_more_rows(project, admin_client):
+    def counts():
+        counted = {}
+        for url in urls:
+            with CaptureQueriesContext(connection) as queries:
+                response = admin_client.get(url)
+                response.getvalue()
+            if response.status_code == 200:
+                counted[url] = len(queries)
+        return counted
+
+    crowd = Crowd(project)
+    for _ in range(2):
+        crowd.add(5)
+    urls = [url for url in addresses(project) if "/schema/" not in url]
+    few = counts()
+    for _ in range(3):
+        crowd.add(6)
+    many = counts()
+    assert len(few) > 40
+    assert {url: (few[url], many[url]) for url in few if many[url] > few[url]} == {}

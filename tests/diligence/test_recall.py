@@ -1,0 +1,182 @@
+import json
+
+import pytest
+from django.core.management import call_command
+from django.utils import timezone
+
+from annotation.errors import RefusedError
+from annotation.jobs.runner import job_run_here
+from annotation.labelling.answers import Answer, Change, answers_store
+from annotation.labelling.results import result_from_topics
+from annotation.models import JobState, Role, TaskState
+from diligence.recall.measuring import recall_poll
+from diligence.recall.services import audit_tasks, round_request, round_stop
+from diligence.recall.statements import statements_of
+from diligence.review.clauses import clause_decide
+from tests.support.diligence import ODD, PLAIN, ModelServer, contract, data_room, search
+from tests.support.projects import ingest, person, run_job
+from training.screen.services import language_model_set, screen_mode_set
+from training.topics.services import topic_add, topic_update
+
+API = "/api/v1/projects/deals/recall/"
+JSON = "application/json"
+
+
+@pytest.fixture
+def topic(project):
+    """Nine of its ten relevant sentences are found."""
+    return data_room(project, [contract(seed, *[PLAIN] * 3, *[ODD] * (seed == 0), length=80) for seed in range(3)])
+
+
+def draw(project, size):
+    job = job_run_here(round_request(project, size=size, send=False))
+    assert job.state == JobState.DONE, job.message
+    return job.result["drawn"]
+
+
+def audit(project, most=None):
+    tasks = audit_tasks(project).filter(state=TaskState.QUEUED).order_by("rank").select_related("sentence")[:most]
+    relevant = {PLAIN: ["Anti-Assignment"], ODD: ["Anti-Assignment"]}
+    answers = {task.pk: result_from_topics(relevant.get(task.sentence.content, [])) for task in tasks}
+    answers_store(project, [Change(pk, Answer(pk, said, False, 6.0), timezone.now()) for pk, said in answers.items()])
+    run_job(project, "recall")
+
+
+def statement(topic):
+    return statements_of(topic.project, [topic])[0]
+
+
+def test_an_audit_grows_in_rounds_until_recall_is_exact(project, topic, admin_client):
+    assert admin_client.post(f"{API}round/", {"size": 60}, JSON).status_code == 202
+    job_run_here(project.jobs.get(kind="recall-draw"))
+    assert [task.prefill for task in audit_tasks(project)] == [[]] * 60
+    with pytest.raises(RefusedError, match="under way"):
+        round_request(project)
+    audit(project, 30)
+    assert (statement(topic).state, admin_client.get(API).json()["round"]) == ("not_audited", {"size": 60, "done": 30})
+    audit(project)
+    first, chances = admin_client.get(API).json(), dict(project.recall_draws.values_list("pk", "probability"))
+    figures, more = first["topics"][0]["figures"], first["topics"][0]["more_audit"][0]
+    assert figures["audited"] == 60
+    assert figures["assuming_nothing"] <= figures["low"] <= figures["value"] <= figures["high"]
+    assert (first["seconds_a_sentence"], first["pace_measured"]) == (6, True)
+    assert (more["sentences"], more["hours"]) == (180, pytest.approx(180 * 6 * 1.2 / 3600))
+    assert "Without the assumption" in admin_client.get("/projects/deals/recall/").text or figures["contradicted"]
+
+    assert draw(project, 50) == 50
+    audit(project)
+    assert all(draw.probability >= chances.get(draw.pk, 0) for draw in project.recall_draws.all())
+    assert draw(project, 500) == 130
+    audit(project)
+    assert statement(topic).headline == "Recall is 90%: every sentence was audited."
+    assert statement(topic).headline in admin_client.get("/projects/deals/report/").text
+
+
+def test_a_cut_off_that_reaches_the_target_can_be_adopted(project, topic, admin_client):
+    near = "This Agreement binds the successors of each party."
+    ingest(project, contract(7, near), "near.txt")
+    topic_update(topic, recall=0.8)
+    search(project)
+    draw(project, 500)
+    tasks = audit_tasks(project).select_related("sentence")
+    marked = {task.pk: [topic.name] * (task.sentence.content == near) for task in tasks}
+    changes = [
+        Change(pk, Answer(pk, result_from_topics(said), False, 6.0), timezone.now()) for pk, said in marked.items()
+    ]
+    answers_store(project, changes)
+    run_job(project, "recall")
+    assert statement(topic).figures["value"] == 0
+    assert "Adopt" in admin_client.get("/projects/deals/recall/").text
+    assert admin_client.put(f"{API}topics/{topic.pk}/cutoff/", {"choice": "assured"}, JSON).status_code == 204
+    search(project)
+    assert statement(topic).state == "outdated"
+    run_job(project, "recall")
+    assert statement(topic).adopted
+    assert statement(topic).reached
+    assert admin_client.put(f"{API}topics/{topic.pk}/cutoff/", {"choice": "assured"}, JSON).status_code == 400
+
+
+def test_what_reviewers_decided_before_counts_as_found_and_is_not_estimated(project, topic):
+    reviewer = person(project, "reviewer", Role.REVIEWER)
+    for clause in list(topic.clauses.filter(relevant=True))[:4]:
+        clause_decide(clause, accept=True, by=reviewer)
+    search(project)
+    draw(project, 500)
+    audit(project)
+    figures = statement(topic).figures
+    assert (figures["known"], figures["found"], figures["missed"]) == (4, 5, 1)
+    assert figures["value"] == pytest.approx(0.9)
+
+
+def test_later_contracts_and_topics_are_not_covered_until_the_next_round(project, topic, capsys):
+    draw(project, 500)
+    audit(project)
+    ingest(project, contract(9, PLAIN), "late.txt")
+    late = topic_add(project, name="Insurance")
+    call_command("recall", "deals", "--json")
+    said = {one["name"]: one for one in json.loads(capsys.readouterr().out)["topics"]}
+    assert "does not cover 1 contract added since" in said[topic.name]["statement"]
+    assert said[late.name]["state"] == "not_audited"
+    assert draw(project, 50) == 280
+    audit(project)
+    assert (statement(topic).later_contracts, statement(late).state) == (0, "nothing_relevant")
+
+
+def test_a_stopped_round_counts_only_with_the_next(project, topic):
+    draw(project, 60)
+    audit(project, 10)
+    round_stop(project)
+    run_job(project, "recall")
+    assert (audit_tasks(project).count(), statement(topic).state) == (10, "not_audited")
+    assert draw(project, 50) == 100
+    audit(project)
+    assert statement(topic).figures["audited"] == 110
+
+
+def test_the_scheduler_measures_again_only_after_a_change(project, topic):
+    def waiting():
+        project.jobs.update(started_at=None)
+        recall_poll()
+        return project.jobs.filter(kind="recall", state=JobState.QUEUED).exists()
+
+    draw(project, 500)
+    assert not waiting()
+    audit(project)
+    assert not waiting()
+    project.documents.first().delete()
+    assert waiting()
+    run_job(project, "recall")
+    assert statement(topic).figures["value"] == pytest.approx(1)
+
+
+def test_nothing_is_drawn_from_an_empty_project(project):
+    search(project)
+    assert "No contract has been searched" in job_run_here(round_request(project, send=False)).message
+
+
+def test_the_buttons_start_and_stop_a_round(project, topic, admin_client):
+    page = "/projects/deals/recall/"
+    for topics in ("", topic.pk):
+        admin_client.post(f"{page}round/", {"size": 50, "topics": topics})
+        job_run_here(project.jobs.get(kind="recall-draw", state=JobState.QUEUED))
+        assert "sentences audited in this round" in admin_client.get(page).text
+        admin_client.post(f"{page}round/stop/")
+        assert not audit_tasks(project).exists()
+    admin_client.post(f"{page}topics/{topic.pk}/cutoff/", {"choice": "assured"})
+    assert "offers no such cut-off" in admin_client.get(page).text
+
+
+def test_recall_is_measured_with_the_screen_in_place(project, topic, admin_user):
+    topic_update(topic, examples=["No assignment is allowed.", "Consent is needed to assign."])
+    topic.refresh_from_db()
+    search(project)
+    draw(project, 500)
+    audit(project)
+    with ModelServer() as server:
+        language_model_set(project, by=admin_user, url=server.url, name="tiny")
+        screen_mode_set(topic, "alone")
+        run_job(project, "screen")
+        server.shutdown()
+    assert statement(topic).state == "outdated"
+    run_job(project, "recall")
+    assert statement(topic).figures["value"] == pytest.approx(0.1)

@@ -1,0 +1,129 @@
+"""Which model finds each of a project's topics."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from annotation.labelling.catalogue import catalogue, clause_starter_name
+from annotation.labelling.labels import topics_of
+from annotation.models import Kind, Label, Project
+from models.clauses.interface import ClauseDocument, Passage
+from models.clauses.model import STARTER, ClauseModel, load_clause_model
+from training.models import ModelVersion
+from training.models.clauses import FirstVersion
+from training.registry.services import promoted_version
+from training.registry.storage import version_folder
+
+NEVER = 2.0
+"""A cut-off that no score reaches."""
+
+
+@lru_cache(maxsize=3)
+def _model_in(folder: Path) -> ClauseModel:
+    return load_clause_model(folder)
+
+
+def clause_model(version: ModelVersion | None) -> ClauseModel:
+    return _model_in(version_folder(version) if version else STARTER)
+
+
+def logits_of(scores: np.ndarray) -> np.ndarray:
+    """As they are stored. Unlike scores, they keep the order of the least likely sentences in half precision."""
+    with np.errstate(divide="ignore"):
+        return (np.log(scores) - np.log1p(-scores)).astype(np.float16)
+
+
+def scores_from(logits: np.ndarray) -> np.ndarray:
+    with np.errstate(over="ignore"):
+        return 1 / (1 + np.exp(-logits.astype(np.float32)))
+
+
+@dataclass(frozen=True)
+class Finder:
+    topics: list[Label]
+    """Those that some model knows."""
+    versions: list[ModelVersion | None]
+    """For each topic. None is the starter."""
+
+    @classmethod
+    def of(cls, project: Project, lead: ModelVersion | None) -> "Finder":
+        """A topic goes to `lead` if that knows it, or else to the starter, or else to its own first version."""
+        known, topics = lead.run.snapshot.labels if lead else [], topics_of(project)
+        starters = catalogue()
+        firsts = {
+            first.topic_id: first.version
+            for first in FirstVersion.objects.filter(topic__in=topics).select_related("version__project")
+        }
+        pairs = [
+            (topic, lead if topic.name in known else None if topic.name in starters else firsts[topic.pk])
+            for topic in topics
+            if topic.pk in firsts or topic.name in known or topic.name in starters
+        ]
+        return cls([topic for topic, _ in pairs], [version for _, version in pairs])
+
+    @classmethod
+    def in_force(cls, project: Project) -> "Finder":
+        return cls.of(project, promoted_version(project, Kind.TOPIC))
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [topic.name for topic in self.topics]
+
+    @cached_property
+    def models(self) -> list[str]:
+        return [version.name if version else clause_starter_name() for version in self.versions]
+
+    @cached_property
+    def columns(self) -> list[list[Any]]:
+        """All that decides which passages are found, as a recipe stores it."""
+        details = (topic.details for topic in self.topics)
+        return [
+            [of.topic_id, model, of.recall, of.cutoff if of.cutoff_model == model else None]
+            for of, model in zip(details, self.models, strict=True)
+        ]
+
+    @cached_property
+    def _parts(self) -> list[tuple[ClauseModel, list[int], list[int]]]:
+        """Each model with our columns that it fills, and its own for the same topics."""
+        ours: dict[ModelVersion | None, list[int]] = defaultdict(list)
+        for column, version in enumerate(self.versions):
+            ours[version].append(column)
+        models = ((clause_model(version), columns) for version, columns in ours.items())
+        return [(model, at, [model.topic_names.index(self.names[one]) for one in at]) for model, at in models]
+
+    @cached_property
+    def cutoffs(self) -> np.ndarray:
+        cutoffs = np.zeros(len(self.topics), np.float32)
+        for model, ours, theirs in self._parts:
+            for column, own in zip(ours, theirs, strict=True):
+                _, _, recall, adopted = self.columns[column]
+                cutoffs[column] = model.cutoffs(recall)[own] if adopted is None else adopted
+        return cutoffs
+
+    def logits(self, document: ClauseDocument, known: Mapping[tuple[int, str], np.ndarray] | None = None) -> np.ndarray:
+        """Sentences by topics. `known` columns, by topic id and model name, are not worked out again."""
+        logits, known = np.zeros((len(document.sentences), len(self.topics)), np.float16), known or {}
+        for model, ours, theirs in self._parts:
+            keys = [(self.topics[column].pk, self.models[column]) for column in ours]
+            if all(key in known for key in keys):
+                logits[:, ours] = np.column_stack([known[key] for key in keys])
+            else:
+                logits[:, ours] = logits_of(model.score(document)[:, theirs])
+        return logits
+
+    def passages(
+        self, document: ClauseDocument, scores: np.ndarray, cutoffs: np.ndarray, *, join_neighbours: bool = True
+    ) -> Iterator[Passage]:
+        """Those of one topic come best first."""
+        for model, ours, theirs in self._parts:
+            wide = np.zeros((len(scores), len(model.topics)), np.float32)
+            limits = np.full(len(model.topics), NEVER, np.float32)
+            wide[:, theirs], limits[theirs] = scores[:, ours], cutoffs[ours]
+            wanted = {self.names[column] for column in ours}
+            found = model.passages(document, limits, wide, join_neighbours=join_neighbours)
+            yield from (passage for passage in found if passage.topic in wanted)

@@ -1,0 +1,98 @@
+from django.conf import settings
+from django.db import models
+
+from annotation.models import Annotation, Document, DocumentText, Label, Project
+from training.models.registry import ModelVersion
+
+
+class FirstVersion(models.Model):
+    """The first version trained on a topic's present wording. It serves while no promoted model or starter can."""
+
+    topic = models.OneToOneField(Label, models.CASCADE, related_name="first_version")
+    version = models.ForeignKey(ModelVersion, models.CASCADE, related_name="first_for")
+
+    def __str__(self) -> str:
+        return f"first version {self.pk}"
+
+
+class ClauseRecipe(models.Model):
+    """The topics, models and cut-offs by which contracts are searched. A project's last one is in force."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="clause_recipes")
+    topics = models.ManyToManyField(Label, related_name="+")
+    columns = models.JSONField()
+    """For each column of a scan's scores: `[topic id, model name, recall target, adopted cut-off or null]`."""
+    cutoffs = models.JSONField()
+    """The cut-off that follows for each column."""
+    last_answer = models.PositiveBigIntegerField()
+    """The stored clauses take people's answers into account up to this one."""
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"recipe {self.pk}"
+
+
+class ClauseScan(models.Model):
+    """A contract has been searched for its recipe's topics."""
+
+    document = models.OneToOneField(Document, models.CASCADE, related_name="clause_scan")
+    text = models.ForeignKey(DocumentText, models.CASCADE, related_name="+")
+    recipe = models.ForeignKey(ClauseRecipe, models.CASCADE, related_name="scans")
+
+    def __str__(self) -> str:
+        return f"scan {self.pk}"
+
+
+class ScanScores(models.Model):
+    """Apart from the scan, so that counting scans reads none of it."""
+
+    scan = models.OneToOneField(ClauseScan, models.CASCADE, primary_key=True, related_name="scores")
+    logits = models.BinaryField()
+    """Sentences by topics, in half precision."""
+
+    def __str__(self) -> str:
+        return f"scores {self.pk}"
+
+
+class Decision(models.TextChoices):
+    ACCEPTED = "accepted"
+    REJECTED = "rejected"
+    ADDED = "added"
+
+
+class StoredClause(models.Model):
+    """A passage on a topic. A new search replaces all but those that a reviewer has decided."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="clauses", db_index=False)
+    document = models.ForeignKey(Document, models.CASCADE, related_name="clauses", db_index=False)
+    topic = models.ForeignKey(Label, models.CASCADE, related_name="clauses", db_index=False)
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+    page = models.PositiveIntegerField()
+    score = models.FloatField(null=True)
+    """Null for a passage that a reviewer added."""
+    found = models.BooleanField()
+    """Whether the model put it over the cut-off."""
+    relevant = models.BooleanField()
+    """What counts: a person's decision or, without one, `found`."""
+    model = models.CharField(max_length=120, blank=True)
+    decision = models.CharField(max_length=10, choices=Decision, blank=True)
+    decided_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    """The reviewer. A decision without one follows from annotators' answers."""
+    decided_at = models.DateTimeField(null=True)
+    answers = models.ManyToManyField(Annotation, related_name="+")
+    """By which a reviewer's decision teaches the models."""
+    text = models.TextField()
+
+    class Meta:
+        ordering = ["document_id", "start", "topic_id"]
+        indexes = [
+            models.Index(fields=["document", "topic", "relevant"]),
+            models.Index(fields=["topic", "relevant", "document"]),
+            models.Index(fields=["project", "relevant", "document", "start", "topic"]),
+        ]
+
+    def __str__(self) -> str:
+        return f"clause {self.pk}"

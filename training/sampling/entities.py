@@ -1,0 +1,95 @@
+"""A sampling round replaces the unopened tasks with the sentences that are now worth most."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotation.jobs.runner import Run
+from annotation.jobs.services import job_enqueue
+from annotation.labelling.queue.entities import Pick, pattern_prefill, prefill_of, queue_replace
+from annotation.labelling.queue.waiting import requested, unopened
+from annotation.models import DocumentState, Kind, Project
+from lexiscan.extraction.combination import combine
+from models.sampling.situation import DEFAULT
+from models.sampling.strategies import STRATEGIES
+from models.tagging.interface import TaggerInput
+from models.tagging.model import EntityModel, load_model
+from models.text.spans import Span
+from training.job_table import TrainingJob
+from training.registry.services import newest_version
+from training.registry.storage import version_folder
+from training.sampling.plan import strategy_of
+from training.sampling.pool import pool_chunks, situation_of
+
+REST = timedelta(seconds=10)
+REST_WHILE_READING = timedelta(minutes=2)
+
+
+def sampling_job(run: Run) -> dict[str, object]:
+    project = run.job.project
+    version, strategy = newest_version(project), strategy_of(project)
+    documents_read = project.documents.filter(state=DocumentState.READ).count()
+    model = load_model(version_folder(version)) if version or project.use_starter else None
+    situation = situation_of(project, model, _latest_quality(project))
+    choices = STRATEGIES[strategy](pool_chunks(run), situation, project.batch_size)
+
+    def prefills(sentences: Sequence[TaggerInput]) -> list[list[Span]]:
+        found = _suggestions(sentences, model, with_patterns=version is None)
+        return [[span for span in spans if span.label in situation.labels] for spans in found]
+
+    picks = [
+        Pick(choice.candidate.id, choice.reason, prefill)
+        for choice, prefill in zip(choices, prefills([choice.candidate.sentence for choice in choices]), strict=True)
+    ]
+    if strategy == DEFAULT and not situation.asked:
+        picks.sort(key=lambda pick: not pick.prefill)  # suggestions show a newcomer what is wanted
+    by_hand = list(requested(project).select_related("sentence__text").defer("sentence__text__content"))
+    refreshed = prefills([task.sentence.tagger_input(task.sentence.text.length) for task in by_hand])
+    chosen_by = model.name if model else "patterns" if strategy == DEFAULT else "chance"
+    with transaction.atomic():
+        run.confirm()
+        queued = queue_replace(project, picks, chosen_by=chosen_by)
+        for task, prefill in zip(by_hand, refreshed, strict=True):
+            requested(project).filter(pk=task.pk).update(prefill=prefill_of(prefill))
+        project.rounds.create(version=version, chosen_by=chosen_by, documents_read=documents_read, queued=queued)
+    return {"queued": queued, "chosen_by": chosen_by, "message": f"{queued} sentences were chosen by {chosen_by}."}
+
+
+def _latest_quality(project: Project) -> dict[str, dict]:
+    """A new version ranks the queue before it is scored, so the one before speaks for it."""
+    scored = project.versions.filter(kind=Kind.ENTITY).exclude(quality={})
+    return scored.values_list("quality", flat=True).first() or {}
+
+
+def _suggestions(
+    sentences: Sequence[TaggerInput], model: EntityModel | None, *, with_patterns: bool
+) -> list[Sequence[Span]]:
+    """A project's own model has read the patterns' hits and people's corrections of them, so it speaks alone."""
+    if model is None:
+        return [pattern_prefill(sentence.hints) for sentence in sentences]
+    tagged = [prediction.spans for prediction in model.predict(sentences, filtered=False)]
+    if not with_patterns:
+        return list(tagged)
+    return [
+        pattern_prefill(combine(sentence.hints, spans, model.labels))
+        for sentence, spans in zip(sentences, tagged, strict=True)
+    ]
+
+
+def _round_is_due(project: Project) -> bool:
+    reading = project.documents.filter(state=DocumentState.WAITING).exists()
+    job = project.jobs.filter(kind=TrainingJob.SAMPLE).first()
+    if job and not (job.finished_at and job.finished_at < timezone.now() - (REST_WHILE_READING if reading else REST)):
+        return False
+    last = project.rounds.filter(kind=Kind.ENTITY).first()
+    if project.documents.filter(state=DocumentState.READ).count() != (last.documents_read if last else 0):
+        return True
+    # A round that could not fill its batch took all there was.
+    return bool(last and last.queued * 2 > project.batch_size and unopened(project).count() * 3 < last.queued)
+
+
+def sampling_poll() -> None:
+    for project in filter(_round_is_due, Project.objects.all()):
+        job_enqueue(project, TrainingJob.SAMPLE)
