@@ -29,14 +29,15 @@ from benchmarks.starter.made_up import made_up_examples
 from benchmarks.starter.public_data import SETS, Contract, read_contracts, weak_examples
 from lexiscan.extraction import Extractor, tagger_inputs
 from lexiscan.reading import Document
+from models.encoders.pretrained import load_pretrained
 from models.tagging.bilstm.checkpoint import STATE
 from models.tagging.bilstm.lattice import tag_names
 from models.tagging.interface import Example
 from models.tagging.model import STARTER, load_model
 from models.tagging.training import train_model
-from models.tagging.transformer.base import load_base
 from models.tagging.transformer.fit import Trainer
 from models.tagging.transformer.network import Network
+from models.tagging.transformer.pieces import Splitter
 from models.tagging.transformer.stepping import Stepper
 from models.tagging.transformer.training import TransformerSettings, train_transformer
 from models.text.spans import DEFAULT_LABELS, Span
@@ -110,11 +111,11 @@ def score(options: argparse.Namespace) -> None:
 
 def reference(options: argparse.Namespace) -> None:
     settings = TransformerSettings(device="cpu", precision="float32")
-    base = load_base(options.base, settings.window)
+    base = load_pretrained(options.base)
     network = Network(base.encoder, len(tag_names(DEFAULT_LABELS)))
     saved = safetensors.torch.load_file(options.work / "checkpoint" / STATE)
     network.load_state_dict({name: saved[f"network/{name}"] for name in network.state_dict()})
-    trainer = Trainer(Stepper(network, settings), base.splitter, DEFAULT_LABELS, settings)
+    trainer = Trainer(Stepper(network, settings), Splitter.of(base, settings.window), DEFAULT_LABELS, settings)
     extractor = Extractor(options.work / "model")
     model = extractor.tagger
     assert model

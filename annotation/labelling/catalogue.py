@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from models.clauses.model import STARTER
-from models.tagging.folder import MANIFEST
+from models.folder import MANIFEST
 
 DUE_DILIGENCE = (
     "Change Of Control",

@@ -12,7 +12,7 @@ from lexiscan.extraction.files import extract_source
 from lexiscan.output import FORMATS, Format, write_records
 from lexiscan.reading import Source, find_sources
 from lexiscan.record import Record
-from models.tagging.folder import ModelError
+from models.folder import ModelError
 
 RecordMaker = Callable[[list[Source], argparse.Namespace], Generator[Record, None, None]]
 

@@ -9,7 +9,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from models.clauses.interface import ClauseDocument
-from models.tagging.crf_tagger import open_session
+from models.runtime import open_session
 
 GRAPH = "encoder.onnx"
 TOKENIZER = "tokenizer.json"

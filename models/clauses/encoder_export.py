@@ -10,9 +10,9 @@ from tokenizers import Tokenizer
 
 from models.clauses.encoder import GRAPH, TOKENIZER, Encoder
 from models.clauses.training_set import ClauseTrainingSet
-from models.tagging.folder import ModelError
-from models.tagging.transformer.base import load_base
-from models.tagging.transformer.export import quantised
+from models.encoders.pretrained import load_pretrained
+from models.encoders.quantisation import quantised
+from models.folder import ModelError
 
 _WINDOW = 146
 """Sub-words read at once: two thirds for a sentence, which holds nine in ten whole, and a third for its neighbours."""
@@ -23,12 +23,12 @@ class Pooled(torch.nn.Module):
 
     def __init__(self, base: str, window: int = _WINDOW) -> None:
         super().__init__()
-        loaded = load_base(base, window)
+        loaded = load_pretrained(base)
         self.base, self.encoder = base, loaded.encoder
         self.head: torch.nn.Module = torch.nn.Identity()
-        self.tokenizer = Tokenizer.from_str(loaded.splitter.tokenizer.to_str())
+        self.tokenizer = Tokenizer.from_str(loaded.tokenizer.to_str())
         self.tokenizer.no_padding()
-        self.tokenizer.enable_truncation((loaded.splitter.window - 2) * 2 // 3)
+        self.tokenizer.enable_truncation((min(window, loaded.room) - 2) * 2 // 3)
 
     def forward(self, pieces: torch.Tensor, shares: torch.Tensor, mask: torch.Tensor | None = None) -> torch.Tensor:
         states = self.encoder(input_ids=pieces, attention_mask=mask).last_hidden_state

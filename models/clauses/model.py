@@ -15,7 +15,7 @@ from models.clauses.cutoffs import RECALLS
 from models.clauses.embeddings import StaticEmbeddings
 from models.clauses.interface import DEFAULT_RECALL, ClauseDocument, Passage, Scorer, Topic
 from models.clauses.passages import find_passages
-from models.tagging.folder import Manifest, ModelError, damaged, read_folder, write_folder
+from models.folder import Manifest, ModelError, damaged, read_folder, write_folder
 
 STARTER = Path(__file__).parent / "starter"
 _KIND = "clauses"

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from models.clauses.interface import RELEVANT, UNKNOWN, Labelled, Topic
 from models.clauses.model import save_clause_model
 from models.clauses.training_set import ClauseTrainingSet
-from models.tagging.folder import ModelError
+from models.folder import ModelError
 from models.tagging.interface import Progress
 
 _TRAINERS = {

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import entr
 
+from models.folder import ModelError
 from models.sampling.situation import Candidate
 from models.tagging.bilstm.features import Encoded, encode
 from models.tagging.bilstm.lattice import Lattice
 from models.tagging.bilstm.tagger import BiLstmTagger
-from models.tagging.folder import ModelError
 from models.tagging.model import EntityModel
 
 _CHUNK = 1000

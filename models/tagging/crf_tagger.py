@@ -1,18 +1,17 @@
 """What the kinds of tagger share at prediction: an ONNX graph scores the tokens, and a CRF reads the scores."""
 
 import math
-import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import safetensors.numpy
 
+from models.folder import Manifest
+from models.runtime import open_session
 from models.tagging.bilstm.features import Encoded, encode
 from models.tagging.bilstm.lattice import Lattice, Transitions, tag_names
-from models.tagging.folder import Manifest
 from models.tagging.interface import Prediction, TaggerInput
 from models.text.bio import bio_to_spans
 from models.text.spans import Span
@@ -57,17 +56,6 @@ class CrfTagger(ABC):
     @abstractmethod
     def _emissions(self, sentences: Sequence[TaggerInput], encoded: Encoded) -> np.ndarray:
         """Each token's tag scores."""
-
-
-def open_session(graph: bytes | Path, threads: int) -> Any:
-    # Nothing leaves the machine, and the runtime reads this switch as it is imported.
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
-    options.log_severity_level = 3
-    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
 
 def decode(

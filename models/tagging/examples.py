@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from models.tagging.folder import ModelError
+from models.folder import ModelError
 from models.tagging.interface import Example
 
 

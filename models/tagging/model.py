@@ -9,7 +9,7 @@ from pkgutil import resolve_name
 
 import numpy as np
 
-from models.tagging.folder import VOCABULARY, ModelError, damaged, read_folder
+from models.folder import VOCABULARY, ModelError, damaged, read_folder
 from models.tagging.interface import Prediction, Tagger, TaggerInput
 from models.tagging.sentence_filter import DEFAULTS_FILTER, FILTER, SentenceFilter
 from models.text.spans import DEFAULT_LABELS

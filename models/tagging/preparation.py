@@ -12,11 +12,11 @@ import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
+from models.folder import VOCABULARY, Manifest, write_folder
 from models.tagging.bilstm.calibration import calibrate
 from models.tagging.crf_tagger import Calibration, CrfTagger
 from models.tagging.examples import usable_examples, validation_groups
 from models.tagging.filter_training import fit_filter
-from models.tagging.folder import VOCABULARY, Manifest, write_folder
 from models.tagging.metrics import micro_average, score_examples
 from models.tagging.model import EntityModel
 from models.tagging.run import Run

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from models.tagging.folder import read_folder
+from models.folder import read_folder
 from models.tagging.interface import Example, TaggerInput
 from models.text.spans import Span
 

@@ -7,6 +7,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from models.folder import Manifest
 from models.tagging.bilstm.checkpoint import Checkpoint, fingerprint
 from models.tagging.bilstm.export import export_network
 from models.tagging.bilstm.fit import Trainer
@@ -14,7 +15,6 @@ from models.tagging.bilstm.restraint import copy_weights, restrain
 from models.tagging.bilstm.start import continued_network, fresh_network
 from models.tagging.bilstm.tagger import KIND, BiLstmTagger
 from models.tagging.crf_tagger import Calibration
-from models.tagging.folder import Manifest
 from models.tagging.interface import Example, Progress
 from models.tagging.model import EntityModel
 from models.tagging.preparation import Preparation, reproducible

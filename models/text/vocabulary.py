@@ -29,7 +29,7 @@ class Shape(IntEnum):
 def shape_of(token: str) -> Shape:
     if token.isdigit():
         return Shape.NUMBER
-    if not token.isalpha():
+    if not token[0].isalpha():
         return Shape.MARK
     if token.isupper():
         return Shape.UPPER if len(token) > 1 else Shape.INITIAL

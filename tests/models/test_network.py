@@ -7,19 +7,20 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from models.folder import Manifest, ModelError
 from models.tagging.bilstm.augment import Augmenter
 from models.tagging.bilstm.calibration import calibrate
 from models.tagging.bilstm.export import export_network, import_weights
-from models.tagging.bilstm.features import cut_windows, encode
+from models.tagging.bilstm.features import encode
 from models.tagging.bilstm.network import Network
 from models.tagging.bilstm.tagger import BiLstmTagger
 from models.tagging.bilstm.vectors import learn_vectors, read_glove
 from models.tagging.crf_tagger import Calibration
-from models.tagging.folder import Manifest, ModelError
 from models.tagging.interface import Example, Prediction, TaggerInput
 from models.tagging.settings import PRESETS
 from models.text.spans import Span
 from models.text.vocabulary import Vocabulary, count_groups, shared_words
+from models.text.windows import cut_windows
 from tests.models import toy
 
 VOCABULARY = Vocabulary(["the", "fee"])

@@ -1,5 +1,6 @@
 from itertools import pairwise
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -59,3 +60,15 @@ def test_a_word_repeated_within_one_group_is_not_shared():
 
 def test_extending_a_vocabulary_keeps_its_ids():
     assert Vocabulary(["b", "a"]).extended(["c", "a"]).ids == {"b": 1, "a": 2, "c": 3}
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("किराया समझौता।", ["किराया", "समझौता", "।"]),
+        ("甲方为ABC公司", ["甲", "方", "为", "ABC", "公", "司"]),
+        ("Socie\u0301te\u0301 Müller’s", ["Socie\u0301te\u0301", "Müller", "’", "s"]),
+    ],
+)
+def test_tokens_follow_the_script(text, words):
+    assert [text[start:end] for start, end in tokenize(text)] == words

@@ -15,7 +15,7 @@ from django.core.files.storage import default_storage
 from filelock import FileLock
 
 from annotation.models import Project
-from models.tagging.folder import MANIFEST
+from models.folder import MANIFEST
 from models.tagging.model import STARTER
 from training.models import ModelVersion
 

@@ -14,7 +14,7 @@ from models.clauses.features import Features
 from models.clauses.interface import RELEVANT, UNKNOWN, ClauseDocument, Labelled, Topic
 from models.clauses.model import STARTER, load_clause_model, starter_embeddings
 from models.clauses.training_set import ClauseTrainingSet, TrainedDesign
-from models.tagging.folder import read_folder
+from models.folder import read_folder
 from models.tagging.logistic import fit_correction
 
 _POOL = 50_000

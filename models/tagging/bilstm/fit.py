@@ -12,7 +12,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from models.tagging.bilstm.augment import Augmenter
 from models.tagging.bilstm.checkpoint import Checkpoint, RunState
-from models.tagging.bilstm.features import Batch, cut_windows, encode
+from models.tagging.bilstm.features import Batch, encode
 from models.tagging.bilstm.lattice import tag_names
 from models.tagging.bilstm.network import Network
 from models.tagging.bilstm.restraint import copy_weights
@@ -23,6 +23,7 @@ from models.tagging.settings import TrainingSettings
 from models.text.bio import bio_to_spans, spans_to_bio
 from models.text.spans import Span
 from models.text.vocabulary import UNKNOWN, Vocabulary
+from models.text.windows import cut_windows
 
 MIN_STOPPING_SPANS = 200
 """With fewer validation spans than this, the F1 is too noisy to choose an epoch by."""

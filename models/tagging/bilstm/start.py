@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from models.folder import VOCABULARY, ModelError, read_folder
 from models.tagging.bilstm.export import import_weights
 from models.tagging.bilstm.lattice import tag_names
 from models.tagging.bilstm.network import Network
 from models.tagging.bilstm.tagger import KIND
 from models.tagging.bilstm.vectors import learn_vectors, read_glove
-from models.tagging.folder import VOCABULARY, ModelError, read_folder
 from models.tagging.settings import Sizes, TrainingSettings
 from models.text.vocabulary import Vocabulary
 

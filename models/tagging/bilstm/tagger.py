@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from models.tagging.bilstm.features import Batch, Encoded, cut_windows
+from models.tagging.bilstm.features import Batch, Encoded
 from models.tagging.crf_tagger import CrfTagger
 from models.tagging.interface import TaggerInput
+from models.text.windows import cut_windows
 
 KIND = "bilstm-crf"
 

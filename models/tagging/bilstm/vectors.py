@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from models.tagging.folder import ModelError
+from models.folder import ModelError
 from models.text.tokens import TOKEN
 from models.text.vocabulary import Shape, Vocabulary, normal_form
 

@@ -1,21 +1,19 @@
 """Write the network as an ONNX graph with int8 weights."""
 
-import logging
-import os
 import tempfile
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import safetensors.numpy
 import torch
 
+from models.encoders.quantisation import quantised
+from models.folder import ModelError
+from models.runtime import open_session
 from models.tagging.bilstm.crf import as_transitions
 from models.tagging.bilstm.features import encode
-from models.tagging.crf_tagger import ENCODER, TRANSITIONS, open_session
-from models.tagging.folder import ModelError
+from models.tagging.crf_tagger import ENCODER, TRANSITIONS
 from models.tagging.interface import TaggerInput
 from models.tagging.transformer.network import Network
 from models.tagging.transformer.pieces import Splitter
@@ -42,29 +40,6 @@ def export_network(network: Network, splitter: Splitter) -> dict[str, bytes]:
             TRANSITIONS: safetensors.numpy.save(as_transitions(*network.crf.scores())._asdict()),
             TOKENIZER: splitter.tokenizer.to_str().encode(),
         }
-
-
-def quantised(graph: Path) -> bytes:
-    """The ONNX graph at this path with int8 weights. It is written beside it."""
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    from onnxruntime.quantization import QuantType, quantize_dynamic
-
-    # Without VNNI, x86 adds products in 16 bits, which the full range of weights would overflow.
-    options = {"per_channel": True, "reduce_range": True, "weight_type": QuantType.QInt8}
-    with _root_logger_silenced():
-        quantize_dynamic(graph, graph.with_name(ENCODER), ["MatMul", "Gather"], **options)
-    return graph.with_name(ENCODER).read_bytes()
-
-
-@contextmanager
-def _root_logger_silenced() -> Iterator[None]:
-    """The quantiser gives advice that no user can act on, through the root logger."""
-    level = logging.root.level
-    logging.root.setLevel(logging.ERROR)
-    try:
-        yield
-    finally:
-        logging.root.setLevel(level)
 
 
 def _trace(network: Network, splitter: Splitter, folder: Path) -> Path:

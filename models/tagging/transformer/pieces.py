@@ -7,26 +7,21 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from tokenizers import Tokenizer
 
-from models.tagging.bilstm.features import Encoded, cut_windows
+from models.encoders.markers import MIN_WINDOW, Markers
+from models.tagging.bilstm.features import Encoded
 from models.tagging.interface import TaggerInput
+from models.text.windows import cut_windows
 
-MOST_PIECES = 8
-"""A longer token, such as a rule of underscores, is cut short."""
-MIN_WINDOW = 4 * MOST_PIECES
-"""Wide enough that some token starts in every window."""
+if TYPE_CHECKING:
+    from models.encoders.pretrained import Pretrained
 
-
-class Markers(NamedTuple):
-    """The ids that go before and after a window, and the one for a token that the tokenizer drops."""
-
-    opening: list[int]
-    closing: list[int]
-    unknown: int
+MOST_PIECES = MIN_WINDOW // 4
+"""A longer token, such as a rule of underscores, is cut short, so that some token starts in every window."""
 
 
 class Window(NamedTuple):
@@ -55,6 +50,11 @@ class Splitter:
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
         self.split: Callable[[str], list[int]] = lru_cache(maxsize=1 << 17)(self._split)
+
+    @classmethod
+    def of(cls, pretrained: "Pretrained", window: int) -> "Splitter":
+        """Make the splitter for an encoder. Its own limit applies if that is below `window`."""
+        return cls(pretrained.tokenizer, pretrained.markers, min(window, pretrained.room))
 
     def _split(self, token: str) -> list[int]:
         without_surrogates = token.encode(errors="replace").decode()

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from models.tagging.transformer.pieces import MIN_WINDOW
+from models.encoders.markers import MIN_WINDOW
 
 DEVICES = ("auto", "cpu", "cuda")
 PRECISIONS = ("auto", "float32", "bfloat16", "float16")

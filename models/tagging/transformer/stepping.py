@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 import torch
 
-from models.tagging.folder import ModelError
+from models.folder import ModelError
 from models.tagging.transformer.network import Network
 from models.tagging.transformer.pieces import Window
 from models.tagging.transformer.settings import TransformerSettings

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 from tokenizers import Tokenizer
 
+from models.encoders.markers import Markers
+from models.folder import Manifest
 from models.tagging.bilstm.features import Encoded
 from models.tagging.crf_tagger import CrfTagger
-from models.tagging.folder import Manifest
 from models.tagging.interface import TaggerInput
-from models.tagging.transformer.pieces import Markers, Splitter, Window, stitch
+from models.tagging.transformer.pieces import Splitter, Window, stitch
 from models.text.vocabulary import Vocabulary
 
 KIND = "transformer"

@@ -8,17 +8,18 @@ from typing import Any
 
 import torch
 
+from models.encoders.pretrained import load_pretrained
+from models.folder import Manifest, ModelError
 from models.tagging.bilstm.checkpoint import Checkpoint, fingerprint
 from models.tagging.bilstm.lattice import tag_names
 from models.tagging.crf_tagger import Calibration
-from models.tagging.folder import Manifest, ModelError
 from models.tagging.interface import Example, Progress
 from models.tagging.preparation import Preparation, reproducible
 from models.tagging.run import Run
-from models.tagging.transformer.base import load_base
 from models.tagging.transformer.export import check_exportable, export_network
 from models.tagging.transformer.fit import Trainer
 from models.tagging.transformer.network import Network
+from models.tagging.transformer.pieces import Splitter
 from models.tagging.transformer.settings import TransformerSettings
 from models.tagging.transformer.stepping import Stepper, choose_device, choose_precision, suited_rate
 from models.tagging.transformer.tagger import KIND, TransformerTagger
@@ -52,8 +53,8 @@ def train_transformer(
     device = choose_device(settings.device)
     with reproducible(settings.seed, settings.threads):
         tell(0.0, f"Fetching {base}")
-        pretrained = load_base(base, settings.window)
-        splitter = pretrained.splitter
+        pretrained = load_pretrained(base)
+        splitter = Splitter.of(pretrained, settings.window)
         settings = replace(
             settings,
             device=device,

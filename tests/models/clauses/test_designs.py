@@ -8,7 +8,7 @@ from models.clauses.features import Features
 from models.clauses.interface import ClauseDocument, Topic
 from models.clauses.model import load_clause_model, starter_embeddings
 from models.clauses.training import DESIGNS, train_clause_model
-from models.tagging.folder import ModelError
+from models.folder import ModelError
 from tests.models.clauses import deals
 from tests.models.transformer import tiny
 

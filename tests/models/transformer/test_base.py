@@ -7,8 +7,8 @@ import safetensors.torch
 import torch
 import transformers
 
+from models.encoders.pretrained import load_pretrained
 from models.tagging.model import ModelError
-from models.tagging.transformer.base import load_base
 from models.tagging.transformer.network import Network
 from tests.models import toy
 from tests.models.transformer import tiny
@@ -37,14 +37,14 @@ def test_a_base_that_cannot_be_fetched_is_named_and_not_replaced(monkeypatch, tm
 def test_a_model_that_is_no_encoder_is_refused(config, tmp_path):
     getattr(transformers, config)().save_pretrained(tmp_path)
     with pytest.raises(ModelError, match="not an encoder"):
-        load_base(str(tmp_path), 128)
+        load_pretrained(str(tmp_path))
 
 
 def test_a_checkpoints_own_code_is_never_run(tmp_path):
     (tmp_path / "config.json").write_text(json.dumps({"model_type": "own", "auto_map": {"AutoConfig": "own.Config"}}))
     (tmp_path / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
     with pytest.raises(ModelError, match="custom code"):
-        load_base(str(tmp_path), 128)
+        load_pretrained(str(tmp_path))
     assert not (tmp_path / "ran").exists()
 
 
@@ -55,14 +55,14 @@ def test_a_folder_with_files_missing_is_refused(base, lost, message):
     for file in base.glob(lost):
         file.unlink()
     with pytest.raises(ModelError, match=message):
-        load_base(str(base), 128)
+        load_pretrained(str(base))
 
 
 def test_missing_weights_are_not_made_up(base):
     weights = safetensors.torch.load_file(base / "model.safetensors")
     safetensors.torch.save_file({k: v for k, v in weights.items() if "query" not in k}, base / "model.safetensors")
     with pytest.raises(ModelError, match="lacks 2 of its weights"):
-        load_base(str(base), 128)
+        load_pretrained(str(base))
 
 
 def test_an_older_checkpoint_with_only_a_word_list_and_torch_weights_loads(base, word_piece_base):
@@ -70,10 +70,13 @@ def test_an_older_checkpoint_with_only_a_word_list_and_torch_weights_loads(base,
     for file in [*base.glob("tokenizer*"), base / "model.safetensors"]:
         file.unlink()
     (base / "vocab.txt").write_text("\n".join(tiny.word_pieces()))
-    old, new = load_base(str(base), 128), load_base(str(word_piece_base), 128)
+    old, new = load_pretrained(str(base)), load_pretrained(str(word_piece_base))
     assert old.revision == new.revision
-    assert old.splitter.split("Suppliers") == new.splitter.split("Suppliers")
-    assert len(old.splitter.split("Suppliers")) == 2
+    assert (
+        old.tokenizer.encode("Suppliers", add_special_tokens=False).ids
+        == new.tokenizer.encode("Suppliers", add_special_tokens=False).ids
+    )
+    assert len(old.tokenizer.encode("Suppliers", add_special_tokens=False).ids) == 2
 
 
 def test_an_encoder_that_onnx_cannot_express_fails_before_training(base, monkeypatch, tmp_path):
@@ -82,3 +85,12 @@ def test_an_encoder_that_onnx_cannot_express_fails_before_training(base, monkeyp
     with pytest.raises(ModelError, match="cannot be converted to ONNX"):
         tiny.train(toy.corpus(2), tmp_path / "model", base, on_progress=progress.append)
     assert [told.done for told in progress] == [0]
+
+
+def test_weights_converted_from_tensorflow_can_be_trained(base, tmp_path):
+    weights = safetensors.torch.load_file(base / "model.safetensors")
+    transposed = {name: w.T.contiguous().T if w.ndim == 2 else w.clone() for name, w in weights.items()}
+    torch.save(transposed, base / "pytorch_model.bin")
+    (base / "model.safetensors").unlink()
+    report = tiny.train(toy.corpus(2), tmp_path / "model", base, epochs=1, checkpoint=tmp_path / "checkpoint")
+    assert report["curve"]

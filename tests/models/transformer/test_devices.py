@@ -3,11 +3,12 @@
 import pytest
 import torch
 
+from models.encoders.pretrained import load_pretrained
 from models.tagging.bilstm.lattice import tag_names
 from models.tagging.model import ModelError, load_model
-from models.tagging.transformer.base import load_base
 from models.tagging.transformer.lessons import make_lessons
 from models.tagging.transformer.network import Network
+from models.tagging.transformer.pieces import Splitter
 from models.tagging.transformer.settings import TransformerSettings
 from models.tagging.transformer.stepping import Stepper, choose_device, choose_precision
 from tests.models import toy
@@ -16,13 +17,13 @@ from tests.models.transformer import tiny
 
 def stepper_and_lessons(folder, precision="float32"):
     torch.manual_seed(0)
-    base = load_base(str(folder), 64)
+    base = load_pretrained(str(folder))
     network = Network(base.encoder, len(tag_names(toy.LABELS)))
     for module in network.modules():
         if isinstance(module, torch.nn.Dropout):
             module.p = 0.0
     settings = TransformerSettings(device="cpu", precision=precision, learning_rate=1e-3)
-    return Stepper(network, settings), make_lessons(toy.corpus(2), toy.LABELS, base.splitter)
+    return Stepper(network, settings), make_lessons(toy.corpus(2), toy.LABELS, Splitter.of(base, 64))
 
 
 def limit_memory(monkeypatch, most_windows):

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from models.encoders.pretrained import load_pretrained
 from models.tagging.bilstm.features import encode
 from models.tagging.bilstm.lattice import tag_names
 from models.tagging.interface import Example, TaggerInput
-from models.tagging.transformer.base import load_base
 from models.tagging.transformer.lessons import bucket, make_lessons
-from models.tagging.transformer.pieces import MIN_WINDOW, stitch
+from models.tagging.transformer.pieces import MIN_WINDOW, Splitter, stitch
 from models.text.spans import Span
 from models.text.vocabulary import Vocabulary
 
@@ -22,7 +22,7 @@ TEXTS = st.lists(st.sampled_from([*AWKWARD, " ", " ", "\n", "Agreement", "21st"]
 
 @pytest.fixture(scope="module")
 def splitter(any_base):
-    return load_base(str(any_base), 512).splitter
+    return Splitter.of(load_pretrained(str(any_base)), 512)
 
 
 def cut(splitter, texts):
