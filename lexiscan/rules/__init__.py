@@ -2,10 +2,12 @@
 
 from lexiscan.reading import Document
 from lexiscan.rules.dates import find_contract_dates
+from lexiscan.rules.forms import find_entries, find_form_spans
+from lexiscan.rules.introductions import with_introductions
 from lexiscan.rules.law import find_jurisdictions
 from lexiscan.rules.overlaps import without_overlaps
 from lexiscan.rules.parties import find_parties
-from lexiscan.rules.signers import find_signers
+from lexiscan.rules.signers import find_addressees, find_signers
 from lexiscan.rules.terms import find_terms
 from lexiscan.values.money import find_amounts
 from lexiscan.values.text import fold
@@ -29,4 +31,6 @@ def find_spans(text: str) -> list[Span]:
 
 def find_document_spans(document: Document, hits: list[Span]) -> list[Span]:
     """The sentences' `hits`, in document offsets, corrected and completed by what only the whole document shows."""
-    return without_overlaps(hits + find_signers(document.text))
+    text = document.text
+    found = find_signers(text) + find_addressees(text) + find_form_spans(text, find_entries(document))
+    return without_overlaps(with_introductions(text, hits + found))

@@ -4,7 +4,7 @@ import re
 
 CONTRACT = (
     r"(?:agreement|contract|deed|amendment|addendum|lease|licen[cs]e|memorandum|mou|letter|nda|note|guarant[ye]e?"
-    r"|statement of work|sow|undertaking|covenant)"
+    r"|statement of work|sow|undertaking|covenant|tenancy|rental|(?:purchase|work) order|order form)"
 )
 THIS_CONTRACT = re.compile(rf"\bthis (?:[\w&,/'()\".-]+ ){{0,14}}?\W?{CONTRACT}\b")
 OTHER_CONTRACT = re.compile(
@@ -12,8 +12,22 @@ OTHER_CONTRACT = re.compile(
     rf"(?:[\w&,/'-]+ ){{0,9}}?(?:{CONTRACT}|plan|indenture|prospectus|order|policy|report|document|attorney)s?\b(?!\")"
 )
 BACKGROUND = re.compile(r"\b(?:whereas|that certain|previously|super[sc]ede|reference is|replaces)")
+_DEAL = r"(?:lease|tenancy|rental|rent|letting|licen[cs]e|agreement|contract|subscription|grant|project|loan|hire)"
+LETS = re.compile(
+    r"\b(?:lets\b|let(?:ting)? out|to let|leases (?:to|unto|from|the|and)\b|to lease|leased? out|rents (?:to|from"
+    r"|the)\b|to rent|rent(?:ed|ing)? out|demises?"
+    r"|to hold (?:the (?:same|said|premises|demised)|unto)|(?:on|for) (?:lease|rent|a monthly rent)"
+    r"|licen[cs]e to (?:use and )?occupy|leave and licen[cs]e|(?:is|are) let"
+    r"|hereby (?:let|lease|rent)|(?:are|is|be) (?:employed|engaged|appointed) (?=(?:\w+ ){0,5}for a fixed))"
+)
+"""The words that grant a lease or a post, and so lead to its term."""
 ITS_TERM = re.compile(
     rf"\bthis (?:[\w-]+ ){{0,4}}?{CONTRACT}\b|\bthe {CONTRACT} (?:shall|will|is)\b"
+    rf"|\b(?:period|duration|tenure|length) of (?:the |this |said )*{_DEAL}\b"
+    r"|\b(?:lease|tenancy|rental|subscription|grant|project) (?:period|term|tenure)\b"
+    r"|(?:^\W*(?:\w{1,3}[.)] )?(?:that )?|\bthe (?:said )?)(?:lease|tenancy)\b(?: in respect of [^.;]{0,60}?)?"
+    r" (?:shall|will|is|begins|starts|commence[sd]|runs|ends|expires)"
+    r"|\b(?:the project|the subscription|your (?:employment|appointment)) (?:shall|will|begins|starts|commences|runs)"
     r"|\b(?:the|initial|original|primary|contract|effective|fixed) \"?(?:term|duration)\b"
     r"(?! \"| of (?:exclusiv|employ|office))"
     r"|\bterm\"? ?(?::|means|shall|will|of (?:this|the|agree|contract))|\b"

@@ -6,6 +6,7 @@ from lexiscan.rules.context import (
     BACKGROUND,
     CONTRACT,
     ITS_TERM,
+    LETS,
     OTHER_CONTRACT,
     RENEWAL,
     THIS_CONTRACT,
@@ -23,10 +24,11 @@ _FILLER = (
     r"|be|is|date|including|retroactively|to|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b){0,22}$"
 )
 _STARTS = re.compile(
-    r"\b(?:effective|(?:takes?|taking|with|into|in|have) (?:full )?(?:effect|force)|commenc(?:e|es|ed|ing)"
+    r"\b(?:effective|w\.? ?e\.? ?f\.?|(?:takes?|taking|with|into|in|have) (?:full )?(?:effect|force)|commenc(?:e|es"
+    r"|ed|ing)"
     rf"|begin(?:s|ning)?|start(?:s|ing)?|(?:period|term|runs?|valid|years?|months)(?: \w+){{0,5}} from){_FILLER}"
 )
-_START_NAME = r"(?:effective|commencement|start) ?date"
+_START_NAME = r"(?:effective|commencement|start(?:ing)?) ?date"
 _MEANS = (
     rf"\"?\)?(?: (?:of|for) (?:this|the) (?:\w+ )?{CONTRACT}| hereof)?"
     r"(?: \([^()]{0,30}\))?(?: shall| will)?(?: means?)?"
@@ -55,12 +57,20 @@ _EARLIER_OF = re.compile(
     r"\b(?:terminat|expir|end|until|through)\w* [^.;]{0,40}?(?:earlie|late|first|soone)\w* (?:to occur )?of"
 )
 _LIST_ITEM = re.compile(r"(?:\(\w{1,3}\)|\bof|\bor|\band)[ :]*(?:on )?$")
-_END_NAME = r"(?:termination|expiration|expiry|end) date"
+_END_NAME = r"(?:termination|expiration|expiry|end|maturity|final (?:repayment|maturity)) date"
 _NAMED_END = re.compile(rf"\b(?:{_END_NAME}|date of expiry|expiry|expires|valid until){_MEANS}{_FILLER}")
 _END_DEFINED = re.compile(rf"[ ,_\]]*\((?:[a-z ,]{{0,40}})\"(?:initial )?(?:{_END_NAME}|term)\b")
 _ABOUT_THE_END = re.compile(rf"(?:\w+ )?(?:{_END_NAME}|term)|(?:service|contract|initial) period")
-_RANGE = re.compile(r"[ ,]*(?:\([^()]{0,40}\) )?(?:to|through(?: to)?|until|till|-) (?:and including )?(?:the )?")
-_AND_ENDS = re.compile(r",? and (?:shall |will )?(?:end|expire|terminate)s? on ")
+_RANGE = re.compile(
+    r"[ ,]*(?:\([^()]{0,40}\) )?(?:to|through(?: to)?|until|till|up ?to|-) (?:and including )?(?:the )?"
+)
+_AND_ENDS = re.compile(
+    r",? (?:and )?(?:shall |will |to )?(?:end|expir|terminat)(?:e?s?|ing) (?:on |at midnight on )?(?:the )?"
+)
+_FOR_A_TERM = re.compile(r"\b(?:period|term|months?|years?)\b(?![^.;]*\b(?:pay|rent\b|increas|renew))")
+_REPAID = re.compile(
+    rf"\b(?:repa(?:y|id|yable)\b[^.;]{{0,50}}\b(?:in full )?(?:by|before|later than|in full on)){_FILLER}"
+)
 _ACCOUNTING_PERIOD = re.compile(r"\b(?:fiscal|calendar|contract|financial) (?:year|quarter|month)|\beach\b|\bquarter")
 
 
@@ -91,8 +101,8 @@ def _start_score(folded: str, written: WrittenDate, starts_range: bool) -> float
     this = list(THIS_CONTRACT.finditer(lead))
     subject = lead[this[-1].end() :] if this else lead
     other = BACKGROUND.search(lead) or OTHER_CONTRACT.search(subject[-130:])
-    its_term = starts and ITS_TERM.search(lead[-170:]) and not _ACCOUNTING_PERIOD.search(near)
-    if other and not date_line and not (its_term and not BACKGROUND.search(lead)):
+    its_term = starts and (ITS_TERM.search(lead[-170:]) or _is_let_for(lead)) and not _ACCOUNTING_PERIOD.search(near)
+    if other and not date_line and not (its_term and (_is_let_for(lead) or not BACKGROUND.search(lead))):
         return 0
     is_subject = this and (len(subject) < 150 or this[0].start() < 150) and not _ACCOUNTING_PERIOD.search(near)
     witness = _WITNESS.search(lead[-200:]) and not (this and this[0].start() < 5)
@@ -109,6 +119,11 @@ def _start_score(folded: str, written: WrittenDate, starts_range: bool) -> float
             (date_line and not _STAMP.search(near), 0.45),
         ]
     )
+
+
+def _is_let_for(lead: str) -> bool:
+    """Whether the text grants a lease or a post for a term, and is about to say from when or until when."""
+    return bool(_FOR_A_TERM.search(lead[-150:]) and LETS.search(lead))
 
 
 def _names_only_parties(lead: str) -> bool:
@@ -138,8 +153,12 @@ def _end_score(folded: str, written: WrittenDate, ends_range: bool) -> float:
     ends = ends_range or _ENDS.search(near) or (_LIST_ITEM.search(near) and _EARLIER_OF.search(lead))
     if _END_DEFINED.match(folded, written.end):
         return 0.92 if ends else 0.6
+    if "repa" in near and _REPAID.search(near):
+        return 0.7
     if not ends or _ACCOUNTING_PERIOD.search(near):
         return 0
+    if _is_let_for(lead):
+        return 0.88
     its_term = list(ITS_TERM.finditer(lead))
     if not its_term or BACKGROUND.search(lead):
         return 0.3 if ends_range else 0

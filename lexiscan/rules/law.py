@@ -3,8 +3,8 @@
 import re
 
 from lexiscan.rules.context import CONTRACT
-from lexiscan.values.places import find_places, place_at, skip_title
-from lexiscan.values.text import before, holds_any
+from lexiscan.values.places import WrittenPlace, abbreviated_place_at, find_places, place_at, skip_title
+from lexiscan.values.text import before, fold, holds_any
 from models.text.spans import Span
 
 _HINTS = ("law", "court", "arbitrat", "jurisdiction", "venue ")
@@ -37,7 +37,7 @@ _INCORPORATED = re.compile(
 )
 _NOT_THIS_LAW = re.compile(r"\bnot (?:be )?(?:governed |construed )?(?:by|under) (?:the )?$")
 _FORUM = re.compile(r"\b(?:courts?|venue|arbitration|seat|jurisdiction)\b")
-_SUBMITS = re.compile(r"\b(?:jurisdiction|venue|submit|brought|exclusive|litigated|heard)")
+_SUBMITS = re.compile(r"\b(?:jurisdiction|venue|submit|brought|exclusive|litigated|heard|filed|instituted|attorn\b)")
 _SEATED = re.compile(r"\b(?:seat|place|held|conducted|settled|resolved|referred|determined|venue|take place)")
 _PROPER_NAME = re.compile(r"[A-Z][\w'-]+(?: (?:(?:of|and) )?(?!AND|WITH|APPL|EXCL|AS\b|THE\b)[A-Z][\w'-]+){0,2}")
 _NOT_A_PLACE = re.compile(
@@ -45,15 +45,33 @@ _NOT_A_PLACE = re.compile(
     r"|general)"
 )
 _GOVERNED_BY_NAME = re.compile(r"overned by (?!Applicable|Federal|State|Governing|Common|Local)([A-Z][a-z]+)$")
-_COURTS_OF = re.compile(r"jurisdiction of the (?:\w+ )?courts (?:of|in|at) ")
+_COURTS_OF = re.compile(r"\bthe (?:\w+ )?courts (?:of|in|at) ")
+_LEADS_TO_A_SEAT = re.compile(r"(?:\b(?:in|at|of|for|within|be|is)|[,:]) (?:the )?$")
+_A_BODY = re.compile(r" (?:international|court of|chamber|arbitration|centre|center|institute|commercial arb)")
+_NAMES_THE_COURTS = re.compile(
+    r" (?:state |federal |high |district |and |or ){0,3}(?:courts?\b(?! of (?:int|arb))|jurisdiction)"
+)
+_LAW_OF = re.compile(
+    r"\b(?:laws?|rules|act|code|association|chamber|commission) (?:of|in force in) (?:the )?(?:\w+ of )?$"
+)
+_THAT_PLACE = re.compile(
+    r"\bcourts? (?:\w+ ){0,4}?(?:(?:of|in) (?:that|such|the said|said|this) (?:state|province|territory|country|place"
+    r"|jurisdiction|commonwealth)|there(?:in|of)?\b)"
+)
+_LAW_IS_NAMED = re.compile(r"\blaws?\b(?!.*(?:court|arbitra|venue|tribunal|forum|seat))|governing state")
+_A_FORUM = re.compile(r"\b(?:court|arbitra|venue|tribunal|forum|seat|jurisdiction of)")
 _FEDERAL = ("US", "CA", "AU")
 
 
 def find_jurisdictions(text: str, folded: str) -> list[Span]:
     if not holds_any(folded, _HINTS):
         return []
-    laws = (_laws_of(text, folded) or _laws_named_for(text, folded)) if "law" in folded else []
-    return laws or _forums(text, folded)
+    return find_laws(text, folded) or find_venues(text, folded)
+
+
+def find_laws(text: str, folded: str) -> list[Span]:
+    """The places whose law a sentence chooses."""
+    return (_laws_of(text, folded) or _laws_named_for(text, folded)) if "law" in folded else []
 
 
 def _laws_of(text: str, folded: str) -> list[Span]:
@@ -63,7 +81,7 @@ def _laws_of(text: str, folded: str) -> list[Span]:
         score = 0.9 if match.re is _LAW_HEADING else _law_score(folded, match.start(), match.end())
         if not score:
             continue
-        if written := place_at(folded, match.end()):
+        if written := place_at(folded, match.end()) or abbreviated_place_at(text, folded, match.end()):
             # Federal law is named beside the state's or province's, which is the one that matters.
             federal = written.place.code in _FEDERAL
             spans.append(Span(written.start, written.end, "JUR", score * (0.7 if federal else 1)))
@@ -97,23 +115,49 @@ def _law_score(folded: str, start: int, end: int) -> float:
     return 0.95 if _ABOUT_THE_CONTRACT.search(folded, max(0, start - 400), end + 200) else 0.8
 
 
-def _forums(text: str, folded: str) -> list[Span]:
+def find_venues(text: str, folded: str) -> list[Span]:
+    """The place of the courts or of the arbitration that a sentence chooses."""
     forum = _FORUM.search(folded)
     if not forum:
         return []
     arbitration = "arbitrat" in folded and _SEATED.search(folded)
-    if not (arbitration or (_SUBMITS.search(folded) and ("court" in folded or "venue" in folded))):
+    courts_chosen = _SUBMITS.search(folded) and ("court" in folded or "venue" in folded)
+    if not (arbitration or courts_chosen or ("subject to" in folded and "jurisdiction" in folded)):
         return []
     places = [
         written
-        for written in find_places(text, folded, max(0, forum.start() - 30), forum.end() + 250)
+        for written in find_places(text, folded, max(0, forum.start() - 30), forum.end() + 350)
         if written.place.code != "US" and not _INCORPORATED.search(before(folded, written.start, 70))
+        if not _LAW_OF.search(before(folded, written.start, 50)) and not _LAW_AFTER.match(folded, written.end)
     ]
+    seats = [written for written in places if _is_a_seat(folded, written)]
+    if not (arbitration or courts_chosen):
+        places = seats = [written for written in places if written.end + 1 == forum.start()]
     if places:
-        return [Span(places[0].start, places[0].end, "JUR", 0.5 if arbitration else 0.6)]
+        chosen = (seats or places)[0]
+        return [Span(chosen.start, chosen.end, "JUR", (0.55 if arbitration else 0.6) if seats else 0.4)]
+    if _THAT_PLACE.search(folded):
+        return [law._replace(confidence=0.6) for law in find_laws(text, folded)[-1:]]
     courts = _COURTS_OF.search(folded)
-    unknown = courts and not place_at(folded, courts.end()) and _unknown_place(text, folded, courts.end())
+    if courts and (minor := place_at(folded, courts.end())):
+        return [Span(minor.start, minor.end, "JUR", 0.5)] if minor.place.code != "US" else []
+    unknown = courts and _unknown_place(text, folded, courts.end())
     return [Span(*unknown, "JUR", 0.5)] if unknown else []
+
+
+def names_a_forum(text: str, start: int, end: int) -> bool:
+    """Whether the place at these offsets of a document is named for its courts or arbitration, and not its law."""
+    lead, tail = fold(before(text, start, 300)), fold(text[end : end + 40])
+    if _LAW_AFTER.match(tail) or _LAW_IS_NAMED.search(lead[-110:]):
+        return False
+    return bool(_NAMES_THE_COURTS.match(tail) or _A_FORUM.search(lead))
+
+
+def _is_a_seat(folded: str, written: WrittenPlace) -> bool:
+    """In "the London Court of International Arbitration, sitting in Paris" only Paris is."""
+    if _NAMES_THE_COURTS.match(folded, written.end):
+        return True
+    return bool(_LEADS_TO_A_SEAT.search(before(folded, written.start, 20))) and not _A_BODY.match(folded, written.end)
 
 
 def _unknown_place(text: str, folded: str, offset: int) -> tuple[int, int] | None:

@@ -17,6 +17,8 @@ _FIRM_OF_PARTNERS = re.compile(r"(?:, [A-Z]\w+){1,3},? & [A-Z]")
 _ABBREVIATION = re.compile(r"(?:\w\.)+|\w{1,3}\.|(?:Bros|Intl|Assn|Dept|Univ|Mgmt|Tech|Corp|Prof)\.", re.IGNORECASE)
 _FORM_NEXT = re.compile(r",? (?:Inc|INC|L\.?L\.?C|L\.?P|Ltd|LTD|Limited|LIMITED|Corp|CORP)")
 _FORM_FOLLOWS = re.compile(rf"(?:,? [A-Z]\w+){{0,2}}{_FORM_NEXT.pattern}")
+_FORM_FOLLOWS_SOON = re.compile(rf"(?: [A-Z]\w+){{1,4}}{_FORM_NEXT.pattern}")
+_NAME_GOES_ON = re.compile(r" (?:the )?(?!(?i:behalf|and |its|itself|the ))[A-Z][A-Za-z]+\b(?! \d)")
 _AND_COMPANY = re.compile(r" (?:& C[Oo]\b|\(\w+\) (?:Ltd|LTD|Limited|LIMITED))")
 _IN_PROSE = re.compile(r"[a-z,)] (?:between|among|and|with|by|of) $")
 _LISTED_NEXT = re.compile(r"\b(?:between|among|and) (?:the )?$")
@@ -45,6 +47,15 @@ _MAY_OPEN = word_set("at on in as it we executive employee employer")
 """These begin a name where a list of parties goes on with them, as in "and On Track Ltd."."""
 _ROLE_STOPS = word_set("licensor licensee buyer seller employee employer executive")
 _ALSO_WORDS = word_set("as se ab sa na ag spa pc sl cv kk kg oy sas asa")
+_PREPOSITIONS = word_set("on for at in to against with")
+_SHORT_NAME_ENDS = re.compile(r"(?:(?: (?:the|and|of|&))? [A-Z][\w'’-]*){1,5}(?:, an? | ?\([“\"t])")
+INSTITUTION = re.compile(
+    r"\b(?:bank|bancorp|partners|capital|holdings|university|foundation|associates|ministry|department|cent(?:re|er)"
+    r"|institute|council|society|trust|fund|board|authority|commission|agency|college|school|hospital|church|county"
+    r"|government|organi[sz]ation|federation|alliance|network|secretary of state|municipality|(?:town|city) of"
+    r"|enterprises?|traders)\b"
+)
+"""In folded text, a word that makes a name a body's and not a person's."""
 _LONGEST = 14
 
 
@@ -94,6 +105,9 @@ def name_run_at(text: str, start: int) -> tuple[NameRun | None, int]:
             continue
         elif closed or link == "," or words == _LONGEST or (new_line and not _wraps(text, start, link)):
             break
+        elif key in _PREPOSITIONS and words and not (link or has_form) and _joins_a_name(text, start, token, words):
+            link = "of"
+            continue
         elif key in _LINKS or (key == "the" and link == "of"):
             if not words or (link and key not in ("the", "la", "der")) or (has_form and key == "and"):
                 break
@@ -117,6 +131,18 @@ def name_run_at(text: str, start: int) -> tuple[NameRun | None, int]:
         return None, max(reached, start + 1)
     punctuated = bool(_NOT_ITS_PUNCTUATION.search(text, start, end))
     return NameRun(start, end - punctuated, has_form, words), end
+
+
+def _joins_a_name(text: str, start: int, preposition: re.Match[str], words: int) -> bool:
+    """As in "Meals on Wheels, Inc." and "Centre for Orchard Research", but not "Ana Roe for Orvane Inc."."""
+    word, after = preposition[0], preposition.end()
+    if word.lower() in ("for", "on") and INSTITUTION.search(text[start : preposition.start()].lower()):
+        return bool(_NAME_GOES_ON.match(text, after))
+    if not _LISTED_NEXT.search(text[max(0, start - 12) : start].lower()) or (word.islower() and words > 1):
+        return False
+    return bool(_NAME_GOES_ON.match(text, after)) and bool(
+        _FORM_FOLLOWS_SOON.match(text, after) or (words == 1 and _SHORT_NAME_ENDS.match(text, after))
+    )
 
 
 def _wraps(text: str, start: int, link: str) -> bool:

@@ -58,6 +58,7 @@ _EMPLOYER = re.compile(
 _BYSTANDER = re.compile(
     r"(?:\b(?:subsidiary|division|affiliate|unit|parent|successor|merger) (?:\w+ )?(?:of|to)"
     r"|\b[fda]/?[kb]/?a\.?|c/o|represented by"
+    r"|\b[sdw]/o\.?|(?:son|daughter|wife|widow) of|married to|(?:as )?trustee (?:for|of)|\batf"
     r"|known as|formerly|business as|trading as|laws? of|(?:state|commonwealth|republic|province) of|\ban?|\bat|\bin"
     r"|\bcc:?|attention:|attn:|source:)[ ,]+(?:the )?$"
 )
@@ -69,11 +70,14 @@ _ADDRESS = re.compile(
     r"\b(?:street|st|avenue|ave|road|rd|drive|boulevard|blvd|suite|floor|lane|parkway|plaza|box|building|highway"
     r"|act|date|plan|commission|information|material)\b\.?$"
 )
-_INSTITUTION = re.compile(r"\b(?:bank|bancorp|partners|capital|holdings|university|foundation|associates)(?: of .*)?$")
+_INSTITUTION = re.compile(
+    r"\b(?:bank|bancorp|partners|capital|holdings|university|foundation|associates|trust|society|institute)(?: of .*)?$"
+)
 _POSTCODE_AFTER = re.compile(r",? (?:[a-z]{2} )?\d{5}\b")
 _LINE_START = re.compile(r"\W*(?:\(?\w{1,2}[.)] +)?(?:(?:by )?and:? |between:? |for |to: )?(?:the )?")
 _SIGNED = re.compile(r"[ ,:.]*(?:by\b|/s/|per:|signature|name:)")
 _AND = re.compile(r" (?:and|AND|And) ")
+_ONE_BODY = re.compile(" (?:of|for|on) ")
 _LATER_AND = re.compile(r"(?:[),;.]|\d) and\b|^ and\b")
 _LONGEST_INTRODUCTION = 6000
 
@@ -143,7 +147,7 @@ def _split_pairs(text: str, folded: str, runs: list[NameRun], opening: int | Non
             or party_name(first).is_role
             or (words == 1 and opening is None and not after_and)
         )
-        if two_names or not (run.has_form or opens_list or " of " in first.lower()):
+        if two_names or not (run.has_form or opens_list or _ONE_BODY.search(first.lower())):
             parted.append(NameRun(run.start, joint.start(), False, words))
             parted.append(NameRun(joint.end(), run.end, run.has_form, run.words - words))
         else:

@@ -1,9 +1,11 @@
-"""People who sign for themselves. An employee's name is often nowhere but in the signature block."""
+"""People who sign for themselves or are written to. An employee's name is often nowhere else."""
 
 import re
 
 from lexiscan.rules.name_runs import name_run_at
+from lexiscan.rules.people import name_at
 from lexiscan.values.names import PartyName, party_name, same_party
+from lexiscan.values.text import fold
 from models.text.spans import Span
 
 _SIGNATURE = re.compile(
@@ -19,6 +21,10 @@ _WITNESS = re.compile(r"(?:Witness(?:ed)?|presence of)\W{0,6}(?:By\W{0,3})?$", r
 _OWN_BLOCK = re.compile(r"(?:Employee|Executive|Associate|Consultant):?\s*$", re.IGNORECASE)
 _FOR_ANOTHER = re.compile(r"\b(?:By|Per)\W{0,6}$", re.IGNORECASE)
 _SPEAKS_OF_A_PERSON = re.compile(r"Employee|Executive\b(?! (?:Off|Vice))|EMPLOYEE|[yr] employment|Consultant|I agree")
+_GREETING = re.compile(r"\bDear +")
+_OFFERS = re.compile(
+    r"to offer you|[Oo]ffer of [Ee]mployment|your (?:appointment|employment)|(?:a|the) (?:grant|loan) "
+)
 _MOST_SIGNATURES = 60
 
 
@@ -41,6 +47,16 @@ def find_signers(text: str) -> list[Span]:
             confidence = 0.2 if for_another else 0.6 if signature[0][0] in "EC" else 0.5
             found.append((name, Span(run.start, end, "PARTY", confidence)))
     return [span for name, span in found if not any(same_party(name, officer) for officer in officers)]
+
+
+def find_addressees(text: str) -> list[Span]:
+    """The person or body that an offer of a post, a loan or a grant greets by its full name."""
+    opening = text[:3000]
+    greeting = _GREETING.search(opening)
+    if not greeting or not _OFFERS.search(opening):
+        return []
+    name = name_at(opening, fold(opening), greeting.end())
+    return [Span(name.start, name.end, "PARTY", 0.7)] if name and " " in opening[name.start : name.end] else []
 
 
 def _signs_for_another(text: str, start: int, name: str, end: int) -> bool:

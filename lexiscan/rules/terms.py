@@ -2,7 +2,7 @@
 
 import re
 
-from lexiscan.rules.context import CONTRACT, ITS_TERM, RENEWAL, best, defines_something_else
+from lexiscan.rules.context import CONTRACT, ITS_TERM, LETS, RENEWAL, best, defines_something_else
 from lexiscan.values.durations import WrittenDuration, find_durations
 from lexiscan.values.text import before, holds_any
 from models.text.spans import Span
@@ -10,12 +10,12 @@ from models.text.spans import Span
 _UNIT_HINTS = ("year", "month", "anniversary", "week", " days")
 _TERM_HINTS = (
     "term", "expir", "effect", "force", "continue", "duration", "valid", " end", "remain", " last", " run", "binding",
-    "apply for",
+    "apply for", "period", "lease", "tenan", "rent", " is for", " be for", "tenure",
 )  # fmt: skip
 _LASTS = re.compile(
     r"\b(?:terminates?|expires?|ends?|ending|expiring|terminating|lapse|cease|continues?|continuing|remains?|lasts?"
     r"|runs?|extends?|apply(?= for)|(?:be|is) (?:in (?:full )?(?:force|effect)|effective|valid|binding|for)"
-    r"|(?:term|duration|period)\b[^.;]{0,90}?\b(?:be|is|means)"
+    r"|(?:term|duration|period|tenure)\b[^.;]{0,90}?\b(?:be|is|means)"
     r"|(?:an? |initial )(?:\w+ )?(?:term|duration) of|(?:term|duration) ?[:.])(?=\W)"
 )
 # What may stand between that verb and the length of time, once asides are taken out.
@@ -23,7 +23,7 @@ _STRAIGHT_ON = re.compile(
     r"(?:[\W\d]|\b(?:in|full|force|and|or|effect|effective|valid|for|an?|the|period|term|of|initial|primary|fixed"
     r"|on|upon|at|until|through|after|date|that|which|is|as|be|no|further|to|have|any|thereafter|automatically"
     r"|least|minimum|end|expiration|expiry|from|hereof|commencement|this|agreement|its|entirety|day|binding|total"
-    r"|operation|equal|original|duration|last|[ivxab]{1,3}|earlie\w+|late\w+|first|soone\w+|longer|occur)\b)*"
+    r"|only|certain|operation|equal|original|duration|last|[ivxab]{1,3}|earlie\w+|late\w+|first|soone\w+|longer|occur)\b)*"
 )
 _ASIDE = re.compile(r"\([^()]*\)|, (?:unless|subject|except|if)\b[^;]*?,|\b(?:unless|subject to) .*")
 _EITHER_OR = re.compile(r"(?:earlie|late|first|soone|longer)\w* (?:to occur )?of")
@@ -37,28 +37,42 @@ _EXCEPTION = re.compile(r"\b(?:except|other than|notwithstanding|subject to|unle
 _NOT_A_TERM_AFTER = re.compile(
     r"['s]{0,2}(?: period)?,? (?:\w+ ){0,2}?(?:notice|prior|before|in advance|preceding|of (?:receipt|notice|such))"
     r"| (?:renewal|extension|periods|terms|increments|each|of age|old|for every)"
+    r"|'?s?'? (?:of )?(?:rent|advance|deposit|salary|probation|lock)"
 )
 _FROM = r"(?: period)?,? (?:immediately )?(?:after|following|from|beyond|of|(?:commencing|beginning) (?:on|from)) "
 _AFTER_THE_END = re.compile(
     rf"{_FROM}[^.;]{{0,90}}?\b(?:terminat(?:ion|es)|expir(?:ation|y)|end of|cessation|ceas|no longer|last\b|closing)"
 )
+_THEN_THEREAFTER = re.compile(
+    r"\b(?:while|during|so long as|for the (?:term|duration))\b[^.;]*\b(?:and|plus) [^.;]{0,30}$"
+)
 _FROM_THE_START = re.compile(
     rf"{_FROM}(?:the |such |its )?(?:\"?(?:effective|commencement|start|agreement) date(?! of (?!this))"
-    r"|execution|signing"
+    r"|execution|signing|(?<=its )date\b"
     rf"|date (?:hereof|of this|first|above|of (?:its |the )?(?:execution|sign|commence))|this {CONTRACT})"
 )
 _FROM_AN_EVENT = re.compile(rf"{_FROM}(?:the|any|such|receipt|[a-z]+ date)\b(?! \d)")
 _NOT_A_TERM_BEFORE = re.compile(
     r"\b(?:within|every|each|per|notice(?: period)? of|giving|given|than|first|last|past|preceding|any|exceed)"
     r" (?:a period of |the )?$"
+    r"|\b(?:probation(?:ary)?|lock[ -]?in|grace|trial|notice|rent[ -]free)(?: period)?(?: of| is| shall be| will be"
+    r"| for)+ $"
 )
 _TERM_DEFINED = re.compile(
     r"[^.;()]{0,90}\((?:[a-z ,]{0,30}\"|(?:the )?)(?:initial |original |primary )?term[,.]?[\")]",
 )
-_TERM_AFTER = re.compile(r" (?:initial )?(?:term|agreement|contract)\b")
+_TERM_AFTER = re.compile(r" (?:initial |fixed[ -])?(?:term|agreement|contract|lease|tenancy)\b(?! (?:rent|payment))")
+_FOR_A_PERIOD = re.compile(r"\bfor (?:(?:an?|the) (?:\w+ ){0,2}(?:period|term|duration) of )?(?:only )?$")
+_FROM_A_DAY = re.compile(
+    r"(?: only| certain)?[ ,(]*(?:i\.?e\.?,? )?(?:(?:commenc|start|beginn)ing|(?:with )?effect(?:ive)?|w\.?e\.?f\.?"
+    r"|from)"
+    r"(?: on| from| as of)?(?: the)? (?:\d|[a-z]{3,9}\.? \d|first (?:day|of))"
+)
+_THIS_IS_A = re.compile(r"\bthis (?:\w+ )?is (?:for )?an? $")
 _ABOUT_THE_TERM = re.compile(
     r"(?:initial |original |primary |contract |agreement )?(?:term|period)|(?:expir|termin)\w+ date"
 )
+_PROBATION = re.compile(r"\b(?:probation|lock[ -]?in|trial period)")
 _OWN_PERIOD = re.compile(r"solicit|compet|escrow|standstill|warrant|(?:shall|will) not")
 _NAMED_RESTRAINT = re.compile(
     r"[^.;()]{0,60}\([a-z ,]{0,40}\"(?:restrict|restraint|non-?compet|non-?solicit|standstill|lock-?up)\w* period"
@@ -83,30 +97,44 @@ def find_terms(text: str, folded: str) -> list[Span]:
 def _score(folded: str, written: WrittenDuration) -> float:
     lead = before(folded, written.start, 450)
     from_start = _FROM_THE_START.match(folded, written.end)
-    if _NOT_A_TERM_AFTER.match(folded, written.end) or _NOT_A_TERM_BEFORE.search(lead[-40:]):
+    if _NOT_A_TERM_AFTER.match(folded, written.end) or _NOT_A_TERM_BEFORE.search(lead[-45:]):
+        return 0
+    if _follows_the_contract(lead, folded[written.end : written.end + 30]):
         return 0
     defined = _TERM_DEFINED.match(folded, written.end)
     if not (from_start or defined) and _AFTER_THE_END.match(folded, written.end):
         return 0
     verbs = list(_LASTS.finditer(lead))
-    if not (verbs or defined or _TERM_AFTER.match(folded, written.end)):
+    named = _TERM_AFTER.match(folded, written.end)
+    for_a_period = _FOR_A_PERIOD.search(lead[-50:])
+    if not (verbs or defined or named or for_a_period):
         return 0
     if RENEWAL.search(lead[-55:]) and not _FIRST_TERM.search(lead[-110:]):
         return 0
     subject, between = (lead[: verbs[-1].end()], lead[verbs[-1].end() :]) if verbs else (lead, "")
     direct = _STRAIGHT_ON.fullmatch(_ASIDE.sub(" ", between)) or (from_start and _EITHER_OR.search(between))
+    direct = direct if verbs or named else None
     its_term = ITS_TERM.search(subject)
     obligations = _OBLIGATIONS.search(subject[-200:])
     score = best(
         [
             (defined, 0.95),
+            (named and _THIS_IS_A.search(lead), 0.9),
+            (for_a_period and LETS.search(lead), 0.9),
+            (for_a_period and _FROM_A_DAY.match(folded, written.end), 0.8),
+            (for_a_period and its_term and lead.endswith("(" + for_a_period[0]), 0.8),
             (its_term and direct, 0.8 if obligations else 0.9),
             (its_term and len(between) < 200, 0.6 if from_start else 0.35),
             (obligations and direct, 0.7 if from_start or _HEREUNDER.search(subject) else 0.4),
         ]
     )
     own_clause = subject[-130:]
-    if not defined and _SOMETHING_ELSE.search(own_clause) and not (from_start and _EXCEPTION.search(subject)):
+    granted = for_a_period and LETS.search(lead)
+    if (
+        not (defined or granted)
+        and _SOMETHING_ELSE.search(own_clause)
+        and not (from_start and _EXCEPTION.search(subject))
+    ):
         score *= 0.6 if from_start else 0.4
     if defines_something_else(lead, _ABOUT_THE_TERM) or ("surviv" in own_clause and not from_start):
         score *= 0.4
@@ -116,6 +144,11 @@ def _score(folded: str, written: WrittenDuration) -> float:
     return score * (0.4 if not months and days <= 120 and not (from_start or defined or plainly) else 1)
 
 
+def _follows_the_contract(lead: str, tail: str) -> bool:
+    """As in "while this Agreement is in force and for five years thereafter"."""
+    return tail.startswith((" thereafter", " afterwards", " after that")) and bool(_THEN_THEREAFTER.search(lead))
+
+
 def runs_from_an_event(tail: str) -> bool:
     """Whether the folded text after a term starts it at a launch or a delivery, whose date is not known."""
     return bool(_FROM_AN_EVENT.match(tail)) and not _FROM_THE_START.match(tail)
@@ -123,6 +156,8 @@ def runs_from_an_event(tail: str) -> bool:
 
 def is_another_period(lead: str, tail: str) -> bool:
     """Whether the folded text around a length of time makes it a restraint's, an escrow's or a survival period."""
+    if _follows_the_contract(lead, tail) or _PROBATION.search(lead[-45:]):
+        return True
     if _NAMED_RESTRAINT.match(tail) or (_AFTER_THE_END.match(tail) and not _FROM_THE_START.match(tail)):
         return True
     sentence = f"{lead} {tail}"

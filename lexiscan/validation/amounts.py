@@ -1,49 +1,38 @@
 """The contract's amounts and its total value."""
 
 import re
+from dataclasses import replace
 from decimal import Decimal
 from itertools import pairwise
+from typing import NamedTuple
 
 from lexiscan.record import Amount
-from lexiscan.validation.evidence import Candidate, Evidence, Mention, rank, rounded
+from lexiscan.rules.purposes import period_of, purpose_of, total_score
+from lexiscan.validation.currency import LocalCurrency
+from lexiscan.validation.evidence import OPENING, Candidate, Evidence, Mention, rank, rounded
 from lexiscan.values import currencies
 from lexiscan.values.money import WrittenAmount, amount_text, bare_words_beside, parse_amount
-from lexiscan.values.numbers import any_of
-from lexiscan.values.text import fold, one_line
+from lexiscan.values.text import before, fold, one_line
 
-Money = tuple[Decimal, str | None]
+Money = tuple[Decimal, str | None, bool]
+"""A value, its currency, and whether it is a deposit."""
 
 _LEAST = 0.3
 _NOMINAL = 10
 """A dollar or ten is recited as consideration, and is no contract's value."""
-_RESTATED = re.compile(r"(?:/-)?(?: ?only)?[ ,]*[(\[] ?(?:(?:say|in words:?) )?", re.IGNORECASE)
-_DOLLAR_NAMES = {name: code for name, code in currencies.NAMES.items() if name.endswith(" dollars")}
-_DOLLAR_NAMES |= {"currency of canada": "CAD", "money of canada": "CAD", "canadian funds": "CAD"}
-_DOLLAR_NAMES |= {"canadian currency": "CAD", "australian currency": "AUD", "currency of australia": "AUD"}
-_DOLLAR_HINT = re.compile(r"Canad|Australia|Hong Kong [Dd]|Singapore [Dd]|Zealand|Taiwan [Dd]")
-_DOLLARS_DEFINED = re.compile(
-    r"(?:\ball (?:\w+ ){0,3}?(?:amounts|sums|payments|prices|fees|references|figures|funds)|references? to"
-    r"|\"\$\"|\"dollars?\")"
-    rf"[^;]{{0,160}}?\b({any_of(_DOLLAR_NAMES)})"
-)
-_WHAT_IS_PAID = r"(?:price|consideration|fees?|value|amount|sum|compensation|cost|rent|payment|charges|remuneration)"
-_TOTAL = re.compile(
-    rf"\b(?:(?:total|aggregate|entire|overall|lump[ -]sum|fixed)(?: [\w-]+){{0,2}} {_WHAT_IS_PAID}|"
-    r"(?:purchase|contract|sale) (?:price|value|sum)"
-    r"|a total of|loan of|principal (?:amount|sum))\b[^;$]{0,110}$"
-)
-_TOTAL_DEFINED = re.compile(
-    rf"[^;.]{{0,50}}?\((?:the )?\"(?:total|purchase|contract|aggregate) (?:\w+ )?{_WHAT_IS_PAID}|\)? in total"
-)
-_PAYS = re.compile(r"\b(?:pay|price is|fee (?:is|of)|sum of|consideration of)\b[^;$]{0,70}$")
-_NOT_THE_DEAL = re.compile(
-    r"liab|insur|indemn|damages|penalt|exce(?:ed|ss)|less than|more than|at least|par value|late |deposit"
-    r"|limited to|up to|the first"
-)
-_A_RATE = re.compile(
-    r"\)?,? ?(?:\([^()]{0,60}\) )?(?:per\b|/[a-z]|an? (?:hour|day|week|month|year)|each|for each|monthly"
-    r"|annually|or more)"
-)
+_RESTATED = re.compile(r"(?:/[-=])?(?: ?only)?[ ,]*[(\[] ?(?:(?:say|in words:?) )?", re.IGNORECASE)
+_NO_TOTAL = ("superseded", "deposit", "cap", "insurance", "penalty", "salary", "bonus", "royalty", "tax")
+_SAYS_NOTHING_OF_THE_PRICE = ("cap", "insurance", "penalty", "superseded")
+_LENDS_OR_GRANTS = re.compile(r"(?i)\b(?:borrow|lend|loan|facility|promis(?:sory|es to pay)|grant|award)")
+_REDACTED = re.compile(r"[$£€] ?\[? ?\*")
+
+
+class Context(NamedTuple):
+    """What the words around one mention say of it."""
+
+    purpose: str | None
+    per: str | None
+    total: float
 
 
 def choose_amounts(evidence: Evidence) -> tuple[list[Amount], Amount | None]:
@@ -55,7 +44,6 @@ def choose_amounts(evidence: Evidence) -> tuple[list[Amount], Amount | None]:
     ]
     _complete_ranges(evidence, written)
     doubted = _check_words_against_figures(evidence, written)
-    dollars = _dollars_meant(evidence) if any(amount.plain_dollars for _, amount in written) else None
     for mention, amount in written:
         if amount.ambiguous:
             reading = amount_text(amount.value, amount.currency)
@@ -64,21 +52,38 @@ def choose_amounts(evidence: Evidence) -> tuple[list[Amount], Amount | None]:
             )
             doubted.add(mention)
     restating = _named_currencies(evidence, written)
+    local = LocalCurrency(evidence, [amount for _, amount in written])
+    contexts = _contexts(evidence, written)
     candidates: list[Candidate[Money]] = rank(
         (
-            (amount.value, restating.get(mention) or (dollars if amount.plain_dollars else amount.currency)),
+            # A deposit is often one month's rent, and is still a sum of its own.
+            (amount.value, restating.get(mention) or local.of(mention, amount), contexts[mention].purpose == "deposit"),
             mention,
             mention.confidence * (0.5 if mention in doubted else 1),
         )
         for mention, amount in written
     )
     candidates.sort(key=lambda candidate: candidate.mentions[0].start)
-    return [_amount(candidate, candidate.score) for candidate in candidates], _total(evidence, candidates)
+    amounts = [_amount(candidate, contexts) for candidate in candidates]
+    scores = [max(contexts[mention].total for mention in candidate.mentions) for candidate in candidates]
+    index = _total(evidence, amounts, scores)
+    if index is None:
+        return amounts, None
+    total = amounts[index]
+    total = amounts[index] = replace(
+        total, purpose=total.purpose if total.purpose in ("principal", "grant") else "total"
+    )
+    return amounts, replace(total, confidence=rounded(scores[index] * total.confidence), mentions=list(total.mentions))
 
 
-def _amount(candidate: Candidate[Money], confidence: float) -> Amount:
-    value, currency = candidate.value
-    return Amount(amount_text(value, currency), rounded(confidence), candidate.numbers, currency)
+def _amount(candidate: Candidate[Money], contexts: dict[Mention, Context]) -> Amount:
+    """The first mention that says what the sum is for speaks for it."""
+    value, currency, _ = candidate.value
+    own = [contexts[mention] for mention in candidate.mentions]
+    purpose = next((context.purpose for context in own if context.purpose), None)
+    per = next((context.per for context in own if context.per and context.purpose in (purpose, None)), None)
+    purpose = purpose or ("fee" if per else None)
+    return Amount(amount_text(value, currency), rounded(candidate.score), candidate.numbers, currency, purpose, per)
 
 
 Written = tuple[Mention, WrittenAmount]
@@ -136,35 +141,53 @@ def _check_words_against_figures(evidence: Evidence, written: list[Written]) -> 
     return doubted
 
 
-def _dollars_meant(evidence: Evidence) -> str:
-    reached = 0
-    for hint in _DOLLAR_HINT.finditer(evidence.text):
-        if hint.start() >= reached:
-            reached = hint.end()
-            if defined := _DOLLARS_DEFINED.search(fold(evidence.text[max(0, hint.start() - 200) : hint.end() + 20])):
-                return _DOLLAR_NAMES[defined[1]]
-    return "USD"
+def _contexts(evidence: Evidence, written: list[Written]) -> dict[Mention, Context]:
+    """Words and the figures that restate them are read as one."""
+    contexts = {}
+    partners = {one[0]: other[0] for one, other in _restatements(evidence, written)}
+    for mention, _ in written:
+        if mention not in contexts:
+            last = partners.get(mention, mention)
+            contexts[mention] = contexts[last] = _context(evidence, mention._replace(end=last.end))
+    return contexts
 
 
-def _total(evidence: Evidence, candidates: list[Candidate[Money]]) -> Amount | None:
-    """The amount that the contract calls its total or price, or else the only sum that it says to pay."""
-    scored = [
-        (max(_total_score(evidence, mention, len(candidates)) for mention in candidate.mentions), candidate)
-        for candidate in candidates
-        if candidate.value[0] > _NOMINAL
+def _context(evidence: Evidence, mention: Mention) -> Context:
+    lead, tail = evidence.lead(mention, 220), evidence.tail(mention, 160)
+    line = fold(before(evidence.text, mention.start, len(lead)).rpartition("\n")[2])
+    if len(line) < len(lead) and line.strip():
+        lead = line  # In a block of short lines, each has its own label.
+    if "\n" in evidence.text[mention.end : mention.end + len(tail)]:
+        tail = tail[: evidence.text.index("\n", mention.end) - mention.end]
+    purpose, per = purpose_of(lead, tail), period_of(lead, tail)
+    per = None if purpose in ("deposit", "insurance") else per
+    return Context(purpose, per, 0 if per or purpose in _NO_TOTAL else total_score(lead, line, tail))
+
+
+def _total(evidence: Evidence, amounts: list[Amount], scores: list[float]) -> int | None:
+    """The one amount that the contract states as its whole price. With two that might be, or a greater sum, none."""
+    values = [Decimal(amount.value) for amount in amounts]
+    stated = [
+        index for index, score in enumerate(scores) if score and values[index] > _NOMINAL and not amounts[index].per
     ]
-    if not scored:
+    if not stated:
         return None
-    score, chosen = max(scored, key=lambda pair: (pair[0], pair[1].value[0]))
-    return _amount(chosen, score * chosen.score) if score else None
+    chosen = max(stated, key=lambda index: (scores[index], values[index]))
+    value, currency = values[chosen], amounts[chosen].currency
+    others = [index for index, amount in enumerate(amounts) if index != chosen and amount.currency == currency]
+    rivals = [index for index in others if index in stated and scores[index] >= scores[chosen] - 0.05]
+    if rivals and not _is_a_sum(value, [values[index] for index in rivals], {values[index] for index in others}):
+        return None
+    if amounts[chosen].purpose in ("principal", "grant"):
+        return chosen if _LENDS_OR_GRANTS.search(evidence.text, 0, OPENING) else None
+    if scores[chosen] >= 0.9:
+        return chosen
+    greater = [index for index in others if values[index] > value]
+    if any(amounts[index].purpose not in _SAYS_NOTHING_OF_THE_PRICE for index in greater):
+        return None
+    return None if _REDACTED.search(evidence.text) else chosen
 
 
-def _total_score(evidence: Evidence, mention: Mention, distinct_amounts: int) -> float:
-    lead, tail = evidence.lead(mention, 160), evidence.tail(mention, 100)
-    if _A_RATE.match(tail) or _NOT_THE_DEAL.search(lead):
-        return 0
-    if _TOTAL_DEFINED.match(tail):
-        return 0.9
-    if _TOTAL.search(lead):
-        return 0.8
-    return 0.6 if distinct_amounts == 1 and _PAYS.search(lead) else 0
+def _is_a_sum(value: Decimal, rivals: list[Decimal], others: set[Decimal]) -> bool:
+    """Whether the rivals are its parts: they add up to it, or one of them does with another amount."""
+    return sum(rivals) == value or (max(rivals) < value and any(value - rival in others for rival in rivals))

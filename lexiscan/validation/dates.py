@@ -7,6 +7,7 @@ from functools import cached_property
 from lexiscan.record import EndDate, Value
 from lexiscan.rules.terms import is_another_period, runs_from_an_event
 from lexiscan.validation.evidence import OPENING, Candidate, Evidence, Mention, rank, rounded
+from lexiscan.values.countries import likely_order
 from lexiscan.values.dates import (
     CalendarDate,
     DateOrder,
@@ -40,7 +41,7 @@ _TERM_BEGINS = re.compile(r"\b(?:commenc|begin|start|from)\w* (?:on |as of |from
 class ContractDates:
     def __init__(self, evidence: Evidence, date_order: DateOrder | None, jurisdiction: str | None) -> None:
         """`jurisdiction` is an ISO 3166 code. It only picks the reading to show for a date that stays flagged."""
-        self._likely_order: DateOrder = "mdy" if (jurisdiction or "US").startswith("US") else "dmy"
+        self._jurisdiction = jurisdiction
         self._evidence = evidence
         self._setting = date_order
 
@@ -77,6 +78,10 @@ class ContractDates:
             order for order in orders if any(found.ambiguous and found.read(order) in certain for found in in_figures)
         ]
         return fitting[0] if len(fitting) == 1 and not any(found.shows for found in in_figures) else None
+
+    @cached_property
+    def _likely_order(self) -> DateOrder:
+        return likely_order(self._evidence.text, self._jurisdiction)
 
     def _read(self, written: WrittenDate) -> CalendarDate:
         return written.read((self._order or self._likely_order) if written.ambiguous else None)

@@ -2,7 +2,7 @@
 
 from lexiscan.record import Jurisdiction
 from lexiscan.validation.evidence import Candidate, Evidence, Mention, rank, rounded
-from lexiscan.values.places import Place, parse_place
+from lexiscan.values.places import Place, parse_place, postal_place
 from lexiscan.values.text import one_line
 
 _LEAST = 0.3
@@ -38,5 +38,7 @@ def _narrows(evidence: Evidence, state: Candidate[Place], country: Candidate[Pla
 
 def _place(evidence: Evidence, mention: Mention) -> Place | None:
     """The title tells the Republic of Georgia from the State."""
+    if state := postal_place(mention.text.replace(".", "")):
+        return state  # In a contract "CA" is California, not Canada's ISO code.
     title = "Republic of " if evidence.lead(mention, 12) == "republic of " else ""
     return parse_place(title + mention.text)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from lexiscan.record import Party
+from lexiscan.rules.people import without_honorifics
 from lexiscan.validation.evidence import OPENING, Candidate, Evidence, Mention, rounded
 from lexiscan.validation.spelling import Speller
 from lexiscan.values.names import PartyName, is_short_form, party_name, same_party
@@ -34,7 +35,9 @@ _DEFINITION = re.compile(r"\(([^()]{0,250})\)|hereinafter([^.;()]{0,80})", re.IG
 _QUOTED = re.compile(r"[“\"‘]([^“”\"‘]{1,40}?)[,.]?[”\"’](?!\w)")
 _UNQUOTED = re.compile(r"(?:(?:herein\w*|referred to as|called|the),? ?)*([A-Z][A-Za-z-]+(?: [A-Z][A-Za-z-]*){0,2})")
 _SHARED = re.compile(r"\b(?:together with|collectively with|each|and,? (?:together|collectively))\b(?! (?:all )?its)")
-_NOT_AN_ALIAS = re.compile(r"^part(?:y|ies)$|agreement|date$|transaction|information", re.IGNORECASE)
+_NOT_AN_ALIAS = re.compile(
+    r"^part(?:y|ies)$|agreement|date$|transaction|information|name$|sign|seal$|^title$", re.IGNORECASE
+)
 
 Aliases = dict[Mention, list[str]]
 
@@ -185,7 +188,7 @@ def _defined_terms(evidence: Evidence, mention: Mention, after: Mention | None) 
 
 
 def _party(candidate: Candidate[PartyName], score: float, aliases: Aliases) -> Party:
-    name = _tidy(_fullest(candidate).text)
+    name = without_honorifics(_tidy(_fullest(candidate).text))
     others = [term for mention in candidate.mentions for term in aliases[mention]]
     others += [_tidy(mention.text) for mention in candidate.mentions]
     distinct = {squeeze(name): name}

@@ -11,11 +11,16 @@ CODES = word_set(
 ABBREVIATIONS = {code: code for code in CODES} | {
     "RMB": "CNY", "NIS": "ILS", "NTD": "TWD", "CDN": "CAD", "RM": "MYR", "Rp": "IDR", "Rs": "INR", "RS": "INR",
     "Dhs": "AED", "KSh": "KES", "Ksh": "KES", "SFr": "CHF", "DM": "DEM", "zł": "PLN", "Kč": "CZK",
+    "Kshs": "KES", "KShs": "KES", "KSH": "KES", "KSHS": "KES", "Ushs": "UGX", "UShs": "UGX", "USh": "UGX",
+    "Tshs": "TZS", "TShs": "TZS", "TSh": "TZS", "Php": "PHP", "PhP": "PHP", "GH¢": "GHS", "GH₵": "GHS", "GHC": "GHS",
+    "Tk": "BDT", "NRs": "NPR",
 }  # fmt: skip
 SYMBOLS = {
     "$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "￥": "CNY", "₹": "INR", "₩": "KRW", "₪": "ILS", "₽": "RUB",
     "₦": "NGN", "₱": "PHP", "₺": "TRY", "₫": "VND", "฿": "THB", "₴": "UAH",
 }  # fmt: skip
+LETTERS = {"P": "PHP", "N": "NGN", "R": "ZAR"}
+"""These mark money only before a figure that has thousands or cents."""
 DOLLAR_PREFIXES = {
     "US": "USD", "U.S.": "USD", "U.S": "USD", "C": "CAD", "CA": "CAD", "CAN": "CAD", "Can": "CAD", "Cdn": "CAD",
     "Cdn.": "CAD", "A": "AUD", "AU": "AUD", "HK": "HKD", "S": "SGD", "SG": "SGD", "NZ": "NZD", "NT": "TWD",
@@ -34,6 +39,8 @@ _NAMES = {f"{country} dollar": code for country, code in _DOLLARS.items()} | {
     "kuwaiti dinar": "KWD", "bahraini dinar": "BHD", "jordanian dinar": "JOD", "dirham": "AED", "uae dirham": "AED",
     "saudi riyal": "SAR", "qatari riyal": "QAR", "omani rial": "OMR", "shekel": "ILS", "new israeli shekel": "ILS",
     "rouble": "RUB", "ruble": "RUB", "zloty": "PLN", "kenyan shilling": "KES",
+    "kenya shilling": "KES", "uganda shilling": "UGX", "ugandan shilling": "UGX", "tanzanian shilling": "TZS",
+    "cedi": "GHS", "ghana cedi": "GHS",
 }  # fmt: skip
 NAMES = (
     _NAMES
@@ -42,6 +49,7 @@ NAMES = (
         "pounds sterling": "GBP", "pound sterling": "GBP", "sterling": "GBP", "yen": "JPY", "japanese yen": "JPY",
         "yuan": "CNY", "chinese yuan": "CNY", "renminbi": "CNY", "korean won": "KRW", "rand": "ZAR",
         "south african rand": "ZAR", "naira": "NGN", "baht": "THB", "ringgit": "MYR", "rupiah": "IDR",
+        "ringgit malaysia": "MYR", "malaysian ringgit": "MYR",
         "reais": "BRL", "brazilian reais": "BRL", "swedish kronor": "SEK", "norwegian kroner": "NOK",
         "danish kroner": "DKK", "turkish lira": "TRY",
     }

@@ -13,9 +13,10 @@ from lexiscan.values.text import fold
 _UNIT = re.compile(r"(?:year|month|week|day|anniversar(?:y|ie)|yr)s?\b")
 _DIGITS = r"\d{1,4}(?:\.\d{1,2})?"
 _COUNT_BEFORE = re.compile(
-    rf"(?<![a-z\d.,/])(?:(?P<words>{ORDINAL}|{NUMBER_IN_WORDS})(?:[ -]{{0,2}}[(\[] ?{_DIGITS}[a-z ]{{0,4}}[)\]])?"
-    rf"|\(?(?P<digits>{_DIGITS})(?P<ordinal> ?(?:st|nd|rd|t ?h))?\)?(?: \([a-z -]{{3,25}}\))?|(?P<article>a))"
-    r"[ _-]{0,3}(?:(?:full|calendar|consecutive|contract|annual|successive) ){0,2}$"
+    rf"(?<![a-z\d.,/])(?:(?P<words>{ORDINAL}|{NUMBER_IN_WORDS})(?:[ -]{{0,2}}[(\[] ?(?:{_DIGITS}"
+    rf"|[il])[a-z ]{{0,4}}[)\]])?"
+    rf"|\(?(?P<digits>{_DIGITS})(?P<ordinal> ?(?:st|nd|rd|t ?h))?\)?(?: ?\([a-z -]{{3,25}}\)?)?|(?P<article>a))"
+    r"[ _~-]{0,3}(?:(?:full|english|calend[ae]r|consecutive|contract|annual|successive) ){0,2}$"
 )
 _ANNIVERSARY_AFTER = re.compile(r"[ -]anniversary")
 _IS_ORDINAL = re.compile(ORDINAL)

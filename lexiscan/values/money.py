@@ -34,6 +34,7 @@ _BRACKET_THEN_WORDS = re.compile(rf"(?:/-)? ?\((?:say |in words:? )?(?P<words>{N
 
 _SYMBOL = re.compile(f"[{''.join(currencies.SYMBOLS)}]")
 _ABBREVIATION = re.compile(rf"{any_of(currencies.ABBREVIATIONS)}(?![A-Za-z])")
+_LETTER = re.compile(r"[PNR](?<![\w./-].)(?= ?\d{1,3}(?:,\d{3})+\b|\d{1,3}(?: \d{3})+\b|\d{2,7}[.,]\d\d\b(?![.-]\d))")
 _NAME = re.compile(rf"\b{any_of([*currencies.NAMES, 'cent', 'cents'])}\b")
 _SYMBOL_PREFIXES = currencies.DOLLAR_PREFIXES | currencies.ABBREVIATIONS | {"CN": "CNY", "JP": "JPY", "GB": "GBP"}
 _PREFIX_BEFORE = re.compile(rf"(?<![\w.])(?:([ACSR])|({any_of(p for p in _SYMBOL_PREFIXES if len(p) > 1)}) ?)$")
@@ -45,11 +46,13 @@ _BRACKETED_CODE_AFTER = re.compile(rf" ?\(({any_of(currencies.ABBREVIATIONS)})\)
 _NAME_HINTS = (
     *("dollar", "euro", "pound", "sterling", "rupee", "cents", "franc ", "francs", "peso", "dinar", "dirham", "riyal"),
     *(" yen", "yuan", "renminbi", "shekel", "ruble", "rouble", "zloty", "shilling", " rial", " won", " rand"),
-    *("naira", "baht", "ringgit", "rupiah", "reais", "krone", "kronor", " lira", " cent "),
+    *("naira", "baht", "ringgit", "rupiah", "reais", "krone", "kronor", " lira", " cent ", "cedi"),
 )
 _WEIGHT_AFTER = re.compile(r" (?:of|per|in weight|or (?:less|more)|each)\b")
 _PRICE_BEFORE = re.compile(r"\b(?:pay|paid|fee|price|sum|cost|rent|salary|amount|deposit|liability|consideration|£)")
-_NAMED_FIRST = re.compile(r"euro|renminbi|.*rupee|.+ dollar|swiss franc|pounds sterling")
+_NAMED_FIRST = re.compile(
+    r"euro|renminbi|.*rupee|.+ dollar|swiss franc|pounds sterling|ringgit|.+ shilling|.+ peso|.*cedi"
+)
 _TWO_NUMBERS = re.compile(r" ?\d{1,3} (?:(?!\d00)\d{3}(?![\d.,]| \d)|\d{3} (?:days|months|shares|units))")
 """In "$500 120 days" the space does not group thousands."""
 _RANGE_END = re.compile(rf"(?: ?- ?| to )(?P<number>(?P<figure>{FIGURE}){_SCALE})")
@@ -129,6 +132,7 @@ def _marks(text: str, folded: str) -> list[_Mark]:
         if not text[code.start() - 1 : code.start()].isalpha():
             dotted = text.startswith(".", code.end()) and code[0] not in currencies.CODES
             marks.append(_Mark(code.start(), code.end() + dotted, currencies.ABBREVIATIONS[code[0]]))
+    marks += [_Mark(*letter.span(), currencies.LETTERS[letter[0]]) for letter in _LETTER.finditer(text)]
     if holds_any(folded, _NAME_HINTS):
         marks += [
             _Mark(*name.span(), currencies.NAMES.get(name[0], "USD"), name[0].startswith(("dollar", "cent")))
@@ -171,9 +175,12 @@ def _is_weight(folded: str, mark: _Mark, amount: WrittenAmount) -> bool:
 def _amount(start: int, end: int, number: re.Match[str], mark: _Mark | None) -> WrittenAmount:
     currency = mark.currency if mark else None
     figure = number["figure"] or ""
-    thousands = currency in currencies.DOTS_GROUP_THOUSANDS and not number["scale"] and could_be_thousands(figure)
+    # Nobody writes dollars to three places unless the last is not a nought, as in a share price.
+    round_sum = figure.endswith(".000") and currencies.decimal_places(currency) < 3 and currency is not None
+    dots = currency in currencies.DOTS_GROUP_THOUSANDS
+    thousands = (dots or round_sum) and not number["scale"] and could_be_thousands(figure)
     value = _value(number) * (1000 if thousands else 1)
-    ambiguous = thousands and not figure.endswith("000")
+    ambiguous = thousands and not (dots and round_sum)
     plain_dollars = bool(mark and mark.plain_dollars)
     return WrittenAmount(start, end, value, currency, not figure, plain_dollars, ambiguous, _scale(number))
 

@@ -29,12 +29,15 @@ _OTHER_NAMES = {
     "PL": ("Polish",), "PT": ("Portuguese",), "RU": ("Russian",), "BR": ("Brazilian",), "MX": ("Mexican",),
     "CA": ("Canadian",), "AU": ("Australian",), "ZA": ("South African",), "NG": ("Nigerian",), "GR": ("Greek",),
     "MY": ("Malaysian",), "TH": ("Thai",), "KE": ("Kenyan",), "CA-NL": ("Newfoundland",), "CZ": ("Czech",),
+    "PH": ("Philippine",), "GH": ("Ghanaian",), "UG": ("Ugandan",), "TZ": ("Tanzanian",), "ID": ("Indonesian",),
+    "VN": ("Vietnamese",), "SG": ("Singaporean",), "AU-NSW": ("NSW",), "AU-QLD": ("Qld",), "PK": ("Pakistani",),
 }  # fmt: skip
 _SEATS = {
     "GB-ENG": ("London", "Manchester"), "GB-SCT": ("Edinburgh",), "FR": ("Paris",), "BE": ("Brussels",),
     "NL": ("The Hague", "Amsterdam", "Rotterdam"), "DE-HE": ("Frankfurt", "Frankfurt am Main"), "DE-BY": ("Munich",),
     "IT": ("Milan", "Rome"), "DK": ("Copenhagen",), "FI": ("Helsinki",), "PT": ("Lisbon",), "PL": ("Warsaw",),
-    "CH-VD": ("Lausanne",), "IN-MH": ("Mumbai", "Bombay", "Pune"), "IN-DL": ("New Delhi",), "IN-TN": ("Chennai",),
+    "CH-VD": ("Lausanne",), "IN-MH": ("Mumbai", "Bombay", "Pune", "Thane"), "IN-DL": ("New Delhi",),
+    "IN-TN": ("Chennai", "Madras"),
     "IN-KA": ("Bengaluru", "Bangalore"), "IN-WB": ("Kolkata",), "IN-TS": ("Hyderabad",), "IN-GJ": ("Ahmedabad",),
     "IN-HR": ("Gurugram", "Gurgaon"), "CN-GD": ("Shenzhen", "Guangzhou"), "AU-NSW": ("Sydney",),
     "AU-VIC": ("Melbourne",), "CA-ON": ("Toronto",), "CA-BC": ("Vancouver",), "CA-QC": ("Montreal",),
@@ -43,6 +46,12 @@ _SEATS = {
     "US-NY": ("New York City", "Manhattan"), "US-IL": ("Chicago",), "US-MA": ("Boston",), "US-FL": ("Miami",),
     "US-CA": ("San Francisco", "Los Angeles", "San Diego"), "US-TX": ("Houston", "Dallas"), "US-GA": ("Atlanta",),
     "US-WA": ("Seattle",), "US-DE": ("Wilmington",), "RW": ("Kigali",), "TW": ("Taipei",),
+    "IN-UP": ("Noida", "Lucknow"), "IN-RJ": ("Jaipur",), "IN-KL": ("Kochi", "Ernakulam", "Thiruvananthapuram"),
+    "PH": ("Manila", "Metro Manila", "Makati", "Quezon City", "Pasig", "Taguig", "Cebu City", "Davao City"),
+    "NG": ("Lagos", "Abuja"), "GH": ("Accra",), "UG": ("Kampala",), "TZ": ("Dar es Salaam",), "KE": ("Mombasa",),
+    "AU-QLD": ("Brisbane",), "AU-WA": ("Perth",), "AU-SA": ("Adelaide",), "NZ": ("Auckland",), "IE": ("Dublin",),
+    "PK": ("Karachi", "Lahore"), "BD": ("Dhaka",), "LK": ("Colombo",), "VN": ("Hanoi", "Ho Chi Minh City"),
+    "JP": ("Tokyo",), "ES": ("Madrid",), "GB-NIR": ("Belfast",), "CA-NS": ("Halifax",), "CA-MB": ("Winnipeg",),
 }  # fmt: skip
 # Where a name belongs to several places, those with their own contract law come first.
 _FEDERATIONS = ("US", "CA", "AU", "IN", "GB", "CH", "DE", "AE", "CN")
@@ -53,6 +62,7 @@ _TITLE = re.compile(
     r"|grand duchy|principality|union|national capital|sovereign|of) +){0,6}"
 )
 _QUALIFIER = re.compile(r" ?[,(] ?(?:the )?| in (?:the )?")
+_POSTAL = re.compile(r"([A-Z])\.?([A-Z])\b\.?(?!['’])")
 _LONGEST_NAME = 9
 
 
@@ -99,6 +109,23 @@ def place_at(folded: str, offset: int) -> WrittenPlace | None:
         elif wider and "," in qualifier[0] and wider[0].code.startswith("US-") and not _is_major(place):
             return WrittenPlace(qualifier.end(), wider_end, wider[0])  # "Santa Clara, California"
     return WrittenPlace(start, end, place)
+
+
+def abbreviated_place_at(text: str, folded: str, offset: int) -> WrittenPlace | None:
+    """A US state or a Canadian province by its postal letters, as in "the State of NY"."""
+    start = skip_title(folded, offset)
+    letters = _POSTAL.match(text, start)
+    # In capitals "laws of or in" would name Oregon, unless a title or the end of the phrase vouches for it.
+    if not letters or not (" of " in folded[offset:start] or not text[letters.end() : letters.end() + 2][1:].isupper()):
+        return None
+    end = letters.end() - (letters[0].count(".") == 1 and letters[0].endswith("."))
+    place = postal_place(letters[1] + letters[2])
+    return place and WrittenPlace(start, end, place)
+
+
+def postal_place(letters: str) -> Place | None:
+    """The US state or Canadian province with these two letters."""
+    return _by_code().get(f"US-{letters}") or _by_code().get(f"CA-{letters}")
 
 
 def find_places(text: str, folded: str, start: int, end: int) -> list[WrittenPlace]:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 
 _LOOKALIKES = {"\n": " ", "\r": " ", "\t": " ", "\f": " ", "İ": "i", "“": '"', "”": '"', "„": '"', "‘": "'", "’": "'"}
 _LOOKALIKES |= dict.fromkeys("\u00a0\u202f\u2009", " ") | dict.fromkeys("‐‑–—−\u00ad", "-")
@@ -40,6 +41,14 @@ def squeeze(text: str) -> str:
 
 def before(text: str, offset: int, width: int) -> str:
     return text[max(0, offset - width) : offset]
+
+
+def offsets_of(part: str, text: str) -> Iterator[int]:
+    """Each place where `part` stands in `text`. Many times faster than a pattern with alternatives."""
+    offset = text.find(part)
+    while offset >= 0:
+        yield offset
+        offset = text.find(part, offset + len(part))
 
 
 def holds_any(text: str, parts: tuple[str, ...]) -> bool:

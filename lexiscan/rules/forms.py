@@ -1,0 +1,134 @@
+"""Values that follow a label, as on a cover page, an order form or a lease's schedule."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lexiscan.reading import Document
+from lexiscan.rules.introductions import names_from
+from lexiscan.rules.roles import ROLE, role_in
+from lexiscan.values.dates import find_dates
+from lexiscan.values.durations import find_durations
+from lexiscan.values.places import find_places, place_at
+from lexiscan.values.text import fold
+from models.text.spans import Span
+
+_DEAL = (
+    r"(?:agreement|contract|lease|tenancy|rental|licen[cs]e|subscription|services?|order|grant|award|project|funding"
+    r"|loan|facility|employment|engagement|appointment|m?nda|performance|hire)"
+)
+_OF_THE_DEAL = rf"(?: of (?:the |this )?{_DEAL})"
+_LABELS = {
+    "start": rf"(?:{_DEAL} )?(?:term )?(?:(?:effective|commencement|start(?:ing)?|move[ -]in"
+    rf"|joining) date{_OF_THE_DEAL}?"
+    rf"|date of (?:commencement|joining){_OF_THE_DEAL}?|commencement{_OF_THE_DEAL}?|commencing(?: on| from)?"
+    r"|start(?:s|ing)?(?: on)?|effective(?: from)?)",
+    "made": rf"{_DEAL} date|date{_OF_THE_DEAL}|(?:po|purchase order) date",
+    "end": rf"(?:{_DEAL} )?(?:term )?(?:(?:end(?:ing)?|expiry|expiration|termination|maturity|final repayment) date"
+    rf"{_OF_THE_DEAL}?|date of (?:expiry|expiration|termination|maturity)|expiry{_OF_THE_DEAL}?|terminating(?: on)?"
+    r"|expir(?:ing|es)(?: on)?|end(?:s|ing)?(?: on)?)",
+    "term": rf"(?:(?:initial|fixed|minimum) )?(?:(?:{_DEAL} )?(?:term|duration|tenure|tenor)|{_DEAL} (?:period|length))"
+    rf"|(?:term|duration|period|length|tenure){_OF_THE_DEAL}",
+    "law": r"(?:governing|applicable|choice of) law|governing state",
+    "venue": r"(?:chosen )?courts?|venue|forum|jurisdiction|(?:seat|place) of arbitration",
+    "renewal_term": r"renewal(?: terms?| periods?)?|auto(?:matic)?[ -]?renew(?:al|s)?|option to renew",
+    "renewal_notice": r"(?:non-?)?renewal notice(?: period| date)?|notice of non-?renewal",
+    "party": rf"(?:(?:full )?names?(?:\(s\))? of |description of |particulars of )?(?:the )?"
+    rf"(?:{ROLE}|party [12ab]|(?:first|second) party|company)(?:'s)?(?: (?:full |legal )?names?(?:\(s\))?)?",
+}
+_LABEL = "|".join(f"(?P<{key}>{pattern})" for key, pattern in _LABELS.items())
+_NUMBERING = r"(?:(?:item |section )?\(?(?:\d{1,2}(?:\.\d\d?)?|[a-z])[.):]{0,2} ){0,2}"
+_CELL = re.compile(rf"{_NUMBERING}(?:{_LABEL})(?: \([^()]*\))?[ :.]*")
+_LINE = re.compile(rf"{_NUMBERING}(?:{_LABEL})(?:(?P<mark> ?[:|] ?-?| -)|(?= \w)|$) *")
+_LONGEST_LINE = 260
+_BARE_LINE = 70
+"""Without a colon, only a line this short is a label and its value."""
+_FILLER = re.compile(
+    r"(?:[ _\[(:]|\b(?:an?|the|for|fixed|initial|term|period|of|from|on|as|this|laws?|state|commencing|starting|with"
+    r"|effect|(?:mon|tues|wednes|thurs|fri|satur|sun)day,?)(?![a-z]))*"
+)
+_UNTIL = re.compile(r"(?:\b(?:to|until|till|through|(?:end|expir|terminat)\w+(?: on)?)|-)[ (]*(?:the )?$")
+_OFFICE = re.compile(r"manager|director|officer|partner|administrator|principal|agent|executive|author|operator")
+
+
+class Entry(NamedTuple):
+    """A label, and the offsets of the value that goes with it."""
+
+    key: str
+    label: str
+    start: int
+    end: int
+    marked: bool
+    """A colon or a table says that this is a label, and not the first word of a sentence."""
+
+
+def find_entries(document: Document) -> list[Entry]:
+    """Every label that means something to a record, in tables and at the start of short lines."""
+    return list(_in_lines(document.text))
+
+
+def _key(match: re.Match[str]) -> str:
+    return next(key for key in _LABELS if match[key])
+
+
+def _in_lines(text: str) -> Iterator[Entry]:
+    start = 0
+    lines = text.split("\n")
+    for index, line in enumerate(lines):
+        end = start + len(line)
+        short = len(line) <= _BARE_LINE
+        if (short or (len(line) <= _LONGEST_LINE and ":" in line[:50])) and (label := _LINE.match(fold(line[:90]))):
+            key, marked = _key(label), bool(label["mark"])
+            if label.end() < len(line) and (marked or short):
+                yield Entry(key, label[key], start + label.end(), end, marked)
+            elif label.end() >= len(line) and index + 1 < len(lines) and 0 < len(lines[index + 1]) <= _BARE_LINE * 2:
+                yield Entry(key, label[key], end + 1, end + 1 + len(lines[index + 1]), marked)
+        start = end + 1
+
+
+def find_form_spans(text: str, entries: list[Entry]) -> list[Span]:
+    """The default labels' values in these entries."""
+    return [span.shifted(entry.start) for entry in entries for span in _spans(entry, text[entry.start : entry.end])]
+
+
+def _spans(entry: Entry, text: str) -> Iterator[Span]:
+    folded = fold(text)
+    filler = _FILLER.match(folded)
+    opens = filler.end() if filler else 0
+    if entry.key == "party":
+        yield from _parties(entry, text, folded)
+    elif entry.key == "law":
+        place = place_at(folded, opens) if text[opens : opens + 1].isupper() else None
+        for written in [place] if place else find_places(text, folded, 0, 60)[:1] if entry.marked else []:
+            yield Span(written.start, written.end, "JUR", 0.95)
+    elif entry.key == "venue":
+        for written in find_places(text, folded, 0, 60)[:1] if entry.marked else []:
+            yield Span(written.start, written.end, "JUR", 0.6)
+    elif entry.key in ("start", "made", "end", "term"):
+        yield from _times(entry, folded, opens)
+
+
+def _times(entry: Entry, folded: str, opens: int) -> Iterator[Span]:
+    dates, durations = find_dates(folded), find_durations(folded) if entry.key == "term" else []
+    if not ((dates and dates[0].start <= opens) or (durations and durations[0].start <= opens)):
+        return
+    for duration in durations[:1]:
+        yield Span(duration.start, duration.end, "TERM", 0.96)
+    if entry.key != "term":
+        yield Span(*dates[0][:2], "TDATE" if entry.key == "end" else "EDATE", 0.75 if entry.key == "made" else 0.95)
+        return
+    for date in dates[:2]:
+        yield Span(date.start, date.end, "TDATE" if _UNTIL.search(folded, 0, date.start) else "EDATE", 0.93)
+
+
+def _parties(entry: Entry, text: str, folded: str) -> Iterator[Span]:
+    for name in names_from(text, folded, 0, len(text)):
+        rest = folded[name.end : name.end + 12].lstrip("\"'")
+        stands_alone = not rest[1:2].islower() or rest.startswith((" and ", " of ", " s/o", " w/o", " d/o", ","))
+        if not stands_alone or (not entry.marked and name.is_person and not name.titled):
+            continue
+        one_word = name.is_person and not name.titled and " " not in text[name.start : name.end]
+        side = role_in(entry.label) and not _OFFICE.search(entry.label)
+        confidence = 0.9 if side or not name.is_person else 0.3
+        sure = entry.marked and not one_word
+        yield Span(name.start, name.end, "PARTY", confidence * (1 if sure else 0.5))

@@ -1,0 +1,91 @@
+"""Reading the name of a person or a body at a place where a party is expected."""
+
+import re
+from typing import NamedTuple
+
+from lexiscan.rules.name_runs import INSTITUTION, name_run_at
+from lexiscan.values.names import HONORIFICS, ROLES, party_name
+from lexiscan.values.numbers import any_of
+from lexiscan.values.places import is_place
+from lexiscan.values.text import fold, word_set
+
+_TITLES = (HONORIFICS - {"messrs"}) | word_set(
+    "mx sri sree shree sh srimathi srimati shrimati kum thiru tmt selvi encik en puan pn cik tuan dato dato' datuk "
+    "datin haji hajjah alhaji alhaja chief otunba engr atty barr rev pastor col capt maj lt adv hon sir dame madam "
+    "mdm spouses sps bapak ibu khun"
+)
+TITLE = rf"(?:\(?{any_of(_TITLES)}(?:[.,:]{{1,2}}\)? ?|\)? )(?:(?:and|&|/) ?(?=mrs|ms))?)"
+"""One honorific in folded text, with what separates it from the name."""
+_TITLE_RUN = re.compile(rf"{TITLE}{{1,4}}")
+_FIRM = re.compile(r"(?:m/s|messrs)[. ]+")
+_WORD = re.compile(r"[Aa]/[LlPp]\b|@|[^\W\d_]+(?:['’-][^\W\d_]+)*")
+_PARTICLES = word_set(
+    "bin binti bt bte binte a/l a/p @ anak van von der den de del dela delos la le du da dos di al el"
+)
+_SHORTENED = word_set("ma mohd md muhd abd bt bte st sta sto jr sr hj wm")
+_NOT_A_NAME = word_set(
+    "son daughter wife widow husband aged age about residing resident residents r of and herein hereinafter hereafter "
+    "having holding holder bearing with whose who which the this that these a an as is are was at in on to by for "
+    "from between whereas witnesseth now nric ic pan passport identity id aadhaar aadhar hindu muslim indian filipino "
+    "male female married single both all no flat house door plot address occupation represented through name date "
+    "dated signature signed title phone mobile tel email e-mail shall will agrees agree hereby agreement lease "
+    "exhibit annex premises property witness witnesses late rent period term schedule section yes none sir madam any "
+    "each such if"
+)
+_NO_PERSON = re.compile(r" (?:on|for|against) |\.com\b|[a-z]\d")
+_SUFFIX = re.compile(r", (?:Jr|JR|Sr|SR|II|III)\b\.?")
+_LONGEST = 7
+
+
+class Name(NamedTuple):
+    start: int
+    end: int
+    is_person: bool
+    titled: bool = False
+
+
+def name_at(text: str, folded: str, start: int) -> Name | None:
+    """The name that starts here, without its honorifics. A person's stops before "S/o", "of" and "and"."""
+    if firm := _FIRM.match(folded, start):
+        run, _ = name_run_at(text, firm.end())
+        return run and Name(run.start, run.end, False, True)
+    title = _TITLE_RUN.match(folded, start)
+    person = _person_end(text, folded, title.end() if title else start)
+    run, _ = name_run_at(text, start)
+    if run and (run.has_form or any(mark.search(folded, run.start, run.end) for mark in (INSTITUTION, _NO_PERSON))):
+        two_words = len(text[start:person].split()) > 1 and not INSTITUTION.search(folded, start, person)
+        person_first = two_words and folded.startswith((" and ", " of "), person) and (title or not run.has_form)
+        if not person_first:
+            return None if party_name(text[run.start : run.end]).is_role else Name(run.start, run.end, False)
+    start = title.end() if title else start
+    name = text[start:person]
+    if len(name) < 3 or party_name(name).is_role or (is_place(name) and not title):
+        return None
+    return Name(start, person, True, bool(title))
+
+
+def without_honorifics(name: str) -> str:
+    """A person's name without "Mr." or "Smt.". A company's, such as "Dr Pepper Inc.", stays whole."""
+    title = _FIRM.match(fold(name)) or (not party_name(name).form and _TITLE_RUN.match(fold(name)))
+    return name[title.end() :] or name if title else name
+
+
+def _person_end(text: str, folded: str, start: int) -> int:
+    end = reached = start
+    previous = ""
+    for count, word in enumerate(_WORD.finditer(text, start, start + 100)):
+        key, gap = folded[word.start() : word.end()], text[reached : word.start()]
+        shortened = len(previous) == 1 or previous in _SHORTENED
+        dotted = (shortened and gap in (".", ". ", " .", " . ")) or (gap == "." and len(key) == 1)
+        if count == _LONGEST or not (gap == (" " if count else "") or dotted) or text.startswith("/", word.end()):
+            break
+        is_initial = len(key) == 1 and word[0].isupper() and (key != "a" or text.startswith(".", word.end()))
+        if not is_initial and (key in _NOT_A_NAME or (count and key in ROLES)):
+            break
+        if not (word[0][0].isupper() or (count and key in _PARTICLES)):
+            break
+        reached, previous = word.end(), key
+        if key not in _PARTICLES or (word[0].istitle() and count):
+            end = reached + (key in ("jr", "sr") and text.startswith(".", reached))
+    suffix = _SUFFIX.match(text, end) if end > start else None
+    return suffix.end() if suffix else end

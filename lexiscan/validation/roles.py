@@ -1,0 +1,44 @@
+"""Each party's role, from what the contract calls it."""
+
+from dataclasses import replace
+
+from lexiscan.reading import Document
+from lexiscan.record import Party, Record
+from lexiscan.rules.forms import find_entries
+from lexiscan.rules.introductions import find_introductions
+from lexiscan.rules.roles import role_in
+from lexiscan.values.names import party_name
+
+
+def with_roles(record: Record, document: Document) -> list[Party]:
+    """The parties, each with the role in its introduction, or else in its defined term or the label before it."""
+    if not record.parties:
+        return []
+    introduced = [
+        (name.start, name.end, side.role) for side in find_introductions(document.text) for name in side.names
+    ]
+    labelled = [
+        (entry.start, entry.end, role_in(entry.label)) for entry in find_entries(document) if entry.key == "party"
+    ]
+    parties = []
+    for party in record.parties:
+        mentions = [record.entities[number] for number in party.mentions]
+        placed = [
+            [role for start, end, role in places if any(each.start < end and start < each.end for each in mentions)]
+            for places in (introduced, labelled)
+        ]
+        own_words = set(party_name(party.name).words)
+        defined = [role_in(alias) for alias in party.aliases if len(own_words & set(party_name(alias).words)) < 2]
+        parties.append(replace(party, role=next(filter(None, (*placed[0], *defined, *placed[1])), None)))
+    return parties
+
+
+def with_employer(parties: list[Party]) -> list[Party]:
+    """In a contract of employment between a company and a person, the roles go without saying."""
+    companies = [bool(party_name(party.name).form) for party in parties]
+    if sorted(companies) != [False, True]:
+        return parties
+    return [
+        replace(party, role=party.role or ("employer" if is_company else "employee"))
+        for party, is_company in zip(parties, companies, strict=True)
+    ]
