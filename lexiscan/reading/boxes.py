@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from lexiscan.reading.layout.lines import Line, Matrix, transform
+from lexiscan.reading.lines import Line, Matrix, transform
 
 # Gives the words of one line of a text layer, by page index, as (letters, left, right).
 WordFinder = Callable[[int, Matrix, Line, str], list[tuple[int, float, float]]]

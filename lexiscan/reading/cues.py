@@ -11,15 +11,34 @@ def word_set(words: str) -> frozenset[str]:
 # The stops of Chinese, Japanese, Devanagari, Arabic, Urdu, Armenian, Ethiopic, Burmese and Khmer end no abbreviation.
 FULL_STOPS = "。｡！？।॥؟۔։።။។"
 
+NUMBER_WORDS = [
+    *("One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine", "Ten", "Eleven", "Twelve", "Thirteen"),
+    *("Fourteen", "Fifteen", "Sixteen", "Seventeen", "Eighteen", "Nineteen", "Twenty"),
+]
+ORDINAL_WORDS = [
+    *("First", "Second", "Third", "Fourth", "Fifth", "Sixth", "Seventh", "Eighth", "Ninth", "Tenth", "Eleventh"),
+    *("Twelfth", *(word + "th" for word in NUMBER_WORDS[12:19]), "Twentieth"),
+]
+
 _ROMAN = r"(?:[ivx]{1,6}|[IVX]{1,6})"
+_IN_WORDS = "|".join(NUMBER_WORDS)
 _ITEM = rf"(?:\d{{1,3}}|[a-zA-Z]|[a-z]{{2}}(?=\))|{_ROMAN})"
 
-# What opens a list item or a numbered clause: "(a)", "iv.", "2.1", "Section 3.", a bullet.
+# What opens a list item or a numbered clause: "(a)", "iv.", "2.1", "Section 3.", "Article Two", "FIRST:", a bullet.
 MARKER = re.compile(
     rf"(?:\({_ITEM}\)|{_ITEM}[.)]|\d{{1,3}}(?:\.\d{{1,3}})+\.?(?:\({_ITEM}\))?|[•●○■□▪◦·*§☐☑☒–—-]"
-    rf"|(?:Section|SECTION|Article|ARTICLE|Clause|CLAUSE) (?:\d{{1,3}}(?:\.\d{{1,3}})*|{_ROMAN})[.:]?(?= [A-Z]|$))"
+    rf"|(?:Section|SECTION|Article|ARTICLE|Clause|CLAUSE) (?:\d{{1,3}}(?:\.\d{{1,3}})*|{_ROMAN}|(?i:{_IN_WORDS}))"
+    rf"[.:]?(?= [A-Z]|$)|(?=[FSTEN][A-Za-z]{{4,10}}[.:])(?i:{'|'.join(ORDINAL_WORDS)})[.:])"
     r"(?= |$)"
 )
+
+PAGE_NUMBER = re.compile(
+    r"(?P<dressed>[-–—] ?|(?:Page|PAGE|page|Pg\.?) ?)?(?:[A-Z]{1,2} ?[-–] ?)?(?P<number>\d{1,4}|[ivx]{1,5})"
+    r"(?: ?(?:of|OF|/) ?\d{1,4})?(?(dressed)(?: ?[-–—])?|\.?)"
+)
+
+# A table may give these a cell of their own, before the figure.
+CURRENCY_SIGNS = word_set("$ € £ ₹ ¥ US$ C$ A$ S$ Rs. RM")
 
 # What opens a line of a signature block or of an address for notices.
 SIGNING_LABEL = re.compile(

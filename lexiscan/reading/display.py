@@ -1,29 +1,30 @@
-"""Shows a page that was read: its picture, turned so that the text is upright, and where each word stands on it."""
+"""Show a page that was read: its picture, turned so that the text is upright, and where each word stands on it."""
 
 import io
 import math
 import re
-import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from lexiscan.reading.boxes import PageMap
+from lexiscan.reading.detection import FileFormat, identify
 from lexiscan.reading.errors import ReadError
-from lexiscan.reading.formats.kinds import Kind, identify
-from lexiscan.reading.layout.lines import Line, Matrix, transform
+from lexiscan.reading.lines import Line, Matrix, transform
+from lexiscan.reading.pdf_files import PDF_LOCK, open_with_attachments
+from lexiscan.reading.word_boxes import PdfWords
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-# MuPDF is not for threads, and a web server has several.
-PDF_LOCK = threading.RLock()
 LONGEST_SIDE = 2000
 WORD = re.compile(r"\S+")
 
 
 @dataclass(frozen=True)
 class PageView:
+    """A page as the viewer lays it out."""
+
     width: float
     height: float
     words: list[list[float]]
@@ -31,8 +32,7 @@ class PageView:
 
 
 def page_view(data: bytes, name: str, text: str, page_map: PageMap, index: int) -> PageView:
-    from lexiscan.reading.formats.pdf_words import PdfWords
-
+    """Return the size of a page and the place of each of its words."""
     with PDF_LOCK:
         width, height, _ = _open_page(data, name, index)
         turns = _turns(page_map)
@@ -60,7 +60,7 @@ def page_view(data: bytes, name: str, text: str, page_map: PageMap, index: int) 
 
 
 def page_picture(data: bytes, name: str, page_map: PageMap, index: int) -> bytes:
-    """As a JPEG."""
+    """Draw a page, upright, as a JPEG."""
     with PDF_LOCK:
         picture = _open_page(data, name, index)[2]()
     packed = io.BytesIO()
@@ -69,16 +69,16 @@ def page_picture(data: bytes, name: str, page_map: PageMap, index: int) -> bytes
 
 
 def _turns(page_map: PageMap) -> int:
-    """How many quarter turns to the left make the page's lines run from left to right."""
+    """Return how many quarter turns to the left make the page's lines run from left to right."""
     across, down = page_map.to_display[:2]
     return round(math.atan2(down, across) / (math.pi / 2)) % 4
 
 
 def _open_page(data: bytes, name: str, index: int) -> tuple[float, float, Callable[[], "Image"]]:
-    """The width and the height in points, and what draws the page."""
+    """Return the width and the height in points, and what draws the page."""
     kind = identify(data, name)
     try:
-        return _pdf_page(data, index) if kind == Kind.PDF else _picture_page(data, kind, index)
+        return _pdf_page(data, index) if kind == FileFormat.PDF else _picture_page(data, kind, index)
     except ReadError:
         raise
     except Exception as error:  # a damaged page can raise nearly anything
@@ -90,9 +90,8 @@ def _pdf_page(data: bytes, index: int) -> tuple[float, float, Callable[[], "Imag
     from PIL import Image
 
     from lexiscan.reading import settings
-    from lexiscan.reading.formats.pdf import open_pdf
 
-    pdf = open_pdf(data)
+    pdf = open_with_attachments(data)
     page = pdf[index]
     for image in page.get_images():
         settings.PIXELS.check(image[2] * image[3] / 1e6, "The page's picture is")
@@ -106,14 +105,13 @@ def _pdf_page(data: bytes, index: int) -> tuple[float, float, Callable[[], "Imag
     return page.rect.width, page.rect.height, draw
 
 
-def _picture_page(data: bytes, kind: Kind, index: int) -> tuple[float, float, Callable[[], "Image"]]:
+def _picture_page(data: bytes, kind: FileFormat, index: int) -> tuple[float, float, Callable[[], "Image"]]:
     from PIL import Image
 
-    from lexiscan.reading.formats.docx import read_docx
+    from lexiscan.reading.formats.flowing import read_blocks
     from lexiscan.reading.formats.images import ImagePages
-    from lexiscan.reading.formats.office import convert_to_docx
 
-    files = [data] if kind == Kind.IMAGE else read_docx(data if kind == Kind.DOCX else convert_to_docx(data, kind))[1]
+    files = [data] if kind == FileFormat.IMAGE else read_blocks(data, kind)[1]
     picture = ImagePages(files).picture(index)
     height, width = (side * picture.to_display[0] for side in picture.grey.shape)
 

@@ -3,11 +3,14 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from typing import Any
 
 from lexiscan.reading.boxes import PageMap, WordFinder
+from lexiscan.reading.tables import Table, TableCell
+from lexiscan.reading.word_boxes import PdfWords
 
-READER_VERSION = 2
+READER_VERSION = 3
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,8 @@ class Page:
 
 @dataclass(frozen=True)
 class ReadWarning:
+    """Something about the reading that a reviewer should know."""
+
     code: str
     message: str
 
@@ -37,6 +42,18 @@ class Document:
     warnings: list[ReadWarning] = field(default_factory=list)
     page_maps: list[PageMap] = field(default_factory=list, repr=False, compare=False)
     find_words: WordFinder | None = field(default=None, repr=False, compare=False)
+    tables: list[Table] = field(default_factory=list, repr=False)
+    # The day on which an e-signing certificate says that signing was completed, in ISO form.
+    signed_on: str | None = None
+
+    def cell_at(self, offset: int) -> TableCell | None:
+        """Return the table cell that holds this character, if one does."""
+        index = bisect_right(self._cells, offset, key=lambda cell: cell.start) - 1
+        return self._cells[index] if index >= 0 and offset < self._cells[index].end else None
+
+    @cached_property
+    def _cells(self) -> list[TableCell]:
+        return sorted((cell for table in self.tables for cell in table.cells()), key=lambda cell: cell.start)
 
     def page_of(self, offset: int) -> int:
         """Return the number of the page that holds this character."""
@@ -58,6 +75,8 @@ class Document:
             "pages": [asdict(page) for page in self.pages],
             "warnings": [asdict(warning) for warning in self.warnings],
             "maps": [page_map.to_json() for page_map in self.page_maps],
+            "tables": [table.grid for table in self.tables],
+            "signed_on": self.signed_on,
         }
 
     @classmethod
@@ -65,8 +84,6 @@ class Document:
         cls, text: str, sentences: Iterable[Sequence[int]], layout: dict[str, Any], original: Callable[[], bytes]
     ) -> "Document":
         """Rebuild a document. `original` is called only when a box has to be looked up in a PDF's text layer."""
-        from lexiscan.reading.formats.pdf_words import PdfWords
-
         return cls(
             text,
             [(start, end) for start, end in sentences],
@@ -74,4 +91,9 @@ class Document:
             [ReadWarning(**warning) for warning in layout["warnings"]],
             [PageMap.from_json(page_map) for page_map in layout["maps"]],
             PdfWords(original),
+            [
+                Table(text, [[span and (span[0], span[1]) for span in row] for row in grid])
+                for grid in layout.get("tables", ())
+            ],
+            layout.get("signed_on"),
         )

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 from lexiscan.reading.cues import FULL_STOPS, MARKER, NUMBER_ABBREVIATIONS, SIGNING_LABEL, TRAILING_ABBREVIATIONS
 from lexiscan.reading.stops import DOTTED, STOP, Stops
-
-Span = tuple[int, int]
+from lexiscan.reading.tables import Span
 
 LONGEST_SENTENCE = 1500  # characters: about 250 words
 _LONGEST_PREAMBLE = 3000

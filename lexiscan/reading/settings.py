@@ -11,6 +11,8 @@ MEGABYTE = 1_000_000
 
 @dataclass(frozen=True)
 class Limit:
+    """A limit on input, which an environment variable can change."""
+
     variable: str
     default: int
     unit: str
@@ -54,6 +56,7 @@ class Deadline:
 
 
 def ocr_engine() -> str:
+    """Return the OCR engine that is asked for."""
     engine = os.environ.get("LEXISCAN_OCR_ENGINE") or "auto"
     if engine not in ("auto", "tesserocr", "pytesseract"):
         raise ReadError(f"The setting LEXISCAN_OCR_ENGINE must be auto, tesserocr or pytesseract, not {engine!r}.")
@@ -61,8 +64,10 @@ def ocr_engine() -> str:
 
 
 def ocr_languages() -> str:
+    """Return Tesseract's languages, joined by plus signs."""
     return os.environ.get("LEXISCAN_OCR_LANGUAGES") or "eng"
 
 
 def usable_cores() -> int:
+    """Count the cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from lexiscan.reading import settings
-from lexiscan.reading.containers import Member, is_container, list_members
+from lexiscan.reading.containers import ContainedFile, is_container, list_members, pdf_attachments
 from lexiscan.reading.errors import ReadError
 
 # The way in through archives and e-mails: at each level, the container's name and the member's index.
@@ -29,6 +29,7 @@ class Source:
     problem: str | None = None
 
     def read_bytes(self) -> bytes:
+        """Load the file, or raise ReadError with the reason why that cannot be done."""
         if self.problem:
             raise ReadError(self.problem)
         try:
@@ -68,8 +69,11 @@ def _walk(path: Path, name: str, visited: set[tuple[int, int]]) -> Iterator[Sour
 def _expand(source: Source, totals: Counter[str]) -> Iterator[Source]:
     """`totals` counts over an archive and all the archives within it."""
     if not is_container(source.name):
-        yield source
-        return
+        attached, is_cover = _attached(source)
+        if not is_cover:
+            yield source
+        if not attached:
+            return
     try:
         settings.ARCHIVE_DEPTH.check(len(source.inside) + 1, "The nesting of archives is")
         _check_totals(totals)
@@ -79,8 +83,11 @@ def _expand(source: Source, totals: Counter[str]) -> Iterator[Source]:
     except (ReadError, OSError) as error:
         yield replace(source, problem=_explain(error) if isinstance(error, OSError) else str(error))
         return
+    paths = [_inner_path(member.name) for member in members]
+    if all(any(map(_is_litter, inner.parts)) for inner in paths):
+        yield replace(source, problem="The archive holds no files but those that a computer keeps for itself.")
     taken: Counter[str] = Counter()
-    for index, inner in enumerate([_inner_path(member.name) for member in members]):
+    for index, inner in enumerate(paths):
         if any(map(_is_litter, inner.parts)):
             continue
         taken[str(inner)] += 1
@@ -88,6 +95,17 @@ def _expand(source: Source, totals: Counter[str]) -> Iterator[Source]:
             inner = inner.with_name(f"{inner.stem} ({copy}){inner.suffix}")
         inside = (*source.inside, (source.name, index))
         yield from _expand(Source(f"{source.name}/{inner}", source.path, inside), totals)
+
+
+def _attached(source: Source) -> tuple[bool, bool]:
+    """Say whether a file is a PDF with attachments that are sources too, and whether it is only their cover."""
+    if not source.name.lower().endswith(".pdf"):
+        return False, False
+    try:
+        members, is_cover = pdf_attachments(io.BytesIO(source.read_bytes()))
+    except ReadError:  # the source says so again when it is read
+        return False, False
+    return bool(members), is_cover
 
 
 def _check_totals(totals: Counter[str]) -> None:
@@ -102,11 +120,10 @@ def _version(path: Path) -> tuple[int, ...]:
 
 
 @lru_cache(maxsize=3)
-def _members(path: Path, version: tuple[int, ...], inside: Route, name: str) -> list[Member]:
+def _members(path: Path, version: tuple[int, ...], inside: Route, name: str) -> list[ContainedFile]:
     """The last containers stay open: listing one again for each of its files would take quadratic time."""
-    if not inside:
-        return list_members(_ClosesItself(path), name)
-    return list_members(io.BytesIO(_load(path, version, inside)), name)
+    file = io.BytesIO(_load(path, version, inside)) if inside else _ClosesItself(path)
+    return list_members(file, name) if is_container(name) else pdf_attachments(file)[0]
 
 
 class _ClosesItself(io.FileIO):

@@ -99,8 +99,8 @@ class Stops:
         if key in TRAILING_ABBREVIATIONS or ("." in word and DOTTED.fullmatch(word)):
             if self._opens(following):
                 return not (text[following : following + 3].isupper() and word.isupper()) or text[following + 1] == " "
-            is_subject = not _COMPANY_SUFFIX.match(text, following) and _NAME_AND_VERB.match(text, following)
-            return key in TRAILING_ABBREVIATIONS and bool(is_subject)
+            is_closed = key in TRAILING_ABBREVIATIONS and not _COMPANY_SUFFIX.match(text, following)
+            return is_closed and _NAME_AND_VERB.match(text, following) is not None
         if not (part := _LAST_PART.search(word)) or word.endswith((".com", ".org", ".net")):
             return None
         letters = part[0]

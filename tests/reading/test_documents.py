@@ -117,11 +117,15 @@ def test_word_tables_controls_notes_and_margins():
     )
 
 
-def test_a_scan_pasted_into_word_is_read_or_reported(make):
+def test_a_scan_pasted_into_word_is_read_in_its_place(make):
     picture = paragraph('<w:r><w:drawing><extent cx="7000000" cy="9000000"/><blip r:embed="image"/></w:drawing></w:r>')
     scan = make.saved(make.picture())
     assert read(docx(picture, scan), "a.docx").text == make.clauses
-    assert [warning.code for warning in read(docx(CHANGED + picture, scan), "a.docx").warnings] == ["pictures_not_read"]
+    mixed = read(docx(CHANGED + picture + paragraph("End."), scan), "a.docx")
+    assert (mixed.text, mixed.warnings) == (f"The fee is €500 a month.\n{make.clauses}\nEnd.", [])
+    assert mixed.pages[0].ocr
+    drawing = read(docx(CHANGED + picture, b"\1\0\0\0 a metafile"), "a.docx")
+    assert [warning.code for warning in drawing.warnings] == ["pictures_not_read"]
 
 
 def test_a_word_file_that_unpacks_past_the_limit_is_refused(monkeypatch):

@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw
 from rapidfuzz.distance import Levenshtein
 
 from lexiscan.reading import Document, ReadError, pages_to_ocr, read
-from lexiscan.reading.ocr.engine import Word, engine_name, parse_tsv
+from lexiscan.reading.ocr.engine import OcrWord, engine_name, parse_tsv
 from lexiscan.reading.ocr.repair import repair_figures
 
 
@@ -289,4 +289,4 @@ def test_repair_keeps_every_offset(text):
 @given(st.text(st.characters(exclude_categories=["Z", "C"]), min_size=1))
 def test_the_tsv_parser_keeps_any_word_and_skips_other_records(word):
     tsv = f"level\tpage_num\n4\t1\t1\t1\t1\t0\t0\t0\t9\t9\t-1\t\n5\t1\t1\t1\t1\t1\t10\t20\t30\t5\t50.0\t{word}\r\n"
-    assert parse_tsv(tsv) == [[Word(word, 0.5, 10, 20, 40, 25)]]
+    assert parse_tsv(tsv) == [[OcrWord(word, 0.5, 10, 20, 40, 25)]]

@@ -132,10 +132,21 @@ def test_a_page_whose_content_is_lost_is_reported(make):
     ]
 
 
-def test_attached_files_are_not_passed_over_in_silence(make):
-    pdf = make.prose().parent
-    pdf.embfile_add("annex.pdf", b"%PDF-")
-    assert [warning.code for warning in read(pdf.tobytes(), "a.pdf").warnings] == ["attachments_not_read"]
+@pytest.mark.parametrize("clipped", [False, True])
+def test_an_attached_pdf_is_read_as_the_last_pages(make, clipped):
+    page = make.prose()
+    annex = make.pdf([(72, 300, "The annex sets a fee of $900.")])
+    if clipped:
+        page.add_file_annot((20, 20), annex, "annex.pdf")
+    else:
+        page.parent.embfile_add("annex.pdf", annex)
+    data = page.parent.tobytes()
+    document = read(data, "a.pdf")
+    assert (document.text, document.warnings) == (make.clauses + "\nThe annex sets a fee of $900.", [])
+    start = document.text.index("$900")
+    expected = pymupdf.open(stream=annex)[0].search_for("$900.")[0]
+    assert document.page_of(start) == 2
+    assert restored(document, data).boxes(start, start + 5) == [pytest.approx(list(expected), abs=1)]
 
 
 @pytest.mark.parametrize("share", [0.1, 0.4, 0.6])

@@ -5,16 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from lexiscan.reading.formats.blocks import numeral
+from lexiscan.reading.formats.docx_styles import ON, Styles, W, value
 
-W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _STYLES = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"}
+_STYLES |= {"ordinal": "1st", "cardinalText": "One", "ordinalText": "First"}
 _LEVELS = 9
-
-
-def value(element: Any, *path: str) -> str | None:
-    """Return the `w:val` of the descendant at this path."""
-    found = None if element is None else element.find("/".join(W + step for step in path))
-    return None if found is None else found.get(W + "val", "1")
 
 
 @dataclass(frozen=True)
@@ -23,6 +18,7 @@ class _Level:
     style: str = "decimal"
     pattern: str = ""
     all_decimal: bool = False
+    in_capitals: bool = False
     # The item starts again after any level above this one.
     restart_above: int = _LEVELS
     paragraph_style: str | None = None
@@ -37,8 +33,10 @@ class _List:
 
 
 class Numbering:
-    def __init__(self, numbering: Any, styles: Any) -> None:
-        self._styles = {style.get(W + "styleId"): style for style in _children(styles, "style")}
+    """Counts the numbered paragraphs of one document."""
+
+    def __init__(self, numbering: Any, styles: Styles) -> None:
+        self._styles = styles
         definitions = {entry.get(W + "abstractNumId"): entry for entry in _children(numbering, "abstractNum")}
         by_style = {value(entry, "styleLink"): key for key, entry in definitions.items() if value(entry, "styleLink")}
         counts: dict[str | None, dict[int, int]] = {}
@@ -84,18 +82,18 @@ class Numbering:
                 return f"{number:02}"
             return numeral(number, "1" if levels[depth].all_decimal else _STYLES.get(level.style, "1"))
 
-        return re.sub(r"%([1-9])", written, levels[depth].pattern[:200])
+        label = re.sub(r"%([1-9])", written, levels[depth].pattern[:200])
+        return label.upper() if levels[depth].in_capitals else label
 
     def _place(self, properties: Any) -> tuple[_List | None, int]:
         """Return the paragraph's list and level, which it may have from its style or from that style's parents."""
         key, depth = value(properties, "numPr", "numId"), value(properties, "numPr", "ilvl")
         names: list[str | None] = []
-        name = value(properties, "pStyle")
-        while key is None and name in self._styles and len(names) < 20:
-            style = self._styles[name]
-            key, depth = value(style, "pPr", "numPr", "numId"), depth or value(style, "pPr", "numPr", "ilvl")
-            names.append(name)
-            name = value(style, "basedOn")
+        for style in self._styles.ancestry(value(properties, "pStyle")):
+            if key is None:
+                key = value(style, "pPr", "numPr", "numId")
+                depth = depth or value(style, "pPr", "numPr", "ilvl")
+                names.append(style.get(W + "styleId"))
         numbered = self._lists.get(key or "")
         if numbered and depth is None:
             return numbered, next((i for i, level in numbered.levels.items() if level.paragraph_style in names), 0)
@@ -111,7 +109,8 @@ def _level(level: Any) -> _Level:
         start=int(value(level, "start") or 0),
         style=value(level, "numFmt") or "decimal",
         pattern=value(level, "lvlText") or "",
-        all_decimal=value(level, "isLgl") in ("1", "true", "on"),
+        all_decimal=value(level, "isLgl") in ON,
+        in_capitals=value(level, "rPr", "caps") in ON,
         restart_above=int(value(level, "lvlRestart") or _LEVELS),
         paragraph_style=value(level, "pStyle"),
     )

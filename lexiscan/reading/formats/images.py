@@ -12,7 +12,7 @@ from PIL import Image, ImageOps, JpegImagePlugin, PngImagePlugin, TiffImagePlugi
 from lexiscan.reading import settings
 from lexiscan.reading.document import ReadWarning
 from lexiscan.reading.errors import ReadError
-from lexiscan.reading.layout.lines import Sheet
+from lexiscan.reading.lines import PageLayout
 from lexiscan.reading.ocr.picture import MOST_WORKING_PIXELS, Picture
 from lexiscan.reading.paged import PageWork
 
@@ -21,6 +21,8 @@ _A4_LENGTH = 842  # points; assumed when a picture does not state a believable r
 
 
 class ImagePages:
+    """The pages of one or more picture files."""
+
     find_words = None
 
     def __init__(self, files: list[bytes]) -> None:
@@ -41,9 +43,9 @@ class ImagePages:
                 try:
                     yield _plan_ocr(image, frame)
                 except ReadError as refusal:
-                    yield Sheet([], 0, failure=str(refusal))
+                    yield PageLayout([], 0, failure=str(refusal))
                 except (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError):
-                    yield Sheet([], 0, failure="its picture is damaged or was cut short")
+                    yield PageLayout([], 0, failure="its picture is damaged or was cut short")
 
 
 def _open(data: bytes) -> tuple[Image.Image, int]:

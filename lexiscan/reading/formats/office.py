@@ -9,8 +9,8 @@ from pathlib import Path
 import psutil
 
 from lexiscan.reading import settings
+from lexiscan.reading.detection import FileFormat
 from lexiscan.reading.errors import ReadError
-from lexiscan.reading.formats.kinds import Kind
 
 _USUAL_PLACES = (
     "soffice",
@@ -19,7 +19,7 @@ _USUAL_PLACES = (
     r"C:\Program Files\LibreOffice\program\soffice.exe",
 )
 # Naming the filter stops LibreOffice from reading a damaged file as plain text.
-_FILTERS = {Kind.DOC: "MS Word 97", Kind.RTF: "Rich Text Format", Kind.ODT: "writer8"}
+_FILTERS = {FileFormat.DOC: "MS Word 97", FileFormat.RTF: "Rich Text Format", FileFormat.ODT: "writer8"}
 # A document may neither run macros nor pull in what it links to, from the network or from this disk.
 _OPTIONS = [
     ("Office.Common/Security/Scripting", "DisableMacrosExecution", "true"),
@@ -36,11 +36,13 @@ _PROFILE = '<oor:items xmlns:oor="http://openoffice.org/2001/registry">{}</oor:i
 
 
 def find_libreoffice() -> str | None:
+    """Return the path of LibreOffice's program, if it is installed."""
     chosen = os.environ.get("LEXISCAN_LIBREOFFICE")
     return next(filter(None, map(shutil.which, [chosen] if chosen else _USUAL_PLACES)), None)
 
 
-def convert_to_docx(data: bytes, kind: Kind) -> bytes:
+def convert_to_docx(data: bytes, kind: FileFormat) -> bytes:
+    """Convert a DOC, RTF or ODT file, or raise ReadError."""
     if not (program := find_libreoffice()):
         raise ReadError(f"Reading {kind.name} files needs LibreOffice. Install it, or save the file as DOCX or PDF.")
     with tempfile.TemporaryDirectory(prefix="lexiscan-") as scratch:

@@ -9,13 +9,13 @@ import pymupdf
 
 from lexiscan.reading import settings
 from lexiscan.reading.document import ReadWarning
-from lexiscan.reading.errors import ReadError
-from lexiscan.reading.formats.kinds import password_refusal
+from lexiscan.reading.errors import ReadError, password_refusal
 from lexiscan.reading.formats.pdf_text import read_text_layer
 from lexiscan.reading.formats.pdf_triage import has_pictures, looks_garbled, shows_more_than_text
-from lexiscan.reading.formats.pdf_words import PdfWords
-from lexiscan.reading.layout.lines import Sheet
+from lexiscan.reading.lines import PageLayout
 from lexiscan.reading.paged import PageWork
+from lexiscan.reading.pdf_files import append_attachments, is_portfolio, load_mupdf
+from lexiscan.reading.word_boxes import PdfWords
 
 _KEPT_TEXT_PAGES = 40  # about 15 MB; saves parsing a page again when a box is wanted
 # MuPDF carries on past damage, and tells of it only in its log.
@@ -23,13 +23,11 @@ _LOST_DATA = re.compile(r"(?i)zlib error|premature end|truncated|jpeg error|not 
 _ANY_FAULT = re.compile(r"(?i)error|corrupt|premature|cannot (?:load|find object|read|decode)|not a stream")
 _PDF_ERRORS = (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase)
 
-# MuPDF would print its complaints on standard output, among the records.
-pymupdf.TOOLS.mupdf_display_errors(False)
-
 
 def open_pdf(data: bytes) -> pymupdf.Document:
+    """Open a PDF, or raise ReadError with the reason why it cannot be read."""
     try:
-        pdf = pymupdf.open(stream=data, filetype="pdf")
+        pdf: pymupdf.Document = load_mupdf().open(stream=data, filetype="pdf")
         locked, pages = pdf.needs_pass, 0 if pdf.needs_pass else pdf.page_count
     except _PDF_ERRORS as error:
         raise _damage_refusal(data) from error
@@ -75,45 +73,54 @@ def _damage_refusal(data: bytes) -> ReadError:
 
 
 class PdfPages:
+    """The pages of a PDF, followed by those of the PDFs and pictures attached to it."""
+
     def __init__(self, data: bytes) -> None:
         self._pdf = open_pdf(data)
+        self.warnings: list[ReadWarning] = []
+        try:
+            # Attachments that are no pages are sources of their own, if the file's bytes show that it has some.
+            is_whole = not append_attachments(self._pdf) or (b"/EmbeddedFile" in data and not is_portfolio(self._pdf))
+        except _PDF_ERRORS:
+            is_whole = False
+        if not is_whole:
+            message = "Files attached inside the PDF were not read. Save them from it and add them separately."
+            self.warnings.append(ReadWarning("attachments_not_read", message))
+        settings.PAGES.check(self._pdf.page_count, "With its attachments, the PDF is")
+        self._is_form = bool(self._pdf.is_form_pdf)
         self._text_pages: dict[int, Any] = {}
         self.count: int = self._pdf.page_count
         self.find_words = PdfWords(partial(bytes, data), self._text_pages)
-        self.warnings: list[ReadWarning] = []
-        if self._pdf.embfile_count():
-            message = "Files attached inside the PDF were not read. Save them from it and add them separately."
-            self.warnings.append(ReadWarning("attachments_not_read", message))
 
     def __iter__(self) -> Iterator[PageWork]:
         for index in range(self.count):
             try:
                 yield self._read_page(index)
             except _PDF_ERRORS:
-                yield Sheet([], 0, failure="it is damaged")
+                yield PageLayout([], 0, failure="it is damaged")
 
     def _read_page(self, index: int) -> PageWork:
         pymupdf.TOOLS.reset_mupdf_warnings()
         page = self._pdf[index]
         pictured = has_pictures(page)
-        layer = read_text_layer(page, has_pictures=pictured)
-        sheet = layer.sheet
+        layer = read_text_layer(page, has_pictures=pictured, is_form=self._is_form)
+        layout = layer.layout
         if index < _KEPT_TEXT_PAGES and not page.rotation:
             self._text_pages[index] = layer.text_page
-        garbled = layer.unmapped or looks_garbled(sheet.rows)
-        if not garbled and not shows_more_than_text(page, sheet, pictured):
-            if self._is_damaged(page, sheet):
-                sheet.failure = "it is damaged"
-            return sheet
+        garbled = layer.unmapped or looks_garbled(layout.rows)
+        if not garbled and not shows_more_than_text(page, layout, pictured):
+            if self._is_damaged(page, layout):
+                layout.failure = "it is damaged"
+            return layout
         from lexiscan.reading.formats.pdf_scans import plan_ocr
 
         work = plan_ocr(page, layer, garbled=garbled)
         if _complains_of(_LOST_DATA) and not garbled:
-            sheet.failure = "its picture is damaged"
+            layout.failure = "its picture is damaged"
         return work
 
-    def _is_damaged(self, page: pymupdf.Page, sheet: Sheet) -> bool:
-        if sheet.rows:
+    def _is_damaged(self, page: pymupdf.Page, layout: PageLayout) -> bool:
+        if layout.rows:
             return _complains_of(_LOST_DATA)
         return _complains_of(_ANY_FAULT) or not all(map(self._pdf.xref_is_stream, page.get_contents()))
 
@@ -121,7 +128,9 @@ class PdfPages:
         """Estimate how many pages need OCR from the fonts and pictures that they list, parsing few of them."""
         pictured = [index for index in range(self.count) if self._may_be_scan(index)]
         sample = [self._pdf[index] for index in pictured[:: len(pictured) // 8 + 1]]
-        scans = sum(shows_more_than_text(page, read_text_layer(page, has_pictures=True).sheet, True) for page in sample)
+        scans = sum(
+            shows_more_than_text(page, read_text_layer(page, has_pictures=True).layout, True) for page in sample
+        )
         return round(len(pictured) * scans / len(sample)) if sample else 0
 
     def _may_be_scan(self, index: int) -> bool:

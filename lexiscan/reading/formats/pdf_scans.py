@@ -11,7 +11,7 @@ from rapidfuzz import fuzz
 from lexiscan.reading import settings
 from lexiscan.reading.errors import ReadError
 from lexiscan.reading.formats.pdf_text import TextLayer
-from lexiscan.reading.layout.lines import Line, Matrix, Row, Sheet, compose, group_rows, invert, make_row, transform
+from lexiscan.reading.lines import Line, Matrix, PageLayout, TextRow, compose, group_rows, invert, make_row, transform
 from lexiscan.reading.ocr.page import NO_WORDS, read_picture
 from lexiscan.reading.ocr.picture import MOST_WORKING_PIXELS, Picture
 
@@ -19,14 +19,14 @@ _USUAL_DPI = 300
 _TRUSTED_OCR = 0.75
 
 
-def plan_ocr(page: pymupdf.Page, layer: TextLayer, *, garbled: bool) -> Callable[[], Sheet]:
+def plan_ocr(page: pymupdf.Page, layer: TextLayer, *, garbled: bool) -> Callable[[], PageLayout]:
     """Do now what needs MuPDF, which is not for threads, and return the rest of the work."""
-    sheet = layer.sheet
+    layout = layer.layout
     try:
-        picture = _render(page, without_text=not garbled and bool(sheet.rows or sheet.asides))
+        picture = _render(page, without_text=not garbled and bool(layout.rows or layout.asides))
     except ReadError as refusal:
         failure = str(refusal)
-        return lambda: replace(sheet, rows=[] if garbled else sheet.rows, failure=failure)
+        return lambda: replace(layout, rows=[] if garbled else layout.rows, failure=failure)
     if garbled:
         return lambda: _better_of(layer, read_picture(picture))
     return lambda: _merge(layer, read_picture(picture))
@@ -58,28 +58,28 @@ def _erase_text(page: pymupdf.Page) -> None:
     page.apply_redactions(images=pymupdf.mupdf.PDF_REDACT_IMAGE_NONE, graphics=pymupdf.mupdf.PDF_REDACT_LINE_ART_NONE)
 
 
-def _text(rows: list[Row]) -> str:
+def _text(rows: list[TextRow]) -> str:
     return " ".join(row.text for row in rows)
 
 
-def _better_of(layer: TextLayer, scan: Sheet) -> Sheet:
+def _better_of(layer: TextLayer, scan: PageLayout) -> PageLayout:
     """Keep an odd-looking text layer if OCR sees the same, or if it is in a script that OCR cannot read."""
-    typed, seen = _text(layer.sheet.rows), _text(scan.rows)
+    typed, seen = _text(layer.layout.rows), _text(scan.rows)
     letters = [letter for letter in typed if letter.isalpha()]
     foreign = sum(letter > "\u036f" for letter in letters) > len(letters) / 2
     if not layer.unmapped and foreign and (scan.confidence or 0) < _TRUSTED_OCR:
-        return layer.sheet
-    long_rows = [row.text for row in layer.sheet.rows if len(row.text) > 15] or [typed]
+        return layer.layout
+    long_rows = [row.text for row in layer.layout.rows if len(row.text) > 15] or [typed]
     if not layer.unmapped and all(fuzz.partial_ratio(row, seen) > 60 for row in long_rows):
-        return layer.sheet
+        return layer.layout
     if not scan.rows and not scan.failure:
         scan.failure = "its text is garbled"
     return scan
 
 
-def _merge(layer: TextLayer, scan: Sheet) -> Sheet:
+def _merge(layer: TextLayer, scan: PageLayout) -> PageLayout:
     """Join typed text, such as a stamp, to the scanned text on the same page. No word is taken twice."""
-    typed = layer.sheet
+    typed = layer.layout
     if not scan.rows:
         # A photograph or a seal beside typed text is no fault of the page.
         is_whole = len(_text(typed.rows)) > 300 and scan.failure == NO_WORDS

@@ -8,13 +8,22 @@ from typing import Any
 
 import pymupdf
 
-from lexiscan.reading.characters import clean, clean_line
-from lexiscan.reading.layout.lines import (
+from lexiscan.reading.characters import clean, clean_line, symbol_text
+from lexiscan.reading.formats.pdf_marks import (
+    Found,
+    find_dead_areas,
+    find_footnote_marks,
+    find_white_text,
+    tick_fields,
+    with_tick_boxes,
+    without_dead_letters,
+)
+from lexiscan.reading.lines import (
     IDENTITY,
     Line,
     Matrix,
-    Row,
-    Sheet,
+    PageLayout,
+    TextRow,
     compose,
     group_rows,
     invert,
@@ -22,45 +31,52 @@ from lexiscan.reading.layout.lines import (
     make_row,
     transform,
 )
+from lexiscan.reading.word_boxes import TEXT_FLAGS, index_words, page_rotation, words_between
 
-TEXT_FLAGS = pymupdf.TEXT_MEDIABOX_CLIP
+_WITH_VECTORS = TEXT_FLAGS | pymupdf.TEXT_COLLECT_VECTORS | pymupdf.TEXT_LAZY_VECTORS
 _RIGHTWARDS = (1.0, 0.0)
 _MONOSPACED = 8
+_VECTOR = 3
 _TYPED_CELL = re.compile(r"\S+(?:\s{1,4}\S+)*")
 _BLANK_OR_NOT = re.compile(r"_+|[^_]+")
 
 
 @dataclass
 class TextLayer:
-    sheet: Sheet
+    """The typed text of one page."""
+
+    layout: PageLayout
     text_page: pymupdf.TextPage
-    # The sheet's lines that are not drawn, which some earlier OCR laid over a scan.
+    # The layout's lines that are not drawn, which some earlier OCR laid over a scan.
     hidden: list[Line]
     # Some line is mostly glyphs that its font gives no letters for.
     unmapped: bool
 
 
-def page_rotation(page: pymupdf.Page) -> Matrix:
-    if not page.rotation:
-        return IDENTITY
-    turn = page.rotation_matrix
-    return turn.a, turn.b, turn.c, turn.d, turn.e, turn.f
-
-
-def read_text_layer(page: pymupdf.Page, *, has_pictures: bool) -> TextLayer:
+def read_text_layer(page: pymupdf.Page, *, has_pictures: bool, is_form: bool = False) -> TextLayer:
     """Return the page's rows, turned upright."""
-    text_page = page.get_textpage(flags=TEXT_FLAGS)
-    found = [line for block in text_page.extractDICT()["blocks"] for line in block.get("lines", ())]
+    text_page = page.get_textpage(flags=_WITH_VECTORS)
+    blocks = text_page.extractDICT()["blocks"]
+    found = [line for block in blocks for line in block.get("lines", ())]
+    vectors = [block for block in blocks if block["type"] == _VECTOR]
+    for number, line in enumerate(found):
+        line["number"] = number
     crossing: list[Any] = []
     to_upright = IDENTITY
     to_display = page_rotation(page)
     if [line for line in found if line["dir"] != _RIGHTWARDS]:
         found, crossing, to_upright = _turn_upright(found, page)
         to_display = compose(invert(to_upright), to_display)
+        _turn([*vectors, *(span for line in found for span in line["spans"])], to_upright)
+    gone = _drop_dead_text(page, text_page, found, vectors, to_upright)
     lines, hidden = _lines(found)
+    fields = [(transform(box, to_upright), is_on) for box, is_on in tick_fields(page)] if is_form else []
+    lines = with_tick_boxes(lines, vectors, fields)
     if hidden and (has_pictures or not lines):
         lines += not_covered(hidden, lines)
     rows = group_rows(lines)
+    for above, row in pairwise(rows if gone else ()):
+        row.after_jump = any(above.y1 < baseline < row.y0 for baseline in gone)
     if tangled := [index for index, row in enumerate(rows) if len(row.cells) > 1 and _is_tangled(row)]:
         words = index_words(text_page, to_upright)
         for index in tangled:
@@ -68,22 +84,43 @@ def read_text_layer(page: pymupdf.Page, *, has_pictures: bool) -> TextLayer:
     asides = [make_row([line]) for line in _lines(crossing, split=False)[0]]
     height = abs(transform(tuple(page.rect), invert(to_display))[3]) if to_display is not IDENTITY else page.rect.height
     unmapped = any(text.count("\ufffd") > 4 for text in [row.text for row in rows if "\ufffd" in row.text])
-    return TextLayer(Sheet(rows, height, to_display, asides=asides), text_page, hidden, unmapped)
+    return TextLayer(PageLayout(rows, height, to_display, asides=asides), text_page, hidden, unmapped)
 
 
-def index_words(text_page: pymupdf.TextPage, to_upright: Matrix) -> dict[int, list[Any]]:
-    """Return a page's words as (x0, y0, x1, y1, text, ...), filed by the height of their middles."""
-    words = text_page.extractWORDS()
-    if to_upright != IDENTITY:
-        words = [(*transform(word[:4], to_upright), *word[4:]) for word in words]
-    index = defaultdict(list)
-    for word in words:
-        index[int(word[1] + word[3]) // 2].append(word)
-    return index
+def _drop_dead_text(
+    page: pymupdf.Page, text_page: pymupdf.TextPage, found: list[Found], vectors: list[Found], to_upright: Matrix
+) -> list[float]:
+    """Rewrite the lines that have struck-out or white words or footnote marks. Return the baselines of emptied ones."""
+    spans = [span for line in found for span in line["spans"]]
+    marks = find_footnote_marks(spans)
+    white = find_white_text(spans, page, compose(invert(to_upright), page_rotation(page)))
+    dead = find_dead_areas(spans, vectors) + [(span["origin"][1], span["bbox"][0], span["bbox"][2]) for span in white]
+    if not dead and not marks:
+        return []
+    shown = {id(mark): text for mark, text in marks}
+    baselines = {baseline for baseline, _, _ in dead}
+    lettered = [line for block in text_page.extractRAWDICT()["blocks"] for line in block.get("lines", ())]
+    gone = []
+    for line in found:
+        if not any(id(span) in shown or span["origin"][1] in baselines for span in line["spans"]):
+            continue
+        for span, twin in zip(line["spans"], lettered[line["number"]]["spans"], strict=False):
+            _turn(twin["chars"], to_upright)
+            replaced = shown.get(id(span))
+            span["chars"] = twin["chars"] if replaced is None else [{"c": c, "bbox": span["bbox"]} for c in replaced]
+        text, edges = without_dead_letters(line, dead)
+        if text != "".join(span["text"] for span in line["spans"]):
+            line["spans"] = [line["spans"][0] | {"text": " ".join(text.split())}]
+            line["word_edges"] = edges
+            gone += [] if edges else [line["spans"][0]["origin"][1]]
+    return gone
 
 
-def words_between(words: dict[int, list[Any]], y0: float, y1: float) -> list[Any]:
-    return [word for y in range(int(y0), min(int(y1), int(y0) + 200) + 1) for word in words.get(y, ())]
+def _turn(items: list[Found], to_upright: Matrix) -> None:
+    for item in items if to_upright != IDENTITY else ():
+        item["bbox"] = transform(item["bbox"], to_upright)
+        if "origin" in item:
+            item["origin"] = transform(item["origin"] * 2, to_upright)[:2]
 
 
 def not_covered(lines: list[Line], covers: list[Line]) -> list[Line]:
@@ -121,21 +158,32 @@ def _lines(found: list[Any], *, split: bool = True) -> tuple[list[Line], list[Li
     hidden: list[Line] = []
     for line in found:
         spans = line["spans"]
-        if len(spans) == 1:
-            main = spans[0]
-            raw = main["text"]
-            if main["font"] == "ZapfDingbats" and raw in ("3", "4", "8", "✓", "✔"):
-                raw = "☑"
-        else:
-            raw = "".join([span["text"] for span in spans])
+        first = spans[0]
+        if len(spans) > 1:
+            raw = "".join([_shown(span) if len(span["text"]) < 5 else span["text"] for span in spans])
+        elif len(raw := first["text"]) < 5:
+            raw = _shown(first)
         if not (text := clean_line(raw)):
             continue
-        target = lines if spans[0]["alpha"] else hidden
+        x0, y0, x1, y1 = line["bbox"]
+        if split and 0 < y1 - y0 < first["size"]:  # the font understates its height
+            baseline = first["origin"][1]
+            scale = first["size"] / (y1 - y0)
+            y0, y1 = baseline + (y0 - baseline) * scale, baseline + (y1 - baseline) * scale
+            line["bbox"] = x0, y0, x1, y1
+        target = lines if first["alpha"] else hidden
         if split and len(raw) - len(text) > 3:
             target += _typed_cells(raw, line)
         else:
-            target.append(Line(text, *line["bbox"]))
+            target.append(Line(text, x0, y0, x1, y1, line.get("word_edges")))
     return lines, hidden
+
+
+def _shown(span: Found) -> str:
+    """Return the text of a short span, which may be a tick or a box in a symbol font."""
+    if span["font"] == "ZapfDingbats" and span["text"] in ("3", "4", "8", "✓", "✔"):
+        return "☑"
+    return symbol_text(span["text"], span["font"])
 
 
 def _typed_cells(raw: str, line: dict[str, Any]) -> list[Line]:
@@ -154,18 +202,28 @@ def _typed_cells(raw: str, line: dict[str, Any]) -> list[Line]:
     return lines
 
 
-def _is_tangled(row: Row) -> bool:
+def _is_tangled(row: TextRow) -> bool:
     """Lines overlap where a blank was filled in, a superscript was drawn late, or text was drawn twice."""
     return any(right.x0 < left.x1 - 3 for left, right in pairwise(row.cells))
 
 
-def _untangle(row: Row, index: dict[int, list[Any]]) -> Row:
+def _untangle(row: TextRow, index: dict[int, list[Any]]) -> TextRow:
     """Rebuild a row word by word, from left to right."""
     middles = [(cell.y0 + cell.y1) / 2 for cell in row.cells]
     height = row.y1 - row.y0
     reach = 0.25 * height
     pieces = []
-    for x0, _, x1, _, word, *_ in words_between(index, min(middles) - reach, max(middles) + reach):
+    # A line that was rewritten has its own words: the page's would bring back what was dropped from it.
+    whole = [cell for cell in row.cells if not cell.word_edges]
+    found = [
+        (x0, x1, word)
+        for x0, _, x1, _, word, *_ in words_between(index, min(middles) - reach, max(middles) + reach)
+        if len(whole) == len(row.cells) or any(cell.x0 - 1 < x0 and x1 < cell.x1 + 1 for cell in whole)
+    ]
+    found += [
+        (*edges, word) for c in row.cells for edges, word in zip(c.word_edges or (), c.text.split(), strict=False)
+    ]
+    for x0, x1, word in found:
         unit = (x1 - x0) / len(word)
         for match in _BLANK_OR_NOT.finditer(word):
             if (text := clean(match[0])) and any(text in cell.text for cell in row.cells):
@@ -187,7 +245,7 @@ def _untangle(row: Row, index: dict[int, list[Any]]) -> Row:
     return make_row(lines) if lines and collisions < 3 else _without_scraps(row)
 
 
-def _without_scraps(row: Row) -> Row:
+def _without_scraps(row: TextRow) -> TextRow:
     """Leave two texts printed over each other whole, but drop bits of a line that were drawn a second time."""
     host = max(row.cells, key=lambda cell: len(cell.text))
 

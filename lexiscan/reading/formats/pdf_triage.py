@@ -7,7 +7,8 @@ from itertools import pairwise
 import pymupdf
 
 from lexiscan.reading.cues import word_set
-from lexiscan.reading.layout.lines import Box, Row, Sheet, transform
+from lexiscan.reading.lines import Box, PageLayout, TextRow, transform
+from lexiscan.reading.ocr.gain import looks_like_print
 
 _FEW_LETTERS = 300
 _FEWEST_PICTURE_PIXELS = 60_000
@@ -34,12 +35,13 @@ _USUAL_PAIRS = word_set(
 
 
 def has_pictures(page: pymupdf.Page) -> bool:
+    """Say whether the page lists pictures that are large enough to hold words."""
     return sum(image[2] * image[3] for image in page.get_images()) >= _FEWEST_PICTURE_PIXELS
 
 
-def shows_more_than_text(page: pymupdf.Page, sheet: Sheet, pictured: bool) -> bool:
+def shows_more_than_text(page: pymupdf.Page, layout: PageLayout, pictured: bool) -> bool:
     """Say whether the page may show words that are not in its text layer: a scan, or letters drawn as shapes."""
-    letters = sum([len(row.text) for row in sheet.rows])
+    letters = sum([len(row.text) for row in layout.rows])
     if letters >= _FEW_LETTERS and not pictured:
         return False
     if letters < _FEW_LETTERS and _has_outlined_letters(page):
@@ -50,14 +52,14 @@ def shows_more_than_text(page: pymupdf.Page, sheet: Sheet, pictured: bool) -> bo
     if area < _SMALLEST_PICTURE * whole.get_area():
         return False
     pictures = sorted(pictures, key=pymupdf.Rect.get_area)[-200:]
-    lines = [transform((c.x0, c.y0, c.x1, c.y1), sheet.to_display) for row in sheet.rows for c in row.cells]
+    lines = [transform((c.x0, c.y0, c.x1, c.y1), layout.to_display) for row in layout.rows for c in row.cells]
     boxes = [tuple(picture) for picture in pictures]
     if sum(_overlap(line, box) for line in lines for box in boxes) >= _TYPED_OVER * area:
         return False
     if not letters or area > 0.5 * whole.get_area() or len(pictures) > 8:
         return True
     large = [picture for picture in pictures if picture.get_area() > _SMALLEST_PICTURE * whole.get_area() / 2]
-    return any(_looks_like_print(page, picture) for picture in large)
+    return any(_shows_print(page, picture) for picture in large)
 
 
 def _has_outlined_letters(page: pymupdf.Page) -> bool:
@@ -65,23 +67,17 @@ def _has_outlined_letters(page: pymupdf.Page) -> bool:
     return sum(item[0] == "c" for path in fills for item in path["items"]) > 60
 
 
-def _looks_like_print(page: pymupdf.Page, picture: pymupdf.Rect) -> bool:
-    """Tell a pasted clause from a logo or a photograph: print is mostly paper, crossed by many thin strokes."""
+def _shows_print(page: pymupdf.Page, picture: pymupdf.Rect) -> bool:
     scale = min(1.2, 800 / max(picture.width, picture.height))
     pixmap = page.get_pixmap(matrix=pymupdf.Matrix(scale, scale), clip=picture, colorspace=pymupdf.csGRAY)
-    samples, width = pixmap.samples, pixmap.stride
-    sample = sorted(samples[::37])
-    paper = sample[len(sample) * 3 // 4]
-    ink = samples.translate(bytes(level < 0.75 * paper for level in range(256)))
-    strokes = [ink.count(b"\0\1", start, start + width) for start in range(0, len(ink), width)]
-    return sum(count >= 15 for count in strokes) >= 6 and ink.count(1) < min(3.5 * sum(strokes), 0.3 * len(ink))
+    return looks_like_print(pixmap.samples, pixmap.stride)
 
 
 def _overlap(a: Box, b: Box) -> float:
     return max(min(a[2], b[2]) - max(a[0], b[0]), 0) * max(min(a[3], b[3]) - max(a[1], b[1]), 0)
 
 
-def looks_garbled(rows: list[Row]) -> bool:
+def looks_garbled(rows: list[TextRow]) -> bool:
     """Say whether the page, or a passage in a font of its own, reads like no language. OCR then has the last word."""
     passages: dict[int, str] = defaultdict(str)
     sound = 0

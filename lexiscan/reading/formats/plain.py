@@ -6,9 +6,10 @@ from bs4 import UnicodeDammit
 
 from lexiscan.reading import settings
 from lexiscan.reading.characters import clean_line
+from lexiscan.reading.document import Document, Page
 from lexiscan.reading.errors import ReadError
 from lexiscan.reading.layout.assemble import assemble
-from lexiscan.reading.layout.lines import Line, Sheet, make_row
+from lexiscan.reading.lines import Line, PageLayout, make_row
 
 _CELL = re.compile(r"\S+(?:\s{1,3}\S+)*")
 _ALL = re.compile(r"\S+(?:\s+\S+)*")
@@ -21,6 +22,7 @@ _LETTER, _LINE = 6, 12
 
 
 def decode(data: bytes, declared: str | None = None) -> str:
+    """Turn a file's bytes into text, or raise ReadError if it is not text."""
     settings.TEXT_SIZE.check(len(data) / settings.MEGABYTE, "The text is")
     text = UnicodeDammit(data, user_encodings=["utf-8", declared or "cp1252"]).unicode_markup or ""
     if len(_CONTROL.findall(text, 0, 10_000)) > min(len(text), 10_000) / 20:
@@ -28,15 +30,17 @@ def decode(data: bytes, declared: str | None = None) -> str:
     return text
 
 
-def unwrap(text: str) -> str:
-    """Return the text with one line to a paragraph."""
+def unwrap(text: str) -> Document:
+    """Make a document of one page, with one line to a paragraph."""
     lines = max(text.count("\n"), text.count("\r"))
     settings.PAGES.check(max(lines / _MOST_LINES_A_PAGE, text.count("\f")), "The text is")
-    return assemble([_typewrite(page) for page in text.split("\f")])[0]
+    typed = assemble([_monospaced_layout(page) for page in text.split("\f")])
+    return Document(typed.text, [], [Page(1, 0, len(typed.text))], tables=typed.tables)
 
 
-def _typewrite(page: str) -> Sheet:
-    rows, y = [], 0
+def _monospaced_layout(page: str) -> PageLayout:
+    rows = []
+    y = 0
     for line in _LINE_END.split(page):
         # Gaps in a line that holds a whole paragraph are left over from its old line breaks, and are no columns.
         whole_paragraph = len(" ".join(line.split())) > _WIDEST_WRAPPED_LINE
@@ -48,4 +52,4 @@ def _typewrite(page: str) -> Sheet:
         if cells:
             rows.append(make_row(cells))
         y += _LINE * (2 if len(line.strip()) > _WIDEST_WRAPPED_LINE else 1)
-    return Sheet(rows, y)
+    return PageLayout(rows, y)

@@ -17,7 +17,7 @@ _ENDINGS = re.compile(r"(?:[ts]ions?|ments?|ings?|ed|ers?|ly|ity|ties|ances?|enc
 
 
 class Hyphens:
-    """Judges by how the document itself spells the word elsewhere."""
+    """Judges the hyphens at the ends of lines, by how the document itself spells the word elsewhere."""
 
     def __init__(self, whole_text: Callable[[], str]) -> None:
         self._whole_text = whole_text

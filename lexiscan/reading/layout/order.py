@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from lexiscan.reading.cues import DANGLING_WORDS, MARKER, SIGNING_LABEL
-from lexiscan.reading.layout.lines import Line, Row, group_rows, make_row
+from lexiscan.reading.lines import Line, TextRow, group_rows, make_row
 
 _MOST_COLUMN_SPLITS = 4
 _SIGNATORY = re.compile(r"(?i)_{5}|for .{1,70} (?:inc|ltd|limited|llc|llp|corp|corporation|plc)\.?:?$")
@@ -22,13 +22,13 @@ class _Band:
     right: float
 
 
-def reading_order(rows: list[Row], *, wraps: bool = True, depth: int = 0) -> list[Row]:
+def reading_order(rows: list[TextRow], *, wraps: bool = True, depth: int = 0) -> list[TextRow]:
     """Order rows given from top to bottom, and tell each where its column ends."""
     if not rows:
         return []
     left, right = min([row.x0 for row in rows]), max([row.x1 for row in rows])
     margin = _margin(rows) if wraps else math.inf
-    ordered: list[Row] = []
+    ordered: list[TextRow] = []
     tables: list[_Band] = []
     done = 0
     for index, row in enumerate(rows if depth < _MOST_COLUMN_SPLITS else ()):
@@ -47,13 +47,13 @@ def reading_order(rows: list[Row], *, wraps: bool = True, depth: int = 0) -> lis
     return ordered + _across(rows[done:], margin)
 
 
-def _margin(rows: list[Row]) -> float:
+def _margin(rows: list[TextRow]) -> float:
     """Where full lines end. The few longest are passed over, since a header or a stamp may stick out."""
     ends = sorted([row.x1 for row in rows if len(row.text) > 20])
     return ends[-1 - len(ends) // 8] if ends else math.inf
 
 
-def _gaps(rows: list[Row], index: int, left: float, right: float) -> list[tuple[float, float]]:
+def _gaps(rows: list[TextRow], index: int, left: float, right: float) -> list[tuple[float, float]]:
     """Return the gaps in a row that could part two columns, the one nearest the middle first."""
     row = rows[index]
     height = row.y1 - row.y0
@@ -65,7 +65,7 @@ def _gaps(rows: list[Row], index: int, left: float, right: float) -> list[tuple[
     return sorted(gaps, key=lambda gap: abs(2 * gap[1] - left - right))[:3]
 
 
-def _grow(rows: list[Row], band: _Band, floor: int) -> _Band:
+def _grow(rows: list[TextRow], band: _Band, floor: int) -> _Band:
     least = 0.5 * (rows[band.first].y1 - rows[band.first].y0)
     while band.end < len(rows) and _narrow(band, rows[band.end], least):
         band.end += 1
@@ -74,7 +74,7 @@ def _grow(rows: list[Row], band: _Band, floor: int) -> _Band:
     return band
 
 
-def _narrow(band: _Band, row: Row, least: float) -> bool:
+def _narrow(band: _Band, row: TextRow, least: float) -> bool:
     """Shrink the strip to let the row through. Return False if the row closes it."""
     left, right = band.left, band.right
     for cell in row.cells:
@@ -89,7 +89,7 @@ def _narrow(band: _Band, row: Row, least: float) -> bool:
     return True
 
 
-def _as_columns(rows: list[Row], band: _Band, depth: int) -> list[Row]:
+def _as_columns(rows: list[TextRow], band: _Band, depth: int) -> list[TextRow]:
     """Return the band column by column, or nothing if it is a table."""
     _trim(rows, band)
     cells = [cell for row in rows[band.first : band.end] for cell in row.cells]
@@ -109,7 +109,7 @@ def _as_columns(rows: list[Row], band: _Band, depth: int) -> list[Row]:
     return first + second
 
 
-def _trim(rows: list[Row], band: _Band) -> None:
+def _trim(rows: list[TextRow], band: _Band) -> None:
     """Leave out a heading or note that follows the columns at a distance and merely misses the strip."""
     last_right = max((i for i in range(band.first, band.end) if rows[i].x1 > band.right), default=band.first)
     for index in range(last_right + 1, band.end):
@@ -119,7 +119,7 @@ def _trim(rows: list[Row], band: _Band) -> None:
             return
 
 
-def _is_signing_block(rows: list[Row]) -> bool:
+def _is_signing_block(rows: list[TextRow]) -> bool:
     if len(rows) < 2 or not any(SIGNING_LABEL.match(row.text) or _SIGNATORY.match(row.text) for row in rows):
         return False
     # Without a colon, "Name" or "Date" heads a column of an ordinary table.
@@ -127,7 +127,7 @@ def _is_signing_block(rows: list[Row]) -> bool:
     return not (first.lower().startswith(("name", "title", "date")) and first.replace(" ", "").isalpha())
 
 
-def _is_form(left: list[Row], right: list[Row]) -> bool:
+def _is_form(left: list[TextRow], right: list[TextRow]) -> bool:
     """Bare labels on the left, and their answers on the right."""
     unlabelled = sum(not (row.text.endswith(":") or SIGNING_LABEL.fullmatch(row.text)) for row in left)
     answers_only = not any(":" in row.text and SIGNING_LABEL.match(row.text) for row in right)
@@ -140,7 +140,7 @@ def _is_form(left: list[Row], right: list[Row]) -> bool:
     return answers_only and (answered or unlabelled < len(left) / 2)
 
 
-def _is_prose(rows: list[Row]) -> bool:
+def _is_prose(rows: list[TextRow]) -> bool:
     if len(rows) < 2:
         return False
     words = sum(row.text.count(" ") + 1 for row in rows)
@@ -151,9 +151,9 @@ def _is_prose(rows: list[Row]) -> bool:
     return words >= 3.5 * len(rows) and flowing >= 0.3 * len(rows)
 
 
-def _across(rows: list[Row], margin: float) -> list[Row]:
+def _across(rows: list[TextRow], margin: float) -> list[TextRow]:
     """Keep rows in order, but read a table cell that wraps to its end before the cell beside it."""
-    ordered: list[Row] = []
+    ordered: list[TextRow] = []
     index = 0
     while index < len(rows):
         row = rows[index]
@@ -171,14 +171,14 @@ def _across(rows: list[Row], margin: float) -> list[Row]:
     return ordered
 
 
-def _has_blank_in_prose(above: Row, row: Row) -> bool:
+def _has_blank_in_prose(above: TextRow, row: TextRow) -> bool:
     """A gap that was left to be filled in is no gap between cells: the paragraph's line above runs across it."""
     is_close = row.y0 - above.y1 < 0.5 * (row.y1 - row.y0)
     crosses = any(cell.x0 < row.cells[0].x1 and cell.x1 > row.cells[1].x0 for cell in above.cells)
     return is_close and len(above.text) > 60 and above.text[-1] not in ".:" and crosses
 
 
-def _continues_cells(columns: list[list[Line]], above: Row, row: Row) -> bool:
+def _continues_cells(columns: list[list[Line]], above: TextRow, row: TextRow) -> bool:
     """Add the row's lines to the cells above them, if they are those cells' next lines."""
     height = row.y1 - row.y0
     if row.y0 - above.y1 > 0.5 * height or len(columns) > 30 or MARKER.match(row.text):

@@ -6,16 +6,16 @@ from itertools import pairwise
 
 from lexiscan.reading.characters import SOFT_HYPHEN
 from lexiscan.reading.cues import DANGLING_WORDS, LEADING_ABBREVIATIONS, MARKER, NUMBER_ABBREVIATIONS, SIGNING_LABEL
-from lexiscan.reading.layout.lines import Row
+from lexiscan.reading.lines import TextRow
 
-_ENDS_ITEM = re.compile(r"(?:[.:;!?][\"”’')\]]{0,2}|[;,] (?:and|or|and/or),?)$")
-_MAY_END_ITEM = frozenset(".:;!?\"”’')]dr,")
+_ENDS_ITEM = re.compile(r"(?:[.:;!?。！？।][\"”’')\]]{0,2}|[;,] (?:and|or|and/or),?)$")
+_MAY_END_ITEM = frozenset("。！？।.:;!?\"”’')]dr,")
 _FIELD = re.compile(r"[A-Z][\w./-]{0,20}(?: [\w./-]{1,20}){0,2}: ")
 _CONTENTS_ENTRY = re.compile(r"\. ?\. ?\. {0,2}\d{1,3}$")
 _SHORTEST_FULL_LINE = 22
 
 
-def usual_pitch(rows: list[Row]) -> float:
+def usual_pitch(rows: list[TextRow]) -> float:
     """Return the distance between baselines inside a paragraph, in line heights."""
     pitches = sorted(
         [
@@ -27,7 +27,7 @@ def usual_pitch(rows: list[Row]) -> float:
     return min(pitches[len(pitches) // 2], 2.5) if pitches else 1.25
 
 
-def runs_on(before: Row | None, above: Row, below: Row, pitch: float) -> bool:
+def runs_on(before: TextRow | None, above: TextRow, below: TextRow, pitch: float) -> bool:
     """Say whether `below` goes on with the paragraph of `above`. `before` is that paragraph's line before."""
     text, following = above.text, below.text
     last, height = text[-1], above.y1 - above.y0
@@ -56,7 +56,7 @@ def runs_on(before: Row | None, above: Row, below: Row, pitch: float) -> bool:
     return _follows_stop(before, above, below) if finished else _follows_open_line(before, above, below)
 
 
-def _follows_stop(before: Row | None, above: Row, below: Row) -> bool:
+def _follows_stop(before: TextRow | None, above: TextRow, below: TextRow) -> bool:
     """A new sentence stays in the paragraph only if the line was full and nothing marks a fresh start."""
     if MARKER.match(below.text) or _FIELD.match(below.text) or not _is_full(before, above, below):
         return False
@@ -66,7 +66,7 @@ def _follows_stop(before: Row | None, above: Row, below: Row) -> bool:
     return hangs or below.x0 <= above.x0 + 0.5 * (above.y1 - above.y0)
 
 
-def _follows_open_line(before: Row | None, above: Row, below: Row) -> bool:
+def _follows_open_line(before: TextRow | None, above: TextRow, below: TextRow) -> bool:
     text, following = above.text, below.text
     if text[-1] == ".":  # an abbreviation
         return True
@@ -80,7 +80,7 @@ def _follows_open_line(before: Row | None, above: Row, below: Row) -> bool:
     return full and not _parts_blocks(before, above, below, marked)
 
 
-def _is_cut_off(before: Row | None, text: str, following: str) -> bool:
+def _is_cut_off(before: TextRow | None, text: str, following: str) -> bool:
     """A page may end in mid-sentence on a short line, as one printed from the web does."""
     if following.isupper():
         return False
@@ -96,14 +96,14 @@ def _ends_in_abbreviation(text: str, following: str) -> bool:
     return word.lower() in LEADING_ABBREVIATIONS or (word.lower() in NUMBER_ABBREVIATIONS and following[0].isdigit())
 
 
-def _is_list(above: Row, below: Row) -> bool:
+def _is_list(above: TextRow, below: TextRow) -> bool:
     """Table rows, and short items such as web addresses, may open in lower case too."""
     if len(above.text) < 80 and _is_table_row(below):
         return True
     return above.text[0].islower() and len(above.text) < 45 and not _is_full(None, above, below)
 
 
-def _is_full(before: Row | None, above: Row, below: Row) -> bool:
+def _is_full(before: TextRow | None, above: TextRow, below: TextRow) -> bool:
     """Say whether the next word would not have fitted on this line."""
     if above.margin == math.inf or len(above.text) < _SHORTEST_FULL_LINE:
         return False
@@ -118,7 +118,7 @@ def _is_full(before: Row | None, above: Row, below: Row) -> bool:
     return len(above.text) >= 50 and bool(neighbours) and abs(max(neighbours) - above.x1) < reach - above.x1
 
 
-def _parts_blocks(before: Row | None, above: Row, below: Row, marked: bool) -> bool:
+def _parts_blocks(before: TextRow | None, above: TextRow, below: TextRow, marked: bool) -> bool:
     """A line may reach the margin by chance. Look for other signs that its block ends there."""
     text, following = above.text, below.text
     if (SIGNING_LABEL.match(text) and len(text) < 70) or _CONTENTS_ENTRY.search(text, max(len(text) - 12, 0)):
@@ -134,7 +134,7 @@ def _parts_blocks(before: Row | None, above: Row, below: Row, marked: bool) -> b
     return below.after_jump and len(following) < 45 and following.isupper() and not text.isupper()
 
 
-def _is_table_row(row: Row) -> bool:
+def _is_table_row(row: TextRow) -> bool:
     """A number set off from its clause, or the loose spacing of justified text, does not make a table."""
     if len(row.cells) == 1:
         return False

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from lexiscan.reading.layout.lines import Matrix, compose, invert
+from lexiscan.reading.lines import Matrix, compose, invert
 from lexiscan.reading.ocr.dust import erase_dust, erase_rules
 from lexiscan.reading.ocr.picture import MOST_WORKING_PIXELS, Grey, Picture
 from lexiscan.reading.ocr.survey import Tones, measure_lettering, measure_tones

@@ -11,7 +11,7 @@ _FINE_PRINT = 16  # pixels to a capital; below this, strokes are faint and dots 
 
 
 def erase_dust(grey: Grey, tones: Tones, letter_height: float) -> Grey | None:
-    """Return None for a page without dust. Its size on this page is learned from marks far from any letter."""
+    """Erase dust, whose size is learned from marks far from any letter. Return None for a page without any."""
     fine_print = letter_height < _FINE_PRINT
     marks = (grey < tones.level(0.34 if fine_print else 0.42)).view(np.uint8)
     count, labels, stats, middles = cv2.connectedComponentsWithStats(marks, connectivity=8)

@@ -1,5 +1,6 @@
 """Run Tesseract, in this process through tesserocr or as a program through pytesseract. Both give the same TSV."""
 
+import logging
 import os
 import queue
 import re
@@ -17,6 +18,7 @@ from lexiscan.reading.errors import ReadError
 from lexiscan.reading.ocr.picture import Grey
 
 AUTOMATIC_LAYOUT, ONE_BLOCK = 3, 6
+SLOWER_ENGINE = "Scans are read at half speed, since tesserocr cannot be loaded. Try `pip install tesserocr`."
 _VARIABLES = {"user_defined_dpi": "300"}
 _NOT_INSTALLED = "it is a scan, and the OCR program Tesseract or its language data is not installed"
 
@@ -26,7 +28,7 @@ _loading = threading.Lock()
 
 
 @dataclass(slots=True)
-class Word:
+class OcrWord:
     text: str
     confidence: float
     x0: int
@@ -35,23 +37,33 @@ class Word:
     y1: int
 
 
-def recognise(grey: Grey, segmentation: int) -> list[list[Word]]:
+def recognise(grey: Grey, segmentation: int) -> list[list[OcrWord]]:
     """Return the words of each line. Raises ReadError with the reason why a page could not be read."""
     run = _run_tesserocr if engine_name() == "tesserocr" else _run_pytesseract
+    if run is _run_pytesseract and settings.ocr_engine() == "auto":
+        _tell_of_slower_engine()
     return parse_tsv(run(grey, segmentation))
 
 
-def parse_tsv(tsv: str) -> list[list[Word]]:
-    lines: dict[tuple[str, ...], list[Word]] = defaultdict(list)
+@cache
+def _tell_of_slower_engine() -> None:
+    if shutil.which("tesseract"):
+        logging.getLogger(__name__).warning(SLOWER_ENGINE)
+
+
+def parse_tsv(tsv: str) -> list[list[OcrWord]]:
+    """Return the words of each line in Tesseract's TSV output."""
+    lines: dict[tuple[str, ...], list[OcrWord]] = defaultdict(list)
     for record in tsv.split("\n"):
         fields = record.split("\t")
         if len(fields) == 12 and fields[0] == "5" and (text := fields[11].strip()):
             x, y, width, height = map(int, fields[6:10])
-            lines[tuple(fields[1:5])].append(Word(text, float(fields[10]) / 100, x, y, x + width, y + height))
+            lines[tuple(fields[1:5])].append(OcrWord(text, float(fields[10]) / 100, x, y, x + width, y + height))
     return list(lines.values())
 
 
 def engine_name() -> str:
+    """Return the name of the library that runs Tesseract here."""
     wanted = settings.ocr_engine()
     with _loading:
         if wanted != "pytesseract" and _tesserocr() and _language_folder():

@@ -7,9 +7,9 @@ from statistics import median
 import numpy as np
 
 from lexiscan.reading.errors import ReadError
-from lexiscan.reading.layout.lines import Box, Line, Row, Sheet, compose, group_rows, invert, join_words, make_row
+from lexiscan.reading.lines import Box, Line, PageLayout, TextRow, compose, group_rows, invert, join_words, make_row
 from lexiscan.reading.ocr.cleanup import Cleaned, clean_page, is_blank
-from lexiscan.reading.ocr.engine import AUTOMATIC_LAYOUT, ONE_BLOCK, Word, recognise
+from lexiscan.reading.ocr.engine import AUTOMATIC_LAYOUT, ONE_BLOCK, OcrWord, recognise
 from lexiscan.reading.ocr.picture import Picture
 from lexiscan.reading.ocr.repair import repair_figures, repair_words
 from lexiscan.reading.ocr.survey import count_letters, has_columns_or_pictures
@@ -20,7 +20,8 @@ _DOUBTFUL = 0.65
 _STRAY_MARKS = 25  # punch holes, staples and smudges leave a page blank
 
 
-def read_picture(picture: Picture) -> Sheet:
+def read_picture(picture: Picture) -> PageLayout:
+    """Clean a picture up, run OCR on it and lay its lines out."""
     if not (page := clean_page(picture)):
         return _wordless(picture, 0)
     try:
@@ -31,20 +32,20 @@ def read_picture(picture: Picture) -> Sheet:
                 page, lines = turned, other
         lines += _overlooked(page, lines)
     except ReadError as error:
-        return Sheet([], 0, failure=str(error))
-    sheet = _sheet([kept for line in lines if (kept := _without_noise(line, page.letter_height))], page)
-    if not sheet.rows or (page.letters <= _STRAY_MARKS and _confidence(lines) < 0.45):
+        return PageLayout([], 0, failure=str(error))
+    layout = _layout([kept for line in lines if (kept := _without_noise(line, page.letter_height))], page)
+    if not layout.rows or (page.letters <= _STRAY_MARKS and _confidence(lines) < 0.45):
         return _wordless(picture, page.letters)
     # Lines thrown away as noise count too: they may have been words.
-    sheet.confidence = round(_confidence(lines), 3)
-    return sheet
+    layout.confidence = round(_confidence(lines), 3)
+    return layout
 
 
-def _wordless(picture: Picture, letters: int) -> Sheet:
-    return Sheet([], 0, failure=None if letters <= _STRAY_MARKS and is_blank(picture) else NO_WORDS)
+def _wordless(picture: Picture, letters: int) -> PageLayout:
+    return PageLayout([], 0, failure=None if letters <= _STRAY_MARKS and is_blank(picture) else NO_WORDS)
 
 
-def _recognise(page: Cleaned) -> list[list[Word]]:
+def _recognise(page: Cleaned) -> list[list[OcrWord]]:
     """Tesseract's layout analysis drops short lines and table cells, so it is used only where it is needed."""
     needs_layout = has_columns_or_pictures(page.picture.grey, page.letter_height)
     lines = recognise(page.picture.grey, AUTOMATIC_LAYOUT if needs_layout else ONE_BLOCK)
@@ -54,7 +55,7 @@ def _recognise(page: Cleaned) -> list[list[Word]]:
     return lines
 
 
-def _overlooked(page: Cleaned, lines: list[list[Word]]) -> list[list[Word]]:
+def _overlooked(page: Cleaned, lines: list[list[OcrWord]]) -> list[list[OcrWord]]:
     """Tesseract now and then passes over a whole line, such as a large title. Read again whatever it left."""
     rest, size = page.picture.grey.copy(), int(page.letter_height)
     for line in lines:
@@ -79,12 +80,12 @@ def _better_turn(page: Cleaned, confidence: float) -> int:
     return best if scores[best] > max(confidence + 0.1, _DOUBTFUL) else 0
 
 
-def _confidence(lines: list[list[Word]]) -> float:
+def _confidence(lines: list[list[OcrWord]]) -> float:
     letters = sum(len(word.text) for line in lines for word in line)
     return sum(word.confidence * len(word.text) for line in lines for word in line) / letters if letters else 0.0
 
 
-def _without_noise(line: list[Word], letter_height: float) -> list[Word]:
+def _without_noise(line: list[OcrWord], letter_height: float) -> list[OcrWord]:
     """Judge apart each run of words that stands by itself, since smudges in a margin join the nearest line."""
     runs = [line[:1]]
     for before, word in pairwise(line):
@@ -94,7 +95,7 @@ def _without_noise(line: list[Word], letter_height: float) -> list[Word]:
     return [word for run in runs if not _is_noise(run) for word in run]
 
 
-def _is_noise(run: list[Word]) -> bool:
+def _is_noise(run: list[OcrWord]) -> bool:
     letters = "".join(letter for word in run for letter in word.text if letter.isalnum())
     best = max(word.confidence for word in run)
     if not letters:
@@ -105,30 +106,30 @@ def _is_noise(run: list[Word]) -> bool:
     return best < ((0.9 if letters.islower() else 0.6) if is_scrap else 0.3)
 
 
-def _sheet(lines: list[list[Word]], page: Cleaned) -> Sheet:
+def _layout(lines: list[list[OcrWord]], page: Cleaned) -> PageLayout:
     scale = math.hypot(*page.picture.to_display[:2])
     cells = [cell for line in lines if not _runs_up(line) for cell in _cells(line, page, scale)]
     asides = [_aside(line, scale) for line in lines if _runs_up(line) and _confidence([line]) > 0.85]
     to_display = compose(invert((scale, 0, 0, scale, 0, 0)), page.picture.to_display)
-    return Sheet(group_rows(cells), len(page.picture.grey) * scale, to_display, ocr=True, asides=asides)
+    return PageLayout(group_rows(cells), len(page.picture.grey) * scale, to_display, ocr=True, asides=asides)
 
 
-def _runs_up(line: list[Word]) -> bool:
+def _runs_up(line: list[OcrWord]) -> bool:
     """Tesseract's layout analysis also finds text that is printed up the margin."""
     x0, y0, x1, y1 = _extent(line)
     return y1 - y0 > 2 * (x1 - x0) and sum(len(word.text) for word in line) > 3
 
 
-def _extent(line: list[Word]) -> Box:
+def _extent(line: list[OcrWord]) -> Box:
     return min(w.x0 for w in line), min(w.y0 for w in line), max(w.x1 for w in line), max(w.y1 for w in line)
 
 
-def _aside(line: list[Word], scale: float) -> Row:
+def _aside(line: list[OcrWord], scale: float) -> TextRow:
     x0, y0, x1, y1 = (edge * scale for edge in _extent(line))
     return make_row([Line(" ".join(word.text for word in line), x0, y0, x1, y1)])
 
 
-def _cells(line: list[Word], page: Cleaned, scale: float) -> list[Line]:
+def _cells(line: list[OcrWord], page: Cleaned, scale: float) -> list[Line]:
     """Give a line the box that type would have, whichever letters happen to rise or hang in it."""
     size = page.letter_height
     if (tall := median(word.y1 - word.y0 for word in line)) > 2 * size:

@@ -5,7 +5,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from lexiscan.reading.layout.lines import Matrix
+from lexiscan.reading.lines import Matrix
 
 Grey = NDArray[Any]
 

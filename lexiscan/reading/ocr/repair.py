@@ -6,7 +6,7 @@ from dataclasses import replace
 from lexiscan.reading import settings
 from lexiscan.reading.characters import clean
 from lexiscan.reading.cues import DANGLING_WORDS
-from lexiscan.reading.ocr.engine import Word
+from lexiscan.reading.ocr.engine import OcrWord
 
 _DIGIT = r"[\dlIOo|]"
 _MONTH = (
@@ -48,7 +48,7 @@ _STOP_IN_MID_SENTENCE = re.compile(r"(?!etc|seq|viz|approx|incl)[a-z]{3,}[.]|[a-
 
 
 def repair_figures(text: str) -> str:
-    """Return the text at the same length, so that offsets and boxes hold."""
+    """Turn letters that were misread inside figures into digits. The length stays, so that boxes hold."""
     letters = list(text)
     for pattern in _FIGURES:
         for match in pattern.finditer(text):
@@ -57,7 +57,7 @@ def repair_figures(text: str) -> str:
     return "".join(letters)
 
 
-def repair_words(line: list[Word], *, dusty: bool) -> list[Word]:
+def repair_words(line: list[OcrWord], *, dusty: bool) -> list[OcrWord]:
     """Drop marks that are no words, and on a dusty page the punctuation that can only be specks."""
     repaired = []
     for word, following in zip(line, [word.text for word in line[1:]] + [""], strict=True):

@@ -35,7 +35,7 @@ class Lettering:
 
 
 def measure_tones(grey: Grey) -> Tones:
-    """Ink is measured among the marks alone. Otsu's method would split the grain of a nearly blank page."""
+    """Measure paper and ink. Ink is taken among the marks alone: Otsu's method would split a blank page's grain."""
     counts = cv2.calcHist([grey], [0], None, [256], [0, 256]).ravel().cumsum(dtype=np.float64)
     low, paper, high = np.searchsorted(counts, np.array([0.35, 0.55, 0.85]) * counts[-1]).tolist()
     grain = (high - low) / 1.4
@@ -44,7 +44,7 @@ def measure_tones(grey: Grey) -> Tones:
 
 
 def measure_lettering(grey: Grey, tones: Tones) -> Lettering | None:
-    """Return None if nothing on the page is the size of a letter."""
+    """Measure the size and direction of the letters. Return None if nothing on the page is the size of one."""
     _, labels, stats, middles = cv2.connectedComponentsWithStats((grey < tones.level(0.45)).view(np.uint8))
     shorter, longer, area = stats[:, 2:4].min(axis=1), stats[:, 2:4].max(axis=1), stats[:, cv2.CC_STAT_AREA]
     is_letter = (longer >= max(max(grey.shape) / 330, 5)) & (shorter >= 2) & (area > 9) & (longer < 12 * shorter)

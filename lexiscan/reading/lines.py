@@ -24,7 +24,7 @@ class Line:
 
 
 @dataclass(slots=True)
-class Row:
+class TextRow:
     """Lines that are read as one: those that share a baseline, or the cells of a table row."""
 
     cells: list[Line]
@@ -40,10 +40,10 @@ class Row:
 
 
 @dataclass(slots=True)
-class Sheet:
+class PageLayout:
     """One page as it was read, from top to bottom."""
 
-    rows: list[Row]
+    rows: list[TextRow]
     height: float
     to_display: Matrix = IDENTITY
     ocr: bool = False
@@ -51,19 +51,20 @@ class Sheet:
     # Why the page, which is not blank, could not be read.
     failure: str | None = None
     # Text that runs across the page's own direction, such as a stamp up the margin.
-    asides: list[Row] = field(default_factory=list)
+    asides: list[TextRow] = field(default_factory=list)
 
 
-def make_row(cells: list[Line]) -> Row:
+def make_row(cells: list[Line]) -> TextRow:
+    """Make a row of lines that are given in reading order."""
     if len(cells) == 1:
         line = cells[0]
-        return Row(cells, line.text, line.x0, line.y0, line.x1, line.y1)
+        return TextRow(cells, line.text, line.x0, line.y0, line.x1, line.y1)
     main = max(cells, key=lambda cell: len(cell.text))
     text = " ".join([cell.text for cell in cells])
-    return Row(cells, text, cells[0].x0, main.y0, max([cell.x1 for cell in cells]), main.y1)
+    return TextRow(cells, text, cells[0].x0, main.y0, max([cell.x1 for cell in cells]), main.y1)
 
 
-def group_rows(lines: list[Line]) -> list[Row]:
+def group_rows(lines: list[Line]) -> list[TextRow]:
     """Gather lines that share a baseline, whatever the order in which they were drawn."""
     groups: list[list[Line]] = []
     middle, height = -math.inf, 0.0
@@ -103,6 +104,7 @@ def transform(box: Box, matrix: Matrix) -> Box:
 
 
 def invert(matrix: Matrix) -> Matrix:
+    """Return the matrix that undoes this one."""
     a, b, c, d, e, f = matrix
     scale = a * d - b * c
     return d / scale, -b / scale, -c / scale, a / scale, (c * f - d * e) / scale, (b * e - a * f) / scale

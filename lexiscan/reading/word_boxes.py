@@ -1,13 +1,19 @@
 """Word positions in a PDF's text layer, looked up only for the pages on which a box is wanted."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
 from lexiscan.reading.characters import clean
-from lexiscan.reading.layout.lines import Line, Matrix
+from lexiscan.reading.lines import IDENTITY, Line, Matrix, compose, invert, transform
+from lexiscan.reading.pdf_files import open_with_attachments
+
+TEXT_FLAGS = 64  # MuPDF's TEXT_MEDIABOX_CLIP: nothing that lies outside the page
 
 
 class PdfWords:
+    """Finds where the words of a line stand in the original file."""
+
     def __init__(self, original: Callable[[], bytes], text_pages: dict[int, Any] | None = None) -> None:
         """`text_pages` holds, by index, unrotated pages that have been parsed already."""
         self._original = original
@@ -20,8 +26,6 @@ class PdfWords:
 
     def __call__(self, index: int, to_display: Matrix, line: Line, shown: str) -> list[tuple[int, float, float]]:
         """Return the run of words that spells `shown`, on the line's baseline and nearest to its start."""
-        from lexiscan.reading.formats.pdf_text import words_between
-
         if index not in self._words:
             self._words[index] = self._load(index, to_display)
         middle, reach = (line.y0 + line.y1) / 2, 0.3 * (line.y1 - line.y0)
@@ -41,17 +45,37 @@ class PdfWords:
         return []
 
     def _load(self, index: int, to_display: Matrix) -> dict[int, list[Any]]:
-        from lexiscan.reading.formats.pdf import open_pdf
-        from lexiscan.reading.formats.pdf_text import TEXT_FLAGS, index_words, page_rotation
-        from lexiscan.reading.layout.lines import IDENTITY, compose, invert
-
         if index in self._text_pages:
             text_page, rotation = self._text_pages.pop(index), IDENTITY
         else:
-            self._pdf = self._pdf or open_pdf(self._original())
+            self._pdf = self._pdf or open_with_attachments(self._original())
             page = self._pdf[index]
             text_page, rotation = page.get_textpage(flags=TEXT_FLAGS), page_rotation(page)
         return index_words(text_page, compose(rotation, invert(to_display)))
+
+
+def page_rotation(page: Any) -> Matrix:
+    """Return the turn with which a page is displayed."""
+    if not page.rotation:
+        return IDENTITY
+    turn = page.rotation_matrix
+    return turn.a, turn.b, turn.c, turn.d, turn.e, turn.f
+
+
+def index_words(text_page: Any, to_upright: Matrix) -> dict[int, list[Any]]:
+    """Return a page's words as (x0, y0, x1, y1, text, ...), filed by the height of their middles."""
+    words = text_page.extractWORDS()
+    if to_upright != IDENTITY:
+        words = [(*transform(word[:4], to_upright), *word[4:]) for word in words]
+    index = defaultdict(list)
+    for word in words:
+        index[int(word[1] + word[3]) // 2].append(word)
+    return index
+
+
+def words_between(words: dict[int, list[Any]], y0: float, y1: float) -> list[Any]:
+    """Return the words whose middles lie between two heights."""
+    return [word for y in range(int(y0), min(int(y1), int(y0) + 200) + 1) for word in words.get(y, ())]
 
 
 def _as_shown(word: str) -> str:
