@@ -23,7 +23,7 @@ class JobKind(StrEnum):
 
     label: str
     handler: str
-    """Takes a `Run` and returns the job's result. It must be safe to run twice."""
+    """Takes a `JobContext` and returns the job's result. It must be safe to run twice."""
     queue: Queue
     on_failure: str
     """Takes the job, once it has failed for good or was cancelled."""

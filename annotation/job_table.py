@@ -6,7 +6,7 @@ from annotation.job_registry import JobKind, Queue
 _READ = "diligence.records.reading.read_job"
 _GIVE_UP = "annotation.documents.reading.document_give_up"
 # It fills the review queue, but needs a model to do so.
-_LABEL_ERRORS = "training.label_errors.services.doubts_job"
+_LABEL_ERRORS = "training.label_errors.services.label_errors_job"
 
 
 class AnnotationJob(JobKind):

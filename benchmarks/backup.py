@@ -41,7 +41,7 @@ def fill(contracts):
             sizes = {"reader_version": 1, "length": 0, "page_count": 4, "seconds": 0}
             text = document.texts.create(content="\n".join(said), layout={}, **sizes)
             Sentence.objects.bulk_create(
-                Sentence(project=project, text=text, index=at, start=0, content=line, fingerprint=at, promise=0)
+                Sentence(project=project, text=text, index=at, start=0, content=line, fingerprint=at, priority=0)
                 for at, line in enumerate(said)
             )
 

@@ -62,7 +62,7 @@ def command(*arguments: object) -> str:
 
 def sentences(project: Project, size: int) -> list[Sentence]:
     text = ingest(project, "A contract for the benchmark.").text
-    same = {"project": project, "text": text, "start": 0, "split": "training", "promise": 0}
+    same = {"project": project, "text": text, "start": 0, "split": "training", "priority": 0}
     rows = [Sentence(index=n, content=TEXT.format(n), fingerprint=n, **same) for n in range(1, size + 1)]
     return Sentence.objects.bulk_create(rows, batch_size=2000)
 

@@ -18,8 +18,8 @@ from benchmarks.learning import fill_projects
 from lexiscan.cli import run
 
 COPY_SENTENCES = """
-    INSERT INTO annotation_sentence (project_id, text_id, "index", start, content, fingerprint, split, hints, promise)
-    SELECT project_id, %s, "index", start, content, fingerprint / 2 + %s, split, hints, promise
+    INSERT INTO annotation_sentence (project_id, text_id, "index", start, content, fingerprint, split, hints, priority)
+    SELECT project_id, %s, "index", start, content, fingerprint / 2 + %s, split, hints, priority
     FROM annotation_sentence WHERE text_id = %s
 """
 
@@ -79,7 +79,7 @@ def measure() -> None:
     memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     pool_search(project, "no such wording")
     searched = time.process_time()
-    pool(project).order_by("-promise").first()
+    pool(project).order_by("-priority").first()
     print(
         f"wall {wall:.1f} s (training {training:.1f}, sampling {sampling:.1f}); "
         f"CPU {cpu:.1f} s (to the end of training {training_cpu:.1f}); {memory:.0f} MB; load {os.getloadavg()[0]:.1f}; "

@@ -25,7 +25,6 @@ from django.utils import timezone  # noqa: E402
 
 from annotation.labelling.answers import Answer, Change, answers_store  # noqa: E402
 from annotation.labelling.labels import topics_of  # noqa: E402
-from annotation.labelling.results import result_from_topics  # noqa: E402
 from annotation.models import Document, DocumentText, Project  # noqa: E402
 from annotation.projects.services import project_create  # noqa: E402
 from diligence.recall.services import audit_tasks  # noqa: E402
@@ -33,10 +32,14 @@ from diligence.report.rows import Report  # noqa: E402
 from diligence.report.workbook import report_write  # noqa: E402
 from lexiscan.site.database import migrate_if_behind  # noqa: E402
 from tests.support.diligence import PLAIN, contract, search  # noqa: E402
-from tests.support.projects import ingest, run_job  # noqa: E402
+from tests.support.projects import (  # noqa: E402
+    ingest,
+    result_from_topics,
+    run_job,
+)
 from training.models.clauses import (  # noqa: E402
-    ClauseScan,
-    ScanScores,
+    ClauseSearch,
+    SearchScores,
     StoredClause,
 )
 
@@ -56,7 +59,7 @@ def copy_rows(table: str, changed: dict[str, str], where: str) -> None:
 
 @transaction.atomic
 def fill(project: Project, first: Document, contracts: int) -> None:
-    topics, chance, recipe = topics_of(project), np.random.default_rng(0), project.clause_recipes.get()
+    topics, chance, search_settings = topics_of(project), np.random.default_rng(0), project.search_settings.get()
     documents = Document.objects.bulk_create(
         Document(project=project, name=f"{n}.pdf", sha256=str(n), state="read", family=first.family)
         for n in range(1, contracts)
@@ -66,9 +69,13 @@ def fill(project: Project, first: Document, contracts: int) -> None:
     for document, text in zip(documents, texts, strict=True):
         document.text = text
     Document.objects.bulk_create(documents, update_conflicts=True, unique_fields=["id"], update_fields=["text"])
-    scans = ClauseScan.objects.bulk_create(ClauseScan(document=one, text=one.text, recipe=recipe) for one in documents)
-    logits = (chance.normal(-9, 2.2, (SENTENCES, len(topics))).astype(np.float16).tobytes() for _ in scans)
-    ScanScores.objects.bulk_create(ScanScores(scan=scan, logits=one) for scan, one in zip(scans, logits, strict=True))
+    searches = ClauseSearch.objects.bulk_create(
+        ClauseSearch(document=one, text=one.text, search_settings=search_settings) for one in documents
+    )
+    logits = (chance.normal(-9, 2.2, (SENTENCES, len(topics))).astype(np.float16).tobytes() for _ in searches)
+    SearchScores.objects.bulk_create(
+        SearchScores(search=search, logits=one) for search, one in zip(searches, logits, strict=True)
+    )
     first.clauses.all().delete()
     found = {"project": project, "document": first, "text": PLAIN * 3, "score": 0.9, "found": True, "relevant": True}
     StoredClause.objects.bulk_create(

@@ -1,6 +1,8 @@
 """LexiScan: one contract in, one validated record out."""
 
 from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -20,6 +22,18 @@ __all__ = [
     "extract",
     "extract_many",
 ]
+
+
+def _check_models_package() -> None:
+    """Python prefers a `models.py` or `models/` beside the user's script to the package that we install."""
+    found = find_spec("models")
+    if found and found.origin and Path(found.origin).resolve().parents[1] != Path(__file__).resolve().parents[1]:
+        raise ImportError(
+            f"{found.origin} hides LexiScan's own package `models`. Rename it, or move it into a package of yours."
+        )
+
+
+_check_models_package()
 
 
 def __getattr__(name: str) -> Any:

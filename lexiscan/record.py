@@ -110,6 +110,8 @@ class Clause:
 class RecordWarning:
     code: str
     message: str
+    field: str | None = None
+    """The key of the record that it is about, where the code alone does not tell."""
 
 
 _LISTS = {"parties": Party, "amounts": Amount, "fees": Fee, "entities": Entity, "warnings": RecordWarning}

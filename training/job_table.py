@@ -13,8 +13,8 @@ class TrainingJob(JobKind):
     TRAIN_CLAUSES_LARGE = "train-clauses-large", "Training a larger clause model", _TRAIN, Queue.TRANSFORMER
     SAMPLE = "sample", "Choosing sentences", "training.sampling.entities.sampling_job"
     SAMPLE_TOPICS = "sample-topics", "Choosing sentences for topics", "training.sampling.topics.sampling_job"
-    DRAW = "audit-draw", "Drawing the audit set", "training.evaluation.entities.audit_draw_job"
-    DRAW_TOPICS = "audit-draw-topics", "Drawing the topics' audit set", "training.evaluation.topics.draw_job"
+    DRAW = "audit-draw", "Drawing the test set", "training.evaluation.entities.draw_job"
+    DRAW_TOPICS = "audit-draw-topics", "Drawing the topics' test set", "training.evaluation.topics.draw_job"
     EVALUATE = "evaluate", "Scoring the models", "training.evaluation.services.evaluation_job"
     SEARCH = "clauses", "Searching for clauses", "training.clauses.search.clauses_job", Queue.TRAIN
     SCREEN = "screen", "Screening passages", "training.screen.running.screen_job", Queue.TRANSFORMER
@@ -25,10 +25,10 @@ CLAUSE_TRAINING_JOBS = (TrainingJob.TRAIN_CLAUSES, TrainingJob.TRAIN_CLAUSES_LAR
 TRAINING_JOBS = (TrainingJob.TRAIN, TrainingJob.TRAIN_TRANSFORMER, TrainingJob.DISTIL, *CLAUSE_TRAINING_JOBS)
 TOPIC_JOBS = (TrainingJob.SEARCH, TrainingJob.SAMPLE_TOPICS, *CLAUSE_TRAINING_JOBS)
 POLLS = (
-    "training.label_errors.services.doubts_poll",
+    "training.label_errors.services.label_errors_poll",
     "training.runs.triggers.training_poll",
     "training.sampling.entities.sampling_poll",
-    "training.evaluation.entities.audit_draw_poll",
+    "training.evaluation.entities.draw_poll",
     "training.evaluation.services.evaluation_poll",
     "training.topics.scheduling.topics_poll",
 )

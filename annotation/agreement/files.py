@@ -7,9 +7,9 @@ from pathlib import Path
 
 from annotation.agreement.findings import Effort, example_keys, with_habits, with_quotations, with_warnings
 from annotation.errors import RefusedError
-from annotation.exchange.formats.conll import Word, conll_sentences, tagged_text
+from annotation.exchange.formats.conll import TaggedWord, conll_sentences, tagged_text
 from annotation.exchange.formats.files import is_json, labelled_texts, parts_of
-from annotation.exchange.formats.texts import Given, LabelledText, Place, by_place, line_of
+from annotation.exchange.formats.texts import Given, LabelledText, TextPlace, by_place, line_of
 from annotation.labelling.spans import overlaps_in
 from models.agreement.counting import Rated
 from models.agreement.report import Json, agreement_report
@@ -50,7 +50,7 @@ def _names(paths: Sequence[Path]) -> list[str]:
     return next((names for names in options if len(set(names)) == len(names)), numbered)
 
 
-def _from_conll(paths: Sequence[Path], files: list[list[list[Word]]]) -> list[Rated]:
+def _from_conll(paths: Sequence[Path], files: list[list[list[TaggedWord]]]) -> list[Rated]:
     """The words must be the same. Sentences end where the first file ends them."""
     if len(files) < 2:
         raise RefusedError("A CoNLL file holds one person's tags. Give one file for each annotator.")
@@ -70,15 +70,15 @@ def _from_conll(paths: Sequence[Path], files: list[list[list[Word]]]) -> list[Ra
     return rated
 
 
-def _at(path: Path, word: Word | None) -> str:
+def _at(path: Path, word: TaggedWord | None) -> str:
     return f"{line_of(str(path), word.line)} has “{word.text[:40]}”" if word else f"{path} has ended"
 
 
-def _answers(files: list[list[LabelledText]], names: list[str]) -> dict[Place, dict[str, Given]]:
+def _answers(files: list[list[LabelledText]], names: list[str]) -> dict[TextPlace, dict[str, Given]]:
     """Each text's answers by annotator. A file stands for its annotator if it names nobody, or whom another names."""
     named = [{answer.annotator for text in file for answer in text.answers} for file in files]
     in_files = Counter(chain.from_iterable(named))
-    answers: dict[Place, dict[str, Given]] = defaultdict(dict)
+    answers: dict[TextPlace, dict[str, Given]] = defaultdict(dict)
     for file, name, people in zip(files, names, named, strict=True):
         anonymous = len(people) == 1 and (people == {""} or in_files[next(iter(people))] > 1)
         for place, answer in by_place(file):
@@ -96,7 +96,7 @@ def _objection(answer: Given, *, everything: bool) -> str | None:
 
 
 def _from_answers(
-    answers: dict[Place, dict[str, Given]], left_out: Counter[str], *, everything: bool, dated: bool
+    answers: dict[TextPlace, dict[str, Given]], left_out: Counter[str], *, everything: bool, dated: bool
 ) -> list[Rated]:
     rated = []
     for number, (place, by_name) in enumerate(answers.items(), 1):

@@ -9,7 +9,7 @@ from annotation.agreement.entities import entity_agreement, known_answers
 from annotation.agreement.findings import example_keys, with_quotations, with_warnings
 from annotation.agreement.topics import topic_agreement, topic_warnings
 from annotation.job_table import AnnotationJob
-from annotation.jobs.runner import Run
+from annotation.jobs.runner import JobContext
 from annotation.jobs.services import job_enqueue_unasked
 from annotation.models import AgreementPoint, JobState, Project, Sentence
 from models.agreement.report import Json
@@ -44,14 +44,14 @@ def agreement_latest(project: Project) -> Json | None:
     return _presented(project, point.report, point.topics) if point and point.report else None
 
 
-def agreement_job(run: Run) -> dict[str, object]:
-    project = run.job.project
+def agreement_job(context: JobContext) -> dict[str, object]:
+    project = context.job.project
     last = known_answers(project).aggregate(last=Max("pk", default=0))["last"]
     report, topics = entity_agreement(project), topic_agreement(project)
     figures = {name: report[name] for name in HEADLINE}
     figures["pairs"] = [{name: pair[name] for name in ("annotators", *HEADLINE)} for pair in report["pairs"]]
     with transaction.atomic():
-        run.confirm()
+        context.confirm()
         point = project.agreement_points.last()
         if point:
             project.agreement_points.filter(pk=point.pk).update(report={}, topics=[])

@@ -1,4 +1,4 @@
-"""Groups near-duplicate documents by MinHash, and gives each group to training or to the audit."""
+"""Groups near-duplicate documents by MinHash, and gives each group to training or to the test set."""
 
 import hashlib
 import re
@@ -17,7 +17,7 @@ HASHES = 96
 BAND = 3
 ALIKE_FROM = 0.6
 MOST_COMPARED = 20
-AUDIT_SHARE = 0.15
+TEST_SHARE = 0.15
 LETTERS = re.compile(r"[^\W\d_]+")
 # Signatures are stored, so these must never change.
 MULTIPLIERS = np.frombuffer(hashlib.shake_128(b"lexiscan").digest(8 * HASHES), "<u8") | np.uint64(1)
@@ -48,11 +48,11 @@ def family_join(project: Project, signature: Signature) -> Family:
     score, closest = max(scored, key=lambda pair: pair[0], default=(0.0, None))
     if closest and score >= ALIKE_FROM:
         return closest
-    # Imported texts are always for training. Counting them would send every later contract to the audit.
+    # Imported texts are always for training. Counting them would send every later contract to the test set.
     counts = project.families.filter(imported=False).aggregate(
-        all=Count("pk"), audit=Count("pk", filter=Q(split=Split.AUDIT))
+        all=Count("pk"), test=Count("pk", filter=Q(split=Split.TEST))
     )
-    split = Split.AUDIT if counts["audit"] + 1 <= AUDIT_SHARE * (counts["all"] + 1) else Split.TRAINING
+    split = Split.TEST if counts["test"] + 1 <= TEST_SHARE * (counts["all"] + 1) else Split.TRAINING
     family = project.families.create(split=split, signature=signature.tobytes())
     FamilyBand.objects.bulk_create(FamilyBand(family=family, digest=digest) for digest in digests)
     return family

@@ -17,6 +17,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
 from annotation.activity.log import activity_record
+from annotation.core.storable import storable
 from annotation.job_table import READING_JOBS, AnnotationJob
 from annotation.jobs.services import job_enqueue
 from annotation.models import Document, DocumentState, Job, Project
@@ -40,7 +41,7 @@ class Intake:
 
 def document_ingest(project: Project, source: Source, *, name: str | None = None, send: bool = True) -> Intake:
     # A file name can hold bytes that are not text, which no database stores.
-    name = (name or source.name).encode(errors="replace").decode()
+    name = storable((name or source.name).encode(errors="replace").decode())
     try:
         data = source.read_bytes()
     except ReadError as error:

@@ -10,13 +10,14 @@ from dataclasses import dataclass
 from django.db import transaction
 
 from annotation.core.projects import project_lock
+from annotation.core.storable import storable
 from annotation.documents.families import Signature, family_join, signature_of
 from annotation.documents.stalls import exit_on_stall
 from annotation.errors import RefusedError
 from annotation.formats import format_check
 from annotation.job_table import AnnotationJob
 from annotation.jobs.outages import DISK_FULL, disk_is_full
-from annotation.jobs.runner import REPORT_SECONDS, JobMovedError, JobPausedError, Run
+from annotation.jobs.runner import REPORT_SECONDS, JobContext, JobMovedError, JobPausedError
 from annotation.labelling.queue.entities import pattern_prefill
 from annotation.models import Document, DocumentState, DocumentText, Job, Project, Sentence
 from lexiscan import reading
@@ -39,7 +40,7 @@ class NewText:
     signature: Signature
 
 
-def text_read(run: Run, document: Document) -> NewText | None:
+def text_read(context: JobContext, document: Document) -> NewText | None:
     """Read a document's file. None if today's reader has read it before."""
     if document.text_id and document.texts.filter(reader_version=reading.READER_VERSION).exists():
         Document.objects.filter(pk=document.pk).update(state=DocumentState.READ, error="")
@@ -47,18 +48,18 @@ def text_read(run: Run, document: Document) -> NewText | None:
     began = time.monotonic()
     try:
         with exit_on_stall() as still_moving:
-            read = _read(run, document, still_moving)
+            read = _read(context, document, still_moving)
     except reading.ReadError as error:
         raise RefusedError(str(error)) from error
     return _new_text(document, read, seconds=time.monotonic() - began)
 
 
-def _read(run: Run, document: Document, still_moving: Callable[[], None]) -> reading.Document:
+def _read(context: JobContext, document: Document, still_moving: Callable[[], None]) -> reading.Document:
     try:
         data = document.read_original()
     except FileNotFoundError as error:
         raise RefusedError("The stored file is missing. Upload it again.") from error
-    if run.job.kind == AnnotationJob.READ and (pages := reading.pages_to_ocr(data, document.name)):
+    if context.job.kind == AnnotationJob.READ and (pages := reading.pages_to_ocr(data, document.name)):
         Document.objects.filter(pk=document.pk).update(pages_to_ocr=pages)
         raise JobMovedError(AnnotationJob.READ_SCAN)
     report_from = 0 if document.pages_to_ocr else time.monotonic() + REPORT_SECONDS
@@ -66,7 +67,7 @@ def _read(run: Run, document: Document, still_moving: Callable[[], None]) -> rea
     def on_page(done: int, total: int) -> None:
         still_moving()
         if time.monotonic() > report_from:
-            run.report(done / total, f"Page {done} of {total}")
+            context.report(done / total, f"Page {done} of {total}")
         far_from_done = document.pages_to_ocr and total - done > FINISH_WITHIN_PAGES
         if far_from_done and Project.objects.filter(pk=document.project_id, reading_paused=True).exists():
             raise JobPausedError
@@ -91,7 +92,7 @@ def _new_text(document: Document, read: reading.Document, *, seconds: float) -> 
         length=len(read.text),
         layout=read.layout(),
         page_count=len(read.pages),
-        warnings=[{"code": warning.code, "message": warning.message} for warning in read.warnings],
+        warnings=[{"code": warning.code, "message": storable(warning.message)} for warning in read.warnings],
         seconds=seconds,
     )
     chance, inputs = random.Random(document.sha256), tagger_inputs(read)
@@ -103,7 +104,7 @@ def _new_text(document: Document, read: reading.Document, *, seconds: float) -> 
             content=sentence.text,
             fingerprint=fingerprint_of(sentence.text),
             hints=[list(hint) for hint in sentence.hints],
-            promise=promise_of(sentence, chance),
+            priority=priority_of(sentence, chance),
         )
         for index, sentence in enumerate(inputs)
     ]
@@ -111,9 +112,9 @@ def _new_text(document: Document, read: reading.Document, *, seconds: float) -> 
 
 
 @transaction.atomic
-def text_store(run: Run, document: Document, new: NewText) -> None:
+def text_store(context: JobContext, document: Document, new: NewText) -> None:
     """Store a text with its sentences, and put its document in a family."""
-    run.confirm()
+    context.confirm()
     family = document.family or family_join(project_lock(document.project), new.signature)
     new.row.save()
     for sentence in new.sentences:
@@ -131,7 +132,7 @@ def fingerprint_of(sentence: str) -> int:
     return int.from_bytes(hashlib.blake2b(words.encode(), digest_size=8).digest(), signed=True)
 
 
-def promise_of(sentence: TaggerInput, chance: random.Random) -> float:
+def priority_of(sentence: TaggerInput, chance: random.Random) -> float:
     """2 to 3 with a pattern hit, 1 to 2 for other prose, and below 1 for scraps such as page numbers."""
     tier = 2 if pattern_prefill(sentence.hints) else 1 if sentence.text.count(" ") >= 3 else 0
     return tier + chance.random()

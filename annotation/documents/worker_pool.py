@@ -17,7 +17,7 @@ from annotation.jobs.services import jobs_recover, may_start_here
 from annotation.models import Job, Project
 
 
-class Crew:
+class WorkerPool:
     def __init__(self, project: Project, size: int) -> None:
         self.project, self.size = project, size
         self.children: list[BaseProcess] = []
@@ -32,7 +32,7 @@ class Crew:
             if not (job_run_next(self._due(Queue.READ)) or job_run_next(self._due(Queue.SCAN))):
                 return
 
-    def tend(self) -> None:
+    def replenish(self) -> None:
         """Replace the children that have ended, as long as there is work for them."""
         self.children = [child for child in self.children if child.is_alive()]
         if len(self.children) < self.size:
@@ -45,12 +45,12 @@ class Crew:
 
 
 @contextmanager
-def crew_of(project: Project, size: int) -> Iterator[Crew]:
-    crew = Crew(project, size)
+def worker_pool(project: Project, size: int) -> Iterator[WorkerPool]:
+    pool = WorkerPool(project, size)
     try:
-        yield crew
+        yield pool
     finally:
-        for child in crew.children:
+        for child in pool.children:
             child.kill()
             child.join()
         jobs_recover(blame=False, trust_silence=False)

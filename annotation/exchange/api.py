@@ -37,7 +37,7 @@ class Import(ProjectEndpoint):
         return Response(asdict(report) | {"message": str(report)})
 
 
-class Export(ProjectEndpoint):
+class LabelExport(ProjectEndpoint):
     """Each sentence's settled answer, streamed."""
 
     @extend_schema(

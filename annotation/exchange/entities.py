@@ -6,7 +6,7 @@ from functools import cache
 
 from annotation.errors import RefusedError
 from annotation.exchange.formats.texts import Given
-from annotation.exchange.placing import Entry
+from annotation.exchange.placing import ImportEntry
 from annotation.exchange.report import ImportReport
 from annotation.labelling.answers import labels_changed
 from annotation.labelling.cases import cases_refresh
@@ -18,7 +18,7 @@ from models.text.spans import Span
 
 
 def labels_settle(
-    project: Project, entries: Sequence[Entry], renames: Mapping[str, str], report: ImportReport, *, add: bool
+    project: Project, entries: Sequence[ImportEntry], renames: Mapping[str, str], report: ImportReport, *, add: bool
 ) -> None:
     """Put the project's names on the spans, and say what each answer looked for."""
     known = project.label_names()
@@ -54,7 +54,7 @@ def labels_settle(
 
 
 def sentence_answers(
-    project: Project, entry: Entry, name: str, given: Given, label_set: Callable[[frozenset[str]], LabelSet]
+    project: Project, entry: ImportEntry, name: str, given: Given, label_set: Callable[[frozenset[str]], LabelSet]
 ) -> Iterator[Annotation]:
     """One for each of the text's sentences."""
     starts = [sentence.start for sentence in entry.sentences]
@@ -83,7 +83,9 @@ def sentence_answers(
         yield answer
 
 
-def new_answers_store(project: Project, answers: Sequence[tuple[Entry, Annotation]], report: ImportReport) -> None:
+def new_answers_store(
+    project: Project, answers: Sequence[tuple[ImportEntry, Annotation]], report: ImportReport
+) -> None:
     """An annotator's answer replaces the one that an earlier import gave under the same name."""
     earlier = Annotation.objects.filter(sentence__in={answer.sentence_id for _, answer in answers}, current=True)
     columns = ("sentence_id", "origin", "annotator", "pk", "spans", "raw", "label_set_id")

@@ -10,10 +10,10 @@ from typing import Any
 
 from annotation.activity.log import activity_record
 from annotation.errors import RefusedError
-from annotation.exchange.docbin import docbin_pieces
+from annotation.exchange.docbin import docbin_bytes
 from annotation.exchange.placing import TOKENIZED
 from annotation.exchange.topics import topic_lines
-from annotation.labelling.gold.entities import Truth, truths
+from annotation.labelling.gold.entities import GoldLabel, gold_labels
 from annotation.labelling.gold.origins import BY_PEOPLE
 from annotation.labelling.results import result_from_spans
 from annotation.models import Origin, Project
@@ -23,15 +23,15 @@ from models.text.tokens import tokenize
 
 
 @dataclass(frozen=True)
-class Row:
-    truth: Truth
+class ExportRow:
+    gold: GoldLabel
     document: str
     looked_for: list[str]
     tokenized: bool
 
     def words_and_tags(self) -> tuple[list[str], list[str]]:
         """Words that came in one by one go out the same. A word is cut where a span ends in it, so none is widened."""
-        text, spans = self.truth.sentence.text, self.truth.spans
+        text, spans = self.gold.sentence.text, self.gold.spans
         edges = sorted({0, len(text), *(edge for span in spans for edge in span[:2])})
         cut = _at_spaces if self.tokenized else tokenize
         tokens = [(first + a, first + b) for first, stop in pairwise(edges) for a, b in cut(text[first:stop])]
@@ -40,9 +40,9 @@ class Row:
     def about(self) -> dict[str, Any]:
         return {
             "document": self.document,
-            "start": self.truth.sentence.offset,
-            "text": self.truth.sentence.text,
-            "origin": self.truth.origin,
+            "start": self.gold.sentence.offset,
+            "text": self.gold.sentence.text,
+            "origin": self.gold.origin,
             "looked_for": self.looked_for,
         }
 
@@ -51,27 +51,27 @@ def _at_spaces(text: str) -> list[tuple[int, int]]:
     return [word.span() for word in re.finditer(r"\S+", text)]
 
 
-def _conll(rows: Iterable[Row]) -> Iterator[str]:
+def _conll(rows: Iterable[ExportRow]) -> Iterator[str]:
     for row in rows:
         yield "".join(f"{word}\t{tag}\n" for word, tag in zip(*row.words_and_tags(), strict=True)) + "\n"
 
 
-def _json_lines(rows: Iterable[Row]) -> Iterator[str]:
+def _json_lines(rows: Iterable[ExportRow]) -> Iterator[str]:
     for row in rows:
         words, tags = row.words_and_tags()
-        spans = [{"start": span.start, "end": span.end, "label": span.label} for span in row.truth.spans]
+        spans = [{"start": span.start, "end": span.end, "label": span.label} for span in row.gold.spans]
         yield json.dumps(row.about() | {"spans": spans, "tokens": words, "ner_tags": tags}) + "\n"
 
 
-def _label_studio(rows: Iterable[Row]) -> Iterator[str]:
+def _label_studio(rows: Iterable[ExportRow]) -> Iterator[str]:
     yield "["
     for number, row in enumerate(rows):
-        result = result_from_spans(row.truth.sentence.text, row.truth.spans)
+        result = result_from_spans(row.gold.sentence.text, row.gold.spans)
         yield ("," if number else "") + "\n" + json.dumps({"data": row.about(), "annotations": [{"result": result}]})
     yield "\n]\n"
 
 
-WRITERS: dict[str, Callable[[Iterable[Row]], Iterator[str]]] = {
+WRITERS: dict[str, Callable[[Iterable[ExportRow]], Iterator[str]]] = {
     "conll": _conll,
     "jsonl": _json_lines,
     "label-studio": _label_studio,
@@ -79,13 +79,13 @@ WRITERS: dict[str, Callable[[Iterable[Row]], Iterator[str]]] = {
 ENDINGS = {"conll": "conll", "jsonl": "jsonl", "label-studio": "json", "docbin": "spacy", "topics": "topics.jsonl"}
 
 
-def _rows(project: Project, *, weak: bool) -> Iterator[Row]:
+def _rows(project: Project, *, weak: bool) -> Iterator[ExportRow]:
     names, labels = dict(project.documents.values_list("pk", "name")), project.label_names()
     imported = project.documents.filter(family__imported=True, **{f"text__layout__{TOKENIZED}": True})
     tokenized = set(imported.values_list("pk", flat=True))
-    for truth in truths(project, origins=(*BY_PEOPLE, Origin.WEAK) if weak else BY_PEOPLE):
-        looked_for = [label for label in labels if label not in truth.unknown]
-        yield Row(truth, names[truth.document_id], looked_for, truth.document_id in tokenized)
+    for gold in gold_labels(project, origins=(*BY_PEOPLE, Origin.WEAK) if weak else BY_PEOPLE):
+        looked_for = [label for label in labels if label not in gold.unknown]
+        yield ExportRow(gold, names[gold.document_id], looked_for, gold.document_id in tokenized)
 
 
 def labels_export(project: Project, format: str, *, weak: bool = False) -> Iterator[str]:
@@ -103,4 +103,4 @@ def export_bytes(project: Project, format: str, *, weak: bool = False) -> Iterat
         return map(
             str.encode, topic_lines(project) if format == "topics" else labels_export(project, format, weak=weak)
         )
-    return docbin_pieces((row.truth.sentence.text, *row.words_and_tags()) for row in _rows(project, weak=weak))
+    return iter([docbin_bytes((row.gold.sentence.text, *row.words_and_tags()) for row in _rows(project, weak=weak))])

@@ -8,14 +8,15 @@ from django.db import transaction
 
 from annotation.activity.log import activity_record
 from annotation.core.projects import project_lock
+from annotation.core.storable import storable
 from annotation.errors import RefusedError
 from annotation.exchange.entities import labels_settle, new_answers_store, sentence_answers
 from annotation.exchange.formats.files import is_register, labelled_texts, parts_of
-from annotation.exchange.formats.texts import LabelledText, Place, places_of
+from annotation.exchange.formats.texts import LabelledText, TextPlace, places_of
 from annotation.exchange.known_values import RegisterReport, register_import
 from annotation.exchange.placing import (
     CHUNK,
-    Entry,
+    ImportEntry,
     NewDocument,
     documents_prepare,
     documents_save,
@@ -45,7 +46,7 @@ def file_import(
     add_labels: bool = False,
 ) -> ImportReport | RegisterReport:
     """`renames` are written `OLD=NEW`, or `OLD=` to drop a label. `annotator` stands where the file names nobody."""
-    name = (name or path.name).encode(errors="replace").decode()
+    name = storable((name or path.name).encode(errors="replace").decode())
     if is_register(path, name):
         register = register_import(project, path)
         activity_record(project, Action.IMPORT, f"Imported known values from {name}.")
@@ -76,15 +77,17 @@ def file_import(
     return report
 
 
-def _entries(texts: Iterable[LabelledText], annotator: str, report: ImportReport) -> tuple[list[Entry], list[Entry]]:
+def _entries(
+    texts: Iterable[LabelledText], annotator: str, report: ImportReport
+) -> tuple[list[ImportEntry], list[ImportEntry]]:
     """Those about entities, and those about topics."""
-    entries: dict[tuple[Place, bool], Entry] = {}
+    entries: dict[tuple[TextPlace, bool], ImportEntry] = {}
     size = 0
     for place, text in places_of(texts):
         if not (text.answers and text.text.strip()):
             report.passed_over += 1
             continue
-        entry = entries.setdefault((place, text.about_topics), Entry(text))
+        entry = entries.setdefault((place, text.about_topics), ImportEntry(text))
         entry.answers |= {(answer.annotator or annotator)[:LONGEST_NAME]: answer for answer in text.answers}
         size += len(text.answers) * (1 if entry.is_sentence else len(text.text) // CHARACTERS_A_SENTENCE)
         if size > MOST_SENTENCES:
@@ -105,8 +108,8 @@ def _renames(given: Iterable[str]) -> dict[str, str]:
 
 def _store(
     project: Project,
-    entries: Sequence[Entry],
-    judged: Sequence[Entry],
+    entries: Sequence[ImportEntry],
+    judged: Sequence[ImportEntry],
     documents: list[NewDocument],
     report: ImportReport,
 ) -> None:

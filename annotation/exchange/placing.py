@@ -13,7 +13,7 @@ from django.core.files.base import ContentFile
 from django.db.models import F, QuerySet
 
 from annotation.documents.families import Signature, family_join, signature_of
-from annotation.documents.reading import fingerprint_of, promise_of
+from annotation.documents.reading import fingerprint_of, priority_of
 from annotation.exchange.formats.texts import Given, LabelledText
 from annotation.models import Document, DocumentState, DocumentText, Project, Sentence, Split
 from lexiscan import reading
@@ -31,7 +31,7 @@ Bounds = list[tuple[int, int]]
 
 
 @dataclass
-class Entry:
+class ImportEntry:
     """A text of the file, with every answer that it got there."""
 
     source: LabelledText
@@ -63,7 +63,7 @@ def imported_documents(project: Project) -> QuerySet[Document]:
     return project.documents.filter(original__startswith=_folder(project))
 
 
-def entries_match(project: Project, entries: Sequence[Entry]) -> None:
+def entries_match(project: Project, entries: Sequence[ImportEntry]) -> None:
     """Give each entry the sentences that the project already has for it. The same file always finds the same ones."""
     _match_sentences(project, [entry for entry in entries if entry.is_sentence])
     repeats: Counter[str] = Counter()
@@ -76,7 +76,7 @@ def entries_match(project: Project, entries: Sequence[Entry]) -> None:
             repeats[text] += 1
 
 
-def _match_sentences(project: Project, entries: list[Entry]) -> None:
+def _match_sentences(project: Project, entries: list[ImportEntry]) -> None:
     """A text that names its document stays within it. Repeats of a text take its repeats in the project in turn."""
     fingerprints = sorted({fingerprint_of(entry.source.text) for entry in entries})
     current = project.sentences.filter(text__document__text=F("text")).defer("hints").order_by("pk")
@@ -100,7 +100,7 @@ def _match_sentences(project: Project, entries: list[Entry]) -> None:
                     entry.sentences, entry.start = [found], found.start
 
 
-def _bounds(entry: Entry) -> Bounds:
+def _bounds(entry: ImportEntry) -> Bounds:
     """A long text's sentences, joined wherever a span runs from one into the next."""
     pieces = split_sentences(entry.source.text)
     starts = [start for start, _ in pieces]
@@ -116,8 +116,8 @@ def _bounds(entry: Entry) -> Bounds:
     return bounds
 
 
-def _groups(entries: Sequence[Entry]) -> Iterator[list[Entry]]:
-    named: dict[tuple[str, bool], list[Entry]] = defaultdict(list)
+def _groups(entries: Sequence[ImportEntry]) -> Iterator[list[ImportEntry]]:
+    named: dict[tuple[str, bool], list[ImportEntry]] = defaultdict(list)
     for entry in entries:
         if entry.is_sentence:
             named[entry.source.document, entry.source.tokenized].append(entry)
@@ -128,7 +128,9 @@ def _groups(entries: Sequence[Entry]) -> Iterator[list[Entry]]:
         yield from (group[first : first + size] for first in range(0, len(group), size))
 
 
-def documents_prepare(project: Project, entries: Sequence[Entry], *, file: str, held: int) -> Iterator[NewDocument]:
+def documents_prepare(
+    project: Project, entries: Sequence[ImportEntry], *, file: str, held: int
+) -> Iterator[NewDocument]:
     """Documents for the entries that have no sentences yet. Their originals are stored, but no row is."""
     for part, group in enumerate(_groups([entry for entry in entries if not entry.sentences]), held + 1):
         texts = [entry.source.text for entry in group]
@@ -166,15 +168,15 @@ def _new_document(project: Project, read: reading.Document, name: str, part: int
             content=given.text,
             fingerprint=fingerprint_of(given.text),
             hints=given.hints,
-            promise=promise_of(given, chance),
+            priority=priority_of(given, chance),
         )
         for index, given in enumerate(tagger_inputs(read))
     ]
     return NewDocument(document, text, sentences, signature_of(read.text))
 
 
-def documents_save(project: Project, documents: Sequence[NewDocument], entries: Sequence[Entry]) -> None:
-    """They are for training, unless one is much like a contract on the audit side. Call with the project's lock."""
+def documents_save(project: Project, documents: Sequence[NewDocument], entries: Sequence[ImportEntry]) -> None:
+    """They are for training, unless one is much like a contract on the test side. Call with the project's lock."""
     for new in documents:
         family = family_join(project, new.signature)
         if not family.documents.exists():

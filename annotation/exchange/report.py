@@ -20,13 +20,13 @@ class ImportReport:
     def count(self, news: Sequence[Annotation], replaced: int) -> None:
         self.new_answers += len(news)
         self.replaced += replaced
-        self.held_out += sum(answer.sentence.split == Split.AUDIT for answer in news)
+        self.held_out += sum(answer.sentence.split == Split.TEST for answer in news)
 
     def __str__(self) -> str:
         remarks = {
             f"Earlier imported answers replaced: {self.replaced:,}.": self.replaced,
             f"Entries passed over as skipped, unlabelled or empty: {self.passed_over:,}.": self.passed_over,
-            f"Answers on the audit side, which no model learns from: {self.held_out:,}.": self.held_out,
+            f"Answers on the test side, which no model learns from: {self.held_out:,}.": self.held_out,
             f"Answers set aside for review: {len(self.problems):,}.": self.problems,
             f"New labels: {', '.join(self.new_labels)}.": self.new_labels,
         }

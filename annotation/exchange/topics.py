@@ -4,10 +4,10 @@ import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from annotation.errors import RefusedError
-from annotation.exchange.placing import CHUNK, Entry
+from annotation.exchange.placing import CHUNK, ImportEntry
 from annotation.labelling.cases import cases_refresh
 from annotation.labelling.gold.origins import TRUST
-from annotation.labelling.gold.topics import marked_in, topic_truths
+from annotation.labelling.gold.topics import gold_topics, marked_in
 from annotation.labelling.labels import label_name, topic_names
 from annotation.labelling.queue.topics import topic_answer
 from annotation.models import Annotation, Kind, LabelSet, Origin, Project
@@ -15,18 +15,18 @@ from annotation.models import Annotation, Kind, LabelSet, Origin, Project
 
 def topic_lines(project: Project) -> Iterator[str]:
     """One for each sentence on which people have settled some topic."""
-    truths, names = list(topic_truths(project)), topic_names(project)
-    for chunk in (truths[first : first + CHUNK] for first in range(0, len(truths), CHUNK)):
-        sentences = project.sentences.filter(pk__in=[truth.sentence_id for truth in chunk])
+    gold_labels, names = list(gold_topics(project)), topic_names(project)
+    for chunk in (gold_labels[first : first + CHUNK] for first in range(0, len(gold_labels), CHUNK)):
+        sentences = project.sentences.filter(pk__in=[gold.sentence_id for gold in chunk])
         places = {pk: rest for pk, *rest in sentences.values_list("pk", "text__document__name", "start", "content")}
-        for truth in (truth for truth in chunk if truth.sentence_id in places):
-            row = dict(zip(("document", "start", "text"), places[truth.sentence_id], strict=True))
-            row["origin"] = min(truth.origins.values(), key=TRUST.index)
-            row["looked_for"] = [name for name in names if name in truth.looked_for]
-            yield json.dumps(row | {"topics": [name for name in names if name in truth.relevant]}) + "\n"
+        for gold in (gold for gold in chunk if gold.sentence_id in places):
+            row = dict(zip(("document", "start", "text"), places[gold.sentence_id], strict=True))
+            row["origin"] = min(gold.origins.values(), key=TRUST.index)
+            row["looked_for"] = [name for name in names if name in gold.looked_for]
+            yield json.dumps(row | {"topics": [name for name in names if name in gold.relevant]}) + "\n"
 
 
-def topics_settle(project: Project, entries: Sequence[Entry], renames: Mapping[str, str]) -> None:
+def topics_settle(project: Project, entries: Sequence[ImportEntry], renames: Mapping[str, str]) -> None:
     """Put the project's names on the answers. A file that does not say what was looked for means all that it uses."""
     known = {label_name(name): name for name in topic_names(project)}
 
@@ -50,7 +50,7 @@ def topics_settle(project: Project, entries: Sequence[Entry], renames: Mapping[s
 
 
 def topics_store(
-    project: Project, entries: Sequence[Entry], label_set: Callable[[frozenset[str]], LabelSet]
+    project: Project, entries: Sequence[ImportEntry], label_set: Callable[[frozenset[str]], LabelSet]
 ) -> tuple[list[Annotation], int]:
     """Returns the new answers, and how many earlier ones they replace. Call with the project's lock.
 

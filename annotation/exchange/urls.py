@@ -9,5 +9,5 @@ project_pages = [
 ]
 project_endpoints = [
     path("import/", api.Import.as_view()),
-    path("export/<slug:shape>/", api.Export.as_view()),
+    path("export/<slug:shape>/", api.LabelExport.as_view()),
 ]

@@ -6,21 +6,21 @@ from typing import Any
 from celery import bootsteps, signals
 from django.conf import settings
 
-PULSE_SECONDS = 15
+TOUCH_SECONDS = 15
 
 
-def pulse(**_: Any) -> None:
+def touch(**_: Any) -> None:
     with suppress(OSError):  # a full disk is for the health check to report, and must not stop the process
         (settings.HOME / "pulse").touch()
 
 
-class Pulse(bootsteps.StartStopStep):
+class LivenessStep(bootsteps.StartStopStep):
     requires = ["celery.worker.consumer.tasks:Tasks"]
     repeating: Any = None
 
     def start(self, consumer: Any) -> None:
-        pulse()
-        self.repeating = consumer.timer.call_repeatedly(PULSE_SECONDS, pulse)
+        touch()
+        self.repeating = consumer.timer.call_repeatedly(TOUCH_SECONDS, touch)
 
     def stop(self, consumer: Any) -> None:
         if self.repeating:
@@ -28,10 +28,10 @@ class Pulse(bootsteps.StartStopStep):
 
 
 @signals.worker_init.connect
-def pulse_while_consuming(sender: Any, **_: Any) -> None:
-    sender.app.steps["consumer"].add(Pulse)
+def touch_while_consuming(sender: Any, **_: Any) -> None:
+    sender.app.steps["consumer"].add(LivenessStep)
 
 
 @signals.beat_init.connect
-def pulse_with_every_tick(**_: Any) -> None:
-    signals.after_task_publish.connect(pulse)
+def touch_with_every_tick(**_: Any) -> None:
+    signals.after_task_publish.connect(touch)

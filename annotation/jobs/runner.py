@@ -63,7 +63,7 @@ def reconnect() -> None:
 
 
 @dataclass
-class Run:
+class JobContext:
     """What a job's handler is given."""
 
     job: Job
@@ -122,7 +122,7 @@ def heartbeat(job: Job) -> Iterator[None]:
 def _attempt(job: Job, watcher: Watcher | None) -> Callable[[], None]:
     """Run the handler, and return what records its outcome."""
     try:
-        result = import_string(JOB_KINDS[job.kind].handler)(Run(job, watcher))
+        result = import_string(JOB_KINDS[job.kind].handler)(JobContext(job, watcher))
     except JobWithdrawnError:
         return lambda: None
     except JobPausedError:

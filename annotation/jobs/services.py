@@ -13,6 +13,7 @@ from django.db.models.functions import Greatest
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from annotation.core.storable import storable
 from annotation.job_registry import JOB_KINDS
 from annotation.jobs.queues import job_announce, queues_wake, runnable_jobs
 from annotation.jobs.tallies import attempt_tally
@@ -98,7 +99,7 @@ def while_held(job: Job) -> QuerySet[Job]:
 @transaction.atomic
 def job_finish(job: Job, state: JobState, *, message: str = "", result: dict[str, Any] | None = None) -> None:
     progress = 1 if state == JobState.DONE else F("progress")
-    ending = {"seconds_left": None, "message": message, "result": result or {}, "finished_at": timezone.now()}
+    ending = {"seconds_left": None, "message": storable(message), "result": result or {}, "finished_at": timezone.now()}
     if while_held(job).update(state=state, progress=progress, **ending):
         if state == JobState.FAILED:
             _give_up(job, message)
@@ -107,7 +108,7 @@ def job_finish(job: Job, state: JobState, *, message: str = "", result: dict[str
 
 def _give_up(job: Job, message: str) -> None:
     if on_failure := JOB_KINDS[job.kind].on_failure:
-        job.message = message
+        job.message = storable(message)
         import_string(on_failure)(job)
 
 

@@ -13,7 +13,7 @@ from annotation.jobs.outages import outage_behind
 from annotation.jobs.queues import due_jobs, queue_wake
 from annotation.jobs.runner import job_run_next, reconnect
 from annotation.jobs.services import jobs_prune, jobs_sweep
-from annotation.jobs.watch import SCHEDULER, pulse_record, pulses_prune, watch_start
+from annotation.jobs.watch import SCHEDULER, heartbeat_record, heartbeats_prune, watch_start
 from lexiscan.site.celery import app, broker_tidy
 
 logger = logging.getLogger(__name__)
@@ -43,13 +43,13 @@ def work(name: str) -> None:
 
 
 def _sweep() -> None:
-    pulse_record(SCHEDULER)
+    heartbeat_record(SCHEDULER)
     jobs_sweep(trust_silence=False)
 
 
 @app.task(name="tick")
 def tick() -> None:
-    for step in (_sweep, *map(import_string, POLLS), jobs_prune, pulses_prune, broker_tidy):
+    for step in (_sweep, *map(import_string, POLLS), jobs_prune, heartbeats_prune, broker_tidy):
         try:
             step()
         except Exception as error:

@@ -16,7 +16,7 @@ from django.utils import timezone
 from annotation.jobs.logs import logs_trim
 from annotation.jobs.runner import HEARTBEAT_SECONDS
 from annotation.jobs.services import STALE_AFTER, is_alive, jobs_sweep
-from annotation.models.jobs import Pulse
+from annotation.models.jobs import Heartbeat
 
 logger = logging.getLogger(__name__)
 
@@ -24,32 +24,32 @@ SCHEDULER = "scheduler"
 FORGET_AFTER = timedelta(hours=1)
 
 
-def pulse_record(name: str, queues: Sequence[str] = ()) -> None:
-    pulse = Pulse(name=name, queues=list(queues), gpu=settings.GPU_WORKER, seen_at=timezone.now())
+def heartbeat_record(name: str, queues: Sequence[str] = ()) -> None:
+    heartbeat = Heartbeat(name=name, queues=list(queues), gpu=settings.GPU_WORKER, seen_at=timezone.now())
     fields = ["queues", "gpu", "seen_at"]
-    Pulse.objects.bulk_create([pulse], update_conflicts=True, unique_fields=["name"], update_fields=fields)
+    Heartbeat.objects.bulk_create([heartbeat], update_conflicts=True, unique_fields=["name"], update_fields=fields)
 
 
-def _fresh_pulses() -> QuerySet[Pulse]:
-    return Pulse.objects.filter(seen_at__gt=timezone.now() - STALE_AFTER)
+def _fresh_heartbeats() -> QuerySet[Heartbeat]:
+    return Heartbeat.objects.filter(seen_at__gt=timezone.now() - STALE_AFTER)
 
 
-def live_workers() -> list[Pulse]:
+def live_workers() -> list[Heartbeat]:
     """One for each process that runs jobs."""
 
-    def died_here(pulse: Pulse) -> bool:
-        pid, _, host = pulse.name.partition("@")
+    def died_here(heartbeat: Heartbeat) -> bool:
+        pid, _, host = heartbeat.name.partition("@")
         return host == socket.gethostname() and not is_alive(int(pid))
 
-    return [pulse for pulse in _fresh_pulses().exclude(name=SCHEDULER) if not died_here(pulse)]
+    return [heartbeat for heartbeat in _fresh_heartbeats().exclude(name=SCHEDULER) if not died_here(heartbeat)]
 
 
 def scheduler_is_alive() -> bool:
-    return _fresh_pulses().filter(name=SCHEDULER).exists()
+    return _fresh_heartbeats().filter(name=SCHEDULER).exists()
 
 
-def pulses_prune() -> None:
-    Pulse.objects.filter(seen_at__lt=timezone.now() - FORGET_AFTER).exclude(name=SCHEDULER).delete()
+def heartbeats_prune() -> None:
+    Heartbeat.objects.filter(seen_at__lt=timezone.now() - FORGET_AFTER).exclude(name=SCHEDULER).delete()
 
 
 def watch_start(queues: Sequence[str]) -> None:
@@ -61,7 +61,7 @@ def _watch(queues: Sequence[str]) -> None:
     while True:
         try:
             logs_trim()
-            pulse_record(f"{os.getpid()}@{socket.gethostname()}", queues)
+            heartbeat_record(f"{os.getpid()}@{socket.gethostname()}", queues)
             # Nobody could give a heartbeat while the database was away, so the others get time to catch up.
             jobs_sweep(trust_silence=rounds_in_touch >= 3)
             rounds_in_touch += 1

@@ -54,11 +54,6 @@ def labels_changed(project: Project, count: int = 1) -> None:
     Project.objects.filter(pk=project.pk).update(label_counter=F("label_counter") + count)
 
 
-def answer_store(task: Task, answer: Answer | None, *, at: datetime) -> Annotation | None:
-    """Returns the revision, if it is news."""
-    return next(iter(answers_store(task.project, [Change(task.pk, answer, at)])), None)
-
-
 @transaction.atomic
 def answers_store(project: Project, changes: Sequence[Change]) -> list[Annotation]:
     """Returns the new revisions. A change that was stored before, or that a later one has overtaken, makes none."""

@@ -7,7 +7,7 @@ from rest_framework import serializers
 from rest_framework.generics import ListAPIView
 
 from annotation.core.api import ProjectEndpoint
-from annotation.core.filters import IdFilter
+from annotation.core.numbers import IdFilter
 from annotation.labelling.queue.waiting import unopened
 from annotation.models import Annotation, Kind, Origin, Sentence, Task
 
@@ -51,7 +51,7 @@ class AnnotationFilter(filters.FilterSet):
 
 
 @extend_schema(parameters=[KindSerializer])
-class Queue(ProjectEndpoint, ListAPIView[Any]):
+class TaskQueue(ProjectEndpoint, ListAPIView[Any]):
     """The tasks that will be handed out next."""
 
     serializer_class = TaskSerializer

@@ -53,16 +53,16 @@ def first_turn(project: Project, kind: str = Kind.ENTITY) -> Task | None:
     if kind == Kind.TOPIC and (recall := recall_turn(project)):
         return recall
     waiting = _waiting(project, kind)
-    audit = waiting.filter(purpose=Purpose.AUDIT).first() if project.audit_percent else None
-    if audit and is_due(project, "audit_credit", project.audit_percent):
-        return audit
+    test = waiting.filter(purpose=Purpose.TEST).first() if project.audit_percent else None
+    if test and is_due(project, "audit_credit", project.audit_percent):
+        return test
     chosen = waiting.filter(purpose=Purpose.REQUESTED).first() or waiting.filter(purpose=Purpose.SAMPLED).first()
-    return chosen or (_stopgap(project) if kind == Kind.ENTITY else None) or audit
+    return chosen or (_stopgap(project) if kind == Kind.ENTITY else None) or test
 
 
 def _stopgap(project: Project) -> Task | None:
     """With the queue empty, nobody waits for a job: the patterns choose."""
-    sentence = pool(project).order_by("-promise").first()
+    sentence = pool(project).order_by("-priority").first()
     if sentence is None:
         return None
     prefill = pattern_prefill(Span(*hit) for hit in sentence.hints)

@@ -73,19 +73,19 @@ def last_revision(project: Project) -> int:
     return int(project.annotations.aggregate(last=Max("pk", default=0))["last"])
 
 
-def doubts_replace(project: Project, suggestions: dict[int, list[Span]], *, as_of: int) -> int:
-    """Swap the doubts for these, strongest first. Call with the project's lock.
+def label_errors_replace(project: Project, suggestions: dict[int, list[Span]], *, as_of: int) -> int:
+    """Swap the suspected label errors for these, strongest first. Call with the project's lock.
 
-    A sentence answered or decided after revision `as_of` is passed over, and so is any on the audit side, where a
+    A sentence answered or decided after revision `as_of` is passed over, and so is any on the test side, where a
     model must never sway the answer.
     """
-    project.cases.filter(concern=Concern.DOUBT).delete()
+    project.cases.filter(concern=Concern.LABEL_ERROR).delete()
     free = project.sentences.filter(pk__in=suggestions, split=Split.TRAINING).exclude(cases__kind=Kind.ENTITY)
     since = project.annotations.filter(kind=Kind.ENTITY, pk__gt=as_of)
     untouched = set(free.exclude(pk__in=since.values("sentence")).values_list("pk", flat=True))
-    doubts = [
-        Case(project=project, sentence_id=pk, concern=Concern.DOUBT, rank=rank, suggestion=[s[:3] for s in spans])
+    suspects = [
+        Case(project=project, sentence_id=pk, concern=Concern.LABEL_ERROR, rank=rank, suggestion=[s[:3] for s in spans])
         for rank, (pk, spans) in enumerate(suggestions.items(), 1)
         if pk in untouched
     ]
-    return len(Case.objects.bulk_create(doubts))
+    return len(Case.objects.bulk_create(suspects))

@@ -20,11 +20,11 @@ def label_set_of(project: Project, names: Iterable[str]) -> LabelSet:
 
 
 def topics_of(project: Project) -> list[Label]:
-    return list(project.labels.filter(kind=Kind.TOPIC, retired=False).select_related("details"))
+    return list(project.labels.topics().select_related("details"))
 
 
 def topic_names(project: Project) -> list[str]:
-    return list(project.labels.filter(kind=Kind.TOPIC, retired=False).values_list("name", flat=True))
+    return list(project.labels.topics().values_list("name", flat=True))
 
 
 def label_sets_within(project: Project, names: Iterable[str]) -> dict[int, frozenset[str]]:
@@ -33,7 +33,7 @@ def label_sets_within(project: Project, names: Iterable[str]) -> dict[int, froze
 
 
 def topic_or_404(project: Project, pk: int) -> Label:
-    return get_object_or_404(project.labels, kind=Kind.TOPIC, retired=False, pk=pk)
+    return get_object_or_404(project.labels.topics().select_related("details"), pk=pk)
 
 
 def tidied(typed: str) -> str:

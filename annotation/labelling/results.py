@@ -43,11 +43,6 @@ def spans_from_result(text: str, result: Any, labels: Collection[str]) -> list[S
     return apart({_span(text, item, labels) for item in result if item.get("type") != "relation"})
 
 
-def result_from_topics(relevant: Collection[str]) -> list[dict[str, Any]]:
-    ticked = {"from_name": TOPIC_CONTROL, "to_name": TARGET, "type": "choices", "value": {"choices": sorted(relevant)}}
-    return [ticked] if relevant else []
-
-
 def topics_from_result(result: Any, offered: Collection[str]) -> set[str]:
     match result:
         case []:

@@ -3,6 +3,6 @@ from django.urls import path
 from annotation.labelling import api
 
 project_endpoints = [
-    path("queue/", api.Queue.as_view()),
+    path("queue/", api.TaskQueue.as_view()),
     path("annotations/", api.Annotations.as_view()),
 ]

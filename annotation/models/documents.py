@@ -7,7 +7,7 @@ from models.text.spans import Span
 
 class Split(models.TextChoices):
     TRAINING = "training"
-    AUDIT = "audit"
+    TEST = "audit"  # the value that the API shows
 
 
 class DocumentState(models.TextChoices):
@@ -17,13 +17,13 @@ class DocumentState(models.TextChoices):
 
 
 class Family(models.Model):
-    """Near-duplicate documents. They share a side for good, so that no model is audited on what it learned from."""
+    """Near-duplicate documents. They share a side for good, so that no model is tested on what it learned from."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="families")
     split = models.CharField(max_length=10, choices=Split)
     signature = models.BinaryField()
     imported = models.BooleanField(default=False)
-    """Texts that came with their labels. They are for training, and do not count towards the audit's share."""
+    """Texts that came with their labels. They are for training, and do not count towards the test set's share."""
 
     class Meta:
         indexes = [models.Index(fields=["project", "imported", "split"])]
@@ -97,13 +97,13 @@ class Sentence(models.Model):
     split = models.CharField(max_length=10, choices=Split)
     hints = models.JSONField(default=list)
     """Pattern hits, counted from the start of the sentence."""
-    promise = models.FloatField()
+    priority = models.FloatField()
     """How likely the sentence is to hold something, by the patterns alone. A random part breaks ties."""
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["text", "index"], name="one_sentence_a_place")]
         indexes = [
-            models.Index(fields=["project", "split", "-promise"]),
+            models.Index(fields=["project", "split", "-priority"]),
             models.Index(fields=["project", "fingerprint"]),
         ]
 

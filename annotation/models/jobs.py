@@ -13,7 +13,7 @@ class JobState(models.TextChoices):
 
 
 class Job(models.Model):
-    """The truth about a piece of background work. The broker only carries its id."""
+    """A piece of background work. The broker only carries its id."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
     kind = models.CharField(max_length=20)
@@ -69,6 +69,21 @@ class Job(models.Model):
         return self.state not in (JobState.QUEUED, JobState.RUNNING)
 
 
+class Cursor(models.Model):
+    """How far a kind of job got in a project, for the poll that starts the next one. It outlasts the jobs."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="cursors", db_index=False)
+    kind = models.CharField(max_length=20)
+    position = models.JSONField()
+    moved_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "kind"], name="one_cursor_a_kind")]
+
+    def __str__(self) -> str:
+        return f"{self.kind} cursor {self.pk}"
+
+
 class JobTally(models.Model):
     """One bar of the histogram of job times. It outlasts the jobs, so its counts only rise."""
 
@@ -85,7 +100,7 @@ class JobTally(models.Model):
         return f"{self.kind} {self.outcome} {self.bucket}"
 
 
-class Pulse(models.Model):
+class Heartbeat(models.Model):
     """The last sign of life of a worker's process, or of the scheduler."""
 
     name = models.CharField(max_length=300, unique=True)

@@ -22,7 +22,7 @@ class Purpose(models.TextChoices):
     """Chosen to teach the model. A newer model may replace it until someone opens it."""
     REQUESTED = "requested"
     """Queued by hand, and handed out first."""
-    AUDIT = "audit"
+    TEST = "audit"  # the value that the API shows
     """Drawn at random to measure the models, and never prefilled."""
     RECALL = "recall"
     """Drawn at random to measure the recall of topics, and handed out first. Its answer is never learned from."""
@@ -61,7 +61,7 @@ class Task(models.Model):
     """0 for the first person who is asked the question, 1 for the next, and so on."""
     state = models.CharField(max_length=10, choices=TaskState, default=TaskState.QUEUED)
     rank = models.IntegerField(default=0)
-    reason = models.CharField(max_length=200)
+    reason = models.TextField()
     prefill = models.JSONField(default=list)
     """Suggested spans, counted from the start of the sentence."""
     chosen_by = models.CharField(max_length=120)

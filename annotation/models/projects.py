@@ -56,7 +56,7 @@ class Project(models.Model):
         help_text="You are warned when Cohen's kappa for a label or a pair of people falls below this.",
     )
     audit_percent = models.PositiveSmallIntegerField(
-        "sentences for the audit (%)",
+        "sentences for the test set (%)",
         default=10,
         validators=[MaxValueValidator(100)],
         help_text="These are drawn at random from contracts that no model learns from, to measure the models.",
@@ -115,12 +115,20 @@ class Project(models.Model):
         return [label.name for label in self.entity_labels()]
 
 
+class LabelQuerySet(models.QuerySet["Label"]):
+    def topics(self) -> "LabelQuerySet":
+        """The topics that are in use."""
+        return self.filter(kind=Kind.TOPIC, retired=False)
+
+
 class Label(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="labels")
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.ENTITY)
     name = models.CharField(max_length=60)
     definition = models.TextField(blank=True, max_length=2000)
     retired = models.BooleanField(default=False)
+
+    objects = LabelQuerySet.as_manager()
 
     class Meta:
         ordering = ["id"]
@@ -165,7 +173,7 @@ class TopicDetails(models.Model):
     recall = models.FloatField(default=0.9)
     """The share of its relevant sentences that the cut-off aims to pass."""
     cutoff = models.FloatField(null=True)
-    """Set from an audit, in place of the model's own. It holds only while `cutoff_model` finds the topic."""
+    """Set from the recall audit, in place of the model's own. It holds only while `cutoff_model` finds the topic."""
     cutoff_model = models.CharField(max_length=120, blank=True)
     focus = models.BooleanField(default=False)
     """While any topic has this, annotators are asked about those alone."""

@@ -7,7 +7,7 @@ from annotation.models.projects import Kind, Project
 class Concern(models.TextChoices):
     DISPUTE = "dispute", "People disagree"
     SET_ASIDE = "set_aside", "An answer was set aside"
-    DOUBT = "doubt", "Possibly a slip"
+    LABEL_ERROR = "doubt", "Suspected label error"
 
 
 class Case(models.Model):
@@ -18,9 +18,9 @@ class Case(models.Model):
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.ENTITY)
     concern = models.CharField(max_length=10, choices=Concern)
     rank = models.PositiveIntegerField(default=0)
-    """0 for what keeps an answer out of training. Doubts follow, the strongest first."""
+    """0 for what keeps an answer out of training. Suspected errors follow, the strongest first."""
     suggestion = models.JSONField(null=True)
-    """For a doubt, the spans that a model expected, counted from the start of the sentence."""
+    """For a suspected error, the spans that a model expected, counted from the start of the sentence."""
 
     class Meta:
         ordering = ["rank", "sentence_id", "kind"]

@@ -49,7 +49,11 @@ def _queues() -> Iterator[Metric]:
         ("queue_depth", "Jobs that wait, unless paused.", depth),
         ("queue_oldest_seconds", "The age of the oldest job that waits.", longest),
         ("jobs_running", "Jobs under way.", Counter(JOB_KINDS[kind].queue for kind in running)),
-        ("workers", "Live worker processes.", Counter(name for pulse in live_workers() for name in pulse.queues)),
+        (
+            "workers",
+            "Live worker processes.",
+            Counter(name for heartbeat in live_workers() for name in heartbeat.queues),
+        ),
     ):
         gauge = GaugeMetricFamily(f"lexiscan_{name}", meaning, labels=["queue"])
         for queue in Queue:

@@ -28,7 +28,7 @@ LOW_BELOW_BYTES = 2_000_000_000
 GPU_NAME = "import torch; print(torch.cuda.get_device_name() if torch.cuda.is_available() else '')"
 
 
-class Finding(NamedTuple):
+class Diagnosis(NamedTuple):
     state: Literal["ok", "warning", "missing"]
     """With a warning, LexiScan works but for something optional or not yet started."""
     detail: str
@@ -43,43 +43,43 @@ def _output(*command: str) -> str:
     return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
 
 
-def tesseract() -> Finding:
+def tesseract() -> Diagnosis:
     if not (program := shutil.which("tesseract")):
         fix = _install("tesseract-ocr", "tesseract", "tesseract")
-        return Finding("missing", "Tesseract is missing, so scans cannot be read.", fix)
+        return Diagnosis("missing", "Tesseract is missing, so scans cannot be read.", fix)
     wanted, installed = ocr_languages().split("+"), _output(program, "--list-langs").splitlines()[1:]
     if lacking := [language for language in wanted if language not in installed]:
         apt = " ".join(f"tesseract-ocr-{language.replace('_', '-')}" for language in lacking)
         fix = _install(apt, " ".join(f"tesseract-langpack-{language}" for language in lacking), "tesseract-lang")
-        return Finding("missing", f"Tesseract has no data for {', '.join(lacking)}, so scans cannot be read.", fix)
-    return Finding("ok", f"{program}, reading {', '.join(wanted)}")
+        return Diagnosis("missing", f"Tesseract has no data for {', '.join(lacking)}, so scans cannot be read.", fix)
+    return Diagnosis("ok", f"{program}, reading {', '.join(wanted)}")
 
 
-def libreoffice() -> Finding:
+def libreoffice() -> Diagnosis:
     from lexiscan.reading.formats.office import find_libreoffice
 
     if program := find_libreoffice():
-        return Finding("ok", program)
+        return Diagnosis("ok", program)
     fix = _install("libreoffice-writer", "libreoffice-writer", "--cask libreoffice")
     detail = "LibreOffice is missing, so DOC, RTF and ODT files cannot be read."
-    return Finding("warning", detail, f"{fix} If it is installed elsewhere, set LEXISCAN_LIBREOFFICE.")
+    return Diagnosis("warning", detail, f"{fix} If it is installed elsewhere, set LEXISCAN_LIBREOFFICE.")
 
 
-def database() -> Finding:
+def database() -> Diagnosis:
     try:
         database_connect()
         if not MigrationRecorder(connection).has_table():
-            return Finding("ok", f"{connection.display_name}, empty; the first command makes its tables")
+            return Diagnosis("ok", f"{connection.display_name}, empty; the first command makes its tables")
         if is_behind():
-            return Finding("warning", "Migrations are pending.", "Run `lexiscan migrate`, or any other command.")
+            return Diagnosis("warning", "Migrations are pending.", "Run `lexiscan migrate`, or any other command.")
     except ImproperlyConfigured as error:
-        return Finding("missing", " ".join(str(error).split()), "Start the database, or correct its setting.")
+        return Diagnosis("missing", " ".join(str(error).split()), "Start the database, or correct its setting.")
     except DatabaseError as error:
-        return Finding("missing", f"The database cannot be read: {error}", "Use `lexiscan restore` if it is damaged.")
-    return Finding("ok", f"{connection.display_name}, with every migration")
+        return Diagnosis("missing", f"The database cannot be read: {error}", "Use `lexiscan restore` if it is damaged.")
+    return Diagnosis("ok", f"{connection.display_name}, with every migration")
 
 
-def broker() -> Finding:
+def broker() -> Diagnosis:
     from lexiscan.site.celery import app
 
     try:
@@ -89,11 +89,11 @@ def broker() -> Finding:
         fix = "Start Redis, or correct LEXISCAN_BROKER_URL."
         if not settings.REDIS_URL:
             fix = f"Stop LexiScan and delete {settings.BROKER_FILE}; it holds nothing that is needed."
-        return Finding("missing", f"The broker does not answer: {str(error).splitlines()[0]}", fix)
-    return Finding("ok", "Redis" if settings.REDIS_URL else "embedded")
+        return Diagnosis("missing", f"The broker does not answer: {str(error).splitlines()[0]}", fix)
+    return Diagnosis("ok", "Redis" if settings.REDIS_URL else "embedded")
 
 
-def storage() -> Finding:
+def storage() -> Diagnosis:
     try:
         with storage_errors():
             name = default_storage.save(f"check-{secrets.token_hex(8)}", ContentFile(b"check"))
@@ -104,16 +104,16 @@ def storage() -> Finding:
         fix = f"Make room in {settings.MEDIA_ROOT}, and let this user write there."
         if settings.S3_URL:
             fix = "Start the store, make the bucket, or correct the LEXISCAN_S3_ settings."
-        return Finding("missing", f"Files cannot be stored: {error}", fix)
-    return Finding("ok", str(settings.S3_URL or settings.MEDIA_ROOT))
+        return Diagnosis("missing", f"Files cannot be stored: {error}", fix)
+    return Diagnosis("ok", str(settings.S3_URL or settings.MEDIA_ROOT))
 
 
-def label_studio() -> Finding:
+def label_studio() -> Diagnosis:
     if not (url := embedded.studio_url()):
         if (embedded.environment_folder() / "empty.sqlite3").exists():
-            return Finding("warning", "Label Studio is installed but not running.", "Run `lexiscan serve`.")
+            return Diagnosis("warning", "Label Studio is installed but not running.", "Run `lexiscan serve`.")
         fix = "Run `lexiscan serve`, which installs it from PyPI the first time."
-        return Finding("warning", "Label Studio is not installed yet.", fix)
+        return Diagnosis("warning", "Label Studio is not installed yet.", fix)
     token = {"Authorization": f"Token {embedded.studio_token()}"}
     fix = f"Read {settings.HOME / 'logs' / 'label-studio.log'}."
     if settings.STUDIO_URL:
@@ -121,63 +121,63 @@ def label_studio() -> Finding:
     try:
         answer = httpx.get(f"{url}/api/current-user/whoami", headers=token, timeout=20, trust_env=False)
     except httpx.TransportError:
-        return Finding("missing", f"Label Studio does not answer at {url}.", fix)
+        return Diagnosis("missing", f"Label Studio does not answer at {url}.", fix)
     if not answer.is_success:
-        return Finding("missing", f"Label Studio at {url} answers with error {answer.status_code}.", fix)
-    return Finding("ok", url)
+        return Diagnosis("missing", f"Label Studio at {url} answers with error {answer.status_code}.", fix)
+    return Diagnosis("ok", url)
 
 
-def disk() -> Finding:
+def disk() -> Diagnosis:
     fix = "Make room there, or point LEXISCAN_HOME or TMPDIR at a larger disk. Waiting work then goes on by itself."
     folder, free = min(free_bytes().items(), key=lambda pair: pair[1])
     if free < LOW_BELOW_BYTES:
         detail = f"Only {free // 10**6:,} MB are free in {folder}."
-        return Finding("missing" if free < FULL_BELOW_BYTES else "warning", detail, fix)
-    return Finding("ok", f"{free // 10**9:,} GB free")
+        return Diagnosis("missing" if free < FULL_BELOW_BYTES else "warning", detail, fix)
+    return Diagnosis("ok", f"{free // 10**9:,} GB free")
 
 
-def starter_models() -> Finding:
+def starter_models() -> Diagnosis:
     from models.clauses.model import load_clause_model
     from models.tagging.model import STARTER, ModelError, load_model
 
     try:
-        return Finding("ok", f"{load_model(STARTER).name} and {load_clause_model().name}")
+        return Diagnosis("ok", f"{load_model(STARTER).name} and {load_clause_model().name}")
     except ModelError as error:
-        return Finding("missing", str(error), "Install LexiScan again: they are part of its package.")
+        return Diagnosis("missing", str(error), "Install LexiScan again: they are part of its package.")
 
 
 def _has_tables() -> bool:
     return database().state == "ok" and MigrationRecorder(connection).has_table()
 
 
-def gpu() -> Finding:
+def gpu() -> Diagnosis:
     if not (settings.GPU_WORKER or shutil.which("nvidia-smi")):
-        elsewhere = _has_tables() and any(pulse.gpu for pulse in live_workers())
-        return Finding("ok", "a worker has one" if elsewhere else "none; only transformers train much faster on one")
+        elsewhere = _has_tables() and any(heartbeat.gpu for heartbeat in live_workers())
+        return Diagnosis("ok", "a worker has one" if elsewhere else "none; only transformers train much faster on one")
     # Asked in a process of its own, which a broken driver may crash.
     if name := _output(sys.executable, "-c", GPU_NAME):
-        return Finding("ok", name)
+        return Diagnosis("ok", name)
     fix = "See that `nvidia-smi` lists it, and install a CUDA build of torch."
-    return Finding("missing" if settings.GPU_WORKER else "warning", "PyTorch sees no GPU.", fix)
+    return Diagnosis("missing" if settings.GPU_WORKER else "warning", "PyTorch sees no GPU.", fix)
 
 
-def workers() -> Finding:
+def workers() -> Diagnosis:
     has_tables = _has_tables()
     alive = live_workers() if has_tables else []
-    unserved = [queue for queue in Queue if not any(queue in pulse.queues for pulse in alive)]
+    unserved = [queue for queue in Queue if not any(queue in heartbeat.queues for heartbeat in alive)]
     if unserved:
         waiting = sum(due_jobs(queue).count() for queue in unserved) if has_tables else 0
         detail = f"No worker serves these queues: {', '.join(unserved)}. Jobs waiting in them: {waiting}."
         start = "lexiscan worker" + "".join(f" --queue {queue}" for queue in unserved if alive)
         fix = f"Run `{start}`." if alive or settings.REDIS_URL else "Run `lexiscan serve`."
-        return Finding("missing" if waiting else "warning", detail, fix)
+        return Diagnosis("missing" if waiting else "warning", detail, fix)
     if not scheduler_is_alive():
         fix = "Run `lexiscan service scheduler`, or see that a worker of the quick queue is free."
-        return Finding("missing", "The scheduler does not tick, so nothing syncs or retrains by itself.", fix)
-    return Finding("ok", f"{len(alive)} processes, and the scheduler")
+        return Diagnosis("missing", "The scheduler does not tick, so nothing syncs or retrains by itself.", fix)
+    return Diagnosis("ok", f"{len(alive)} processes, and the scheduler")
 
 
-PARTS: dict[str, Callable[[], Finding]] = {
+PARTS: dict[str, Callable[[], Diagnosis]] = {
     "tesseract": tesseract,
     "libreoffice": libreoffice,
     "database": database,
@@ -191,8 +191,8 @@ PARTS: dict[str, Callable[[], Finding]] = {
 }
 
 
-def part_check(name: str) -> Finding:
+def part_check(name: str) -> Diagnosis:
     try:
         return PARTS[name]()
     except OSError as error:
-        return Finding("missing", f"It cannot be checked: {error}", "Mend that, and check again.")
+        return Diagnosis("missing", f"It cannot be checked: {error}", "Mend that, and check again.")

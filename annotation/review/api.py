@@ -54,7 +54,7 @@ class Cases(ProjectEndpoint, ListAPIView[Any]):
         return self.project.cases.select_related("sentence")
 
 
-class Review(ProjectEndpoint):
+class EntityReview(ProjectEndpoint):
     """A sentence's answers with their history, and the decision between them."""
 
     serializer_class = BriefSerializer

@@ -17,7 +17,7 @@ from annotation.review.services import Reviewed, decision_record
 
 
 @dataclass(frozen=True)
-class Question:
+class ReviewQuestion:
     topic: str
     definition: str
     said_yes: list[str]
@@ -28,14 +28,14 @@ class Question:
 
 @dataclass(frozen=True)
 class TopicBrief(Reviewed):
-    questions: list[Question]
+    questions: list[ReviewQuestion]
 
 
 def _name(answer: Annotation) -> str:
     return f"{answer.given_by} (decided)" if answer.origin == Origin.ADJUDICATED else answer.given_by or "Imported"
 
 
-def _questions(project: Project, history: Sequence[Annotation]) -> list[Question]:
+def _questions(project: Project, history: Sequence[Annotation]) -> list[ReviewQuestion]:
     current = [answer for answer in history if answer.current]
     usable = [
         (_name(answer), Judgement(answer.origin, frozenset(answer.label_set.names), marked_in(answer.spans)))
@@ -45,7 +45,7 @@ def _questions(project: Project, history: Sequence[Annotation]) -> list[Question
     settled = settle_topics(judgement for _, judgement in usable)
     asked = {*settled, *(name for one in current if one.outcome == Outcome.SET_ASIDE for name in one.label_set.names)}
     return [
-        Question(
+        ReviewQuestion(
             topic.name,
             topic.definition,
             [name for name, said in usable if topic.name in said.relevant],

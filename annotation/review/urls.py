@@ -9,6 +9,6 @@ project_pages = [
 ]
 project_endpoints = [
     path("review/", api.Cases.as_view()),
-    path("review/<int:pk>/", api.Review.as_view()),
+    path("review/<int:pk>/", api.EntityReview.as_view()),
     path("review/<int:pk>/topics/", api.TopicReview.as_view()),
 ]

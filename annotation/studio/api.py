@@ -29,7 +29,7 @@ class OwnStudioSerializer(serializers.Serializer[Any]):
     webhook_accepted = serializers.BooleanField(read_only=True)
 
 
-class OwnStudio(ProjectEndpoint):
+class StudioConnection(ProjectEndpoint):
     """The Label Studio that a team runs itself. Only a site admin can change it."""
 
     serializer_class = OwnStudioSerializer

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
+from annotation.core.storable import storable
 from annotation.labelling.answers import Answer, Change
 from annotation.models import Project, Task
 from annotation.studio.client import Studio
@@ -77,7 +78,11 @@ def is_behind(task: Task, copy: Json) -> bool:
 
 def change_from(task: Task, annotation: Json, **more: Any) -> Change:
     answer = Answer(
-        annotation["id"], annotation["result"], annotation["was_cancelled"], annotation.get("lead_time"), **more
+        annotation["id"],
+        storable(annotation["result"]),
+        annotation["was_cancelled"],
+        annotation.get("lead_time"),
+        **more,
     )
     return Change(task.pk, answer, datetime.fromisoformat(annotation["updated_at"]))
 

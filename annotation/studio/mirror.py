@@ -5,6 +5,7 @@ Its ids mean nothing once it has lost its data, so each copy carries our key, an
 
 from collections.abc import Iterable, Sequence
 from typing import Any
+from uuid import UUID
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -49,26 +50,27 @@ def project_mirror(studio: Studio, project: Project) -> Json:
 
 def project_copy(studio: Studio, project: Project) -> Json | None:
     copy = studio.find(f"/api/projects/{project.studio_id}/") if project.studio_id else None
-    return copy if copy and _is_copy_of(project, copy) else None
+    return copy if copy and _is_copy_of(project.key, copy) else None
 
 
-def _is_copy_of(project: Project, copy: Json) -> bool:
-    return str(project.key) in (copy["description"] or "")
+def _is_copy_of(key: UUID, copy: Json) -> bool:
+    return str(key) in (copy["description"] or "")
 
 
-def _first_copy(studio: Studio, project: Project) -> int | None:
-    named = studio.get("/api/projects/", title="LexiScan", include="id,description", page_size=1000)["results"]
-    return min((copy["id"] for copy in named if _is_copy_of(project, copy)), default=None)
+def project_copies(studio: Studio, key: UUID) -> list[int]:
+    """Find Label Studio's copies of the project that has this key. Their ids come oldest first."""
+    listed = studio.get("/api/projects/", include="id,description", page_size=10_000)["results"]
+    return sorted(copy["id"] for copy in listed if _is_copy_of(key, copy))
 
 
 def _project_link(studio: Studio, project: Project, wanted: Json) -> None:
     """Take up a copy that was made but never recorded, or else make one."""
-    found = _first_copy(studio, project)
+    found = min(project_copies(studio, project.key), default=None)
     if found is None:
         description = f"Kept by LexiScan, which knows it by this key: {project.key}"
         made = studio.sdk.projects.create(title=f"LexiScan: {project.name}"[:50], description=description, **wanted).id
         # Of copies that were made at once, everyone takes the first.
-        found = _first_copy(studio, project) or made
+        found = min(project_copies(studio, project.key), default=made)
         if made and made != found:
             studio.sdk.projects.delete(made)
     with transaction.atomic():

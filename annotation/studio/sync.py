@@ -15,14 +15,14 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from annotation.job_table import AnnotationJob
-from annotation.jobs.runner import Run
+from annotation.jobs.runner import JobContext
 from annotation.jobs.services import job_enqueue
 from annotation.models import Job, OwnStudio, Project, Task
 from annotation.studio.client import Studio, studio
 from annotation.studio.copies import PAGE_SIZE, copies_list
 from annotation.studio.embedded import studio_url
 from annotation.studio.mirror import copy_owner, project_mirror, tasks_mirrored, tasks_push
-from annotation.studio.own.handover import overtaken_tend, tasks_hand_over
+from annotation.studio.own.handover import overtaken_reorder, tasks_hand_over
 from annotation.studio.own.people import accounts_in
 from annotation.studio.own.webhooks import webhook_set
 from annotation.studio.pulling import page_pull
@@ -83,41 +83,41 @@ def project_pull(
     return pull
 
 
-def sync_job(run: Run) -> dict[str, object]:
-    project, own = run.job.project, own_studio_of(run.job.project)
+def sync_job(context: JobContext) -> dict[str, object]:
+    project, own = context.job.project, own_studio_of(context.job.project)
     with studio(own) as connection:
         began = connection.now()
-        pulled, checked_all = _pull_changes(run, connection, project)
+        pulled, checked_all = _pull_changes(context, connection, project)
         accounts = accounts_in(connection) if own else {}
         if own:
             tasks_hand_over(project, people=len(accounts))
-        pushed = _push_missing(run, connection, project, accounts)
+        pushed = _push_missing(context, connection, project, accounts)
         if pushed:
             pulled += project_pull(connection, project, after_id=min(pushed) - 1).news
         if own := own_studio_of(project) if own else None:
-            overtaken_tend(connection, project, own)
+            overtaken_reorder(connection, project, own)
             if checked_all:
                 webhook_set(connection, project, own)
-    done = {"studio_cursor": began} | ({"studio_checked_at": run.job.started_at} if checked_all else {})
+    done = {"studio_cursor": began} | ({"studio_checked_at": context.job.started_at} if checked_all else {})
     Project.objects.filter(pk=project.pk, studio_id=project.studio_id).update(**done)
     message = f"Fetched {pulled} new or changed answers, and {'sent' if own else 'put back'} {len(pushed)} tasks."
     return {"pulled": pulled, "restored": len(pushed), "message": message}
 
 
-def _pull_changes(run: Run, connection: Studio, project: Project) -> tuple[int, bool]:
+def _pull_changes(context: JobContext, connection: Studio, project: Project) -> tuple[int, bool]:
     """Returns how many answers were news, and whether every task was compared."""
     linked = tasks_mirrored(connection, project).exclude(studio_id=None)
     expected = linked.values("studio_id").distinct().count()
     held = project_mirror(connection, project)["task_number"]
     checked = project.studio_checked_at and project.studio_checked_at > timezone.now() - CHECK_ALL_EVERY
     # A deleted task leaves no trace but in the count.
-    if checked and project.studio_cursor and held >= expected and not run.job.options.get("check_all"):
+    if checked and project.studio_cursor and held >= expected and not context.job.options.get("check_all"):
         return project_pull(connection, project, since=project.studio_cursor - LOOK_BACK).news, False
     began, before = connection.now(), list(linked.values_list("studio_id", "key", "pk"))
     # People may have answered since a loss, which hides it on their tasks. The gateway sees one before they do.
     after_loss = connection.own and held < expected
     pull = project_pull(
-        connection, project, after_loss=after_loss, on_page=lambda done: run.report(done / max(held, done))
+        connection, project, after_loss=after_loss, on_page=lambda done: context.report(done / max(held, done))
     )
     present = {studio_id for studio_id, key, _ in before if (studio_id, str(key)) in pull.copies}
     # Tasks that share a copy stand or fall with the one whose key it has; behind the gateway none do.
@@ -134,14 +134,14 @@ def _pull_changes(run: Run, connection: Studio, project: Project) -> tuple[int, 
     return pull.news, True
 
 
-def _push_missing(run: Run, connection: Studio, project: Project, accounts: dict[str, int]) -> list[int]:
+def _push_missing(context: JobContext, connection: Studio, project: Project, accounts: dict[str, int]) -> list[int]:
     missing = tasks_mirrored(connection, project).filter(studio_id=None)
     if not connection.own:  # a task opened this moment is being pushed by the gateway
         missing = missing.exclude(annotations=None, opened_at__gt=timezone.now() - SYNC_EVERY)
     sentences = sorted(set(missing.values_list("sentence_id", flat=True)))
     pushed = []
     for first in range(0, len(sentences), PAGE_SIZE):
-        run.report(first / len(sentences), "Sending tasks")
+        context.report(first / len(sentences), "Sending tasks")
         chunk = missing.filter(sentence__in=sentences[first : first + PAGE_SIZE]).select_related("sentence")
         by_copy = groupby(chunk.order_by("sentence_id", "question", "turn"), partial(copy_owner, connection))
         if groups := [list(group) for _, group in by_copy]:

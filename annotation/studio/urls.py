@@ -12,6 +12,6 @@ project_pages = [
     path("studio/sync/", views.sync, name="sync"),
 ]
 project_endpoints = [
-    path("studio/", api.OwnStudio.as_view()),
+    path("studio/", api.StudioConnection.as_view()),
     path("sync/", api.Sync.as_view()),
 ]

@@ -33,7 +33,7 @@ class Contracts(ContractsEndpoint, ListAPIView[Any]):
         return super().get_queryset().prefetch_related("contract__assignee", "contract__signed_off_by")
 
 
-class Export(ContractsEndpoint):
+class RecordExport(ContractsEndpoint):
     """The verified records and the clauses of the contracts that the filters choose."""
 
     @extend_schema(

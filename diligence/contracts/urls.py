@@ -13,6 +13,6 @@ project_endpoints = [
     path("contracts/", api.Contracts.as_view()),
     path("contracts/assign/", api.Assign.as_view()),
     path("contracts/retry/", api.Retry.as_view()),
-    path("contracts/export/<slug:ending>/", api.Export.as_view()),
+    path("contracts/export/<slug:ending>/", api.RecordExport.as_view()),
     path("documents/<int:pk>/retry/", api.Retry.as_view()),
 ]

@@ -14,7 +14,7 @@ from annotation.core.views import page_of, project_button, project_page, showing
 from annotation.documents.progress import reading_progress
 from annotation.errors import RefusedError
 from annotation.jobs.views import jobs_to_show
-from annotation.models import DocumentState, Kind, Project, Role
+from annotation.models import DocumentState, Project, Role
 from diligence.job_table import DiligenceJob
 from diligence.models.contracts import Contract
 from diligence.records import filters
@@ -72,7 +72,7 @@ def contracts(request: HttpRequest, project: Project) -> dict[str, Any]:
         "outdated": outdated(project).count(),
         "more_filters": any(value for name, value in request.GET.items() if name not in ALWAYS_SHOWN),
         "places": places.values_list("jurisdiction", flat=True).distinct().order_by("jurisdiction")[:300],
-        "topics": project.labels.filter(kind=Kind.TOPIC, retired=False).order_by("name"),
+        "topics": project.labels.topics().order_by("name"),
         "reviewers": list(reviewers_of(project).values_list("username", flat=True)),
         "states": {name: title for name, (title, _) in filters.STATES.items()},
         "orders": {name: title for name, (title, _) in filters.ORDERS.items()},

@@ -15,8 +15,8 @@ class Contract(models.Model):
     changed_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     """Who made the last revision. Null if a model did."""
 
-    recipe = models.CharField(max_length=250, blank=True)
-    """The model and the settings that made the record. With another recipe than today's it is out of date."""
+    extraction = models.CharField(max_length=250, blank=True)
+    """The model and the settings that made the record. With others than today's it is out of date."""
     needs_review = models.BooleanField(default=False)
     certainty = models.FloatField(null=True)
     party_words = models.TextField(blank=True)

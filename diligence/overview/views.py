@@ -17,9 +17,9 @@ from annotation.job_registry import JOB_KINDS
 from annotation.job_table import READING_JOBS, AnnotationJob
 from annotation.jobs.views import jobs_to_show
 from annotation.labelling.queue.waiting import unopened
-from annotation.models import Kind, Origin, Outcome, Project, Role, TaskState
+from annotation.models import Origin, Outcome, Project, Role, TaskState
 from diligence.records.filters import STATES
-from diligence.records.services import Recipe
+from diligence.records.services import ExtractionSettings
 from training.evaluation.services import promoted_quality
 from training.models import ModelVersion
 from training.registry.services import newest_version
@@ -76,11 +76,11 @@ def _curve_chart(curve: LearningCurve) -> Chart | None:
 def home(request: HttpRequest, project: Project) -> dict[str, Any]:
     user = user_of(request)
     done, reading = project.tasks.filter(state=TaskState.DONE).values("sentence").distinct(), reading_progress(project)
-    context = {"reading": reading, "has_topics": project.labels.filter(kind=Kind.TOPIC, retired=False).exists()}
+    context = {"reading": reading, "has_topics": project.labels.topics().exists()}
     if not has_role(user, project, Role.REVIEWER):
         return context | {"labelled_by_me": done.filter(assignee=user).count()}
-    labelled, recipe, newest = done.count(), Recipe.of(project), newest_version(project)
-    waits = newest if newest and newest != recipe.version and not newest.pruned else None
+    labelled, extraction, newest = done.count(), ExtractionSettings.of(project), newest_version(project)
+    waits = newest if newest and newest != extraction.version and not newest.pruned else None
     curve, quality = learning_curve(project), promoted_quality(project)
     return context | {
         "labelled": labelled,
@@ -94,7 +94,7 @@ def home(request: HttpRequest, project: Project) -> dict[str, Any]:
         "chart": kappa_chart(project),
         "curve": curve,
         "curve_chart": _curve_chart(curve),
-        "recipe": recipe,
+        "extraction": extraction,
         "waits": waits,
         "jobs": jobs_to_show(project, [kind for kind in JOB_KINDS if kind not in JOBS_NOT_SHOWN]),
         "quality": quality,

@@ -6,6 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.core.api import ProjectEndpoint
+from annotation.core.numbers import WholeNumberField
 from annotation.jobs.api import JobSerializer, accepted
 from annotation.labelling.labels import topic_or_404
 from diligence.recall import services
@@ -66,7 +67,7 @@ class NewRecallRoundSerializer(serializers.Serializer[Any]):
         default=services.ROUND_SIZE, min_value=services.SMALLEST_ROUND, max_value=services.LARGEST_ROUND
     )
     topics = serializers.ListField(
-        child=serializers.IntegerField(min_value=1, max_value=2**63 - 1),
+        child=WholeNumberField(),
         default=list,
         max_length=200,
         help_text="The ids of the topics to aim at; all by default.",
@@ -77,7 +78,7 @@ class CutoffChoiceSerializer(serializers.Serializer[Any]):
     choice = serializers.ChoiceField(services.CUTOFF_CHOICES, help_text="One that is on offer, or the model's `own`.")
 
 
-class Recall(ProjectEndpoint):
+class RecallOverview(ProjectEndpoint):
     """Each topic's audited recall, and what more review would buy."""
 
     serializer_class = RecallSerializer

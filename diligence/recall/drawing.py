@@ -6,7 +6,7 @@ from django.db.models import Max
 
 from annotation.core.projects import project_lock
 from annotation.errors import RefusedError
-from annotation.jobs.runner import Run
+from annotation.jobs.runner import JobContext
 from annotation.labelling.queue.topics import recall_tasks_queue
 from annotation.models import DocumentText, Project, Sentence
 from diligence.models.recall import RecallDraw, RecallExposure, RecallRound
@@ -38,8 +38,8 @@ def _sentence_ids(collection: Collection, places: list[int]) -> dict[int, int]:
     }
 
 
-def recall_draw_job(run: Run) -> dict[str, object]:
-    project, options = run.job.project, run.job.options
+def recall_draw_job(context: JobContext) -> dict[str, object]:
+    project, options = context.job.project, context.job.options
     require_no_round(project)
     last_answer = project.annotations.aggregate(last=Max("pk", default=0))["last"]
     scores = scores_of(project)
@@ -51,7 +51,7 @@ def recall_draw_job(run: Run) -> dict[str, object]:
     aimed = [topic for topic in scores.topics if topic.pk in options["topics"]] or scores.topics
     rates, cutoffs = np.zeros(collection.size), own_cutoffs(project, scores)
     for done, topic in enumerate(aimed):
-        run.report(done / len(aimed))
+        context.report(done / len(aimed))
         rates = np.maximum(rates, collection.ranking(topic, cutoffs[topic.pk]).rates())
     stored, patience = exposures_of(project), _patience(project, collection)
     before = np.concatenate([stored.get(pk, np.zeros(len(part))) for pk, part in collection.texts.items()])
@@ -61,7 +61,7 @@ def recall_draw_job(run: Run) -> dict[str, object]:
     drawn = np.random.default_rng().permutation(np.flatnonzero(exposure > patience)).tolist()
     ids = _sentence_ids(collection, drawn)
     with transaction.atomic():
-        run.confirm()
+        context.confirm()
         require_no_round(project_lock(project))
         texts = set(DocumentText.objects.filter(current_of__project=project).values_list("pk", flat=True))
         if len(ids) < len(drawn) or not texts.issuperset(collection.texts):

@@ -10,9 +10,9 @@ from django.db.models import F, Max
 from django.utils import timezone
 
 from annotation.core.projects import project_lock
-from annotation.jobs.runner import Run
+from annotation.jobs.runner import JobContext
 from annotation.jobs.services import job_enqueue_unasked
-from annotation.labelling.gold.topics import TopicTruth, topic_truths
+from annotation.labelling.gold.topics import GoldTopics, gold_topics
 from annotation.models import Kind, Label, Project, TaskState
 from diligence.job_table import DiligenceJob
 from diligence.models.recall import RecallExposure, RecallRound, RecallStatement, RoundState
@@ -32,7 +32,7 @@ REST_FOR = 10
 class Draw(NamedTuple):
     place: int
     probability: float
-    truth: TopicTruth | None
+    gold: GoldTopics | None
 
 
 def exposures_of(project: Project, **filters: Any) -> dict[int, Floats]:
@@ -52,9 +52,9 @@ def own_cutoffs(project: Project, scores: Scores) -> dict[int, float]:
 
 
 def _draws(project: Project, collection: Collection) -> list[Draw]:
-    truths = {truth.sentence_id: truth for truth in topic_truths(project, sentence__recall_draw__project=project)}
+    gold_labels = {gold.sentence_id: gold for gold in gold_topics(project, sentence__recall_draw__project=project)}
     return [
-        Draw(collection.starts[text] + index, probability, truths.get(pk))
+        Draw(collection.starts[text] + index, probability, gold_labels.get(pk))
         for pk, text, index, probability in project.recall_draws.values_list(
             "sentence_id", "sentence__text_id", "sentence__index", "probability"
         )
@@ -65,12 +65,10 @@ def _draws(project: Project, collection: Collection) -> list[Draw]:
 def _audit(topic: Label, ranking: Ranking, draws: list[Draw], least_probability: float) -> Audit:
     """Sentences that people had marked relevant join it as certainties."""
     rows = [(rank, 1.0, True, True) for rank in range(ranking.known)]
-    for place, probability, truth in draws:
+    for place, probability, gold in draws:
         if ranking.ranks[place] >= ranking.known:
-            answered = truth is not None and topic.name in truth.looked_for
-            rows.append(
-                (ranking.ranks[place], probability, truth is not None and topic.name in truth.relevant, answered)
-            )
+            answered = gold is not None and topic.name in gold.looked_for
+            rows.append((ranking.ranks[place], probability, gold is not None and topic.name in gold.relevant, answered))
     ranks, chances, relevant, answered = np.array(rows, float).reshape(-1, 4).T
     return Audit(
         len(ranking.scores), ranking.cut, ranks.astype(int), chances, relevant > 0, answered > 0, least_probability
@@ -136,8 +134,8 @@ def _stamp(project: Project) -> list[Any]:
     return [answers.aggregate(last=Max("pk"))["last"], project.recall_draws.count(), bases]
 
 
-def recall_measure_job(run: Run) -> dict[str, object]:
-    project = run.job.project
+def recall_measure_job(context: JobContext) -> dict[str, object]:
+    project = context.job.project
     if (round := _round_count(project)) is None:
         return {"message": "No round of the audit has been finished yet."}
     stamp, bases, scores = _stamp(project), bases_of(project), scores_of(project)
@@ -148,7 +146,7 @@ def recall_measure_job(run: Run) -> dict[str, object]:
     exposure = np.concatenate([np.zeros(0), *(exposures[text] for text in collection.texts)])
     draws, cutoffs, statements = _draws(project, collection), own_cutoffs(project, scores), []
     for done, (topic, in_force) in enumerate(zip(scores.topics, scores.cutoffs, strict=True)):
-        run.report(done / len(scores.topics))
+        context.report(done / len(scores.topics))
         ranking = collection.ranking(topic, cutoffs[topic.pk])
         audit = _audit(topic, ranking, draws, round.least_probability)
         if len(audit.ranks) > ranking.known and audit.answered[ranking.known :].mean() >= LEAST_ANSWERED:
@@ -158,7 +156,7 @@ def recall_measure_job(run: Run) -> dict[str, object]:
                 RecallStatement(topic=topic, basis=bases[topic.pk], own_cutoff=cutoffs[topic.pk], figures=figures)
             )
     with transaction.atomic():
-        run.confirm()
+        context.confirm()
         RecallStatement.objects.filter(topic__project=project).delete()
         RecallStatement.objects.bulk_create(statements)
         RecallRound.objects.filter(pk=round.pk).update(measured=stamp)

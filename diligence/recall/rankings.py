@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from annotation.labelling.gold.topics import topic_truths
+from annotation.labelling.gold.topics import gold_topics
 from annotation.models import Label, Project
 from models.auditing.drawing import Floats
 from models.recall.design import Ranks, ranks_of, rates_by_rank
@@ -24,8 +24,10 @@ def bases_of(project: Project) -> dict[int, list[Any]]:
     """By topic, what decides which sentences are found: the model, the target, an adopted cut-off and the screen."""
     used = TopicScreen.objects.filter(topic__project=project).exclude(mode=ScreenMode.OFF)
     screens = dict(used.values_list("topic_id", "changes"))
-    recipe = project.clause_recipes.first()
-    return {topic: [*rest[:3], screens.get(topic)] for topic, *rest in (recipe.columns if recipe else ())}
+    search_settings = project.search_settings.first()
+    return {
+        topic: [*rest[:3], screens.get(topic)] for topic, *rest in (search_settings.columns if search_settings else ())
+    }
 
 
 @dataclass(frozen=True)
@@ -63,14 +65,14 @@ class Collection:
         The model may have learned from them. Later labels change nothing here, or the draws' probabilities would
         no longer describe the sentences that remain.
         """
-        batches = [topic_truths(self.project, sentence__text__recall_exposure=None)] + [
-            topic_truths(self.project, sentence__text__recall_exposure__joined=round, pk__lte=round.last_answer)
+        batches = [gold_topics(self.project, sentence__text__recall_exposure=None)] + [
+            gold_topics(self.project, sentence__text__recall_exposure__joined=round, pk__lte=round.last_answer)
             for round in self.project.recall_rounds.all()
         ]
         known: dict[str, dict[int, bool]] = defaultdict(dict)
-        for truth in (truth for batch in batches for truth in batch if truth.text_id in self.starts):
-            for name in truth.looked_for:
-                known[name][self.starts[truth.text_id] + truth.index] = name in truth.relevant
+        for gold in (gold for batch in batches for gold in batch if gold.text_id in self.starts):
+            for name in gold.looked_for:
+                known[name][self.starts[gold.text_id] + gold.index] = name in gold.relevant
         return known
 
     def ranking(self, topic: Label, cutoff: float) -> Ranking:

@@ -9,7 +9,7 @@ project_pages = [
     path("recall/topics/<int:pk>/cutoff/", views.adopt, name="recall-cutoff"),
 ]
 project_endpoints = [
-    path("recall/", api.Recall.as_view()),
+    path("recall/", api.RecallOverview.as_view()),
     path("recall/round/", api.RecallRoundEndpoint.as_view()),
     path("recall/topics/<int:pk>/cutoff/", api.RecallCutoff.as_view()),
 ]

@@ -12,6 +12,7 @@ from django.template.defaultfilters import pluralize
 from django.utils.http import content_disposition_header
 
 from annotation.activity.log import activity_record
+from annotation.labelling.labels import topic_names
 from annotation.models import Document, Kind, Project
 from annotation.models.activity import Action
 from diligence.records.services import project_records
@@ -61,7 +62,7 @@ def _csv(project: Project, records: Iterator[ReviewedRecord]) -> Iterator[bytes]
     """The heading goes out first, so it is taken from the project's labels and not from the records."""
     labels = list(project.labels.all())
     own = [label.name for label in labels if label.kind == Kind.ENTITY and label.name not in DEFAULT_LABELS]
-    topics = [f"clauses.{label.name}" for label in labels if label.kind == Kind.TOPIC and not label.retired]
+    topics = [f"clauses.{name}" for name in topic_names(project)]
     blank = reviewed_row(ReviewedRecord("", fields={name: [] for name in own}))
     columns = next(table([blank | dict.fromkeys(topics)]))
     yield csv_line(columns).encode("utf-8-sig")

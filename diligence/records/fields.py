@@ -21,7 +21,7 @@ MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", 
 
 
 @dataclass(frozen=True)
-class Field:
+class RecordField:
     name: str
     title: str
     label: str
@@ -67,13 +67,13 @@ class Field:
 STANDARD = {
     field.name: field
     for field in (
-        Field("parties", "Parties", "PARTY", Party, many=True, example="Harrow & Finchley LLC"),
-        Field("effective_date", "Effective date", "EDATE", example="4 September 2021"),
-        Field("term", "Term", "TERM", example="2 years"),
-        Field("termination_date", "End date", "TDATE", EndDate, example="4 September 2023"),
-        Field("jurisdiction", "Jurisdiction", "JUR", Jurisdiction, example="England and Wales"),
-        Field("total_value", "Total value", "MONEY", Amount, example="EUR 25,000"),
-        Field("amounts", "Amounts", "MONEY", Amount, many=True, example="EUR 25,000"),
+        RecordField("parties", "Parties", "PARTY", Party, many=True, example="Harrow & Finchley LLC"),
+        RecordField("effective_date", "Effective date", "EDATE", example="4 September 2021"),
+        RecordField("term", "Term", "TERM", example="2 years"),
+        RecordField("termination_date", "End date", "TDATE", EndDate, example="4 September 2023"),
+        RecordField("jurisdiction", "Jurisdiction", "JUR", Jurisdiction, example="England and Wales"),
+        RecordField("total_value", "Total value", "MONEY", Amount, example="EUR 25,000"),
+        RecordField("amounts", "Amounts", "MONEY", Amount, many=True, example="EUR 25,000"),
     )
 }
 
@@ -82,16 +82,16 @@ def bare(item: Item) -> Bare:
     return {name: part for name, part in asdict(item).items() if name not in ("confidence", "mentions")}
 
 
-def field_named(name: str) -> Field:
-    return STANDARD.get(name) or Field(name, Label(name=name).title, name, many=True)
+def field_named(name: str) -> RecordField:
+    return STANDARD.get(name) or RecordField(name, Label(name=name).title, name, many=True)
 
 
-def fields_of(project: Project) -> list[Field]:
+def fields_of(project: Project) -> list[RecordField]:
     own = [name for name in project.label_names() if name not in DEFAULT_LABELS]
     return [*STANDARD.values(), *map(field_named, own)]
 
 
-def project_field(project: Project, name: str) -> Field:
+def project_field(project: Project, name: str) -> RecordField:
     fields = {field.name: field for field in fields_of(project)}
     if name not in fields:
         raise RefusedError(f"A record has no field {name}. It has: {', '.join(fields)}.")

@@ -8,9 +8,10 @@ from django import forms
 from django.db.models import F, Q, QuerySet
 from django.http import QueryDict
 
+from annotation.core.numbers import IdFilter
 from annotation.documents.search import holding, search_terms, words_of
 from annotation.errors import RefusedError
-from annotation.models import Document, DocumentState, Kind, Label, Project
+from annotation.models import Document, DocumentState, Label, Project
 from diligence.models.contracts import ContractAmount
 from lexiscan.values.money import parse_amount
 from training.models.clauses import StoredClause
@@ -66,10 +67,6 @@ class AmountFilter(filters.NumberFilter):
     field_class = AmountField
 
 
-class IdFilter(filters.NumberFilter):
-    field_class = forms.IntegerField
-
-
 class IdsFilter(filters.BaseInFilter, IdFilter):
     pass
 
@@ -93,7 +90,7 @@ class ContractFilter(filters.FilterSet):
     warning = filters.ChoiceFilter(method="by_warning", choices=list(WARNINGS.items()), label="Warning")
     assignee = _words("by_assignee", f"A username, or {NOBODY}")
     state = filters.ChoiceFilter(method="by_state", choices=[(k, v[0]) for k, v in STATES.items()], label="State")
-    ids = IdsFilter("pk", min_value=1, max_value=2**63 - 1, label="Only these contracts")
+    ids = IdsFilter("pk", label="Only these contracts")
     order = filters.ChoiceFilter(method="in_order", choices=[(k, v[0]) for k, v in ORDERS.items()], label="Order")
 
     def by_words(self, documents: Documents, _: str, query: str) -> Documents:
@@ -121,7 +118,7 @@ class ContractFilter(filters.FilterSet):
         return documents.filter(pk__in=amounts.values("contract"))
 
     def by_topic(self, documents: Documents, _: str, name: str) -> Documents:
-        topics = Label.objects.filter(kind=Kind.TOPIC, retired=False, name__iexact=name)
+        topics = Label.objects.topics().filter(name__iexact=name)
         return documents.filter(pk__in=StoredClause.objects.filter(topic__in=topics, relevant=True).values("document"))
 
     def by_warning(self, documents: Documents, _: str, code: str) -> Documents:

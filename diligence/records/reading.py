@@ -6,33 +6,33 @@ from django.db import transaction
 
 from annotation.documents.reading import NewText, text_read, text_store
 from annotation.jobs.outages import outage_behind
-from annotation.jobs.runner import Run
+from annotation.jobs.runner import JobContext
 from annotation.models import Document
-from diligence.records.services import Recipe, record_extract, record_store
+from diligence.records.services import ExtractionSettings, record_extract, record_store
 from lexiscan.record import Record
 
 logger = logging.getLogger(__name__)
 
 
-def read_job(run: Run) -> dict[str, object]:
+def read_job(context: JobContext) -> dict[str, object]:
     """Read a file, make its record while the file is open, and store both in one transaction."""
-    document = run.job.project.documents.filter(pk=run.job.options["document"]).first()
+    document = context.job.project.documents.filter(pk=context.job.options["document"]).first()
     if document is None:
         return {"message": "The contract was deleted."}
-    if text := text_read(run, document):
-        recipe = Recipe.of(document.project)
-        record = _record_if_possible(document, text, recipe)
+    if text := text_read(context, document):
+        extraction = ExtractionSettings.of(document.project)
+        record = _record_if_possible(document, text, extraction)
         with transaction.atomic():
-            text_store(run, document, text)
+            text_store(context, document, text)
             if record:
-                record_store(document, recipe, record, text.read.text)
+                record_store(document, extraction, record, text.read.text)
     return {"document": document.pk}
 
 
-def _record_if_possible(document: Document, text: NewText, recipe: Recipe) -> Record | None:
+def _record_if_possible(document: Document, text: NewText, extraction: ExtractionSettings) -> Record | None:
     """A model that cannot be loaded must not cost the text. `records_poll` asks for the record again."""
     try:
-        return record_extract(document, text.read, recipe, text.inputs)
+        return record_extract(document, text.read, extraction, text.inputs)
     except Exception as error:
         if outage_behind(error):
             raise

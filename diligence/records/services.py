@@ -15,7 +15,7 @@ from annotation.documents.search import words_of
 from annotation.errors import RefusedError
 from annotation.formats import format_check
 from annotation.jobs.outages import outage_behind
-from annotation.jobs.runner import Run
+from annotation.jobs.runner import JobContext
 from annotation.jobs.services import job_enqueue, job_enqueue_unasked
 from annotation.models import Document, DocumentState, Job, Project
 from annotation.models.documents import SearchText
@@ -49,12 +49,12 @@ def _extractor(folder: Path, date_order: DateOrder | None) -> Extractor:
 
 
 @dataclass(frozen=True)
-class Recipe:
+class ExtractionSettings:
     version: ModelVersion | None
     date_order: DateOrder | None
 
     @classmethod
-    def of(cls, project: Project) -> "Recipe":
+    def of(cls, project: Project) -> "ExtractionSettings":
         return cls(promoted_version(project), project.chosen_date_order)
 
     @property
@@ -66,10 +66,10 @@ class Recipe:
 
 
 def record_extract(
-    document: Document, read: reading.Document, recipe: Recipe, inputs: list[TaggerInput] | None = None
+    document: Document, read: reading.Document, extraction: ExtractionSettings, inputs: list[TaggerInput] | None = None
 ) -> Record:
     """A fault on one contract is that contract's alone. A model that cannot be loaded is everyone's."""
-    extractor = _extractor(version_folder(recipe.version), recipe.date_order)
+    extractor = _extractor(version_folder(extraction.version), extraction.date_order)
     try:
         with PDF_LOCK:
             return extractor.record(read, document.name, sentences=inputs)
@@ -77,27 +77,27 @@ def record_extract(
         if outage_behind(error):
             raise
         logger.exception("No record could be made of document %d.", document.pk)
-        return Record.failed(document.name, f"LexiScan failed on this file ({type(error).__name__}).", recipe.model)
+        return Record.failed(document.name, f"LexiScan failed on this file ({type(error).__name__}).", extraction.model)
 
 
-def record_make(document: Document, recipe: Recipe) -> None:
+def record_make(document: Document, extraction: ExtractionSettings) -> None:
     read = document_restore(document)
-    record_store(document, recipe, record_extract(document, read, recipe), read.text)
+    record_store(document, extraction, record_extract(document, read, extraction), read.text)
 
 
 @transaction.atomic
-def record_store(document: Document, recipe: Recipe, found: Record, text: str) -> None:
+def record_store(document: Document, extraction: ExtractionSettings, found: Record, text: str) -> None:
     project_lock(document.project)
     if not Document.objects.filter(pk=document.pk).exists():
         return
     contract = Contract.objects.filter(pk=document.pk).first() or Contract(document_id=document.pk)
     if contract.signed_off_at:
         return
-    stored = {"version": recipe.version, "format": RECORD_FORMAT, "data": found.to_dict()}
+    stored = {"version": extraction.version, "format": RECORD_FORMAT, "data": found.to_dict()}
     StoredRecord.objects.update_or_create(document_id=document.pk, defaults=stored)
-    if not contract.recipe:
+    if not contract.extraction:
         SearchText(document_id=document.pk, words=words_of(f"{document.name} {text}")).save()
-    contract.recipe, contract.revision, contract.changed_by = str(recipe), contract.revision + 1, None
+    contract.extraction, contract.revision, contract.changed_by = str(extraction), contract.revision + 1, None
     contract_list(contract, verified_record(found, list(current_verdicts().filter(document=document)), contract))
 
 
@@ -117,20 +117,26 @@ def _with_reviews(documents: QuerySet[Document]) -> QuerySet[Document]:
     )
 
 
-def _is_due(document: Document, recipe: Recipe | None) -> bool:
+def _is_due(document: Document, extraction: ExtractionSettings | None) -> bool:
     if document.state != DocumentState.READ:
         return False
     if not hasattr(document, "record"):
         return True
-    return recipe is not None and document.contract.recipe != str(recipe) and not document.contract.signed_off_at
+    return (
+        extraction is not None
+        and document.contract.extraction != str(extraction)
+        and not document.contract.signed_off_at
+    )
 
 
-def _records(project: Project, ids: list[int], recipe: Recipe | None) -> Iterator[tuple[Document, ReviewedRecord]]:
+def _records(
+    project: Project, ids: list[int], extraction: ExtractionSettings | None
+) -> Iterator[tuple[Document, ReviewedRecord]]:
     chosen = _with_reviews(project.documents.all())
     documents = chosen.in_bulk(ids)
-    if due := [document for document in documents.values() if _is_due(document, recipe)]:
+    if due := [document for document in documents.values() if _is_due(document, extraction)]:
         for document in due:
-            record_make(document, recipe or Recipe.of(project))
+            record_make(document, extraction or ExtractionSettings.of(project))
         documents = chosen.in_bulk(ids)
     for document in filter(None, map(documents.get, ids)):
         if document.state == DocumentState.READ and hasattr(document, "record"):
@@ -170,11 +176,11 @@ def project_records(
     clauses: bool = False,
 ) -> Iterator[ReviewedRecord]:
     """Of these documents in their order, or of all. With `fresh`, records that are out of date are made again."""
-    recipe = Recipe.of(project) if fresh else None
+    extraction = ExtractionSettings.of(project) if fresh else None
     ids = list((project.documents if documents is None else documents).values_list("pk", flat=True))
     # No cursor stays open across the writes: SQLite would refuse them once another process had written.
     for first in range(0, len(ids), CHUNK):
-        chunk = list(_records(project, ids[first : first + CHUNK], recipe))
+        chunk = list(_records(project, ids[first : first + CHUNK], extraction))
         if clauses:
             _add_clauses({document: record for document, record in chunk if record.status == "ok"})
         for document, record in chunk:
@@ -185,25 +191,25 @@ def project_records(
 
 def outdated(project: Project) -> QuerySet[Document]:
     """A signed-off record stays as it was signed."""
-    unsigned = project.documents.filter(contract__recipe__gt="", contract__signed_off_at=None)
-    return unsigned.exclude(contract__recipe=str(Recipe.of(project)))
+    unsigned = project.documents.filter(contract__extraction__gt="", contract__signed_off_at=None)
+    return unsigned.exclude(contract__extraction=str(ExtractionSettings.of(project)))
 
 
 def records_refresh(project: Project) -> Job:
     return job_enqueue(project, DiligenceJob.RECORDS, subject="all")
 
 
-def records_job(run: Run) -> dict[str, object]:
-    project = run.job.project
-    recipe = Recipe.of(project)
+def records_job(context: JobContext) -> dict[str, object]:
+    project = context.job.project
+    extraction = ExtractionSettings.of(project)
     ids = list(project.documents.filter(LACKING).values_list("pk", flat=True))
-    if run.job.subject == "all":
+    if context.job.subject == "all":
         ids += outdated(project).values_list("pk", flat=True)
     for done, pk in enumerate(ids):
-        run.report(done / len(ids), f"Contract {done + 1} of {len(ids)}")
+        context.report(done / len(ids), f"Contract {done + 1} of {len(ids)}")
         if document := project.documents.select_related("text").filter(pk=pk).first():
-            record_make(document, recipe)
-    return {"records": len(ids), "message": f"{len(ids)} records were made by {recipe.model}."}
+            record_make(document, extraction)
+    return {"records": len(ids), "message": f"{len(ids)} records were made by {extraction.model}."}
 
 
 def records_poll() -> None:

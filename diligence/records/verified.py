@@ -6,24 +6,19 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from diligence.models.contracts import Contract, Verdict, VerdictKind
-from diligence.records.fields import STANDARD, Field, bare, field_named
+from diligence.records.fields import STANDARD, RecordField, bare, field_named
 from lexiscan.record import EndDate, Entity, Record, RecordWarning, Value
 from lexiscan.validation.review import missing_fields, needs_review
 from lexiscan.values.dates import CalendarDate
 from lexiscan.values.durations import parse_duration
 
-# A warning goes once a reviewer has settled what it is about: its code, how its message begins, and the field.
-SETTLED_BY = (
-    ("ambiguous_date", "The effective date", "effective_date"),
-    ("ambiguous_date", "The termination date", "termination_date"),
-    ("unknown_term_start", "", "termination_date"),
-    ("unknown_jurisdiction", "", "jurisdiction"),
-    ("ambiguous_amount", "", "amounts"),
-    ("amount_mismatch", "", "amounts"),
-    ("missing_field", "No effective date", "effective_date"),
-    ("missing_field", "No term", "term"),
-    ("missing_field", "No governing law", "jurisdiction"),
-)
+# A warning goes once a reviewer has settled the field that it is about. Those with other codes name theirs.
+FIELD_OF_WARNING = {
+    "unknown_term_start": "termination_date",
+    "unknown_jurisdiction": "jurisdiction",
+    "ambiguous_amount": "amounts",
+    "amount_mismatch": "amounts",
+}
 
 
 @dataclass(frozen=True)
@@ -94,7 +89,7 @@ def _review(verdicts: Sequence[Verdict], contract: Contract) -> Review:
     )
 
 
-def _lay_over(record: Record, field: Field, verdicts: list[Verdict]) -> None:
+def _lay_over(record: Record, field: RecordField, verdicts: list[Verdict]) -> None:
     """A verified value takes the place of the one that it is about, so that a list keeps its order."""
     items = {field.key(bare(item)): item for item in field.items(record)}
     places = {key: place for place, key in enumerate(items)}
@@ -140,7 +135,7 @@ def _end_date(record: Record, found: Record) -> EndDate | None:
     return EndDate(last, min(start.confidence, term.confidence), [*start.mentions, *term.mentions], derived=True)
 
 
-def _all_fields(record: Record) -> list[Field]:
+def _all_fields(record: Record) -> list[RecordField]:
     return [*STANDARD.values(), *map(field_named, record.fields)]
 
 
@@ -158,7 +153,8 @@ def _drop_overruled_mentions(record: Record, found: Record) -> None:
 
 
 def _warnings(record: Record, verdicts: Sequence[Verdict]) -> list[RecordWarning]:
-    settled = {verdict.field for verdict in verdicts}
+    # A verdict on one party does not say that none is missing.
+    settled = {verdict.field for verdict in verdicts} - {"parties"}
     verified_amounts = sum(verdict.field == "amounts" and verdict.kind != VerdictKind.REMOVED for verdict in verdicts)
     if verified_amounts < len(record.amounts):
         settled.discard("amounts")
@@ -170,8 +166,5 @@ def _warnings(record: Record, verdicts: Sequence[Verdict]) -> list[RecordWarning
     return [
         warning
         for warning in warnings + missing_fields(record)
-        if not any(
-            code == warning.code and warning.message.startswith(opening) and name in settled
-            for code, opening, name in SETTLED_BY
-        )
+        if (warning.field or FIELD_OF_WARNING.get(warning.code)) not in settled
     ]

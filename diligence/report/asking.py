@@ -6,13 +6,14 @@ from typing import Any
 from django.http import FileResponse, HttpRequest
 from rest_framework import serializers
 
+from annotation.core.numbers import WholeNumberField
 from annotation.labelling.labels import topic_or_404
 from annotation.models import Project
 from diligence.report.rows import Finding, Report
 
 
 class ReportFilterSerializer(serializers.Serializer[Any]):
-    topic = serializers.IntegerField(required=False, min_value=1, max_value=2**63 - 1, help_text="A topic's id.")
+    topic = WholeNumberField(required=False, help_text="A topic's id.")
     finding = serializers.ChoiceField(
         Finding.choices, required=False, help_text="Without a topic, `found` means any topic and `none` all of them."
     )

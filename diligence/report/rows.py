@@ -12,7 +12,7 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from annotation.labelling.labels import topics_of
 from annotation.models import Document, DocumentState, Label, Project
 from diligence.recall.statements import Statement, statements_of
-from training.models.clauses import ClauseScan, Decision, StoredClause
+from training.models.clauses import ClauseSearch, Decision, StoredClause
 from training.models.screen import ScreenMode
 from training.screen.services import modes_of
 
@@ -30,7 +30,7 @@ class Finding(models.TextChoices):
 
 
 @dataclass
-class Cell:
+class ReportCell:
     topic: Label
     finding: Finding
     passages: list[dict[str, Any]] = field(default_factory=list)
@@ -57,12 +57,12 @@ class Cell:
 
 
 @dataclass
-class Row:
+class ReportRow:
     id: int
     name: str
     note: str
     """Why the contract, or a part of it, could not be read."""
-    cells: list[Cell]
+    cells: list[ReportCell]
 
 
 @dataclass
@@ -84,14 +84,18 @@ class Report:
 
     @cached_property
     def _searched_for(self) -> dict[int | None, set[int]]:
-        """By recipe."""
-        used = ClauseScan.objects.filter(recipe=OuterRef("pk"))
-        recipes = self.project.clause_recipes.filter(Exists(used)).values_list("pk", "columns")
-        return defaultdict(set, {pk: {column[0] for column in columns} for pk, columns in recipes})
+        """By the id of the search settings."""
+        used = ClauseSearch.objects.filter(search_settings=OuterRef("pk"))
+        all_settings = self.project.search_settings.filter(Exists(used)).values_list("pk", "columns")
+        return defaultdict(set, {pk: {column[0] for column in columns} for pk, columns in all_settings})
 
     def _searched(self, topics: Sequence[Label]) -> Q:
         wanted = {topic.pk for topic in topics}
-        return Q(clause_scan__recipe__in=[pk for pk, covered in self._searched_for.items() if pk and wanted <= covered])
+        return Q(
+            clause_search__search_settings__in=[
+                pk for pk, covered in self._searched_for.items() if pk and wanted <= covered
+            ]
+        )
 
     def contracts(self) -> QuerySet[Document]:
         """Of several topics, "found" means any of them and "none" all."""
@@ -115,44 +119,50 @@ class Report:
             clauses = clauses.filter(document__in=self.contracts().values("pk"))
         return clauses.order_by("document_id", "start", "topic_id")
 
-    def rows(self, documents: Iterable[int]) -> list[Row]:
+    def rows(self, documents: Iterable[int]) -> list[ReportRow]:
         ids = list(documents)
         held: dict[tuple[int, int], list[Any]] = defaultdict(list)
         listed = Q(relevant=True) | Q(decision=Decision.REJECTED)
         clauses = StoredClause.objects.filter(listed, document__in=ids).order_by("start")
         for clause in clauses.values("document", "topic", "start", "end", "page", "relevant", "decision"):
             held[clause["document"], clause["topic"]].append(clause)
-        columns = ("pk", "name", "state", "error", "text__warnings", "clause_scan__recipe")
+        columns = ("pk", "name", "state", "error", "text__warnings", "clause_search__search_settings")
         rows = []
-        for pk, name, state, error, warnings, recipe in Document.objects.filter(pk__in=ids).values_list(*columns):
+        for pk, name, state, error, warnings, search_settings in Document.objects.filter(pk__in=ids).values_list(
+            *columns
+        ):
             cells = []
             for topic in self.topics:
                 passages = [clause for clause in held[pk, topic.pk] if clause["relevant"]]
-                finding = Finding.FOUND if passages else self._without_passages(topic, state, recipe)
-                cells.append(Cell(topic, finding, passages, len(held[pk, topic.pk]) - len(passages)))
-            rows.append(Row(pk, name, error or " ".join(warning["message"] for warning in warnings or ()), cells))
+                finding = Finding.FOUND if passages else self._without_passages(topic, state, search_settings)
+                cells.append(ReportCell(topic, finding, passages, len(held[pk, topic.pk]) - len(passages)))
+            rows.append(ReportRow(pk, name, error or " ".join(warning["message"] for warning in warnings or ()), cells))
         return rows
 
-    def _without_passages(self, topic: Label, state: str, recipe: int | None) -> Finding:
-        if topic.pk in self._searched_for[recipe]:
+    def _without_passages(self, topic: Label, state: str, search_settings: int | None) -> Finding:
+        if topic.pk in self._searched_for[search_settings]:
             return Finding.NONE
         return Finding.UNREADABLE if state == DocumentState.FAILED else Finding.UNREAD
 
     def summary(self) -> list[TopicSummary]:
         """Of all the project's contracts, whatever the filters."""
         documents, relevant = self.project.documents.order_by(), StoredClause.objects.filter(relevant=True).order_by()
-        groups = list(documents.values_list("state", "clause_scan__recipe").annotate(Count("pk")))
+        groups = list(documents.values_list("state", "clause_search__search_settings").annotate(Count("pk")))
         distinct = Count("document", distinct=True)
         found = dict(relevant.filter(topic__in=self.topics).values_list("topic").annotate(distinct))
         # A reviewer may add a passage to a contract that has not been searched for its topic.
         unsearched = relevant.filter(document__in=documents.exclude(self._searched(self.topics)).values("pk"))
-        early = list(unsearched.values_list("topic", "document__clause_scan__recipe").annotate(distinct))
+        early = list(unsearched.values_list("topic", "document__clause_search__search_settings").annotate(distinct))
         modes, summaries = modes_of(self.project), []
         for topic, statement in zip(self.topics, statements_of(self.project, self.topics), strict=True):
             counts = Counter(dict.fromkeys(Finding.values, 0))
-            for state, recipe, count in groups:
-                counts[self._without_passages(topic, state, recipe)] += count
-            ahead = sum(n for pk, recipe, n in early if pk == topic.pk and pk not in self._searched_for[recipe])
+            for state, search_settings, count in groups:
+                counts[self._without_passages(topic, state, search_settings)] += count
+            ahead = sum(
+                n
+                for pk, search_settings, n in early
+                if pk == topic.pk and pk not in self._searched_for[search_settings]
+            )
             counts[Finding.FOUND] = found.get(topic.pk, 0)
             counts.subtract({Finding.NONE: counts[Finding.FOUND] - ahead, Finding.UNREAD: ahead})
             summaries.append(

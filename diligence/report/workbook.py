@@ -18,7 +18,7 @@ from annotation.activity.log import activity_record
 from annotation.errors import RefusedError
 from annotation.models.activity import Action
 from diligence.recall.statements import ASSUMPTION
-from diligence.report.rows import Cell, Finding, Report, review_of
+from diligence.report.rows import Finding, Report, ReportCell, review_of
 from lexiscan.output.writers import xlsx_cell
 from training.models.clauses import StoredClause
 
@@ -51,7 +51,7 @@ KEY = (
 )
 
 
-class Sheet:
+class ReportSheet:
     def __init__(self, book: Workbook, title: str, widths: Sequence[int], *, freeze: str | None = None) -> None:
         self.sheet, self.width, self.height, self.links = book.create_sheet(title), len(widths), 0, 0
         for column, width in enumerate(widths, 1):
@@ -87,7 +87,7 @@ class Sheet:
         self.sheet.print_title_rows = "1:1"
 
 
-def _summary(sheet: Sheet, report: Report, contracts: int) -> None:
+def _summary(sheet: ReportSheet, report: Report, contracts: int) -> None:
     sheet.add(sheet.cell(f"Due diligence: {report.project.name}", "title"))
     sheet.paragraph(f"Contracts: {contracts:,}. As of {timezone.localtime():%-d %B %Y, %H:%M %Z}.")
     if report.finding or report.name:
@@ -104,7 +104,7 @@ def _summary(sheet: Sheet, report: Report, contracts: int) -> None:
     sheet.paragraph(ASSUMPTION)
 
 
-def _passages(sheet: Sheet, clauses: QuerySet[StoredClause], site: str, slug: str) -> dict[tuple[int, int], int]:
+def _passages(sheet: ReportSheet, clauses: QuerySet[StoredClause], site: str, slug: str) -> dict[tuple[int, int], int]:
     """Returns the first row of each contract's passages on each topic."""
     sheet.head("Contract", "Topic", "Page", "Passage", "Review", "By", "On", "Score")
     columns = ("document", "document__name", "topic", "topic__name", "page", "text", "start", "end", "score")
@@ -122,7 +122,7 @@ def _passages(sheet: Sheet, clauses: QuerySet[StoredClause], site: str, slug: st
     return first_rows
 
 
-def _in_words(cell: Cell) -> str:
+def _in_words(cell: ReportCell) -> str:
     pages = f"{'Pages' if len(cell.pages) > 1 else 'Page'} {', '.join(map(str, cell.pages))}"
     return f"{pages if cell.passages else cell.finding.label}\n{cell.review}".strip()
 
@@ -131,7 +131,7 @@ def _batches(ids: list[int]) -> Iterator[list[int]]:
     return (ids[first : first + CONTRACTS_AT_ONCE] for first in range(0, len(ids), CONTRACTS_AT_ONCE))
 
 
-def _grid(sheet: Sheet, report: Report, ids: list[int], first_rows: dict[tuple[int, int], int]) -> None:
+def _grid(sheet: ReportSheet, report: Report, ids: list[int], first_rows: dict[tuple[int, int], int]) -> None:
     sheet.head("Contract", *(topic.name for topic in report.topics), "Problems in reading")
     for row in (row for batch in _batches(ids) for row in report.rows(batch)):
         cells = []
@@ -154,12 +154,12 @@ def report_write(report: Report, stream: IO[bytes], *, site: str = "", most: int
     for name, look in LOOKS.items():
         usual = {"font": FONT(), "alignment": Alignment() if name == "title" else TOP}
         book.add_named_style(NamedStyle(f"Report {name}", **usual | look))
-    _summary(Sheet(book, "Summary", [26, 44, 10, 10, 10, 10, 60]), report, report.project.documents.count())
-    grid = Sheet(book, "Contracts", [40, *[19] * len(report.topics), 40], freeze="B2")
+    _summary(ReportSheet(book, "Summary", [26, 44, 10, 10, 10, 10, 60]), report, report.project.documents.count())
+    grid = ReportSheet(book, "Contracts", [40, *[19] * len(report.topics), 40], freeze="B2")
     widths, slug = [32, 22, 10, 100, 14, 16, 13, 9], report.project.slug
-    first_rows = _passages(Sheet(book, "Passages", widths, freeze="A2"), report.passages(), site, slug)
+    first_rows = _passages(ReportSheet(book, "Passages", widths, freeze="A2"), report.passages(), site, slug)
     _grid(grid, report, ids, first_rows)
-    _passages(Sheet(book, "Rejected", widths, freeze="A2"), report.passages(rejected=True), site, slug)
+    _passages(ReportSheet(book, "Rejected", widths, freeze="A2"), report.passages(rejected=True), site, slug)
     book.save(stream)
     summary = f"Exported the due-diligence report as XLSX (contracts: {len(ids):,}, topics: {len(report.topics)})."
     activity_record(report.project, Action.EXPORT, summary)

@@ -46,7 +46,7 @@ def deletes(confirmed_by: str) -> Any:
     return extend_schema(parameters=[confirm], responses={202: DeletionSerializer})
 
 
-class OneProject(projects.OneProject):
+class DeletableProject(projects.OneProject):
     """A project's name, guidelines and settings."""
 
     @deletes("The project's slug")
@@ -57,7 +57,7 @@ class OneProject(projects.OneProject):
         return Response(DeletionSerializer(project_delete(self.project, by=self.user)).data, status=202)
 
 
-class OneDocument(documents.OneDocument):
+class DeletableDocument(documents.OneDocument):
     """A contract, and how far reading it has got."""
 
     @deletes("The contract's id")

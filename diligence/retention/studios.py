@@ -5,6 +5,7 @@ from collections.abc import Callable
 from annotation.models import OwnStudio, Project, Task
 from annotation.studio.client import Studio, StudioDownError, studio
 from annotation.studio.copies import copies_delete, copies_list
+from annotation.studio.mirror import project_copies
 from diligence.models.deletion import Deletion
 
 
@@ -33,8 +34,7 @@ def built_in_purge(deletion: Deletion) -> None:
 
 def _purge(connection: Studio, deletion: Deletion, doomed: Callable[[set[str]], set[str]]) -> bool:
     """Returns whether this Label Studio has held any of the project."""
-    listed = connection.get("/api/projects/", include="id,description", page_size=10_000)["results"]
-    held = [copy["id"] for copy in listed if str(deletion.project_key) in (copy["description"] or "")]
+    held = project_copies(connection, deletion.project_key)
     for studio_id in held:
         if deletion.whole_project:
             connection.http.delete(f"/api/projects/{studio_id}/").raise_for_status()

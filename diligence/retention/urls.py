@@ -17,8 +17,8 @@ endpoints = [
     path("deletions/<int:pk>/give-up/", api.GiveUp.as_view()),
 ]
 project_endpoints = [
-    path("", api.OneProject.as_view()),
+    path("", api.DeletableProject.as_view()),
     path("deletion/", api.DeletionImpact.as_view()),
-    path("documents/<int:pk>/", api.OneDocument.as_view()),
+    path("documents/<int:pk>/", api.DeletableDocument.as_view()),
     path("documents/<int:pk>/deletion/", api.DeletionImpact.as_view()),
 ]

@@ -12,13 +12,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.core.api import ProjectEndpoint
+from annotation.core.numbers import IdFilter, WholeNumberField
 from annotation.labelling.labels import topic_or_404
 from annotation.models import Role
 from diligence.review.clauses import clause_add, clause_decide, clause_undo
 from diligence.review.services import contract_edit
 from training.models.clauses import StoredClause
-
-WHOLE: dict[str, Any] = {"min_value": 0, "max_value": 2**31 - 1}
 
 
 class StoredClauseSerializer(serializers.ModelSerializer[StoredClause]):
@@ -38,22 +37,20 @@ class StoredClauseSerializer(serializers.ModelSerializer[StoredClause]):
 
 
 class ClauseFilter(filters.FilterSet):
-    document = filters.NumberFilter(**WHOLE)
-    topic = filters.NumberFilter(**WHOLE)
+    document = IdFilter()
+    topic = IdFilter()
     relevant = filters.BooleanFilter()
 
 
 class ClauseEditSerializer(serializers.Serializer[Any]):
-    revision = serializers.IntegerField(
-        required=False, help_text="Refuses if the contract's review has moved on.", **WHOLE
-    )
+    revision = WholeNumberField(required=False, help_text="Refuses if the contract's review has moved on.")
 
 
 class NewClauseSerializer(ClauseEditSerializer):
-    document = serializers.IntegerField(**WHOLE)
-    topic = serializers.IntegerField(**WHOLE)
-    start = serializers.IntegerField(help_text="Counted in characters from the start of the contract's text.", **WHOLE)
-    end = serializers.IntegerField(**WHOLE)
+    document = WholeNumberField()
+    topic = WholeNumberField()
+    start = WholeNumberField(help_text="Counted in characters from the start of the contract's text.")
+    end = WholeNumberField()
 
 
 class ClauseDecisionSerializer(ClauseEditSerializer):

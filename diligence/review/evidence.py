@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from annotation.documents.reading import document_restore
 from annotation.errors import RefusedError
 from annotation.models import Document, Sentence
-from diligence.records.fields import Bare, Field
+from diligence.records.fields import Bare, RecordField
 from lexiscan.known_values.spellings import find_phrase, plain
 from lexiscan.reading.display import PDF_LOCK
 from lexiscan.record import Entity
@@ -25,7 +25,7 @@ LONGEST_SELECTION = 2000
 ROLE_LABELS = ("EDATE", "TDATE", "TERM", "JUR")
 
 
-class Evidence(NamedTuple):
+class VerdictEvidence(NamedTuple):
     entities: list[dict[str, Any]]
     certain: list[Stretch]
 
@@ -34,16 +34,16 @@ def overlap(one: Stretch, other: Stretch) -> bool:
     return one[0] < other[1] and other[0] < one[1]
 
 
-def found_evidence(field: Field, mentions: list[Entity]) -> Evidence:
+def found_evidence(field: RecordField, mentions: list[Entity]) -> VerdictEvidence:
     """For a value that is confirmed or removed as it stands."""
     best_first = sorted(mentions, key=lambda entity: -entity.confidence)[:MOST_MENTIONS]
     own = [(entity.start, entity.end) for entity in best_first if entity.label == field.label]
-    return Evidence(list(map(asdict, best_first)), own[:1] if field.label in ROLE_LABELS else own)
+    return VerdictEvidence(list(map(asdict, best_first)), own[:1] if field.label in ROLE_LABELS else own)
 
 
 def typed_evidence(
-    document: Document, field: Field, value: Bare, selection: Stretch | None, entities: list[Entity]
-) -> Evidence:
+    document: Document, field: RecordField, value: Bare, selection: Stretch | None, entities: list[Entity]
+) -> VerdictEvidence:
     """The reviewer's selection or else the places that spell the value. `entities` are the record's."""
     read = document_restore(document)
     if selection:
@@ -64,7 +64,7 @@ def typed_evidence(
             Entity(field.label, start, end, read.text[start:end], read.page_of(start), read.boxes(start, end), 1.0)
             for start, end in places
         ]
-    return Evidence(list(map(asdict, mentions)), certain)
+    return VerdictEvidence(list(map(asdict, mentions)), certain)
 
 
 def _hinted(document: Document, label: str) -> list[Stretch]:
@@ -76,7 +76,7 @@ def _hinted(document: Document, label: str) -> list[Stretch]:
     ]
 
 
-def _spellings(field: Field, value: Bare, text: str) -> list[Stretch]:
+def _spellings(field: RecordField, value: Bare, text: str) -> list[Stretch]:
     folded = fold(text)
     found: list[Any]
     if field.label in ("EDATE", "TDATE"):

@@ -6,7 +6,7 @@ from typing import Any
 
 from annotation.models import Document
 from diligence.models.contracts import Verdict, VerdictKind
-from diligence.records.fields import Field, Item, bare, fields_of
+from diligence.records.fields import Item, RecordField, bare, fields_of
 from diligence.records.services import current_verdicts, record_of
 from diligence.records.verified import ReviewedRecord
 
@@ -14,7 +14,7 @@ SURE = 0.7
 
 
 @dataclass(frozen=True)
-class Entry:
+class PanelEntry:
     words: str
     note: str = ""
     verdict: Verdict | None = None
@@ -31,10 +31,12 @@ class Entry:
         return self.confidence < SURE
 
 
-def _entry(field: Field, item: Item, record: ReviewedRecord, verdicts: dict[tuple[str, str], Verdict]) -> Entry:
+def _entry(
+    field: RecordField, item: Item, record: ReviewedRecord, verdicts: dict[tuple[str, str], Verdict]
+) -> PanelEntry:
     value = bare(item)
     mentions = sorted((record.entities[number] for number in item.mentions), key=lambda entity: -entity.confidence)
-    return Entry(
+    return PanelEntry(
         field.words(value),
         "worked out from the term" if value.get("derived") else ", ".join(value.get("aliases", ())),
         verdicts.get((field.name, field.key(value))),
@@ -51,7 +53,11 @@ def record_panel(document: Document) -> dict[str, Any]:
         (
             field,
             [_entry(field, item, record, verdicts) for item in field.items(record)],
-            [Entry(field.words(verdict.value), verdict=verdict) for verdict in removed if verdict.field == field.name],
+            [
+                PanelEntry(field.words(verdict.value), verdict=verdict)
+                for verdict in removed
+                if verdict.field == field.name
+            ],
         )
         for field in fields_of(document.project)
     ]
@@ -66,5 +72,5 @@ def record_panel(document: Document) -> dict[str, Any]:
         "fields": fields,
         "topics": [(topic, list(found)) for topic, found in groupby(shown, lambda clause: clause.topic)],
         "near_misses": [clause for clause in clauses if not (clause.relevant or clause.decision)],
-        "searched": hasattr(document, "clause_scan"),
+        "searched": hasattr(document, "clause_search"),
     }

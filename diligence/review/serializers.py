@@ -2,14 +2,9 @@ from typing import Any
 
 from rest_framework import serializers
 
+from annotation.core.numbers import WholeNumberField
 from annotation.models import Document
 from diligence.models.contracts import Verdict
-
-LARGEST = 2**31 - 1
-
-
-def whole_number(**options: Any) -> serializers.IntegerField:
-    return serializers.IntegerField(min_value=0, max_value=LARGEST, **options)
 
 
 def _listed(kind: type[serializers.Field[Any, Any, Any, Any]], source: str) -> Any:
@@ -44,7 +39,7 @@ class VerdictSerializer(serializers.ModelSerializer[Verdict]):
 
 
 class RevisionSerializer(serializers.Serializer[Any]):
-    revision = whole_number(help_text="The record's `review.revision` as you last saw it.")
+    revision = WholeNumberField(help_text="The record's `review.revision` as you last saw it.")
 
 
 class ValueChangeSerializer(RevisionSerializer):
@@ -52,8 +47,8 @@ class ValueChangeSerializer(RevisionSerializer):
     action = serializers.ChoiceField(["confirm", "correct", "add", "remove", "undo"])
     of = serializers.CharField(default="", allow_blank=True, max_length=5000, help_text="Which value of a list.")
     value = serializers.CharField(default="", allow_blank=True, max_length=5000, help_text="As a person types it.")
-    start = whole_number(required=False, help_text="Where the contract's text says so.")
-    end = whole_number(required=False)
+    start = WholeNumberField(required=False, help_text="Where the contract's text says so.")
+    end = WholeNumberField(required=False)
 
     def validate(self, given: dict[str, Any]) -> dict[str, Any]:
         if ("start" in given) != ("end" in given):
@@ -68,14 +63,14 @@ class SignOffSerializer(RevisionSerializer):
 
 class ClauseChangeSerializer(RevisionSerializer):
     action = serializers.ChoiceField(["accept", "reject", "undo", "add"])
-    clause = whole_number(default=0)
-    topic = whole_number(default=0)
-    start = whole_number(default=0)
-    end = whole_number(default=0)
+    clause = WholeNumberField(default=0)
+    topic = WholeNumberField(default=0)
+    start = WholeNumberField(default=0)
+    end = WholeNumberField(default=0)
 
 
 class AssignmentSerializer(serializers.Serializer[Any]):
-    contracts = serializers.ListField(child=whole_number(), min_length=1, max_length=10_000)
+    contracts = serializers.ListField(child=WholeNumberField(), min_length=1, max_length=10_000)
     assignee = serializers.CharField(allow_null=True, max_length=150, help_text="A username, or null for nobody.")
 
 

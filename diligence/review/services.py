@@ -16,11 +16,11 @@ from annotation.errors import RefusedError
 from annotation.models import Document, Project, Role
 from annotation.models.activity import Action
 from diligence.models.contracts import Contract, Verdict, VerdictKind
-from diligence.records.fields import Bare, Field, Item, bare, project_field
+from diligence.records.fields import Bare, Item, RecordField, bare, project_field
 from diligence.records.listing import contract_list
 from diligence.records.services import current_verdicts, found_record, record_of
 from diligence.records.verified import verified_record
-from diligence.review.evidence import Evidence, Stretch, found_evidence, typed_evidence
+from diligence.review.evidence import Stretch, VerdictEvidence, found_evidence, typed_evidence
 from diligence.review.teaching import verdicts_teach
 from diligence.review.typed import typed_value
 from lexiscan.record import Record
@@ -117,7 +117,7 @@ def value_verify(
         _log(document, f"{kind.label} {chosen.title.lower()} in", by)
 
 
-def _is_named(field: Field, value: Bare, name: str) -> bool:
+def _is_named(field: RecordField, value: Bare, name: str) -> bool:
     if name == field.words(value):
         return True
     try:
@@ -126,23 +126,27 @@ def _is_named(field: Field, value: Bare, name: str) -> bool:
         return False
 
 
-def _evidence_of(field: Field, item: Item, record: Record, standing: QuerySet[Verdict], *, removing: bool) -> Evidence:
+def _evidence_of(
+    field: RecordField, item: Item, record: Record, standing: QuerySet[Verdict], *, removing: bool
+) -> VerdictEvidence:
     evidence = found_evidence(field, [record.entities[number] for number in item.mentions])
     # A typed value's mentions were only looked up, and a second verdict makes them no surer.
     if earlier := standing.filter(key=field.key(bare(item))).first():
-        return Evidence(evidence.entities, [] if removing else earlier.certain)
+        return VerdictEvidence(evidence.entities, [] if removing else earlier.certain)
     return evidence
 
 
 def _typed(
-    document: Document, field: Field, item: Item | None, record: Record, typed: str, selection: Stretch | None
-) -> tuple[Bare, Evidence]:
+    document: Document, field: RecordField, item: Item | None, record: Record, typed: str, selection: Stretch | None
+) -> tuple[Bare, VerdictEvidence]:
     before = bare(item) if item else None
     value = typed_value(field, typed, date_order=document.project.chosen_date_order, before=before)
     evidence = typed_evidence(document, field, value, selection, record.entities)
     if item and not evidence.entities and field.many:
         # The text may spell it wrongly, as scans do. The old mentions still show where it stands.
-        evidence = Evidence(found_evidence(field, [record.entities[number] for number in item.mentions]).entities, [])
+        evidence = VerdictEvidence(
+            found_evidence(field, [record.entities[number] for number in item.mentions]).entities, []
+        )
     return value, evidence
 
 

@@ -23,7 +23,7 @@ from models.text.spans import Span
 
 
 def verdicts_teach(document: Document, found: Record, record: Record, verdicts: Sequence[Verdict]) -> None:
-    """Call with the project's lock. The audit side learns nothing: its answers must not be swayed by a model's."""
+    """Call with the project's lock. The test side learns nothing: its answers must not be swayed by a model's."""
     if document.family is None or document.family.split != Split.TRAINING:
         return
     project = document.project

@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from annotation.errors import RefusedError
-from diligence.records.fields import Bare, Field
+from diligence.records.fields import Bare, RecordField
 from lexiscan.values import currencies
 from lexiscan.values.dates import DateOrder, parse_date
 from lexiscan.values.durations import find_durations, parse_duration
@@ -20,7 +20,9 @@ DOT_THEN_THREE = re.compile(r"(?<![\d.,])([1-9]\d{0,2})\.(\d{3})(?![\d.,])")
 THREE_LETTERS = re.compile(r"(?<![a-z])[a-z]{3}(?![a-z])", re.IGNORECASE)
 
 
-def typed_value(field: Field, typed: str, *, date_order: DateOrder | None = None, before: Bare | None = None) -> Bare:
+def typed_value(
+    field: RecordField, typed: str, *, date_order: DateOrder | None = None, before: Bare | None = None
+) -> Bare:
     """`before` is the value that is being corrected, which lends its currency or its defined terms."""
     text = one_line("".join(char for char in typed if unicodedata.category(char) not in ("Cf", "Cs") and char != "\0"))
     if not any(map(str.isalnum, text)):
@@ -44,7 +46,7 @@ def typed_value(field: Field, typed: str, *, date_order: DateOrder | None = None
     return {"value": text}
 
 
-def _such_as(field: Field) -> str:
+def _such_as(field: RecordField) -> str:
     return f", such as {field.example}" if field.example else ""
 
 
@@ -53,7 +55,7 @@ def _is_all_of(text: str, start: int, end: int) -> bool:
     return not FILLER.sub("", fold(f"{text[:start]} {text[end:]}"))
 
 
-def _date(field: Field, text: str, order: DateOrder | None) -> str:
+def _date(field: RecordField, text: str, order: DateOrder | None) -> str:
     written = parse_date(text)
     if written is None or not _is_all_of(text, written.start, written.end):
         raise RefusedError(f"“{text}” is not a date in the calendar. Type one with its year{_such_as(field)}.")
@@ -63,14 +65,14 @@ def _date(field: Field, text: str, order: DateOrder | None) -> str:
     return written.read(order).isoformat()
 
 
-def _term(field: Field, text: str) -> str:
+def _term(field: RecordField, text: str) -> str:
     duration = parse_duration(text)
     if duration is None or not all(_is_all_of(text, *found[:2]) for found in find_durations(fold(text))):
         raise RefusedError(f"“{text}” is not a length of time{_such_as(field)}. If there is no fixed term, remove it.")
     return duration.isoformat()
 
 
-def _amount(field: Field, text: str, currency_before: str | None) -> Bare:
+def _amount(field: RecordField, text: str, currency_before: str | None) -> Bare:
     coded = THREE_LETTERS.sub(lambda word: word[0].upper() if word[0].upper() in currencies.CODES else word[0], text)
     amount = parse_amount(coded)
     if amount is None or not _is_all_of(text, amount.start, amount.end):

@@ -19,7 +19,8 @@ from annotation.activity.log import activity_record
 from annotation.core.access import project_for, user_of
 from annotation.core.views import project_page
 from annotation.errors import RefusedError
-from annotation.models import Document, Kind, Project, Role
+from annotation.labelling.labels import topic_or_404
+from annotation.models import Document, Project, Role
 from annotation.models.activity import Action
 from diligence.records.filters import review_queue
 from diligence.review import serializers
@@ -60,7 +61,7 @@ def contract(request: HttpRequest, project: Project, pk: int) -> dict[str, Any]:
         layout = document.text.layout
         pages = [[page["start"], page["end"]] for page in layout["pages"]] if layout["maps"] else []
         context["content"] = {"text": document.text.content, "pages": pages}
-    return context | {"all_topics": project.labels.filter(kind=Kind.TOPIC, retired=False).order_by("name")}
+    return context | {"all_topics": project.labels.topics().order_by("name")}
 
 
 def _checked(request: HttpRequest, serializer: type[Serializer[Any]]) -> dict[str, Any]:
@@ -73,7 +74,7 @@ def _checked(request: HttpRequest, serializer: type[Serializer[Any]]) -> dict[st
 def _clause_change(document: Document, by: User, *, action: str, revision: int, **given: int) -> None:
     with contract_edit(document, by=by, revision=revision):
         if action == "add":
-            topic = get_object_or_404(document.project.labels, kind=Kind.TOPIC, retired=False, pk=given["topic"])
+            topic = topic_or_404(document.project, given["topic"])
             clause_add(document, topic, start=given["start"], end=given["end"], by=by)
         elif (clause := document.clauses.filter(pk=given["clause"]).first()) is None:
             raise RefusedError("The contract was searched again meanwhile. These are its clauses now.")

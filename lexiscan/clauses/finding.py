@@ -16,6 +16,7 @@ class ClauseFinder:
         if unknown := sorted(set(cutoffs) - set(model.topic_names)):
             raise ValueError(f"The clause model has no topic named {unknown[0]!r}.")
         self.model = model
+        self.name = model.name
         aimed = model.cutoffs(DEFAULT_RECALL if recall is None else recall)
         self.cutoffs = np.array(list(map(cutoffs.get, model.topic_names, aimed)), np.float32)
 

@@ -2,19 +2,16 @@
 
 import logging
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from lexiscan.extraction.combination import combine
 from lexiscan.reading import Document, ReadError, Source, read
-from lexiscan.record import Record
+from lexiscan.record import Clause, Record
 from lexiscan.rules import find_document_spans, find_spans
 from lexiscan.validation import build_record
 from lexiscan.values.dates import DateOrder
 from models.tagging.interface import TaggerInput
 from models.text.spans import DEFAULT_LABELS, Span
-
-if TYPE_CHECKING:
-    from lexiscan.clauses.finding import ClauseFinder
 
 logger = logging.getLogger(__name__)
 
@@ -34,6 +31,15 @@ def pattern_hits(document: Document, sentences: list[TaggerInput]) -> list[Span]
     return find_document_spans(document, hits)
 
 
+class FindsClauses(Protocol):
+    """One clause model, or the several that find a project's topics."""
+
+    @property
+    def name(self) -> str | None: ...
+
+    def find(self, document: Document) -> list[Clause]: ...
+
+
 class Extractor:
     """Loads a model once and turns any number of documents into records. `model` None is the starter."""
 
@@ -44,7 +50,7 @@ class Extractor:
         date_order: DateOrder | None = None,
         use_patterns: bool = True,
         use_tagger: bool = True,
-        clause_finder: "ClauseFinder | None" = None,
+        clause_finder: FindsClauses | None = None,
     ) -> None:
         if date_order not in (None, "dmy", "mdy"):
             raise ValueError(f"date_order must be 'dmy' or 'mdy', not {date_order!r}.")
@@ -86,7 +92,7 @@ class Extractor:
             include_text=include_text,
         )
         if self.clause_finder:
-            record.clauses, record.clause_model = self.clause_finder.find(document), self.clause_finder.model.name
+            record.clauses, record.clause_model = self.clause_finder.find(document), self.clause_finder.name
         return record
 
     def extract(self, source: Source, *, include_text: bool = False, ocr_threads: int | None = None) -> Record:

@@ -137,7 +137,7 @@ class ContractDates:
         if all(written.ambiguous for written in spellings) and self._order is None:
             readings = " or ".join(reading.isoformat() for reading in spellings[0].readings)
             message = f"The {name}, {one_line(candidate.mentions[0].text)}, may be {readings}. Set the date order."
-            self._evidence.warn("ambiguous_date", message)
+            self._evidence.warn("ambiguous_date", message, name.replace(" ", "_"))
             confidence /= 2
         return Value(candidate.value.isoformat(), rounded(confidence), candidate.numbers)
 

@@ -67,8 +67,8 @@ class Evidence:
     def mentions(self, label: str) -> list[Mention]:
         return self._mentions.get(label, [])
 
-    def warn(self, code: str, message: str) -> None:
-        self.warnings.append(RecordWarning(code, message))
+    def warn(self, code: str, message: str, field: str | None = None) -> None:
+        self.warnings.append(RecordWarning(code, message, field))
 
     def sentence_of(self, mention: Mention) -> tuple[int, int]:
         sentences = self.document.sentences

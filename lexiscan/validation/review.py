@@ -10,13 +10,15 @@ _SURE_OF_MORE = 0.95
 
 def missing_fields(record: Record) -> list[RecordWarning]:
     missing = {
-        "No party was found.": not record.parties,
-        "Only one party was found.": len(record.parties) == 1,
-        "No effective date was found.": record.effective_date is None,
-        "No term or termination date was found.": record.term is None and record.termination_date is None,
-        "No governing law or jurisdiction was found.": record.jurisdiction is None,
+        ("parties", "No party was found."): not record.parties,
+        ("parties", "Only one party was found."): len(record.parties) == 1,
+        ("effective_date", "No effective date was found."): record.effective_date is None,
+        ("term", "No term or termination date was found."): record.term is None and record.termination_date is None,
+        ("jurisdiction", "No governing law or jurisdiction was found."): record.jurisdiction is None,
     }
-    return [RecordWarning("missing_field", message) for message, is_missing in missing.items() if is_missing]
+    return [
+        RecordWarning("missing_field", message, field) for (field, message), is_missing in missing.items() if is_missing
+    ]
 
 
 def needs_review(record: Record) -> bool:

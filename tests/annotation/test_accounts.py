@@ -169,7 +169,7 @@ def test_without_a_proxy_a_forwarded_address_is_not_believed(project):
     assert "a wrong guess" not in stored("axes_accessattempt")
 
 
-@pytest.mark.parametrize("username", ["", "a" * 5000, "a\0b", "ß" * 150])
+@pytest.mark.parametrize("username", ["", "a" * 5000, "ß" * 150])
 def test_an_odd_username_is_only_a_failed_login(db, username):
     assert log_in(username, "wrong") == 200
 

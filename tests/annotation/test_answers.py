@@ -5,16 +5,16 @@ from django.utils import timezone
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from annotation.labelling.answers import Answer, answer_store
+from annotation.labelling.answers import Answer
 from annotation.labelling.assignment import task_next
-from annotation.labelling.gold.entities import truths
+from annotation.labelling.gold.entities import gold_labels
 from annotation.labelling.results import ResultError, result_from_spans, spans_from_result
 from annotation.models import Outcome
 from annotation.projects.services import label_add, project_update
 from models.text.bio import bio_to_spans
 from models.text.spans import Span
 from models.text.tokens import tokenize
-from tests.support.projects import answer, ingest, person
+from tests.support.projects import answer, answer_store, ingest, person
 from tests.support.server import result_of
 
 SENTENCE = "Orvane Capital Inc. shall pay $500."
@@ -30,7 +30,7 @@ def task(project):
 
 
 def taught(project):
-    return [[span[:3] for span in truth.spans] for truth in truths(project)]
+    return [[span[:3] for span in truth.spans] for truth in gold_labels(project)]
 
 
 def test_spans_are_stored_as_document_offsets_and_bio_is_derived(task):
@@ -82,7 +82,7 @@ def test_a_dispute_is_not_trained_on_until_the_two_agree(project, task):
 def test_a_label_added_later_is_unknown_in_older_answers(project, task):
     answer(task, [FEE])
     label_add(project, name="notice period")
-    assert [truth.unknown for truth in truths(project)] == [{"NOTICE_PERIOD"}]
+    assert [truth.unknown for truth in gold_labels(project)] == [{"NOTICE_PERIOD"}]
 
 
 @settings(derandomize=True, max_examples=100, deadline=None)

@@ -15,7 +15,7 @@ def label(project, user, count):
 
 def test_tasks_come_in_the_queues_order_and_stay_with_whoever_opened_them(demo):
     first, second = person(demo, "annotator-1"), person(demo, "annotator-2")
-    ids = [sentence.pk for sentence in pool(demo).order_by("-promise")[:3]][::-1]
+    ids = [sentence.pk for sentence in pool(demo).order_by("-priority")[:3]][::-1]
     queue_replace(demo, [Pick(pk, "a test") for pk in ids], chosen_by="test")
     opened = task_next(demo, first)
     assert [opened.sentence_id, task_next(demo, second).sentence_id] == ids[:2]

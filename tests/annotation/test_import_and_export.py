@@ -10,11 +10,10 @@ from hypothesis import strategies as st
 from rest_framework.test import APIClient
 
 from annotation.errors import RefusedError
-from annotation.exchange import docbin
 from annotation.exchange.export import export_bytes
 from annotation.exchange.importing import file_import
 from annotation.labelling.assignment import task_next
-from annotation.labelling.gold.entities import truths
+from annotation.labelling.gold.entities import gold_labels
 from annotation.labelling.queue.entities import pool
 from annotation.models import Role, Split
 from annotation.projects.services import project_create
@@ -46,7 +45,9 @@ def exported(project, format, **options):
 
 
 def rows_of(project):
-    return [{"text": truth.sentence.text, "label": [list(s[:3]) for s in truth.spans]} for truth in truths(project)]
+    return [
+        {"text": truth.sentence.text, "label": [list(s[:3]) for s in truth.spans]} for truth in gold_labels(project)
+    ]
 
 
 def words_of(rows):
@@ -83,8 +84,7 @@ def test_round_trips_keep_every_span(db, take, rows):
     assert exported(copy, "conll") == exported(source, "conll")
 
 
-@pytest.mark.parametrize("batch", [1, 3, 1000])
-def test_spacy_reads_the_docbin(project, take, monkeypatch, batch):
+def test_spacy_reads_the_docbin(project, take):
     from spacy.tokens import DocBin
     from spacy.vocab import Vocab
 
@@ -92,7 +92,6 @@ def test_spacy_reads_the_docbin(project, take, monkeypatch, batch):
         docs = DocBin().from_bytes(exported(project, "docbin")).get_docs(Vocab())
         return [{"text": doc.text, "label": [[e.start_char, e.end_char, e.label_] for e in doc.ents]} for doc in docs]
 
-    monkeypatch.setattr(docbin, "BATCH", batch)
     assert read() == []
     take(project, AWKWARD)
     assert read() == AWKWARD
@@ -112,7 +111,7 @@ def test_datasets_loads_the_json_lines(project, take, tmp_path, monkeypatch):
 def test_imported_texts_are_trained_on_and_not_asked_again(project, take):
     take(project, "".join(f"Party{n} B-PARTY\npays O\n$1,000 B-MONEY\n\n" for n in range(200)), "labels.conll")
     assert snapshot_take(project).examples == 200
-    assert {truth.unknown for truth in truths(project)} == {frozenset(["EDATE", "TDATE", "TERM", "JUR"])}
+    assert {truth.unknown for truth in gold_labels(project)} == {frozenset(["EDATE", "TDATE", "TERM", "JUR"])}
     assert not pool(project).exists()
     assert exported(project, "conll").startswith(b"Party0\tB-PARTY\npays\tO\n$1,000\tB-MONEY\n\n")
 
@@ -175,9 +174,9 @@ def test_several_annotators_agree_dispute_or_are_set_aside(project, take):
 
 def test_labels_for_a_held_out_contract_stay_out_of_training(project, take):
     ingest(project, "Acme Ltd is held out.")
-    project.sentences.update(split=Split.AUDIT)
+    project.sentences.update(split=Split.TEST)
     report = take(project, [{"text": "Acme Ltd is held out.", "label": [[0, 8, "PARTY"]]}])
-    assert (report.new_sentences, report.held_out, list(truths(project, split=Split.TRAINING))) == (0, 1, [])
+    assert (report.new_sentences, report.held_out, list(gold_labels(project, split=Split.TRAINING))) == (0, 1, [])
 
 
 def test_weak_labels_stay_weak_through_a_round_trip(project, take):

@@ -8,7 +8,7 @@ from annotation.demo.services import CONTRACTS, NOTICE, contract_pdf, demo_creat
 from annotation.documents.ingest import documents_retry, uploads_ingest
 from annotation.documents.progress import reading_pause, reading_progress
 from annotation.documents.reading import document_restore
-from annotation.jobs.runner import Run, job_run, job_run_here
+from annotation.jobs.runner import JobContext, job_run, job_run_here
 from annotation.jobs.services import job_cancel, job_claim
 from annotation.models import DocumentState, JobState, Split
 from annotation.projects.services import project_create
@@ -66,7 +66,7 @@ def test_near_duplicates_share_a_family_and_others_do_not(project):
 
 def test_a_share_of_families_goes_to_the_audit_but_never_the_first(project):
     splits = [ingest(project, prose(seed)).family.split for seed in range(20)]
-    assert (splits[0], splits.count(Split.AUDIT)) == (Split.TRAINING, 3)
+    assert (splits[0], splits.count(Split.TEST)) == (Split.TRAINING, 3)
     assert set(project.sentences.values_list("split", "text__document__family__split")) == {
         (split, split) for split in Split.values
     }
@@ -113,7 +113,7 @@ def test_a_retry_takes_only_the_failed(project):
 
 def test_a_cancel_that_comes_too_late_leaves_the_document_read(project):
     job = job_claim(intake_of(project, NDA).job.pk)
-    read_job(Run(job))
+    read_job(JobContext(job))
     job_cancel(job)
     assert project.documents.get().state == DocumentState.READ
 

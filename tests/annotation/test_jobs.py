@@ -11,7 +11,7 @@ from django.utils import timezone
 from annotation.errors import RefusedError
 from annotation.job_registry import JOB_KINDS, JobKind, Queue
 from annotation.jobs.queues import due_jobs
-from annotation.jobs.runner import JobWithdrawnError, Run, job_run, job_run_here, job_run_next
+from annotation.jobs.runner import JobContext, JobWithdrawnError, job_run, job_run_here, job_run_next
 from annotation.jobs.services import (
     MAX_ATTEMPTS,
     job_cancel,
@@ -100,7 +100,7 @@ def test_a_silent_worker_loses_its_job_and_cannot_store_a_result(project):
     jobs_recover()
     successor = job_claim(silent.pk)
     with pytest.raises(JobWithdrawnError):
-        Run(silent).confirm()
+        JobContext(silent).confirm()
     job_finish(silent, JobState.DONE)
     assert state_of(successor) == JobState.RUNNING
 
@@ -129,7 +129,7 @@ def test_the_scheduler_does_not_restart_what_was_just_cancelled(project):
 
 
 def test_time_left_follows_the_recent_pace():
-    run = Run(None)
+    run = JobContext(None)
     run.reports.extend([(0, 0), (1, 0.5), *((10 * step, 0.5 + step / 100) for step in range(1, 11))])
     assert run.seconds_left() == pytest.approx(400)
 

@@ -2,7 +2,7 @@ import pytest
 
 from annotation.errors import RefusedError
 from annotation.exchange.known_values import register_import
-from annotation.labelling.gold.entities import truths
+from annotation.labelling.gold.entities import gold_labels
 from annotation.labelling.labels import label_set_of
 from annotation.models import Origin, Task, TaskState
 from tests.support.projects import answer, person
@@ -21,15 +21,17 @@ def register(tmp_path):
 
 def marked(project):
     return {
-        (span.label, truth.sentence.text[span.start : span.end]) for truth in truths(project) for span in truth.spans
+        (span.label, truth.sentence.text[span.start : span.end])
+        for truth in gold_labels(project)
+        for span in truth.spans
     }
 
 
 def test_known_values_become_weak_labels_and_the_rest_is_reported(demo, register):
     report = register_import(demo, register)
     assert marked(demo) == {("EDATE", "March 4, 2024"), ("JUR", "California"), ("EDATE", "9 October 2022")}
-    assert {truth.origin for truth in truths(demo)} == {Origin.WEAK}
-    assert all("PARTY" in truth.unknown for truth in truths(demo))
+    assert {truth.origin for truth in gold_labels(demo)} == {Origin.WEAK}
+    assert all("PARTY" in truth.unknown for truth in gold_labels(demo))
     assert [any(word in problem for problem in report.problems) for word in ("missing.pdf", "Peru", "Notes")] == [
         True
     ] * 3

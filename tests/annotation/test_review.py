@@ -6,14 +6,14 @@ from rest_framework.test import APIClient
 
 from annotation.errors import RefusedError
 from annotation.labelling.assignment import task_next
-from annotation.labelling.cases import doubts_replace, last_revision
-from annotation.labelling.gold.entities import truths
+from annotation.labelling.cases import label_errors_replace, last_revision
+from annotation.labelling.gold.entities import gold_labels
 from annotation.models import Role, Split
 from annotation.projects.services import label_add, label_retire, project_update
 from annotation.review.entities import brief_of, sentence_adjudicate
 from models.text.spans import Span
 from tests.support.projects import answer, ingest, person
-from training.evaluation.entities import audit_sample
+from training.evaluation.entities import evaluation_sample
 
 PARTY, TERM = [(0, 4, "PARTY")], [(0, 4, "TERM")]
 
@@ -40,7 +40,7 @@ def reviewer(project):
 
 
 def learned(project):
-    return [(truth.origin, [span[:3] for span in truth.spans]) for truth in truths(project)]
+    return [(truth.origin, [span[:3] for span in truth.spans]) for truth in gold_labels(project)]
 
 
 def concerns(project):
@@ -92,22 +92,22 @@ def test_nobody_decides_on_answers_that_have_changed(project, tasks, disputed, r
 
 
 def test_a_decision_counts_in_the_audit_where_no_model_may_speak(project, disputed, reviewer):
-    project.sentences.update(split=Split.AUDIT)
-    project.audit_draws.create(sentence=disputed, stratum="any", probability=0.5)
-    assert audit_sample(project).examples == []
+    project.sentences.update(split=Split.TEST)
+    project.evaluation_draws.create(sentence=disputed, stratum="any", probability=0.5)
+    assert evaluation_sample(project).examples == []
     sentence_adjudicate(project, disputed, spans=TERM, by=reviewer)
-    assert [example.spans for example in audit_sample(project).examples] == [(Span(*TERM[0]),)]
-    assert doubts_replace(project, {disputed.pk: [Span(*PARTY[0])]}, as_of=last_revision(project)) == 0
+    assert [example.spans for example in evaluation_sample(project).examples] == [(Span(*TERM[0]),)]
+    assert label_errors_replace(project, {disputed.pk: [Span(*PARTY[0])]}, as_of=last_revision(project)) == 0
 
 
 def test_a_doubt_goes_when_the_answer_changes(project, tasks):
     answer(tasks[0], TERM)
     doubt, as_of = {tasks[0].sentence_id: [Span(*PARTY[0])]}, last_revision(project)
-    assert doubts_replace(project, doubt, as_of=as_of) == 1
+    assert label_errors_replace(project, doubt, as_of=as_of) == 1
     assert [version.spans for version in brief_of(project, tasks[0].sentence).versions] == [TERM, PARTY]
     assert learned(project) == [("person", TERM)]
     answer(tasks[0], [])
-    assert (concerns(project), doubts_replace(project, doubt, as_of=as_of)) == ([], 0)
+    assert (concerns(project), label_errors_replace(project, doubt, as_of=as_of)) == ([], 0)
 
 
 def test_the_pages_and_the_api_are_for_reviewers(project, tasks, disputed, reviewer, client):

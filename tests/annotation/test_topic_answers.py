@@ -11,21 +11,20 @@ from annotation.agreement.services import agreement_latest, agreement_measure
 from annotation.errors import RefusedError
 from annotation.exchange.export import export_bytes
 from annotation.exchange.importing import file_import
-from annotation.labelling.answers import Answer, answer_store
+from annotation.labelling.answers import Answer
 from annotation.labelling.assignment import task_next, tasks_release
-from annotation.labelling.gold.entities import truths
+from annotation.labelling.gold.entities import gold_labels
 from annotation.labelling.gold.origins import TRUST
-from annotation.labelling.gold.topics import topic_truths
+from annotation.labelling.gold.topics import gold_topics
 from annotation.labelling.labels import topic_named, topics_of
 from annotation.labelling.queue.entities import pool
 from annotation.labelling.queue.topics import model_answers_store, recall_tasks_queue, recall_tasks_withdraw
 from annotation.labelling.queue.waiting import unopened
-from annotation.labelling.results import result_from_topics
 from annotation.models import Purpose, Role
 from annotation.projects.services import project_create, project_update
 from annotation.review.topics import topics_adjudicate
 from annotation.studio.screen import label_config, stream_config, task_data
-from tests.support.projects import answer, ingest, person, run_job
+from tests.support.projects import answer, answer_store, ingest, person, result_from_topics, run_job
 from tests.support.server import result_of
 from tests.support.topics import ASSIGNMENT, AWKWARD, CONTROL, ask, keep_only, next_question, tick
 from training.topics.services import topic_add, topic_retire
@@ -46,7 +45,7 @@ def pair(project):
 
 
 def settled(project, **how):
-    return [(truth.index, set(truth.looked_for), set(truth.relevant)) for truth in topic_truths(project, **how)]
+    return [(truth.index, set(truth.looked_for), set(truth.relevant)) for truth in gold_topics(project, **how)]
 
 
 def exported(project, format):
@@ -61,7 +60,7 @@ def test_topic_answers_stay_out_of_everything_about_entities(project, sentences,
         tick(next_question(project, user), "PARTY")
     project.refresh_from_db()
     assert settled(project) == [(0, {"PARTY"}, {"PARTY"}), (1, {"PARTY"}, {"PARTY"})]
-    assert (list(truths(project)), project.label_counter, agreement_measure(project)["sentences"]) == ([], 0, 0)
+    assert (list(gold_labels(project)), project.label_counter, agreement_measure(project)["sentences"]) == ([], 0, 0)
     assert [exported(project, format) for format in ("conll", "jsonl")] == ["", ""]
     assert pool(project).count() == len(sentences)
 
@@ -134,11 +133,11 @@ def test_an_audit_goes_first_in_its_order_and_later_asks_only_what_is_new(projec
         task = next_question(project, pair[0])
         assert (task.sentence_id, task.purpose, task.label_set.names) == (pk, Purpose.RECALL, [ASSIGNMENT, CONTROL])
         tick(task, CONTROL)
-    assert [truth.audited for truth in topic_truths(project)] == [{ASSIGNMENT, CONTROL}] * 2
+    assert [truth.held_out for truth in gold_topics(project)] == [{ASSIGNMENT, CONTROL}] * 2
     assert recall_tasks_withdraw(project) == 1
 
     topic_add(project, name="insurance")
-    assert all("Insurance" not in truth.looked_for for truth in topic_truths(project))
+    assert all("Insurance" not in truth.looked_for for truth in gold_topics(project))
     recall_tasks_queue(project, drawn)
     waiting = project.tasks.filter(state="queued", purpose=Purpose.RECALL).order_by("rank")
     assert [len(task.label_set.names) for task in waiting] == [1, 1, 3]
@@ -193,7 +192,7 @@ def test_an_export_comes_back_whole_and_only_once(project, sentences, pair, tmp_
     ingest(other, TEXT)
     reports = [file_import(other, file) for _ in range(2)]
     assert [(report.new_answers, report.new_sentences) for report in reports] == [(3, 0), (0, 0)]
-    assert (settled(other), list(truths(other))) == (settled(project), [])
+    assert (settled(other), list(gold_labels(other))) == (settled(project), [])
 
     file.write_text(json.dumps({"text": sentences[0].content, "topics": [], "looked_for": ["anti assignment"]}))
     assert file_import(other, file).replaced == 1
@@ -224,5 +223,5 @@ def test_label_studios_export_of_both_kinds_keeps_them_apart(project, sentences,
     (file := tmp_path / "export.json").write_text(json.dumps(rows))
     assert file_import(project, file).new_sentences == 0
     assert settled(project) == [(0, {ASSIGNMENT, CONTROL}, {CONTROL}), (1, {ASSIGNMENT, CONTROL}, set())]
-    assert [truth.sentence_id for truth in truths(project)] == [sentences[0].pk]
+    assert [truth.sentence_id for truth in gold_labels(project)] == [sentences[0].pk]
     assert agreement_in_files([file], threshold=0.8, everything=False)["sentences"] == 1

@@ -7,7 +7,8 @@ import pytest
 from django.db import close_old_connections, connection, transaction
 
 from annotation.core.projects import project_lock
-from annotation.jobs.runner import Run
+from annotation.core.storable import storable
+from annotation.jobs.runner import JobContext
 from annotation.jobs.services import job_claim, job_enqueue
 from annotation.labelling.assignment import task_next
 from annotation.models import Document, Job, Project, Task
@@ -78,7 +79,7 @@ def test_a_job_locks_its_project_first_as_a_deletion_does_so_that_they_cannot_de
             return list(Project.objects.select_for_update(no_key=True, skip_locked=True))
 
     with transaction.atomic():
-        Run(job_claim(job_enqueue(deals, "sample", send=False).pk)).confirm()
+        JobContext(job_claim(job_enqueue(deals, "sample", send=False).pk)).confirm()
         assert together(free, 1) == [[]]
 
 
@@ -101,14 +102,15 @@ def test_a_connection_that_the_server_dropped_is_replaced(deals):
     assert Project.objects.get() == deals
 
 
-def test_any_text_can_be_stored_and_looked_up_and_keeps_its_length(project):
-    Project.objects.update(guidelines="a\0b")
-    assert Project.objects.get(guidelines="a\0b").guidelines in ("a\0b", "a\ufffdb")
-    assert not Project.objects.filter(slug__in=["deals\0"]).exists()
+def test_a_null_character_is_refused_in_a_request_and_replaced_in_a_file_name(project, admin_client):
+    assert admin_client.get("/projects/de%00als/").status_code == 404
+    assert admin_client.get("/projects/deals/contracts/?party=a%00b").status_code == 400
+    assert admin_client.post("/projects/deals/labels/add/", {"name": "Rent", "definition": "a\0b"}).status_code == 400
+    document = ingest(project, "The Supplier delivers on time.", "a\0b/" + "long " * 40 + ".txt")
+    assert document.name.startswith("a\ufffdb/long")
 
-    Project.objects.update(name="long " * 100)
-    assert Project.objects.get().name == "long " * 100
 
-    options = {"a\0": ["\0 \ud800 🙂", "\\u0000", "\\\0"]}
+def test_any_json_can_be_made_storable_and_keeps_its_length(project):
+    options = storable({"a\0": ["\0 \ud800 🙂", "\\u0000", "\\\0"]})
     stored = Job.objects.get(pk=job_enqueue(project, "sample", options=options, send=False).pk).options
-    assert stored in (options, {"a\ufffd": ["\ufffd \ufffd 🙂", "\\u0000", "\\\ufffd"]})
+    assert stored == {"a\ufffd": ["\ufffd \ufffd 🙂", "\\u0000", "\\\ufffd"]}

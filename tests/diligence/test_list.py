@@ -94,7 +94,7 @@ def test_a_deleted_contracts_words_leave_the_index(project, listed):
     assert listed("search=dunmore") == []
     if connection.vendor == "sqlite":
         with connection.cursor() as cursor:
-            cursor.execute("SELECT block FROM training_searchtext_index_data")
+            cursor.execute("SELECT block FROM annotation_searchtext_index_data")
             index = b"".join(block for (block,) in cursor.fetchall())
         assert b"tario" in index
         assert b"nmore" not in index

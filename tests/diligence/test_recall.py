@@ -7,14 +7,13 @@ from django.utils import timezone
 from annotation.errors import RefusedError
 from annotation.jobs.runner import job_run_here
 from annotation.labelling.answers import Answer, Change, answers_store
-from annotation.labelling.results import result_from_topics
 from annotation.models import JobState, Role, TaskState
 from diligence.recall.measuring import recall_poll
 from diligence.recall.services import audit_tasks, round_request, round_stop
 from diligence.recall.statements import statements_of
 from diligence.review.clauses import clause_decide
 from tests.support.diligence import ODD, PLAIN, ModelServer, contract, data_room, search
-from tests.support.projects import ingest, person, run_job
+from tests.support.projects import ingest, person, result_from_topics, run_job
 from training.screen.services import language_model_set, screen_mode_set
 from training.topics.services import topic_add, topic_update
 

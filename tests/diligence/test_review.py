@@ -7,7 +7,7 @@ from django.core.management import call_command
 from openpyxl import load_workbook
 
 from annotation.errors import RefusedError
-from annotation.labelling.gold.entities import truths
+from annotation.labelling.gold.entities import gold_labels
 from annotation.members.services import member_add
 from annotation.models import Family, Origin
 from annotation.projects.services import label_add, project_update
@@ -29,7 +29,7 @@ def lessons(project):
     """What training is given: each sentence's marks, and the labels that it speaks for."""
     return [
         ([truth.sentence.text[span.start : span.end] for span in truth.spans], {*project.label_names()} - truth.unknown)
-        for truth in truths(project)
+        for truth in gold_labels(project)
     ]
 
 

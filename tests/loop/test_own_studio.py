@@ -11,11 +11,10 @@ from annotation.agreement.services import agreement_measure
 from annotation.errors import RefusedError
 from annotation.jobs.runner import job_run_here
 from annotation.labelling.assignment import task_next
-from annotation.labelling.gold.entities import truths
-from annotation.labelling.gold.topics import topic_truths
+from annotation.labelling.gold.entities import gold_labels
+from annotation.labelling.gold.topics import gold_topics
 from annotation.labelling.queue.entities import Pick, pool, queue_replace
 from annotation.labelling.queue.topics import recall_tasks_queue
-from annotation.labelling.results import result_from_topics
 from annotation.models import OwnStudio, Purpose, Role, Task
 from annotation.projects.services import label_add, project_update
 from annotation.studio.client import studio
@@ -24,7 +23,7 @@ from annotation.studio.own import handover
 from annotation.studio.own.services import studio_connect, studio_disconnect
 from models.text.spans import Span
 from tests.support.kills import numbered_contract
-from tests.support.projects import ingest, person, run_job
+from tests.support.projects import ingest, person, result_from_topics, run_job
 from tests.support.server import result_of, wait_for
 from tests.support.studio import LEGACY_TOKEN, TeamStudio, copies_in
 from tests.support.topics import AWKWARD, CONTROL, ask, keep_only
@@ -106,13 +105,13 @@ def test_two_people_answer_blind_and_only_their_own_work_counts(deals, team):
     same, _ = label(team.second, deals, [(0, 6, "TERM")])
     assert (same["id"], same["predictions"][0]["result"]) == (task["id"], [])
     sync(deals)
-    assert (deals.cases.get().concern, list(truths(deals))) == ("dispute", [])
+    assert (deals.cases.get().concern, list(gold_labels(deals))) == ("dispute", [])
     before = agreement_measure(deals)
     assert before["pairs"][0]["annotators"] == [FIRST, SECOND]
 
     team.second.call("PATCH", f"annotations/{mine['id']}/", {"result": result_of([(0, 6, "TERM")])})
     sync(deals)
-    assert [truth.spans[0].label for truth in truths(deals)] == ["TERM"]
+    assert [truth.spans[0].label for truth in gold_labels(deals)] == ["TERM"]
     assert agreement_measure(deals)["exact_f1"] == before["exact_f1"] == 0
 
     team.first.call("DELETE", f"annotations/{mine['id']}/")
@@ -143,8 +142,8 @@ def test_one_sentence_is_asked_about_entities_and_twice_about_topics(deals, team
     team.api.delete(f"/api/projects/{deals.studio_id}/").raise_for_status()
     assert (sync(deals)["pulled"], sync(deals, check_all=True)["pulled"]) == (0, 0)
     assert [len(copy["annotations"]) for copy in copies(deals, team) if copy["annotations"]] == [2, 2, 2]
-    assert [(truth.looked_for, truth.relevant) for truth in topic_truths(deals)] == [({AWKWARD}, {AWKWARD})]
-    assert (deals.cases.get().kind, [len(truth.spans) for truth in truths(deals)]) == ("topic", [1])
+    assert [(truth.looked_for, truth.relevant) for truth in gold_topics(deals)] == [({AWKWARD}, {AWKWARD})]
+    assert (deals.cases.get().kind, [len(truth.spans) for truth in gold_labels(deals)]) == ("topic", [1])
     report = agreement_measure(deals)
     assert (report["sentences"], [row["differing"] for row in report["topics"]]) == (1, [1, 0])
 
@@ -152,7 +151,7 @@ def test_one_sentence_is_asked_about_entities_and_twice_about_topics(deals, team
 def test_audit_tasks_carry_no_suggestion_and_unseen_suggestions_are_no_answers(deals, team):
     project_update(deals, audit_percent=50)
     drawn = deals.sentences.order_by("index").first()
-    Task.objects.create(project=deals, sentence=drawn, purpose=Purpose.AUDIT, reason="Drawn", chosen_by="chance")
+    Task.objects.create(project=deals, sentence=drawn, purpose=Purpose.TEST, reason="Drawn", chosen_by="chance")
     choose(deals, 3)
     connect(deals, team)
     by_text = {copy["data"]["text"]: copy for copy in copies(deals, team)}
@@ -162,7 +161,7 @@ def test_audit_tasks_carry_no_suggestion_and_unseen_suggestions_are_no_answers(d
     team.first.call("POST", f"dm/actions?id=predictions_to_annotations&project={deals.studio_id}", chosen)
     sync(deals)
     assert list(deals.annotations.values_list("outcome", flat=True)) == ["set_aside"] * 3
-    assert list(truths(deals)) == []
+    assert list(gold_labels(deals)) == []
 
 
 def test_what_a_kill_left_unrecorded_is_taken_up_and_what_is_lost_is_rebuilt(deals, team):
@@ -217,7 +216,7 @@ def test_moving_there_and_back_keeps_every_answer(deals, team):
     assert label(team.first, deals)[0]["data"]["text"] == chosen[0]
 
     studio_disconnect(deals)
-    assert [truth.sentence.text for truth in truths(deals)] == [chosen[0]]
+    assert [truth.sentence.text for truth in gold_labels(deals)] == [chosen[0]]
     assert {copy["data"]["text"] for copy in copies(deals, team)} == {chosen[0], foreign["text"]}
     assert task_next(deals, annotator).sentence.content == chosen[1]
 

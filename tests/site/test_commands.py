@@ -3,6 +3,8 @@
 import json
 import socket
 import stat
+import subprocess
+import sys
 
 import pytest
 
@@ -53,3 +55,12 @@ def test_a_busy_port_is_named(home):
 
 def test_a_gpu_worker_refuses_a_device_that_is_not_there(home):
     assert "sees no GPU 99" in home.run("worker", "--gpu", "99", check=False).stderr
+
+
+@pytest.mark.parametrize("own", ["models.py", "models/__init__.py"])
+def test_a_users_own_models_module_is_named_as_the_cause(tmp_path, own):
+    (tmp_path / own).parent.mkdir(exist_ok=True)
+    (tmp_path / own).touch()
+    program = [sys.executable, "-c", "import lexiscan; lexiscan.extract"]
+    failed = subprocess.run(program, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert f"{tmp_path / own} hides LexiScan's own package" in failed.stderr

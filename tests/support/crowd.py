@@ -22,15 +22,15 @@ from annotation.models import Annotation, Case, Document, DocumentText, Family, 
 from annotation.models.activity import Activity
 from annotation.models.documents import SearchText
 from diligence.models.contracts import Contract, ContractAmount, Verdict
-from diligence.models.records import StoredRecord, TrainingRun
+from diligence.models.records import StoredRecord
 from diligence.records.fields import bare
 from diligence.records.listing import contract_describe
 from lexiscan.extraction import Extractor, tagger_inputs
 from lexiscan.reading import READER_VERSION, read
 from tests.support.projects import person
 from training.clauses.finder import Finder
-from training.models import ModelVersion, SamplingRound, Snapshot
-from training.models.clauses import ClauseRecipe, ClauseScan, ScanScores, StoredClause
+from training.models import ModelVersion, SamplingRound, Snapshot, TrainingRun
+from training.models.clauses import ClauseSearch, SearchScores, SearchSettings, StoredClause
 
 SENTENCES = 100
 CLAUSES = 15
@@ -57,10 +57,10 @@ class Crowd:
         self.entity_set = label_set_of(project, project.label_names())
         self.topic_set = label_set_of(project, self.finder.names)
         cutoffs = [0.5] * len(self.finder.topics)
-        self.recipe = ClauseRecipe.objects.create(
+        self.search_settings = SearchSettings.objects.create(
             project=project, columns=self.finder.columns, cutoffs=cutoffs, last_answer=2**40
         )
-        self.recipe.topics.set(self.finder.topics)
+        self.search_settings.topics.set(self.finder.topics)
 
     @transaction.atomic
     def add(self, count):
@@ -117,7 +117,7 @@ class Crowd:
             for d, sentences in zip(documents, places, strict=True)
             for index, sentence in enumerate(sentences)
         ]
-        columns = 'project_id, text_id, "index", start, content, hints, fingerprint, split, promise'
+        columns = 'project_id, text_id, "index", start, content, hints, fingerprint, split, priority'
         with connection.cursor() as cursor:
             cursor.executemany(f"INSERT INTO {Sentence._meta.db_table} ({columns}) VALUES ({'%s, ' * 8}%s)", rows)
         return places
@@ -131,7 +131,7 @@ class Crowd:
         )
         for place, (document, record) in enumerate(zip(documents, records, strict=True)):
             reviewer = self.reviewers[place % 3]
-            contract = Contract(document=document, recipe=record.model, revision=1)
+            contract = Contract(document=document, extraction=record.model, revision=1)
             amounts += contract_describe(contract, record)
             contract.assignee = reviewer if place % 2 else None
             if place % 5 == 4:
@@ -169,13 +169,15 @@ class Crowd:
             for document, sentences in zip(documents, places, strict=True)
             for start, content, _ in self.chance.sample(sentences, CLAUSES)
         )
-        scans = ClauseScan.objects.bulk_create(
-            ClauseScan(document=d, text_id=d.text_id, recipe=self.recipe) for d in documents
+        searches = ClauseSearch.objects.bulk_create(
+            ClauseSearch(document=d, text_id=d.text_id, search_settings=self.search_settings) for d in documents
         )
         noise = np.random.default_rng(self.made)
-        ScanScores.objects.bulk_create(
-            ScanScores(scan=scan, logits=noise.normal(-6, 2.5, (SENTENCES, len(topics))).astype(np.float16).tobytes())
-            for scan in scans
+        SearchScores.objects.bulk_create(
+            SearchScores(
+                search=search, logits=noise.normal(-6, 2.5, (SENTENCES, len(topics))).astype(np.float16).tobytes()
+            )
+            for search in searches
         )
 
     def _labels(self, documents):

@@ -8,7 +8,8 @@ from django.utils import timezone
 from annotation.documents.ingest import document_ingest
 from annotation.jobs.runner import job_run_here
 from annotation.jobs.services import job_enqueue
-from annotation.labelling.answers import Answer, answer_store
+from annotation.labelling.answers import Answer, Change, answers_store
+from annotation.labelling.results import TARGET, TOPIC_CONTROL
 from annotation.members.services import member_add
 from annotation.models import JobState, Role
 from lexiscan.reading import find_sources
@@ -31,6 +32,16 @@ def ingest(project, content, name="contract.txt"):
 
 def person(project, username, role=Role.ANNOTATOR):
     return member_add(project, username=username, role=role).member.user
+
+
+def answer_store(task, answer, *, at):
+    """Returns the revision, if it is news."""
+    return next(iter(answers_store(task.project, [Change(task.pk, answer, at)])), None)
+
+
+def result_from_topics(relevant):
+    ticked = {"from_name": TOPIC_CONTROL, "to_name": TARGET, "type": "choices", "value": {"choices": sorted(relevant)}}
+    return [ticked] if relevant else []
 
 
 def answer(task, spans=(), *, skipped=False):

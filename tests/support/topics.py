@@ -2,12 +2,12 @@
 
 from django.utils import timezone
 
-from annotation.labelling.answers import Answer, answer_store
+from annotation.labelling.answers import Answer
 from annotation.labelling.assignment import task_next
 from annotation.labelling.labels import topics_of
 from annotation.labelling.queue.topics import TopicQuestion, questions_queue
-from annotation.labelling.results import result_from_topics
 from annotation.models import Kind, Purpose
+from tests.support.projects import answer_store, result_from_topics
 from training.topics.services import topic_retire
 
 ASSIGNMENT, CONTROL = "Anti-Assignment", "Change Of Control"

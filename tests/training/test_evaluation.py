@@ -8,7 +8,7 @@ from annotation.labelling.assignment import task_next
 from annotation.models import Purpose, Split
 from diligence.records.services import outdated, project_records
 from tests.support.projects import answer, person, run_job
-from training.evaluation.entities import audit_draw_poll
+from training.evaluation.entities import draw_poll
 from training.models import Architecture
 from training.registry.services import model_promote, model_roll_back, promoted_version, version_named
 from training.runs.pruning import KEPT
@@ -26,22 +26,22 @@ def train_and_judge(project):
 def audited(depots, team):
     for _ in range(3):
         run_job(depots, "audit-draw")
-    team.label([draw.sentence for draw in depots.audit_draws.all()])
+    team.label([draw.sentence for draw in depots.evaluation_draws.all()])
 
 
 def test_a_tenth_of_tasks_are_unprefilled_draws_from_audit_documents(demo):
     user = person(demo, "annotator-1")
     answer(task_next(demo, user))
-    audit_draw_poll()
+    draw_poll()
     job_run_here(demo.jobs.get(kind="audit-draw"))
     tasks = []
     for _ in range(30):
         tasks.append(task_next(demo, user))
         answer(tasks[-1])
-    audit = [task for task in tasks if task.purpose == Purpose.AUDIT]
-    assert [(task.prefill, task.sentence.split) for task in audit] == [([], Split.AUDIT)] * 3
+    audit = [task for task in tasks if task.purpose == Purpose.TEST]
+    assert [(task.prefill, task.sentence.split) for task in audit] == [([], Split.TEST)] * 3
     assert all(task.sentence.split == Split.TRAINING for task in tasks if task not in audit)
-    assert all(0 < draw.probability <= 1 for draw in demo.audit_draws.all())
+    assert all(0 < draw.probability <= 1 for draw in demo.evaluation_draws.all())
 
 
 def test_a_better_model_is_promoted_and_one_from_corrupted_labels_is_refused(depots, team, audited, admin_client):

@@ -3,7 +3,7 @@ import pytest
 from annotation.labelling.queue.waiting import requested, unopened
 from annotation.models import Role
 from tests.support.projects import ingest, person, run_job
-from training.models import AuditStatus
+from training.models import EvaluationStatus
 from training.sampling.plan import strategy_of
 
 PAGE, API = "/projects/deals/learning/", "/api/v1/projects/deals/"
@@ -31,7 +31,7 @@ def add_version(project, labels, scored, architecture="bilstm-crf"):
     ],
 )
 def test_the_page_and_the_api_give_the_curve_and_its_advice(project, admin_client, scores, marks, verdict, words):
-    AuditStatus.objects.create(
+    EvaluationStatus.objects.create(
         project=project, last_answer=1, sentences=1, entities=marks, families=1, starter_quality=quality(0.6)
     )
     for labels, f1 in zip([100, 200, 400], scores, strict=True):
@@ -48,7 +48,7 @@ def test_the_page_and_the_api_give_the_curve_and_its_advice(project, admin_clien
 
 
 def test_an_admin_searches_queues_and_changes_the_strategy_on_the_page(project, admin_client):
-    assert "appears once some of the audit set is labelled" in admin_client.get(PAGE).text
+    assert "appears once some of the test set is labelled" in admin_client.get(PAGE).text
     ingest(project, "The <b>buyer</b> pays on delivery.\n\nThe seller ships by sea.")
     run_job(project, "sample")
     page = admin_client.get(PAGE, {"q": "<b>buyer"}).text

@@ -7,10 +7,10 @@ from annotation.errors import RefusedError
 from annotation.jobs.runner import job_run, job_run_here
 from annotation.jobs.services import job_cancel
 from annotation.models import Job, JobState, Split
+from annotation.models.jobs import Cursor
 from annotation.projects.services import label_add, project_update
 from models.tagging.model import load_model
 from tests.models.transformer.tiny import tiny_encoder
-from training.models import Watermark
 from training.registry.services import newest_version
 from training.registry.storage import version_folder
 from training.runs.entities import snapshot_examples, snapshot_take
@@ -46,10 +46,10 @@ def test_enough_new_labels_or_the_schedule_start_one_run(depots, team):
 
     depots.jobs.all().delete()
     project_update(depots, retrain_after=0, retrain_hours=24)
-    Watermark.objects.create(project=depots, label_counter=9)
+    Cursor.objects.create(project=depots, kind="train", position={"label_counter": 9})
     training_poll()
     assert not depots.jobs.exists()
-    Watermark.objects.update(moved_at=timezone.now() - timedelta(hours=25))
+    Cursor.objects.update(moved_at=timezone.now() - timedelta(hours=25))
     training_poll()
     assert depots.jobs.get().options == {"trigger": "schedule"}
 

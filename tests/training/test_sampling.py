@@ -33,7 +33,7 @@ def test_the_first_batch_is_prefilled_with_the_projects_labels_and_gives_reasons
 @pytest.mark.parametrize("strategy", ["default", "random", "entropy"])
 def test_a_round_can_reach_the_whole_pool_and_never_the_audit(demo, strategy, monkeypatch):
     monkeypatch.setattr(reading, "CHUNK_TEXTS", 3)
-    assert demo.sentences.filter(split=Split.AUDIT).exists()
+    assert demo.sentences.filter(split=Split.TEST).exists()
     project_update(demo, batch_size=2000)
     call_command("sample", demo.slug, strategy=strategy)
     assert strategy_of(demo) == strategy
@@ -136,7 +136,7 @@ def test_a_request_takes_a_sampled_tasks_place_and_can_be_withdrawn_until_opened
 def test_sentences_of_the_audit_or_of_another_project_cannot_be_requested(demo, admin_user):
     other = project_create(name="Other")
     ingest(other, "A sentence of another project.")
-    for sentence in (demo.sentences.filter(split=Split.AUDIT).first(), other.sentences.get()):
+    for sentence in (demo.sentences.filter(split=Split.TEST).first(), other.sentences.get()):
         with pytest.raises(RefusedError, match="cannot be queued"):
             sentences_request(demo, [pool(demo).first().pk, sentence.pk], by=admin_user)
     assert not requested(demo).exists()

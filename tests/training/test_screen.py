@@ -5,12 +5,12 @@ from django.core.management import call_command
 from django.db import connection
 
 from annotation.jobs.runner import job_run_here
-from annotation.labelling.gold.topics import topic_truths
+from annotation.labelling.gold.topics import gold_topics
 from annotation.models import JobState, Origin, Role
 from annotation.models.activity import Activity
 from tests.support.diligence import ODD, PLAIN, ModelServer, completion, contract, data_room, marking, search
 from tests.support.projects import ingest, person, run_job
-from training.models.screen import LanguageModel, ScreenedPassage, Verdict
+from training.models.screen import LanguageModel, ScreenedPassage, ScreenVerdict
 from training.screen import client as screen_client
 from training.screen.budget import budget_take
 from training.screen.prompt import Prompt
@@ -97,7 +97,7 @@ def test_alone_it_decides_and_its_answers_are_a_models(project, topic, server):
         (Origin.MODEL, ODD, True),
         (Origin.MODEL, PLAIN, False),
     }
-    assert not list(topic_truths(project))
+    assert not list(gold_topics(project))
     assert LanguageModel.objects.get().spent == 1500
 
     screen_mode_set(topic, "off")
@@ -133,7 +133,7 @@ def test_answers_are_cached_until_the_topic_changes_or_the_contract_goes(project
 def test_an_unusable_reply_is_unknown_and_is_asked_again(project, topic, server, reply):
     server.reply = lambda body: reply
     assert run(project).result["unknown"] == 3
-    assert (verdicts(), reported(topic), project.annotations.count()) == ([Verdict.UNKNOWN] * 3, [PLAIN], 0)
+    assert (verdicts(), reported(topic), project.annotations.count()) == ([ScreenVerdict.UNKNOWN] * 3, [PLAIN], 0)
     server.reply = marking("lighthouse")
     assert run(project).result == {"relevant": 1, "irrelevant": 2, "unknown": 0}
 

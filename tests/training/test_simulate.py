@@ -59,7 +59,7 @@ def test_a_strategy_pays_for_every_answer_that_it_sees(labelled, monkeypatch):
 def test_the_pool_never_holds_a_test_contract_and_hints_come_only_with_the_starter(labelled, team):
     labelled.sentences.update(hints=[[0, 3, "PARTY", 0.9]])
     own = experiment_of(labelled, labelled)
-    audit = labelled.documents.filter(family__split=Split.AUDIT)
+    audit = labelled.documents.filter(family__split=Split.TEST)
     assert len(own.test) == audit.count()
     assert not {candidate.document for candidate in own.pool} & {document.pk for document in audit}
     examples = [*own.answers.values(), *own.test[0].examples]

@@ -82,7 +82,7 @@ def test_the_gate_promotes_a_better_model_and_refuses_a_corrupted_one(project, a
     first, topic = project.versions.get(), topic_named(project, TOPIC)
     while run_job(project, "audit-draw-topics").result["drawn"]:
         answer_all(project, annotator)
-    assert set(project.audit_draws.values_list("kind", "sentence__split")) == {("topic", "audit")}
+    assert set(project.evaluation_draws.values_list("kind", "sentence__split")) == {("topic", "audit")}
     better = teach(project, annotator)
     assert (promoted_version(project, Kind.TOPIC), promoted_version(project)) == (better, None)
     assert project.promotions.get().evidence["gain"]["low"] > 0
@@ -122,7 +122,7 @@ def test_rounds_ask_new_training_sentences_and_answers_bring_a_new_version(proje
 
 def test_no_audit_answer_or_audit_contract_is_learned_from(project, annotator):
     ours = list(project.sentences.filter(split=Split.TRAINING).order_by("pk")[:3])
-    ask(project, [*ours, project.sentences.filter(split=Split.AUDIT).first()], TOPIC, purpose=Purpose.REQUESTED)
+    ask(project, [*ours, project.sentences.filter(split=Split.TEST).first()], TOPIC, purpose=Purpose.REQUESTED)
     recall_tasks_queue(project, [ours[0].pk])
     answer_all(project, annotator)
     snapshot = train(project).run.snapshot

@@ -14,7 +14,7 @@ from annotation.errors import RefusedError
 from annotation.jobs.runner import job_run_here
 from annotation.jobs.services import job_enqueue
 from annotation.labelling.catalogue import DUE_DILIGENCE
-from annotation.labelling.gold.topics import topic_truths
+from annotation.labelling.gold.topics import gold_topics
 from annotation.labelling.labels import topics_of
 from annotation.models import Document, Role
 from annotation.models.activity import Activity
@@ -91,7 +91,7 @@ def test_a_long_search_gives_way_to_training_and_goes_on(project, monkeypatch):
 
 def test_a_topic_added_later_is_searched_for_and_a_retired_one_goes(project, topic):
     law = topic_add(project, name=" governing  law ")
-    searched = project.documents.filter(clause_scan__recipe__topics=law)
+    searched = project.documents.filter(clause_search__search_settings__topics=law)
     assert (law.name, searched.count(), scores_of(project).current, due(project)) == ("Governing Law", 0, False, True)
     search(project)
     assert (relevant(law), searched.count(), scores_of(project).pending) == ([(LAW, "")], 2, 0)
@@ -141,11 +141,11 @@ def test_a_reviewers_decisions_outlast_a_search_teach_and_can_be_undone(project,
     search(project)
     assert relevant(topic) == [(ODD, "added")]
     assert topic.clauses.get(text=PLAIN).decided_by == reviewer
-    assert [(truth.index, truth.relevant) for truth in topic_truths(project)] == [(3, set()), (20, {ASSIGNMENT})]
+    assert [(truth.index, truth.relevant) for truth in gold_topics(project)] == [(3, set()), (20, {ASSIGNMENT})]
 
     clause_undo(added)
     clause_undo(found)
-    assert (relevant(topic), list(topic_truths(project))) == ([(PLAIN, "")], [])
+    assert (relevant(topic), list(gold_topics(project))) == ([(PLAIN, "")], [])
     assert Activity.objects.filter(action="review").count() == 4
     with pytest.raises(RefusedError, match="nothing to undo"):
         clause_undo(found)

@@ -12,6 +12,9 @@ import numpy as np
 from annotation.labelling.catalogue import catalogue, clause_starter_name
 from annotation.labelling.labels import topics_of
 from annotation.models import Kind, Label, Project
+from lexiscan.clauses.finding import as_clauses
+from lexiscan.reading import Document
+from lexiscan.record import Clause
 from models.clauses.interface import ClauseDocument, Passage
 from models.clauses.model import STARTER, ClauseModel, load_clause_model
 from training.models import ModelVersion
@@ -80,7 +83,7 @@ class Finder:
 
     @cached_property
     def columns(self) -> list[list[Any]]:
-        """All that decides which passages are found, as a recipe stores it."""
+        """All that decides which passages are found, as `SearchSettings` stores it."""
         details = (topic.details for topic in self.topics)
         return [
             [of.topic_id, model, of.recall, of.cutoff if of.cutoff_model == model else None]
@@ -115,6 +118,16 @@ class Finder:
             else:
                 logits[:, ours] = logits_of(model.score(document)[:, theirs])
         return logits
+
+    @property
+    def name(self) -> str | None:
+        return ", ".join(dict.fromkeys(self.models)) or None
+
+    def find(self, document: Document) -> list[Clause]:
+        """The clauses of a file that is not stored in the project, best first."""
+        sentences = ClauseDocument(document.text, document.sentences)
+        passages = self.passages(sentences, scores_from(self.logits(sentences)), self.cutoffs, join_neighbours=False)
+        return as_clauses(document, sorted(passages, key=lambda passage: -passage.score))
 
     def passages(
         self, document: ClauseDocument, scores: np.ndarray, cutoffs: np.ndarray, *, join_neighbours: bool = True

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from numpy.typing import NDArray
 
 from annotation.models import Document, Label
-from training.models.screen import ScreenedPassage, ScreenMode, Verdict
+from training.models.screen import ScreenedPassage, ScreenMode, ScreenVerdict
 
 PASSAGE_SENTENCES = 16
 
@@ -16,7 +16,7 @@ Answer = tuple[int, int, int, str, str, list[int]]
 
 def answers_in_force(passages: QuerySet[ScreenedPassage]) -> Iterable[Answer]:
     used = passages.filter(topic__screen__mode__in=(ScreenMode.AHEAD, ScreenMode.ALONE)).exclude(
-        verdict=Verdict.UNKNOWN
+        verdict=ScreenVerdict.UNKNOWN
     )
     return used.values_list("text_id", "topic_id", "first", "topic__screen__mode", "verdict", "named").iterator(2000)
 
@@ -25,7 +25,7 @@ def overrule(scores: NDArray[np.float32], answer: Answer) -> None:
     """Write an answer over one text's scores for its topic."""
     _, _, first, mode, verdict, named = answer
     passage = scores[first : first + PASSAGE_SENTENCES]
-    if verdict == Verdict.IRRELEVANT:
+    if verdict == ScreenVerdict.IRRELEVANT:
         passage[:] = 0
     elif mode == ScreenMode.ALONE:
         passage[:] = not named

@@ -11,10 +11,10 @@ from django.db.models import F, QuerySet
 from annotation.core.projects import project_lock
 from annotation.job_registry import JOB_KINDS, kinds_in
 from annotation.jobs.queues import runnable_jobs
-from annotation.jobs.runner import Run
+from annotation.jobs.runner import JobContext
 from annotation.jobs.services import job_enqueue, job_enqueue_unasked
 from annotation.labelling.gold.origins import BY_PEOPLE
-from annotation.labelling.gold.topics import topic_truths
+from annotation.labelling.gold.topics import gold_topics
 from annotation.labelling.queue.topics import last_topic_answer
 from annotation.models import Document, DocumentState, Job, Kind, Project
 from training.clauses.finder import Finder, scores_from
@@ -23,7 +23,7 @@ from training.clauses.scores import logits_in
 from training.clauses.screening import screened_scores
 from training.clauses.texts import Text, texts_load
 from training.job_table import TrainingJob
-from training.models.clauses import ClauseRecipe, ClauseScan, Decision, ScanScores, StoredClause
+from training.models.clauses import ClauseSearch, Decision, SearchScores, SearchSettings, StoredClause
 
 DOCUMENTS_AT_ONCE = 10
 GIVE_WAY_AFTER_SECONDS = 30
@@ -45,30 +45,30 @@ def clauses_request(project: Project, *, send: bool = True) -> Job:
     return job
 
 
-def _unscanned(project: Project, recipe: ClauseRecipe) -> QuerySet[Document]:
-    scanned = recipe.scans.filter(text=F("document__text"))
-    return project.documents.filter(state=DocumentState.READ).exclude(pk__in=scanned.values("document"))
+def _unsearched(project: Project, search_settings: SearchSettings) -> QuerySet[Document]:
+    searched = search_settings.searches.filter(text=F("document__text"))
+    return project.documents.filter(state=DocumentState.READ).exclude(pk__in=searched.values("document"))
 
 
-def _recipe_settle(run: Run, finder: Finder) -> ClauseRecipe:
-    project, cutoffs = run.job.project, finder.cutoffs.tolist()
+def _settings_settle(context: JobContext, finder: Finder) -> SearchSettings:
+    project, cutoffs = context.job.project, finder.cutoffs.tolist()
     with transaction.atomic():
-        run.confirm()
-        recipe = project_lock(project).clause_recipes.first()
-        if recipe is None or recipe.columns != finder.columns:
-            project.clause_recipes.filter(scans=None).delete()
+        context.confirm()
+        search_settings = project_lock(project).search_settings.first()
+        if search_settings is None or search_settings.columns != finder.columns:
+            project.search_settings.filter(searches=None).delete()
             details = {"columns": finder.columns, "cutoffs": cutoffs, "last_answer": last_topic_answer(project)}
-            recipe = project.clause_recipes.create(**details)
-            recipe.topics.set(finder.topics)
-        return recipe
+            search_settings = project.search_settings.create(**details)
+            search_settings.topics.set(finder.topics)
+        return search_settings
 
 
 def _scored(project: Project, finder: Finder, text_ids: Sequence[int]) -> Scored:
     """Only the topics whose model has changed are scored again."""
-    earlier = ScanScores.objects.filter(scan__text__in=text_ids)
+    earlier = SearchScores.objects.filter(search__text__in=text_ids)
     known = {
         text_id: dict(zip((tuple(column[:2]) for column in columns), logits_in(blob, len(columns)).T, strict=True))
-        for text_id, columns, blob in earlier.values_list("scan__text", "scan__recipe__columns", "logits")
+        for text_id, columns, blob in earlier.values_list("search__text", "search__search_settings__columns", "logits")
     }
     return [(text, finder.logits(text.document, known.get(text.pk))) for text in texts_load(project, text_ids)]
 
@@ -108,14 +108,14 @@ def _clauses_of(
             )
 
 
-def _store(project: Project, finder: Finder, recipe: ClauseRecipe, scored: Scored) -> None:
+def _store(project: Project, finder: Finder, search_settings: SearchSettings, scored: Scored) -> None:
     """Call with the project's lock, so that no answer or decision comes in between."""
     documents = project.documents.filter(text__in=[text.pk for text, _ in scored]).in_bulk()
     scored = [(text, logits) for text, logits in scored if text.document_id in documents]
     said: dict[tuple[int, str], dict[int, bool]] = defaultdict(dict)
-    for truth in topic_truths(project, sentence__text__in=[text.pk for text, _ in scored]):
-        for name in truth.looked_for:
-            said[truth.text_id, name][truth.index] = name in truth.relevant
+    for gold in gold_topics(project, sentence__text__in=[text.pk for text, _ in scored]):
+        for name in gold.looked_for:
+            said[gold.text_id, name][gold.index] = name in gold.relevant
     clauses = [
         clause
         for text, logits in scored
@@ -128,32 +128,37 @@ def _store(project: Project, finder: Finder, recipe: ClauseRecipe, scored: Score
         clause.pk = ids.pop((clause.document_id, clause.topic_id, clause.start, clause.end), None)
     undecided.only("pk").delete()
     StoredClause.objects.bulk_create(clauses)
-    ClauseScan.objects.filter(document__in=documents).delete()
-    scans = [ClauseScan(document_id=text.document_id, text_id=text.pk, recipe=recipe) for text, _ in scored]
-    ScanScores.objects.bulk_create(
-        ScanScores(scan=scan, logits=logits.tobytes())
-        for scan, (_, logits) in zip(ClauseScan.objects.bulk_create(scans), scored, strict=True)
+    ClauseSearch.objects.filter(document__in=documents).delete()
+    searches = [
+        ClauseSearch(document_id=text.document_id, text_id=text.pk, search_settings=search_settings)
+        for text, _ in scored
+    ]
+    SearchScores.objects.bulk_create(
+        SearchScores(search=search, logits=logits.tobytes())
+        for search, (_, logits) in zip(ClauseSearch.objects.bulk_create(searches), scored, strict=True)
     )
 
 
-def _scan(project: Project, finder: Finder, recipe: ClauseRecipe, text_ids: Sequence[int]) -> Iterator[int]:
-    """Yields how many are done, and stops if another recipe comes into force."""
+def _search(
+    project: Project, finder: Finder, search_settings: SearchSettings, text_ids: Sequence[int]
+) -> Iterator[int]:
+    """Yields how many are done, and stops if other settings come into force."""
     for first in range(0, len(text_ids), DOCUMENTS_AT_ONCE):
         scored = _scored(project, finder, text_ids[first : first + DOCUMENTS_AT_ONCE])
         with transaction.atomic():
-            if project_lock(project).clause_recipes.first() != recipe:
+            if project_lock(project).search_settings.first() != search_settings:
                 return
-            _store(project, finder, recipe, scored)
+            _store(project, finder, search_settings, scored)
         yield min(first + DOCUMENTS_AT_ONCE, len(text_ids))
 
 
 def clauses_refresh(project: Project, document_ids: Collection[int]) -> None:
     """Work these contracts' clauses out again from their stored scores. Those that await a search are left to it."""
-    finder, recipe = Finder.in_force(project), project.clause_recipes.first()
-    if recipe and recipe.columns == finder.columns:
-        scans = recipe.scans.order_by("text").values_list("document", "text")
+    finder, search_settings = Finder.in_force(project), project.search_settings.first()
+    if search_settings and search_settings.columns == finder.columns:
+        searches = search_settings.searches.order_by("text").values_list("document", "text")
         wanted = set(document_ids)
-        list(_scan(project, finder, recipe, [text for document, text in scans if document in wanted]))
+        list(_search(project, finder, search_settings, [text for document, text in searches if document in wanted]))
 
 
 def _others_wait(job: Job) -> bool:
@@ -161,37 +166,37 @@ def _others_wait(job: Job) -> bool:
     return runnable_jobs().filter(kind__in=beside).exclude(kind=job.kind, project=job.project).exists()
 
 
-def clauses_job(run: Run) -> dict[str, object]:
-    project, began = run.job.project, time.monotonic()
+def clauses_job(context: JobContext) -> dict[str, object]:
+    project, began = context.job.project, time.monotonic()
     finder, last_answer = Finder.in_force(project), last_topic_answer(project)
-    recipe = _recipe_settle(run, finder)
-    news = project.annotations.filter(kind=Kind.TOPIC, pk__gt=recipe.last_answer, origin__in=BY_PEOPLE)
+    search_settings = _settings_settle(context, finder)
+    news = project.annotations.filter(kind=Kind.TOPIC, pk__gt=search_settings.last_answer, origin__in=BY_PEOPLE)
     clauses_refresh(project, set(news.values_list("sentence__text__document", flat=True)))
-    ClauseRecipe.objects.filter(pk=recipe.pk).update(last_answer=last_answer)
-    text_ids = [pk for pk in _unscanned(project, recipe).values_list("text", flat=True) if pk]
-    before, done = recipe.scans.count(), 0
-    for done in _scan(project, finder, recipe, text_ids):
-        run.report(
+    SearchSettings.objects.filter(pk=search_settings.pk).update(last_answer=last_answer)
+    text_ids = [pk for pk in _unsearched(project, search_settings).values_list("text", flat=True) if pk]
+    before, done = search_settings.searches.count(), 0
+    for done in _search(project, finder, search_settings, text_ids):
+        context.report(
             (before + done) / (before + len(text_ids)), f"Contract {before + done:,} of {before + len(text_ids):,}"
         )
         # A long search gives way to training and to newer settings. The poll takes it up again.
-        if run.job.options.get("gives_way") and time.monotonic() - began > GIVE_WAY_AFTER_SECONDS:
-            if _others_wait(run.job) or Finder.in_force(project).columns != recipe.columns:
+        if context.job.options.get("gives_way") and time.monotonic() - began > GIVE_WAY_AFTER_SECONDS:
+            if _others_wait(context.job) or Finder.in_force(project).columns != search_settings.columns:
                 break
             began = time.monotonic()
     return {"searched": done, "message": f"{done:,} contracts were searched for {len(finder.topics)} topics."}
 
 
-def scan_is_due(project: Project, finder: Finder) -> bool:
-    recipe, read = project.clause_recipes.first(), project.documents.filter(state=DocumentState.READ).count()
-    if recipe is None:
+def search_is_due(project: Project, finder: Finder) -> bool:
+    search_settings, read = project.search_settings.first(), project.documents.filter(state=DocumentState.READ).count()
+    if search_settings is None:
         return bool(read and finder.topics)
-    outdated = recipe.columns != finder.columns or recipe.last_answer < last_topic_answer(project)
-    return outdated or recipe.scans.count() < read
+    outdated = search_settings.columns != finder.columns or search_settings.last_answer < last_topic_answer(project)
+    return outdated or search_settings.searches.count() < read
 
 
-def scan_tend(project: Project, finder: Finder) -> None:
+def search_schedule(project: Project, finder: Finder) -> None:
     """Records come first: during a large upload, the search waits."""
     unread = project.documents.filter(state=DocumentState.WAITING, pages_to_ocr=0).order_by()
-    if scan_is_due(project, finder) and (project.reading_paused or not unread[LARGE_UPLOAD:].exists()):
+    if search_is_due(project, finder) and (project.reading_paused or not unread[LARGE_UPLOAD:].exists()):
         job_enqueue_unasked(project, TrainingJob.SEARCH, options={"gives_way": True})

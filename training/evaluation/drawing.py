@@ -1,4 +1,4 @@
-"""Draws the audit set: random sentences, with known probabilities, from documents that no model learns from."""
+"""Draws the test set: random sentences, with known probabilities, from documents that no model learns from."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from django.db.models import QuerySet
 
+from annotation.jobs.cursors import cursor_of
 from annotation.models import Document, DocumentText, Kind, Project, Purpose, Split, TaskState
 from models.auditing.drawing import expose, probability_of, rates_of, strata_of
-from training.models import AuditDraw, AuditExposure
+from training.models import EvaluationDraw, EvaluationExposure
 
 DRAWS = 20
 DRAW_AGAIN_BELOW = 5
@@ -23,17 +24,17 @@ class Look(NamedTuple):
     near: bool
 
 
-def audit_documents(project: Project) -> QuerySet[Document]:
-    return project.documents.filter(family__split=Split.AUDIT, text__isnull=False)
+def held_out_documents(project: Project) -> QuerySet[Document]:
+    return project.documents.filter(family__split=Split.TEST, text__isnull=False)
 
 
-def audit_draw(project: Project, kind: Kind, looks_by_text: Mapping[int, list[Look]]) -> list[int]:
+def sentences_draw(project: Project, kind: Kind, looks_by_text: Mapping[int, list[Look]]) -> list[int]:
     """Draw more sentences, and return their ids. Call with the project's lock.
 
     They come in the order of their drawing, so that the ones labelled so far are a fair sample too.
     """
-    texts = DocumentText.objects.filter(current_of__in=audit_documents(project)).order_by("pk")
-    stored = dict(AuditExposure.objects.filter(text__in=texts, kind=kind).values_list("text_id", "values"))
+    texts = DocumentText.objects.filter(current_of__in=held_out_documents(project)).order_by("pk")
+    stored = dict(EvaluationExposure.objects.filter(text__in=texts, kind=kind).values_list("text_id", "values"))
     sizes, looks, patiences, exposures = {}, [], [np.zeros(0)], [np.zeros(0)]
     for pk, digest, reader_version in texts.values_list("pk", "document__sha256", "reader_version"):
         if look := looks_by_text.get(pk):
@@ -50,23 +51,24 @@ def audit_draw(project: Project, kind: Kind, looks_by_text: Mapping[int, list[Lo
     drawn = sorted(np.flatnonzero(exposure > patience).tolist(), key=lambda index: patience[index] / rates[index])
     probability, of = probability_of(exposure), {"project": project, "kind": kind}
     draws = [
-        AuditDraw(**of, sentence_id=looks[at].sentence_id, stratum=strata[at].strip(), probability=probability[at])
+        EvaluationDraw(**of, sentence_id=looks[at].sentence_id, stratum=strata[at].strip(), probability=probability[at])
         for at in drawn
     ]
     parts = np.split(exposure, np.cumsum(list(sizes.values()), dtype=int))
-    rows = [AuditExposure(text_id=pk, kind=kind, values=part.tobytes()) for pk, part in zip(sizes, parts, strict=False)]
-    AuditExposure.objects.bulk_create(
+    rows = [
+        EvaluationExposure(text_id=pk, kind=kind, values=part.tobytes()) for pk, part in zip(sizes, parts, strict=False)
+    ]
+    EvaluationExposure.objects.bulk_create(
         rows, update_conflicts=True, unique_fields=["text", "kind"], update_fields=["values"]
     )
-    AuditDraw.objects.bulk_create(
+    EvaluationDraw.objects.bulk_create(
         draws, update_conflicts=True, unique_fields=["sentence", "kind"], update_fields=["probability"]
     )
     return [looks[at].sentence_id for at in drawn if before[at] <= patience[at]]
 
 
 def draw_is_due(project: Project, kind: Kind, job_kind: str, *, documents: int) -> bool:
-    waiting = project.tasks.filter(kind=kind, purpose=Purpose.AUDIT, state=TaskState.QUEUED, turn=0)
+    waiting = project.tasks.filter(kind=kind, purpose=Purpose.TEST, state=TaskState.QUEUED, turn=0)
     if not documents or waiting.count() >= DRAW_AGAIN_BELOW:
         return False
-    last = project.jobs.filter(kind=job_kind).first()
-    return not (last and last.result == {"drawn": 0, "documents": documents})
+    return cursor_of(project, job_kind).position != {"drawn": 0, "documents": documents}

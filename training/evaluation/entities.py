@@ -1,22 +1,22 @@
-"""The audit set for entities: how it is drawn, and how a tagger does on it."""
+"""The test set for entities: how it is drawn, and how a tagger does on it."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from django.db import transaction
 
 from annotation.core.projects import project_lock
-from annotation.jobs.runner import Run
+from annotation.jobs.cursors import cursor_move
+from annotation.jobs.runner import JobContext
 from annotation.jobs.services import job_enqueue_unasked
-from annotation.labelling.gold.entities import truths
+from annotation.labelling.gold.entities import gold_labels
 from annotation.labelling.gold.origins import BY_PEOPLE
 from annotation.models import Kind, Project, Purpose, Sentence, Split, Task
 from models.auditing.estimates import AuditSample, Floats
 from models.tagging.interface import Example
 from models.tagging.model import EntityModel, load_model
-from training.evaluation.drawing import REASON, Look, audit_documents, audit_draw, draw_is_due
+from training.evaluation.drawing import REASON, Look, draw_is_due, held_out_documents, sentences_draw
 from training.job_table import TrainingJob
-from training.models import AuditStatus, ModelVersion
+from training.models import ModelVersion
 from training.registry.services import newest_version
 from training.registry.storage import version_folder
 
@@ -33,43 +33,44 @@ def _look(text_id: int, length: int, model: EntityModel, labels: set[str]) -> li
     ]
 
 
-def audit_draw_job(run: Run) -> dict[str, object]:
-    project = run.job.project
+def draw_job(context: JobContext) -> dict[str, object]:
+    project = context.job.project
     model, labels = load_model(version_folder(newest_version(project))), set(project.label_names())
-    texts, looks = list(audit_documents(project).values_list("text", "text__length")), {}
+    texts, looks = list(held_out_documents(project).values_list("text", "text__length")), {}
     for done, (text_id, length) in enumerate(texts):
-        run.report(done / len(texts))
+        context.report(done / len(texts))
         looks[text_id] = _look(text_id, length, model, labels)
     with transaction.atomic():
-        run.confirm()
-        drawn = audit_draw(project_lock(project), Kind.ENTITY, looks)
-        why = {"purpose": Purpose.AUDIT, "reason": REASON, "chosen_by": "chance"}
+        context.confirm()
+        drawn = sentences_draw(project_lock(project), Kind.ENTITY, looks)
+        why = {"purpose": Purpose.TEST, "reason": REASON, "chosen_by": "chance"}
         Task.objects.bulk_create([Task(project=project, sentence_id=pk, **why) for pk in drawn], ignore_conflicts=True)
+        cursor_move(context.job, drawn=len(drawn), documents=len(texts))
     return {"drawn": len(drawn), "documents": len(texts)}
 
 
-def audit_draw_poll() -> None:
+def draw_poll() -> None:
     """Drawing waits until someone labels, by when most of the contracts are usually there."""
     for project in Project.objects.filter(audit_percent__gt=0):
         labelling = project.tasks.filter(kind=Kind.ENTITY).exclude(opened_at=None).exists()
         if labelling and draw_is_due(
-            project, Kind.ENTITY, TrainingJob.DRAW, documents=audit_documents(project).count()
+            project, Kind.ENTITY, TrainingJob.DRAW, documents=held_out_documents(project).count()
         ):
             job_enqueue_unasked(project, TrainingJob.DRAW)
 
 
-def audit_sample(project: Project) -> AuditSample:
-    drawn = dict(project.audit_draws.filter(kind=Kind.ENTITY).values_list("sentence_id", "probability"))
+def evaluation_sample(project: Project) -> AuditSample:
+    drawn = dict(project.evaluation_draws.filter(kind=Kind.ENTITY).values_list("sentence_id", "probability"))
     examples = [
-        Example(truth.sentence, truth.spans, str(truth.family_id), truth.unknown, 1 / drawn[truth.sentence_id])
-        for truth in truths(project, split=Split.AUDIT, origins=BY_PEOPLE)
-        if truth.sentence_id in drawn
+        Example(gold.sentence, gold.spans, str(gold.family_id), gold.unknown, 1 / drawn[gold.sentence_id])
+        for gold in gold_labels(project, split=Split.TEST, origins=BY_PEOPLE)
+        if gold.sentence_id in drawn
     ]
     return AuditSample(examples, project.label_names())
 
 
 @dataclass
-class EntityBench:
+class EntityEvaluator:
     project: Project
     sample: AuditSample
 
@@ -77,5 +78,5 @@ class EntityBench:
         sentences = [example.sentence for example in self.sample.examples]
         return self.sample.count(load_model(version_folder(version)).predict(sentences) if sentences else [])
 
-    def store(self, status: dict[str, Any]) -> None:
-        AuditStatus.objects.update_or_create(project=self.project, defaults=status)
+    def save(self) -> None:
+        """A tagger is quick, so nothing is kept for the next evaluation."""

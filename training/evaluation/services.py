@@ -1,4 +1,4 @@
-"""Scores a project's models on its audit set, and promotes a candidate that has earned it."""
+"""Scores a project's models on its test set, and promotes a candidate that has earned it."""
 
 from typing import Any
 
@@ -6,52 +6,54 @@ from django.db import transaction
 from django.db.models import Max, QuerySet
 
 from annotation.core.projects import project_lock
-from annotation.jobs.runner import Run
+from annotation.jobs.runner import JobContext
 from annotation.jobs.services import job_enqueue_unasked
 from annotation.labelling.gold.origins import BY_PEOPLE
 from annotation.models import Annotation, Kind, Project
-from training.evaluation.entities import EntityBench, audit_sample
-from training.evaluation.topics import TopicBench
+from training.evaluation.entities import EntityEvaluator, evaluation_sample
+from training.evaluation.topics import TopicEvaluator
 from training.job_table import TrainingJob
-from training.models import Architecture, AuditStatus, ModelVersion
-from training.models.evaluation import TopicAuditStatus
+from training.models import Architecture, EvaluationStatus, ModelVersion
 from training.registry.services import model_promote, promoted_version
 
 SCORE_AGAIN_AFTER = 5
 
 
-def audit_status(project: Project, kind: str) -> AuditStatus | TopicAuditStatus | None:
-    return getattr(project, "topic_audit_status" if kind == Kind.TOPIC else "audit_status", None)
+def evaluation_status(project: Project, kind: str) -> EvaluationStatus | None:
+    """The test set as it was when the models of this kind were last scored."""
+    return project.evaluations.filter(kind=kind).first()
 
 
 def promoted_quality(project: Project, kind: str = Kind.ENTITY) -> dict[str, Any]:
     if version := promoted_version(project, kind):
         return version.quality
-    status = audit_status(project, kind)
+    status = evaluation_status(project, kind)
     return status.starter_quality if status else {}
 
 
-def _audit_answers(project: Project, kind: str) -> QuerySet[Annotation]:
-    drawn = project.audit_draws.filter(kind=kind).values("sentence")
+def _test_answers(project: Project, kind: str) -> QuerySet[Annotation]:
+    drawn = project.evaluation_draws.filter(kind=kind).values("sentence")
     return Annotation.objects.filter(sentence__in=drawn, kind=kind, origin__in=BY_PEOPLE)
 
 
-def evaluation_job(run: Run) -> dict[str, object]:
+def evaluation_job(context: JobContext) -> dict[str, object]:
     """Its subject is a kind. With none, it scores the models of both."""
-    winners = [_evaluate(run, kind) for kind in Kind.values if run.job.subject in (kind, "")]
+    winners = [_evaluate(context, kind) for kind in Kind.values if context.job.subject in (kind, "")]
     return {"promoted": next((winner.number for winner in winners if winner), None)}
 
 
-def _evaluate(run: Run, kind: str) -> ModelVersion | None:
-    project = run.job.project
-    last_answer = _audit_answers(project, kind).aggregate(last=Max("pk", default=0))["last"]
+def _evaluate(context: JobContext, kind: str) -> ModelVersion | None:
+    project = context.job.project
+    last_answer = _test_answers(project, kind).aggregate(last=Max("pk", default=0))["last"]
     incumbent = promoted_version(project, kind)
-    bench = TopicBench.of(project) if kind == Kind.TOPIC else EntityBench(project, audit_sample(project))
-    sample, counts = bench.sample, {}
+    evaluator = (
+        TopicEvaluator.of(project) if kind == Kind.TOPIC else EntityEvaluator(project, evaluation_sample(project))
+    )
+    sample, counts = evaluator.sample, {}
     versions = list(project.versions.filter(kind=kind).exclude(archive="").select_related("run__snapshot"))
     for done, scored in enumerate([None, *versions]):
-        run.report(done / (len(versions) + 1))
-        counts[scored] = bench.count(scored)
+        context.report(done / (len(versions) + 1))
+        counts[scored] = evaluator.count(scored)
     for version in versions:
         version.quality = sample.quality(counts[version])
         version.comparison = {} if version == incumbent else sample.compare(counts[version], counts[incumbent])
@@ -63,11 +65,12 @@ def _evaluate(run: Run, kind: str) -> ModelVersion | None:
         "starter_quality": sample.quality(counts[None]),
     }
     with transaction.atomic():
-        run.confirm()
+        context.confirm()
         if promoted_version(project_lock(project), kind) != incumbent:
             return None  # the promotion has queued another evaluation
         ModelVersion.objects.bulk_update(versions, ["quality", "comparison"])
-        bench.store(status)
+        evaluator.save()
+        project.evaluations.update_or_create(kind=kind, defaults=status)
         winner = _winner(project, kind, versions)
         if winner:
             model_promote(winner, automatic=True)
@@ -87,9 +90,9 @@ def _winner(project: Project, kind: str, versions: list[ModelVersion]) -> ModelV
 
 
 def evaluation_poll() -> None:
-    for project in Project.objects.select_related("audit_status", "topic_audit_status"):
+    for project in Project.objects.all():
         for kind in Kind.values:
-            status = audit_status(project, kind)
-            news = _audit_answers(project, kind).filter(pk__gt=status.last_answer if status else 0)
+            status = evaluation_status(project, kind)
+            news = _test_answers(project, kind).filter(pk__gt=status.last_answer if status else 0)
             if news.count() >= SCORE_AGAIN_AFTER:
                 job_enqueue_unasked(project, TrainingJob.EVALUATE, subject=kind)

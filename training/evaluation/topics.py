@@ -1,16 +1,16 @@
-"""The audit set for topics: how it is drawn, and how a clause model does on it."""
+"""The test set for topics: how it is drawn, and how a clause model does on it."""
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from django.db import transaction
 
 from annotation.core.projects import project_lock
-from annotation.jobs.runner import Run
+from annotation.jobs.cursors import cursor_move
+from annotation.jobs.runner import JobContext
 from annotation.jobs.services import job_enqueue_unasked
-from annotation.labelling.gold.topics import TopicTruth, topic_truths
+from annotation.labelling.gold.topics import GoldTopics, gold_topics
 from annotation.labelling.labels import in_focus, topics_of
 from annotation.labelling.queue.topics import TopicQuestion, questions_queue, topic_tasks
 from annotation.models import Kind, Project, Purpose, Sentence, Split
@@ -20,10 +20,9 @@ from models.text.spans import Span
 from training.clauses.finder import Finder, scores_from
 from training.clauses.scores import scores_of
 from training.clauses.texts import texts_load
-from training.evaluation.drawing import REASON, Look, audit_draw, draw_is_due
+from training.evaluation.drawing import REASON, Look, draw_is_due, sentences_draw
 from training.job_table import TrainingJob
-from training.models import AuditDraw, ModelVersion
-from training.models.evaluation import TopicAuditStatus
+from training.models import EvaluationDraw, ModelVersion
 
 NEAR = 0.1
 """A sentence that reaches this share of a cut-off is a near miss."""
@@ -31,30 +30,35 @@ WHOLE = TaggerInput("x", 0, 1, ())
 """A topic is judged like a mark that always covers its whole sentence."""
 
 
-def draw_job(run: Run) -> dict[str, object]:
-    project = run.job.project
+def draw_job(context: JobContext) -> dict[str, object]:
+    project = context.job.project
     scores, looks = scores_of(project), {}
     names, cutoffs = np.array([topic.name for topic in scores.topics]), np.array(scores.cutoffs)
-    for text_id, _, rows in scores.texts(document__family__split=Split.AUDIT):
+    for text_id, _, rows in scores.texts(document__family__split=Split.TEST):
         ids = Sentence.objects.filter(text=text_id).order_by("index").values_list("pk", flat=True)
         found, near = rows >= cutoffs, (rows >= NEAR * cutoffs).any(axis=1)
         looks[text_id] = [
             Look(pk, set(names[hits]), is_near) for pk, hits, is_near in zip(ids, found, near, strict=False)
         ]
     with transaction.atomic():
-        run.confirm()
+        context.confirm()
         asked = frozenset(topic.name for topic in in_focus(topics_of(project_lock(project))))
-        drawn = audit_draw(project, Kind.TOPIC, looks) if asked else []
+        drawn = sentences_draw(project, Kind.TOPIC, looks) if asked else []
         questions = [TopicQuestion(pk, asked, REASON) for pk in drawn]
-        questions_queue(project, questions, purpose=Purpose.AUDIT, chosen_by="chance")
+        questions_queue(project, questions, purpose=Purpose.TEST, chosen_by="chance")
+        cursor_move(context.job, drawn=len(drawn), documents=len(looks))
     return {"drawn": len(drawn), "documents": len(looks)}
 
 
-def draw_tend(project: Project) -> None:
+def draw_schedule(project: Project) -> None:
     if project.audit_percent and topic_tasks(project).exclude(opened_at=None).exists():
-        recipe = project.clause_recipes.first()
-        scanned = recipe.scans.filter(document__family__split=Split.AUDIT).count() if recipe and recipe.columns else 0
-        if draw_is_due(project, Kind.TOPIC, TrainingJob.DRAW_TOPICS, documents=scanned):
+        search_settings = project.search_settings.first()
+        searched = (
+            search_settings.searches.filter(document__family__split=Split.TEST).count()
+            if search_settings and search_settings.columns
+            else 0
+        )
+        if draw_is_due(project, Kind.TOPIC, TrainingJob.DRAW_TOPICS, documents=searched):
             job_enqueue_unasked(project, TrainingJob.DRAW_TOPICS)
 
 
@@ -63,45 +67,45 @@ def _marks(names: frozenset[str] | list[str]) -> tuple[Span, ...]:
 
 
 @dataclass
-class TopicBench:
+class TopicEvaluator:
     """Scores clause models. Each draw keeps its scores, so that a model reads a contract only once."""
 
     project: Project
-    draws: list[AuditDraw]
-    truths: list[TopicTruth]
+    draws: list[EvaluationDraw]
+    gold_labels: list[GoldTopics]
     sample: AuditSample
 
     @classmethod
-    def of(cls, project: Project) -> "TopicBench":
-        drawn = project.audit_draws.filter(kind=Kind.TOPIC)
+    def of(cls, project: Project) -> "TopicEvaluator":
+        drawn = project.evaluation_draws.filter(kind=Kind.TOPIC)
         draws = {draw.sentence_id: draw for draw in drawn}
         families = dict(drawn.values_list("sentence", "sentence__text__document__family"))
-        truths = [truth for truth in topic_truths(project, sentence__in=drawn.values("sentence")) if truth.audited]
-        truths = [truth for truth in truths if truth.sentence_id in draws and truth.sentence_id in families]
+        gold_labels = [gold for gold in gold_topics(project, sentence__in=drawn.values("sentence")) if gold.held_out]
+        gold_labels = [gold for gold in gold_labels if gold.sentence_id in draws and gold.sentence_id in families]
         topics = topics_of(project)
         names = frozenset(topic.name for topic in topics)
         examples = [
             Example(
                 WHOLE,
-                _marks(truth.relevant & truth.audited),
-                str(families[truth.sentence_id]),
-                names - truth.audited,
-                1 / draws[truth.sentence_id].probability,
+                _marks(gold.relevant & gold.held_out),
+                str(families[gold.sentence_id]),
+                names - gold.held_out,
+                1 / draws[gold.sentence_id].probability,
             )
-            for truth in truths
+            for gold in gold_labels
         ]
         target = min((topic.details.recall for topic in topics), default=0)
         sample = AuditSample(examples, [topic.name for topic in topics], recall_target=target)
-        return cls(project, [draws[truth.sentence_id] for truth in truths], truths, sample)
+        return cls(project, [draws[gold.sentence_id] for gold in gold_labels], gold_labels, sample)
 
     def count(self, version: ModelVersion | None) -> Floats:
         """As the project would do with this version promoted."""
         finder = Finder.of(self.project, version)
         keys = [f"{model} {topic.pk}" for model, topic in zip(finder.models, finder.topics, strict=True)]
         unscored = defaultdict(list)
-        for draw, truth in zip(self.draws, self.truths, strict=True):
+        for draw, gold in zip(self.draws, self.gold_labels, strict=True):
             if not all(key in draw.scores for key in keys):
-                unscored[truth.text_id].append((draw, truth.index))
+                unscored[gold.text_id].append((draw, gold.index))
         for text in texts_load(self.project, sorted(unscored)):
             scores = scores_from(finder.logits(text.document))
             for draw, index in unscored[text.pk]:
@@ -110,9 +114,8 @@ class TopicBench:
         found = [[name for name, key, cutoff in limits if draw.scores.get(key, -1) >= cutoff] for draw in self.draws]
         return self.sample.count([Prediction(_marks(names), 0.0) for names in found])
 
-    def store(self, status: dict[str, Any]) -> None:
+    def save(self) -> None:
         pruned = {version.name for version in self.project.versions.filter(kind=Kind.TOPIC, archive="")}
         for draw in self.draws:
             draw.scores = {key: score for key, score in draw.scores.items() if key.rpartition(" ")[0] not in pruned}
-        AuditDraw.objects.bulk_update(self.draws, ["scores"], batch_size=500)
-        TopicAuditStatus.objects.update_or_create(project=self.project, defaults=status)
+        EvaluationDraw.objects.bulk_update(self.draws, ["scores"], batch_size=500)

@@ -1,5 +1,7 @@
 """Hands tables to the annotation and diligence apps. They are renamed, so every row stays."""
 
+from typing import Any
+
 import django.db.models.deletion
 from django.db import migrations, models
 
@@ -19,7 +21,7 @@ MOVED = {
 }
 
 
-def drop_search_index(apps, editor):
+def drop_search_index(apps: Any, editor: Any) -> None:
     """It names its table. A new one is built after the migrations."""
     if editor.connection.vendor == 'sqlite':
         for trigger in ('add', 'drop', 'change'):
@@ -29,7 +31,7 @@ def drop_search_index(apps, editor):
         editor.execute('DROP INDEX IF EXISTS training_searchtext_index')
 
 
-def move_content_types(apps, editor):
+def move_content_types(apps: Any, editor: Any) -> None:
     types = apps.get_model('contenttypes', 'ContentType').objects
     for model, app in MOVED.items():
         types.filter(app_label='training', model=model).update(app_label=app)

@@ -15,13 +15,13 @@ class FirstVersion(models.Model):
         return f"first version {self.pk}"
 
 
-class ClauseRecipe(models.Model):
-    """The topics, models and cut-offs by which contracts are searched. A project's last one is in force."""
+class SearchSettings(models.Model):
+    """The topics, models and cut-offs by which contracts are searched. A project's last ones are in force."""
 
-    project = models.ForeignKey(Project, models.CASCADE, related_name="clause_recipes")
+    project = models.ForeignKey(Project, models.CASCADE, related_name="search_settings")
     topics = models.ManyToManyField(Label, related_name="+")
     columns = models.JSONField()
-    """For each column of a scan's scores: `[topic id, model name, recall target, adopted cut-off or null]`."""
+    """For each column of a search's scores: `[topic id, model name, recall target, adopted cut-off or null]`."""
     cutoffs = models.JSONField()
     """The cut-off that follows for each column."""
     last_answer = models.PositiveBigIntegerField()
@@ -31,24 +31,24 @@ class ClauseRecipe(models.Model):
         ordering = ["-id"]
 
     def __str__(self) -> str:
-        return f"recipe {self.pk}"
+        return f"search settings {self.pk}"
 
 
-class ClauseScan(models.Model):
-    """A contract has been searched for its recipe's topics."""
+class ClauseSearch(models.Model):
+    """A contract has been searched for the topics of its settings."""
 
-    document = models.OneToOneField(Document, models.CASCADE, related_name="clause_scan")
+    document = models.OneToOneField(Document, models.CASCADE, related_name="clause_search")
     text = models.ForeignKey(DocumentText, models.CASCADE, related_name="+")
-    recipe = models.ForeignKey(ClauseRecipe, models.CASCADE, related_name="scans")
+    search_settings = models.ForeignKey(SearchSettings, models.CASCADE, related_name="searches")
 
     def __str__(self) -> str:
-        return f"scan {self.pk}"
+        return f"search {self.pk}"
 
 
-class ScanScores(models.Model):
-    """Apart from the scan, so that counting scans reads none of it."""
+class SearchScores(models.Model):
+    """Apart from the search, so that counting searches reads none of it."""
 
-    scan = models.OneToOneField(ClauseScan, models.CASCADE, primary_key=True, related_name="scores")
+    search = models.OneToOneField(ClauseSearch, models.CASCADE, primary_key=True, related_name="scores")
     logits = models.BinaryField()
     """Sentences by topics, in half precision."""
 

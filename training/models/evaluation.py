@@ -3,8 +3,8 @@ from django.db import models
 from annotation.models import DocumentText, Kind, Project, Sentence
 
 
-class AuditExposure(models.Model):
-    """For each sentence of an audit document, how much chance it has had of being drawn."""
+class EvaluationExposure(models.Model):
+    """For each sentence of an test document, how much chance it has had of being drawn."""
 
     text = models.ForeignKey(DocumentText, models.CASCADE, related_name="+", db_index=False)
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.ENTITY)
@@ -17,8 +17,8 @@ class AuditExposure(models.Model):
         return f"exposure {self.pk}"
 
 
-class AuditDraw(models.Model):
-    project = models.ForeignKey(Project, models.CASCADE, related_name="audit_draws")
+class EvaluationDraw(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="evaluation_draws")
     sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="+", db_index=False)
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.ENTITY)
     stratum = models.CharField(max_length=60)
@@ -33,9 +33,11 @@ class AuditDraw(models.Model):
         return f"draw {self.pk}"
 
 
-class ScoredAudit(models.Model):
-    """The audit set on which a project's models of one kind were last scored."""
+class EvaluationStatus(models.Model):
+    """The test set on which a project's models of one kind were last scored."""
 
+    project = models.ForeignKey(Project, models.CASCADE, related_name="evaluations")
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.ENTITY)
     last_answer = models.PositiveBigIntegerField()
     sentences = models.PositiveIntegerField()
     entities = models.PositiveIntegerField()
@@ -43,15 +45,7 @@ class ScoredAudit(models.Model):
     starter_quality = models.JSONField(default=dict)
 
     class Meta:
-        abstract = True
+        constraints = [models.UniqueConstraint(fields=["project", "kind"], name="one_evaluation_a_kind")]
 
     def __str__(self) -> str:
-        return f"{self.sentences} audit sentences"
-
-
-class AuditStatus(ScoredAudit):
-    project = models.OneToOneField(Project, models.CASCADE, related_name="audit_status")
-
-
-class TopicAuditStatus(ScoredAudit):
-    project = models.OneToOneField(Project, models.CASCADE, related_name="topic_audit_status")
+        return f"{self.sentences} test sentences"

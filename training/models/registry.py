@@ -13,9 +13,9 @@ class ModelVersion(models.Model):
     archive = models.FileField(max_length=200, blank=True)
     """The model's folder as a ZIP. Empty once the version is pruned."""
     quality = models.JSONField(default=dict)
-    """On the audit set, by label."""
+    """On the test set, by label."""
     comparison = models.JSONField(default=dict)
-    """With the promoted model, on the audit set."""
+    """With the promoted model, on the test set."""
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

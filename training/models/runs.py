@@ -52,7 +52,7 @@ class TrainingRun(models.Model):
     job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="run")
     snapshot = models.ForeignKey(Snapshot, models.RESTRICT, related_name="runs")
     architecture = models.CharField(max_length=20, choices=Architecture)
-    base = models.CharField(max_length=500, blank=True)
+    base = models.TextField(blank=True)
     """The name of the model or checkpoint that it starts from, if any."""
     parent = models.ForeignKey("ModelVersion", models.RESTRICT, null=True, related_name="+")
     """The distilled version that it starts from, in the starter's place."""
@@ -70,14 +70,3 @@ class TrainingRun(models.Model):
 
     def __str__(self) -> str:
         return f"run {self.pk}"
-
-
-class Watermark(models.Model):
-    """The project's label counter when training last looked at its labels."""
-
-    project = models.OneToOneField(Project, models.CASCADE, related_name="watermark")
-    label_counter = models.PositiveIntegerField()
-    moved_at = models.DateTimeField(auto_now=True)
-
-    def __str__(self) -> str:
-        return str(self.label_counter)

@@ -46,7 +46,7 @@ class TopicScreen(models.Model):
         return self.mode
 
 
-class Verdict(models.TextChoices):
+class ScreenVerdict(models.TextChoices):
     RELEVANT = "relevant"
     IRRELEVANT = "irrelevant"
     UNKNOWN = "unknown"
@@ -60,7 +60,7 @@ class ScreenedPassage(models.Model):
     first = models.PositiveIntegerField()
     digest = models.CharField(max_length=64)
     """Of the model, the topic's wording and the passage."""
-    verdict = models.CharField(max_length=10, choices=Verdict)
+    verdict = models.CharField(max_length=10, choices=ScreenVerdict)
     named = models.JSONField(default=list)
     """The relevant sentences, counted from `first`. Empty if the reply named none."""
 

@@ -86,7 +86,7 @@ def model_promote(version: ModelVersion, *, by: User | None = None, automatic: b
             version=version, by=by, automatic=automatic, evidence=version.comparison, decided_at=decided_at
         )
         _compare_again(project, version.kind)
-        why = ", which did better on the audit set" if automatic else ""
+        why = ", which did better on the test set" if automatic else ""
         activity_record(project, Action.PROMOTION, f"Promoted {version}{why}.", by=by)
 
 

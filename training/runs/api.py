@@ -135,7 +135,7 @@ class VersionEndpoint(ProjectEndpoint):
 
 
 class Versions(VersionEndpoint, ListAPIView[Any]):
-    """The project's models, newest first, with their quality on the audit set."""
+    """The project's models, newest first, with their quality on the test set."""
 
     filterset_fields = ["kind"]
 

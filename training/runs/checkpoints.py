@@ -9,7 +9,7 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
 
-from annotation.jobs.runner import Run
+from annotation.jobs.runner import JobContext
 from lexiscan.site.storage import stored_names
 from training.models import TrainingRun
 
@@ -35,8 +35,8 @@ def checkpoint_discard(training: TrainingRun) -> None:
 class SharedCheckpoint:
     """Training writes one file to a local folder. Each new one is stored whole before the run's row points to it."""
 
-    def __init__(self, run: Run, training: TrainingRun) -> None:
-        self.run, self.training, self.folder = run, training, checkpoint_folder(training)
+    def __init__(self, context: JobContext, training: TrainingRun) -> None:
+        self.context, self.training, self.folder = context, training, checkpoint_folder(training)
         shutil.rmtree(self.folder, ignore_errors=True)  # another worker may have got further since
         self.folder.mkdir(parents=True)
         if training.checkpoint and default_storage.exists(training.checkpoint):
@@ -56,7 +56,7 @@ class SharedCheckpoint:
             name = f"{checkpoint_prefix(self.training)}/{uuid.uuid4().hex}-{state[0].name}"
             earlier, self.training.checkpoint = self.training.checkpoint, default_storage.save(name, File(file))
         with transaction.atomic():
-            self.run.confirm()
+            self.context.confirm()
             self.training.save(update_fields=["checkpoint"])
         if earlier:
             default_storage.delete(earlier)

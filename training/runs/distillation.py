@@ -4,8 +4,8 @@ import random
 
 from django.db.models import Exists, F, OuterRef
 
-from annotation.jobs.runner import Run
-from annotation.labelling.gold.entities import Truth
+from annotation.jobs.runner import JobContext
+from annotation.labelling.gold.entities import GoldLabel
 from annotation.models import Annotation, Kind, Origin, Outcome, Split
 from models.tagging.model import load_model
 from models.text.spans import Span
@@ -15,10 +15,10 @@ from training.registry.storage import version_folder
 MOST_SENTENCES = 60_000
 CHUNK = 500
 # The teacher's doubtful answers would teach its mistakes.
-MOST_DOUBT = 0.5
+MOST_UNCERTAINTY = 0.5
 
 
-def teacher_labels(run: Run, teacher: ModelVersion) -> list[Truth]:
+def teacher_labels(context: JobContext, teacher: ModelVersion) -> list[GoldLabel]:
     project = teacher.project
     model = load_model(version_folder(teacher))
     labelled = Annotation.objects.filter(
@@ -31,14 +31,16 @@ def teacher_labels(run: Run, teacher: ModelVersion) -> list[Truth]:
     unknown = labels - frozenset(model.labels)
     taught = []
     for first in range(0, len(ids), CHUNK):
-        run.report(first / len(ids), f"Step 1 of 2: {teacher.name} labels the other sentences")
+        context.report(first / len(ids), f"Step 1 of 2: {teacher.name} labels the other sentences")
         chunk = project.sentences.filter(pk__in=ids[first : first + CHUNK]).select_related("text__document")
         sentences = list(chunk.defer("text__content", "text__layout").order_by("pk"))
         inputs = [sentence.tagger_input(sentence.text.length) for sentence in sentences]
         for sentence, given, found in zip(sentences, inputs, model.predict(inputs), strict=True):
             document = sentence.text.document
-            if found.uncertainty <= MOST_DOUBT and document.family_id:
+            if found.uncertainty <= MOST_UNCERTAINTY and document.family_id:
                 spans = tuple(Span(*span[:3]) for span in found.spans if span.label in labels)
-                taught.append(Truth(sentence.pk, document.pk, document.family_id, given, Origin.MODEL, spans, unknown))
-    run.reports.clear()
+                taught.append(
+                    GoldLabel(sentence.pk, document.pk, document.family_id, given, Origin.MODEL, spans, unknown)
+                )
+    context.reports.clear()
     return taught

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from annotation.errors import RefusedError
-from annotation.labelling.gold.entities import Truth, truths
+from annotation.labelling.gold.entities import GoldLabel, gold_labels
 from annotation.labelling.gold.origins import BY_PEOPLE
 from annotation.models import Kind, Origin, Project, Split
 from models.tagging.interface import Example, TaggerInput
@@ -16,9 +16,9 @@ MACHINE_WEIGHT = 0.5
 HUMAN = (*BY_PEOPLE, Origin.CORRECTED)
 
 
-def example_of(truth: Truth) -> Example:
-    weight = 1.0 if truth.origin in HUMAN else MACHINE_WEIGHT
-    return Example(truth.sentence, truth.spans, str(truth.family_id), truth.unknown, weight)
+def example_of(gold: GoldLabel) -> Example:
+    weight = 1.0 if gold.origin in HUMAN else MACHINE_WEIGHT
+    return Example(gold.sentence, gold.spans, str(gold.family_id), gold.unknown, weight)
 
 
 def _as_row(example: Example) -> list[Any]:
@@ -33,19 +33,19 @@ def _from_row(row: list[Any]) -> Example:
     return Example(sentence, tuple(Span(*span) for span in spans), group, frozenset(unknown), weight)
 
 
-def snapshot_take(project: Project, extra: Sequence[Truth] = ()) -> Snapshot:
+def snapshot_take(project: Project, extra: Sequence[GoldLabel] = ()) -> Snapshot:
     """The same labels give the same snapshot. `extra` are a teacher's labels, which are stored nowhere else."""
-    settled = [*truths(project, split=Split.TRAINING), *extra]
+    settled = [*gold_labels(project, split=Split.TRAINING), *extra]
     if not settled:
         raise RefusedError("There is nothing to train on yet. Label some sentences, or import known values.")
     return snapshot_store(
         project,
         Kind.ENTITY,
         project.label_names(),
-        [_as_row(example_of(truth)) for truth in settled],
-        documents={truth.document_id for truth in settled},
+        [_as_row(example_of(gold)) for gold in settled],
+        documents={gold.document_id for gold in settled},
         examples=len(settled),
-        examples_by_people=sum(truth.origin in HUMAN for truth in settled),
+        examples_by_people=sum(gold.origin in HUMAN for gold in settled),
     )
 
 

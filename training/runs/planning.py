@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from annotation.jobs.runner import Run
+from annotation.jobs.cursors import cursor_move
+from annotation.jobs.runner import JobContext
 from annotation.models import Project
 from training.job_table import CLAUSE_TRAINING_JOBS, TrainingJob
-from training.models import Architecture, ModelVersion, TrainingRun, Watermark
+from training.models import Architecture, ModelVersion, TrainingRun
 from training.registry.services import newest_distilled
 from training.registry.storage import starter_name
 from training.runs.distillation import teacher_labels
@@ -18,9 +19,9 @@ def _start(project: Project, parent: ModelVersion | None) -> dict[str, Any]:
     return {"architecture": Architecture.BILSTM_CRF, "base": base, "parent": parent}
 
 
-def run_plan(run: Run) -> TrainingRun:
+def run_plan(context: JobContext) -> TrainingRun:
     """The job's run from an earlier attempt, or a finished run that it would only repeat, or a new one."""
-    job, project = run.job, run.job.project
+    job, project = context.job, context.job.project
     if planned := project.runs.filter(job=job).first():
         return planned
     inputs: dict[str, Any]
@@ -36,10 +37,10 @@ def run_plan(run: Run) -> TrainingRun:
         }
     elif job.kind == TrainingJob.DISTIL:
         teacher = project.versions.get(pk=job.options["teacher"])
-        snapshot = snapshot_take(project, teacher_labels(run, teacher))
+        snapshot = snapshot_take(project, teacher_labels(context, teacher))
         inputs = _start(project, None) | {"teacher": teacher, "snapshot": snapshot}
     else:
-        Watermark.objects.update_or_create(project=project, defaults={"label_counter": project.label_counter})
+        cursor_move(job, label_counter=project.label_counter)
         # Starting from a distilled version keeps what it was taught, without the cost of its many examples.
         inputs = _start(project, newest_distilled(project)) | {"snapshot": snapshot_take(project)}
     last = project.runs.exclude(version=None).filter(architecture=inputs["architecture"]).first()

@@ -10,7 +10,8 @@ from django.db import transaction
 
 from annotation.core.projects import project_lock
 from annotation.errors import RefusedError
-from annotation.jobs.runner import Run
+from annotation.jobs.cursors import cursor_move
+from annotation.jobs.runner import JobContext
 from annotation.jobs.services import job_enqueue
 from annotation.labelling.queue.topics import last_topic_answer
 from annotation.models import Kind, Project, Split
@@ -29,25 +30,33 @@ from training.runs.topics import clause_fit, first_versions_assign
 UNLABELLED_SENTENCES = 50_000
 
 
-def training_job(run: Run) -> dict[str, object]:
-    seen = (
-        {"last_topic_answer": last_topic_answer(run.job.project)} if run.job.kind == TrainingJob.TRAIN_CLAUSES else {}
-    )
-    training = run_plan(run)
-    if hasattr(training, "version"):
-        first_versions_assign(training.version)
-        message = f"Nothing has changed since version {training.version.number} was trained."
-        return {"version": training.version.number, "trained": False, "message": message, **seen}
+def training_job(context: JobContext) -> dict[str, object]:
+    """Train a model and register it as a version, unless the last one was trained on the same."""
+    last_answer = last_topic_answer(context.job.project)
+    training = run_plan(context)
+    trained = not hasattr(training, "version")
+    if trained:
+        version = _train(context, training)
+        message = f"Version {version.number} was trained on {training.snapshot.examples} sentences."
+    else:
+        version = training.version
+        first_versions_assign(version)
+        message = f"Nothing has changed since version {version.number} was trained."
+    if context.job.kind == TrainingJob.TRAIN_CLAUSES:
+        cursor_move(context.job, last_topic_answer=last_answer)
+    return {"version": version.number, "trained": trained, "message": message}
+
+
+def _train(context: JobContext, training: TrainingRun) -> ModelVersion:
     with tempfile.TemporaryDirectory() as scratch:
         try:
-            training.report = _fit(run, training, Path(scratch, "model"))
+            training.report = _fit(context, training, Path(scratch, "model"))
         except ModelError as error:
             raise RefusedError(str(error)) from error
-        version = _register(run, training, archive_store(training.project, Path(scratch, "model")))
+        version = _register(context, training, archive_store(training.project, Path(scratch, "model")))
     checkpoint_discard(training)
     registry_prune(training.project)
-    message = f"Version {version.number} was trained on {training.snapshot.examples} sentences."
-    return {"version": version.number, "trained": True, "message": message, **seen}
+    return version
 
 
 def _unlabelled(project: Project) -> list[str]:
@@ -55,15 +64,15 @@ def _unlabelled(project: Project) -> list[str]:
     return list(sentences.values_list("content", flat=True)[:UNLABELLED_SENTENCES])
 
 
-def _fit(run: Run, training: TrainingRun, folder: Path) -> dict[str, Any]:
+def _fit(context: JobContext, training: TrainingRun, folder: Path) -> dict[str, Any]:
     """torch is first imported here, in the worker's child, so CUDA is never touched before a fork."""
     if Architecture(training.architecture).kind == Kind.TOPIC:
-        return clause_fit(training, folder, lambda progress: run.report(progress.done, progress.message))
-    checkpoint = SharedCheckpoint(run, training)
+        return clause_fit(training, folder, lambda progress: context.report(progress.done, progress.message))
+    checkpoint = SharedCheckpoint(context, training)
 
     def on_progress(progress: Progress) -> None:
         checkpoint.share()
-        run.report(progress.done, progress.message)
+        context.report(progress.done, progress.message)
 
     data = (snapshot_examples(training.snapshot), training.snapshot.labels, folder)
     common: dict[str, Any] = {
@@ -95,8 +104,8 @@ def _fit(run: Run, training: TrainingRun, folder: Path) -> dict[str, Any]:
 
 
 @transaction.atomic
-def _register(run: Run, training: TrainingRun, archive: str) -> ModelVersion:
-    run.confirm()
+def _register(context: JobContext, training: TrainingRun, archive: str) -> ModelVersion:
+    context.confirm()
     project = project_lock(training.project)
     last = project.versions.first()
     training.save()

@@ -1,4 +1,4 @@
-"""Freezes a project's labels for a run. Documents on the audit side never enter one."""
+"""Freezes a project's labels for a run. Documents on the test side never enter one."""
 
 import gzip
 import hashlib

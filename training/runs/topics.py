@@ -12,9 +12,9 @@ import numpy as np
 from annotation.errors import RefusedError
 from annotation.labelling.catalogue import catalogue
 from annotation.labelling.gold.origins import BY_PEOPLE, TRUST
-from annotation.labelling.gold.topics import topic_truths
+from annotation.labelling.gold.topics import gold_topics
 from annotation.labelling.labels import topics_of
-from annotation.labelling.queue.topics import audited_sentences
+from annotation.labelling.queue.topics import held_out_sentences
 from annotation.models import DocumentText, Kind, Label, Project, Split
 from models.clauses.interface import UNKNOWN, Labelled, Topic
 from models.tagging.interface import Progress
@@ -42,20 +42,20 @@ def _background(project: Project) -> list[int]:
 
 def clause_snapshot_take(project: Project, architecture: Architecture) -> Snapshot:
     """It names texts by their ids, since a text never changes."""
-    audited, topics = audited_sentences(project), topics_of(project)
-    truths = topic_truths(project, origins=TRUST, sentence__split=Split.TRAINING)
-    settled = [truth for truth in truths if truth.sentence_id not in audited]
+    held_out, topics = held_out_sentences(project), topics_of(project)
+    gold_labels = gold_topics(project, origins=TRUST, sentence__split=Split.TRAINING)
+    settled = [gold for gold in gold_labels if gold.sentence_id not in held_out]
     if architecture != Architecture.CLAUSES:
-        taught = frozenset().union(*(truth.relevant for truth in settled))
+        taught = frozenset().union(*(gold.relevant for gold in settled))
         topics = [topic for topic in topics if topic.name in taught]
     if not topics:
         advice = "Add a topic" if architecture == Architecture.CLAUSES else "Mark some relevant sentences"
         raise RefusedError(f"There is nothing to train on yet. {advice} first.")
     names = [topic.name for topic in topics]
     answers: dict[int, list[list[int]]] = defaultdict(list)
-    for truth in settled:
-        said = [(column, name in truth.relevant) for column, name in enumerate(names) if name in truth.looked_for]
-        answers[truth.text_id] += [[truth.index, *answer] for answer in said]
+    for gold in settled:
+        said = [(column, name in gold.relevant) for column, name in enumerate(names) if name in gold.looked_for]
+        answers[gold.text_id] += [[gold.index, *answer] for answer in said]
     texts = DocumentText.objects.filter(pk__in={*answers, *_background(project)}).order_by("pk")
     places = list(texts.values_list("pk", "document", "document__family", "document__sha256"))
     wordings = [[topic.name, topic.definition, topic.details.examples] for topic in topics]
@@ -66,7 +66,7 @@ def clause_snapshot_take(project: Project, architecture: Architecture) -> Snapsh
         [wordings, *([pk, digest, str(family), sorted(answers[pk])] for pk, _, family, digest in places)],
         documents={document for _, document, _, _ in places},
         examples=len(settled),
-        examples_by_people=sum(any(of in BY_PEOPLE for of in truth.origins.values()) for truth in settled),
+        examples_by_people=sum(any(of in BY_PEOPLE for of in gold.origins.values()) for gold in settled),
     )
 
 

@@ -9,10 +9,11 @@ from django.utils import timezone
 
 from annotation.core.access import require_site_admin
 from annotation.errors import RefusedError
+from annotation.jobs.cursors import cursor_of
 from annotation.jobs.services import job_enqueue, job_enqueue_unasked
-from annotation.labelling.gold.topics import AUDITS
+from annotation.labelling.gold.topics import HELD_OUT
 from annotation.labelling.labels import topic_names
-from annotation.models import Job, JobState, Kind, Project
+from annotation.models import Job, Kind, Project
 from training.job_table import TrainingJob
 from training.models import Architecture
 from training.registry.services import newest_version
@@ -63,7 +64,7 @@ def distillation_request(project: Project, *, trigger: str, send: bool = True) -
 
 
 def labels_since_training(project: Project) -> int:
-    return project.label_counter - (project.watermark.label_counter if hasattr(project, "watermark") else 0)
+    return project.label_counter - cursor_of(project, TrainingJob.TRAIN).position.get("label_counter", 0)
 
 
 def _trigger(project: Project, *, news: int, enough: int, last: datetime) -> str | None:
@@ -74,18 +75,18 @@ def _trigger(project: Project, *, news: int, enough: int, last: datetime) -> str
 
 
 def training_poll() -> None:
-    for project in Project.objects.select_related("watermark"):
-        last = project.watermark.moved_at if hasattr(project, "watermark") else project.created_at
+    for project in Project.objects.all():
+        last = cursor_of(project, TrainingJob.TRAIN).moved_at
         if trigger := _trigger(project, news=labels_since_training(project), enough=project.retrain_after, last=last):
             job_enqueue_unasked(project, TrainingJob.TRAIN, options={"trigger": trigger})
 
 
-def clause_training_tend(project: Project) -> None:
-    job = project.jobs.filter(kind=TrainingJob.TRAIN_CLAUSES, state=JobState.DONE).first()
-    answers = project.annotations.filter(kind=Kind.TOPIC, pk__gt=job.result["last_topic_answer"] if job else 0)
-    news = answers.exclude(task__purpose__in=AUDITS).order_by()[:MOST_TOPIC_ANSWERS_UNLEARNED].count()
+def clause_training_schedule(project: Project) -> None:
+    cursor = cursor_of(project, TrainingJob.TRAIN_CLAUSES)
+    answers = project.annotations.filter(kind=Kind.TOPIC, pk__gt=cursor.position.get("last_topic_answer", 0))
+    news = answers.exclude(task__purpose__in=HELD_OUT).order_by()[:MOST_TOPIC_ANSWERS_UNLEARNED].count()
     enough = min(project.retrain_after, MOST_TOPIC_ANSWERS_UNLEARNED)
-    trigger = _trigger(project, news=news, enough=enough, last=job.created_at if job else project.created_at)
+    trigger = _trigger(project, news=news, enough=enough, last=cursor.moved_at)
     trigger = "new topic" if awaiting_first_version(project) else trigger
     if trigger and topic_names(project):
         job_enqueue_unasked(project, TrainingJob.TRAIN_CLAUSES, options={"trigger": trigger})

@@ -17,7 +17,7 @@ from annotation.core.views import project_button, project_page
 from annotation.jobs.views import jobs_to_show
 from annotation.models import Kind, Project, Role
 from models.auditing.estimates import LEAST_ENTITIES, LEAST_GROUPS
-from training.evaluation.services import audit_status, promoted_quality
+from training.evaluation.services import evaluation_status, promoted_quality
 from training.job_table import TRAINING_JOBS
 from training.models import Architecture, ModelVersion
 from training.registry.services import (
@@ -58,22 +58,22 @@ def _versions(project: Project, kind: str) -> QuerySet[ModelVersion]:
 
 def _standing(project: Project, kind: str) -> dict[str, Any]:
     promoted = promoted_version(project, kind)
-    about = {"kind": kind, "does": DOES[kind], "audit": audit_status(project, kind)}
+    about = {"kind": kind, "does": DOES[kind], "evaluation": evaluation_status(project, kind)}
     return about | {"promoted": promoted, "in_force": model_name(kind, promoted)}
 
 
 @project_page("training/versions.html")
 def versions(request: HttpRequest, project: Project) -> dict[str, Any]:
     kind = _kind(request.GET)
-    page, audit = (
+    page, evaluation = (
         Paginator(_versions(project, kind), PAGE_SIZE).get_page(request.GET.get("page")),
-        audit_status(project, kind),
+        evaluation_status(project, kind),
     )
     return _standing(project, kind) | {
         "page": page,
         "rows": [(version, verdict_in_words(version)) for version in page],
         "quality": promoted_quality(project, kind),
-        "enough_evidence": audit and audit.entities >= LEAST_ENTITIES and audit.families >= LEAST_GROUPS,
+        "enough_evidence": evaluation and evaluation.entities >= LEAST_ENTITIES and evaluation.families >= LEAST_GROUPS,
         "evidence_needed": EVIDENCE_NEEDED,
         "jobs": jobs_to_show(project, TRAINING_JOBS),
         "base": settings.TRANSFORMER_BASE,
@@ -87,12 +87,14 @@ def compare(request: HttpRequest, project: Project) -> dict[str, Any]:
     """By default, the newest other version beside the model in force. The starter is number 0."""
     kind = _kind(request.GET)
     standing = _standing(project, kind)
-    promoted, audit = standing["promoted"], standing["audit"]
+    promoted, evaluation = standing["promoted"], standing["evaluation"]
     options = {
         str(one.number): Side(one.name, one, one.quality, verdict_in_words(one), one == promoted)
         for one in _versions(project, kind).exclude(archive="")
     }
-    options["0"] = Side(model_name(kind, None), None, audit.starter_quality if audit else {}, "", promoted is None)
+    options["0"] = Side(
+        model_name(kind, None), None, evaluation.starter_quality if evaluation else {}, "", promoted is None
+    )
     ranked = sorted(options.values(), key=lambda side: side.in_force)
     defaults = {"one": ranked[0], "other": ranked[-1]}
     sides = {field: options.get(request.GET.get(field, ""), default) for field, default in defaults.items()}

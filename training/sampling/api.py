@@ -10,6 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.core.api import ProjectEndpoint
+from annotation.core.numbers import WholeNumberField
 from annotation.jobs.api import accepted, starts_job
 from annotation.jobs.services import job_enqueue
 from annotation.labelling.api import TaskSerializer
@@ -79,13 +80,11 @@ class FoundSerializer(serializers.ModelSerializer[Sentence]):
 
 
 class WantedSerializer(serializers.Serializer[Any]):
-    sentences = serializers.ListField(
-        child=serializers.IntegerField(min_value=1, max_value=2**63 - 1), allow_empty=False, max_length=MOST_REQUESTED
-    )
+    sentences = serializers.ListField(child=WholeNumberField(), allow_empty=False, max_length=MOST_REQUESTED)
 
 
 class Learning(ProjectEndpoint):
-    """The learning curve on the audit set, and whether more labelling pays."""
+    """The learning curve on the test set, and whether more labelling pays."""
 
     serializer_class = LearningSerializer
 

@@ -26,14 +26,14 @@ def pool_search(project: Project, query: str) -> list[Sentence]:
     if not 0 < len(words) <= MOST_WORDS or len(query) > 200:
         raise RefusedError(f"Search for 1 to {MOST_WORDS} words, of at most 200 characters in all.")
     matching = Sentence.objects.filter(*(Q(content__icontains=word) for word in words), text__in=_texts(project, words))
-    best = list(matching.order_by("-promise").values_list("pk", "fingerprint")[: MOST_FOUND * _MOST_COPIES])
+    best = list(matching.order_by("-priority").values_list("pk", "fingerprint")[: MOST_FOUND * _MOST_COPIES])
     found: dict[int, int] = {}
     for pk, fingerprint in best:
         found.setdefault(fingerprint, pk)
     taken = set(asked(project).filter(fingerprint__in=found).values_list("fingerprint", flat=True)) if found else ()
     chosen = Sentence.objects.filter(pk__in=[pk for same, pk in found.items() if same not in taken][:MOST_FOUND])
     return list(
-        chosen.annotate(document_id=F("text__document"), document_name=F("text__document__name")).order_by("-promise")
+        chosen.annotate(document_id=F("text__document"), document_name=F("text__document__name")).order_by("-priority")
     )
 
 

@@ -6,7 +6,7 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from annotation.jobs.runner import Run
+from annotation.jobs.runner import JobContext
 from annotation.jobs.services import job_enqueue
 from annotation.labelling.queue.entities import Pick, pattern_prefill, prefill_of, queue_replace
 from annotation.labelling.queue.waiting import requested, unopened
@@ -27,13 +27,13 @@ REST = timedelta(seconds=10)
 REST_WHILE_READING = timedelta(minutes=2)
 
 
-def sampling_job(run: Run) -> dict[str, object]:
-    project = run.job.project
+def sampling_job(context: JobContext) -> dict[str, object]:
+    project = context.job.project
     version, strategy = newest_version(project), strategy_of(project)
     documents_read = project.documents.filter(state=DocumentState.READ).count()
     model = load_model(version_folder(version)) if version or project.use_starter else None
     situation = situation_of(project, model, _latest_quality(project))
-    choices = STRATEGIES[strategy](pool_chunks(run), situation, project.batch_size)
+    choices = STRATEGIES[strategy](pool_chunks(context), situation, project.batch_size)
 
     def prefills(sentences: Sequence[TaggerInput]) -> list[list[Span]]:
         found = _suggestions(sentences, model, with_patterns=version is None)
@@ -49,7 +49,7 @@ def sampling_job(run: Run) -> dict[str, object]:
     refreshed = prefills([task.sentence.tagger_input(task.sentence.text.length) for task in by_hand])
     chosen_by = model.name if model else "patterns" if strategy == DEFAULT else "chance"
     with transaction.atomic():
-        run.confirm()
+        context.confirm()
         queued = queue_replace(project, picks, chosen_by=chosen_by)
         for task, prefill in zip(by_hand, refreshed, strict=True):
             requested(project).filter(pk=task.pk).update(prefill=prefill_of(prefill))

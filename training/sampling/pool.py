@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from annotation.jobs.runner import Run
-from annotation.labelling.gold.entities import truths
+from annotation.jobs.runner import JobContext
+from annotation.labelling.gold.entities import gold_labels
 from annotation.labelling.gold.origins import BY_PEOPLE
 from annotation.labelling.queue.entities import asked
 from annotation.models import Kind, Origin, Project, Sentence, Split
@@ -18,13 +18,13 @@ from training.runs.entities import example_of
 CHUNK_CHARACTERS = 2_000_000
 CHUNK_TEXTS = 900
 MOST_WEAK_EXAMPLES = 10_000
-LEAST_AUDITED = 10
-"""With fewer marks than this in the audit set, a label's F1 says little."""
+LEAST_TEST_MARKS = 10
+"""With fewer marks than this in the test set, a label's F1 says little."""
 
 
-def pool_chunks(run: Run) -> Iterator[list[Candidate]]:
+def pool_chunks(context: JobContext) -> Iterator[list[Candidate]]:
     """The queue's `pool`, some contracts at a time. No query stays open in between, and memory stays flat."""
-    project = run.job.project
+    project = context.job.project
     excluded = set(asked(project).values_list("fingerprint", flat=True))
     documents = project.documents.filter(family__split=Split.TRAINING, text__isnull=False)
     # In the order of their hashes, so that the first chunk is a fair sample.
@@ -42,20 +42,20 @@ def pool_chunks(run: Run) -> Iterator[list[Candidate]]:
                 if fingerprint not in excluded
             ]
             lengths = {}
-            run.report(0.9 * done / len(texts))
+            context.report(0.9 * done / len(texts))
 
 
 def situation_of(project: Project, model: EntityModel | None, quality: dict[str, dict]) -> Situation:
-    """`quality` is the model's, on the audit set."""
-    by_people = {truth.sentence_id: truth for truth in truths(project, split=Split.TRAINING, origins=BY_PEOPLE)}
-    weak = list(islice(truths(project, split=Split.TRAINING, origins=[Origin.WEAK]), MOST_WEAK_EXAMPLES))
-    known = {truth.sentence_id: truth for truth in weak} | by_people
+    """`quality` is the model's, on the test set."""
+    by_people = {gold.sentence_id: gold for gold in gold_labels(project, split=Split.TRAINING, origins=BY_PEOPLE)}
+    weak = list(islice(gold_labels(project, split=Split.TRAINING, origins=[Origin.WEAK]), MOST_WEAK_EXAMPLES))
+    known = {gold.sentence_id: gold for gold in weak} | by_people
     shown = asked(project).order_by("pk").values_list("content", "split")
     return Situation(
         labels={label.name: label.definition for label in project.entity_labels()},
-        examples=[example_of(truth) for truth in known.values()],
+        examples=[example_of(gold) for gold in known.values()],
         asked=[content for content, split in shown if split == Split.TRAINING],
         meter=DoubtMeter(model) if model else None,
-        f1={name: of["f1"]["value"] for name, of in quality.items() if of["entities"] >= LEAST_AUDITED},
+        f1={name: of["f1"]["value"] for name, of in quality.items() if of["entities"] >= LEAST_TEST_MARKS},
         seed=project.rounds.filter(kind=Kind.ENTITY).count(),
     )

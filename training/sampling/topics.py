@@ -11,14 +11,15 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotation.core.projects import project_lock
-from annotation.jobs.runner import Run
+from annotation.jobs.cursors import cursor_move, cursor_of
+from annotation.jobs.runner import JobContext
 from annotation.jobs.services import job_enqueue_unasked
 from annotation.labelling.catalogue import catalogue
-from annotation.labelling.gold.topics import topic_truths
+from annotation.labelling.gold.topics import gold_topics
 from annotation.labelling.labels import in_focus
 from annotation.labelling.queue.topics import (
     TopicQuestion,
-    audited_sentences,
+    held_out_sentences,
     questions_queue,
     topic_tasks,
     topics_asked,
@@ -55,8 +56,8 @@ def _asked(project: Project) -> dict[int, set[str]]:
     asked = topics_asked(project, shown, by="sentence__fingerprint")
     answered = project.annotations.filter(kind=Kind.TOPIC, current=True).values("sentence")
     fingerprints = dict(Sentence.objects.filter(pk__in=answered).values_list("pk", "fingerprint"))
-    for truth in topic_truths(project):
-        asked[fingerprints.get(truth.sentence_id, 0)] |= truth.looked_for
+    for gold in gold_topics(project):
+        asked[fingerprints.get(gold.sentence_id, 0)] |= gold.looked_for
     return asked
 
 
@@ -80,12 +81,12 @@ def _pool(project: Project, topics: Sequence[Label]) -> list[Text]:
     return list(texts_load(project, sorted(order[:fitting])))
 
 
-def _questions(run: Run, finder: Finder, asked: dict[int, set[str]]) -> Iterator[list[TopicQuestion]]:
+def _questions(context: JobContext, finder: Finder, asked: dict[int, set[str]]) -> Iterator[list[TopicQuestion]]:
     """One list for each topic of the round. A question also names the other topics that its sentence may be about."""
     from models.clauses.asking import choose_sentences
 
-    project = run.job.project
-    topics, audited = _neediest(finder, asked), audited_sentences(project)
+    project = context.job.project
+    topics, held_out = _neediest(finder, asked), held_out_sentences(project)
     pool = _pool(project, topics) if topics else []
     documents = [text.document for text in pool]
     scores: dict[ModelVersion | None, list[np.ndarray]] = defaultdict(list)
@@ -94,13 +95,13 @@ def _questions(run: Run, finder: Finder, asked: dict[int, set[str]]) -> Iterator
         version = finder.versions[finder.topics.index(topic)]
         model = clause_model(version)
         for document in documents[len(scores[version]) :]:
-            run.report(done / len(topics), topic.name)
+            context.report(done / len(topics), topic.name)
             scores[version].append(model.score(document))
         barred = {
             (number, index)
             for number, text in enumerate(pool)
             for index, (pk, fingerprint) in enumerate(zip(text.sentence_ids, text.fingerprints, strict=True))
-            if pk in audited or topic.name in asked.get(fingerprint, ())
+            if pk in held_out or topic.name in asked.get(fingerprint, ())
         }
         size, cutoffs, questions = -(-project.batch_size // len(topics)), model.cutoffs(), []
         for chosen in choose_sentences(model, topic.name, documents, barred, size, scores=scores[version]):
@@ -144,25 +145,25 @@ def _situation(project: Project, finder: Finder) -> str:
     if _has_begun(project):
         contracts: object = project.documents.filter(state=DocumentState.READ).count()
     else:
-        recipe = project.clause_recipes.first()
-        contracts = recipe and (recipe.pk, recipe.scans.all()[:OPENING_TEXTS].count())
+        search_settings = project.search_settings.first()
+        contracts = search_settings and (search_settings.pk, search_settings.searches.all()[:OPENING_TEXTS].count())
     return sha256(repr((topics, finder.models, contracts)).encode()).hexdigest()[:16]
 
 
-def sampling_job(run: Run) -> dict[str, object]:
-    project = run.job.project
+def sampling_job(context: JobContext) -> dict[str, object]:
+    project = context.job.project
     finder, version = _chooser(project), newest_version(project, Architecture.CLAUSES)
     situation, asked = _situation(project, finder), _asked(project)
-    opening = run.job.options.get("unasked") and not _has_begun(project)
-    lists = list(_opening_questions(project, finder, asked) if opening else _questions(run, finder, asked))
+    opening = context.job.options.get("unasked") and not _has_begun(project)
+    lists = list(_opening_questions(project, finder, asked) if opening else _questions(context, finder, asked))
     questions = [one for at in range(0, project.batch_size, RUN) for listed in lists for one in listed[at : at + RUN]]
     chosen_by = version.name if version else next(iter(finder.models), "nobody")
     with transaction.atomic():
-        run.confirm()
+        context.confirm()
         unopened(project_lock(project), Kind.TOPIC).delete()
         # People went on labelling meanwhile, and a topic or a contract may have gone.
         chosen = project.sentences.filter(pk__in=[question.sentence_id for question in questions])
-        there = set(chosen.values_list("pk", flat=True)) - audited_sentences(project)
+        there = set(chosen.values_list("pk", flat=True)) - held_out_sentences(project)
         taken = topics_asked(project, topic_tasks(project).filter(sentence__in=there))
         in_use = set(_chooser(project).names)
         fresh = [
@@ -173,19 +174,20 @@ def sampling_job(run: Run) -> dict[str, object]:
         queued = questions_queue(project, fresh[: project.batch_size], purpose=Purpose.SAMPLED, chosen_by=chosen_by)
         read = project.documents.filter(state=DocumentState.READ).count()
         project.rounds.create(kind=Kind.TOPIC, version=version, chosen_by=chosen_by, documents_read=read, queued=queued)
+        cursor_move(context.job, situation=situation, queued=queued)
     message = f"{queued} sentences were chosen by {chosen_by}."
-    return {"queued": queued, "chosen_by": chosen_by, "situation": situation, "message": message}
+    return {"queued": queued, "chosen_by": chosen_by, "message": message}
 
 
-def round_tend(project: Project, finder: Finder) -> None:
+def round_schedule(project: Project, finder: Finder) -> None:
     last = project.jobs.filter(kind=TrainingJob.SAMPLE_TOPICS).first()
     if not finder.topics or (last and not (last.finished_at and last.finished_at < timezone.now() - REST)):
         return
     documents = project.documents.order_by()
     reading = not project.reading_paused and documents.filter(state=DocumentState.WAITING, pages_to_ocr=0).exists()
-    if reading or not documents.exclude(clause_scan=None).exists():
+    if reading or not documents.exclude(clause_search=None).exists():
         return
-    before = last.result if last else {}
+    before = cursor_of(project, TrainingJob.SAMPLE_TOPICS).position
     running_low = unopened(project, Kind.TOPIC).count() * 3 < before.get("queued", 0)
     if running_low or before.get("situation") != _situation(project, _chooser(project)):
         job_enqueue_unasked(project, TrainingJob.SAMPLE_TOPICS, options={"unasked": True})

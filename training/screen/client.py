@@ -11,7 +11,7 @@ from typing import Any
 import httpx
 
 from annotation.errors import RefusedError
-from training.models.screen import LanguageModel, Verdict
+from training.models.screen import LanguageModel, ScreenVerdict
 from training.screen.budget import budget_settle, budget_take
 from training.screen.prompt import Prompt, Reply
 
@@ -38,7 +38,7 @@ REFUSALS = {
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Attempt:
     status: int | None
     """None if no whole reply came."""
     tokens: int
@@ -61,7 +61,7 @@ class Outcome:
 
 
 @dataclass
-class Question:
+class PendingPrompt:
     place: int
     prompt: Prompt
     dialect: int
@@ -74,7 +74,7 @@ class Question:
         words = "".join(message["content"] for message in self.prompt.messages()) + json.dumps(self.prompt.schema())
         return len(words.encode(errors="replace")) + TEMPLATE_TOKENS + REPLY_TOKENS
 
-    def retry_after(self, outcome: Outcome) -> float | None:
+    def retry_after(self, outcome: Attempt) -> float | None:
         """Gets ready for another try, if one is due, and returns the seconds to wait for it."""
         if outcome.passing and self.failures + 1 < ATTEMPTS:
             self.failures += 1
@@ -103,7 +103,7 @@ class Client:
 
     def ask(self, prompts: Sequence[Prompt], before_sending: Callable[[], None]) -> Iterator[tuple[int, Reply]]:
         """Each prompt's place and its reply. All that was paid for is handed over before any refusal is raised."""
-        waiting = deque(Question(place, prompt, self.dialect) for place, prompt in enumerate(prompts))
+        waiting = deque(PendingPrompt(place, prompt, self.dialect) for place, prompt in enumerate(prompts))
         while waiting:
             before_sending()
             batch = self._pay(waiting)
@@ -124,16 +124,16 @@ class Client:
                 raise RefusedError(f"{self.unusable_in_a_row} passages in a row got no answer: {self.problem}.")
             sleep(min(wait, LONGEST_WAIT))
 
-    def _reply(self, question: Question, outcome: Outcome) -> Reply:
+    def _reply(self, question: PendingPrompt, outcome: Attempt) -> Reply:
         reply = question.prompt.read(outcome.content)
-        if reply.verdict == Verdict.UNKNOWN:
+        if reply.verdict == ScreenVerdict.UNKNOWN:
             self.unusable_in_a_row, self.problem = self.unusable_in_a_row + 1, outcome.problem
         else:
             self.unusable_in_a_row, self.dialect = 0, question.dialect
         return reply
 
-    def _pay(self, waiting: deque[Question]) -> list[Question]:
-        batch: list[Question] = []
+    def _pay(self, waiting: deque[PendingPrompt]) -> list[PendingPrompt]:
+        batch: list[PendingPrompt] = []
         while waiting and len(batch) < self.model.at_once and budget_take(self.model, waiting[0].cost):
             batch.append(waiting.popleft())
             if not (batch[-1].dialects_tried or batch[-1].failures):
@@ -144,7 +144,7 @@ class Client:
             raise RefusedError("The budget is used up. The answers so far are kept: raise it and run the screen again.")
         raise RefusedError("The language model was changed or turned off.")
 
-    def _send(self, question: Question) -> Outcome:
+    def _send(self, question: PendingPrompt) -> Attempt:
         options, with_schema = DIALECTS[question.dialect]
         body: dict[str, Any] = {"model": self.model.name, "messages": question.prompt.messages(), **options}
         if with_schema:
@@ -156,21 +156,21 @@ class Client:
                 if (status := response.status_code) != 200:
                     after = response.headers.get("Retry-After", "")
                     wait = float(after) if after.isdecimal() else 0
-                    return Outcome(status, 0, wait=wait, problem=f"the server answered with status {status}")
+                    return Attempt(status, 0, wait=wait, problem=f"the server answered with status {status}")
                 for piece in response.iter_bytes():
                     data += piece
                     if len(data) > LONGEST_REPLY:
-                        return Outcome(200, question.cost, problem="the reply was too long")
+                        return Attempt(200, question.cost, problem="the reply was too long")
                     if monotonic() > deadline:
                         raise httpx.ReadTimeout("")
         except (httpx.ConnectError, httpx.ConnectTimeout):
-            return Outcome(None, 0, problem="the server could not be reached")
+            return Attempt(None, 0, problem="the server could not be reached")
         except httpx.HTTPError:  # the server may have done the work, so it is paid for
-            return Outcome(None, question.cost, problem="no reply came in time")
+            return Attempt(None, question.cost, problem="no reply came in time")
         return _completion(data, question.cost)
 
 
-def _completion(data: bytes, cost: int) -> Outcome:
+def _completion(data: bytes, cost: int) -> Attempt:
     tokens, content = cost, None
     try:
         said = json.loads(data)
@@ -179,4 +179,4 @@ def _completion(data: bytes, cost: int) -> Outcome:
         content = said["choices"][0]["message"]["content"]
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         pass
-    return Outcome(200, tokens, content, problem="the reply was not in the form that was asked for")
+    return Attempt(200, tokens, content, problem="the reply was not in the form that was asked for")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from training.models.screen import Verdict
+from training.models.screen import ScreenVerdict
 
 LEAST_EXAMPLES, MOST_EXAMPLES = 2, 8
 
@@ -26,12 +26,12 @@ _WRAPPED = re.compile(r"\s*(?:<think>.*?</think>\s*)?(?:```(?:json)?\s*)?(\{.*\}
 
 
 class Reply(NamedTuple):
-    verdict: Verdict
+    verdict: ScreenVerdict
     named: Sequence[int] = ()
     """Counted from 0."""
 
 
-UNKNOWN = Reply(Verdict.UNKNOWN)
+UNKNOWN = Reply(ScreenVerdict.UNKNOWN)
 
 
 class Prompt(NamedTuple):
@@ -64,7 +64,9 @@ class Prompt(NamedTuple):
             return UNKNOWN
         if not all(type(number) is int and 1 <= number <= len(self.sentences) for number in numbers):
             return UNKNOWN
-        return Reply(Verdict.RELEVANT if relevant else Verdict.IRRELEVANT, sorted({number - 1 for number in numbers}))
+        return Reply(
+            ScreenVerdict.RELEVANT if relevant else ScreenVerdict.IRRELEVANT, sorted({number - 1 for number in numbers})
+        )
 
 
 def _one_line(text: str) -> str:

@@ -18,7 +18,7 @@ from annotation.labelling.labels import label_set_of, topics_of
 from annotation.models import Job, Label, Origin, Project
 from annotation.models.activity import Action
 from training.job_table import TrainingJob
-from training.models.screen import LanguageModel, ScreenedPassage, ScreenMode, TopicScreen, Verdict
+from training.models.screen import LanguageModel, ScreenedPassage, ScreenMode, ScreenVerdict, TopicScreen
 from training.screen.prompt import LEAST_EXAMPLES, MOST_EXAMPLES
 from training.topics.services import topic_examples
 
@@ -139,6 +139,6 @@ def screen_progress(project: Project) -> list[dict[str, Any]]:
     counts = {(topic, verdict): count for topic, verdict, count in counted}
     return [
         {"topic": topic, "mode": modes.get(topic.pk, ScreenMode.OFF)}
-        | {verdict: counts.get((topic.pk, verdict), 0) for verdict in Verdict.values}
+        | {verdict: counts.get((topic.pk, verdict), 0) for verdict in ScreenVerdict.values}
         for topic in topics
     ]

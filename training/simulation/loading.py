@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from annotation.documents.reading import document_restore
 from annotation.errors import RefusedError
-from annotation.labelling.gold.entities import Truth, truths
+from annotation.labelling.gold.entities import GoldLabel, gold_labels
 from annotation.labelling.gold.origins import BY_PEOPLE
 from annotation.models import Origin, Project, Split
 from models.sampling.situation import Candidate
@@ -20,36 +20,36 @@ KNOWN = (*BY_PEOPLE, Origin.WEAK)
 
 
 def experiment_of(project: Project, test: Project, *, starter: bool = False) -> Experiment:
-    """A project that is its own test is scored on its audit side. A file that is in both is left out of the pool."""
-    pool_side, test_side = (Split.TRAINING, Split.AUDIT) if project == test else (None, None)
-    tested = list(truths(test, split=test_side, origins=KNOWN))
-    documents = test.documents.select_related("text").in_bulk({truth.document_id for truth in tested})
+    """A project that is its own test is scored on its test side. A file that is in both is left out of the pool."""
+    pool_side, test_side = (Split.TRAINING, Split.TEST) if project == test else (None, None)
+    tested = list(gold_labels(test, split=test_side, origins=KNOWN))
+    documents = test.documents.select_related("text").in_bulk({gold.document_id for gold in tested})
     hashes = {document.sha256 for document in documents.values()}
     leaked = {pk for pk, sha256 in project.documents.values_list("pk", "sha256") if sha256 in hashes}
-    known = [truth for truth in truths(project, split=pool_side, origins=KNOWN) if truth.document_id not in leaked]
+    known = [gold for gold in gold_labels(project, split=pool_side, origins=KNOWN) if gold.document_id not in leaked]
     if not (marked := _marked(known)):
         raise RefusedError(
             f"{project.slug} has no marked sentences outside the test contracts. Label some, or import known values."
         )
     if not marked & _marked(tested):
-        where = f"The audit side of {test.slug}" if project == test else test.slug
+        where = f"The test side of {test.slug}" if project == test else test.slug
         raise RefusedError(f"{where} has no marks to test on for {', '.join(sorted(marked))}.")
 
-    def as_answer(truth: Truth) -> Example:
-        sentence = truth.sentence if starter else replace(truth.sentence, hints=())
-        return replace(example_of(truth), sentence=sentence, weight=1.0)
+    def as_answer(gold: GoldLabel) -> Example:
+        sentence = gold.sentence if starter else replace(gold.sentence, hints=())
+        return replace(example_of(gold), sentence=sentence, weight=1.0)
 
-    answers = {truth.sentence_id: as_answer(truth) for truth in known}
+    answers = {gold.sentence_id: as_answer(gold) for gold in known}
     fingerprints = dict(project.sentences.values_list("pk", "fingerprint"))
     by_document = defaultdict(list)
     not_in_test = marked - set(test.label_names())
-    for truth in tested:
-        by_document[truth.document_id].append(replace(as_answer(truth), unknown=truth.unknown | not_in_test))
+    for gold in tested:
+        by_document[gold.document_id].append(replace(as_answer(gold), unknown=gold.unknown | not_in_test))
     return Experiment(
         labels={label.name: label.definition for label in project.entity_labels() if label.name in marked},
         pool=[
-            Candidate(pk := truth.sentence_id, answers[pk].sentence, truth.document_id, fingerprints[pk])
-            for truth in known
+            Candidate(pk := gold.sentence_id, answers[pk].sentence, gold.document_id, fingerprints[pk])
+            for gold in known
         ],
         answers=answers,
         test=[
@@ -62,5 +62,5 @@ def experiment_of(project: Project, test: Project, *, starter: bool = False) -> 
     )
 
 
-def _marked(labelled: Iterable[Truth]) -> set[str]:
-    return {span.label for truth in labelled for span in truth.spans}
+def _marked(labelled: Iterable[GoldLabel]) -> set[str]:
+    return {span.label for gold in labelled for span in gold.spans}

@@ -47,7 +47,7 @@ class TopicSerializer(serializers.Serializer[TopicProgress]):
     answers = serializers.IntegerField()
     relevant_answers = serializers.IntegerField()
     agreement = serializers.DictField(allow_null=True)
-    quality = serializers.DictField(allow_null=True, help_text="On the audit set.")
+    quality = serializers.DictField(allow_null=True, help_text="On the test set.")
 
 
 class KnownTopicSerializer(serializers.Serializer[Any]):

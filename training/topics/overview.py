@@ -30,7 +30,7 @@ class TopicProgress:
     relevant_answers: int
     agreement: dict[str, Any] | None
     quality: dict[str, Any] | None
-    """On the audit set."""
+    """On the test set."""
 
 
 def contracts_read(project: Project) -> int:
@@ -49,9 +49,9 @@ def _answers(project: Project, names: list[str]) -> tuple[Counter[str], Counter[
 def topics_progress(project: Project) -> list[TopicProgress]:
     topics, finder = topics_of(project), Finder.in_force(project)
     models, searched, cutoffs = dict(zip(finder.names, finder.models, strict=True)), Counter[int](), {}
-    for recipe in project.clause_recipes.annotate(done=Count("scans")).order_by("pk"):
-        searched.update({column[0]: recipe.done for column in recipe.columns})
-        pairs = zip(recipe.columns, recipe.cutoffs, strict=True)
+    for search_settings in project.search_settings.annotate(done=Count("searches")).order_by("pk"):
+        searched.update({column[0]: search_settings.done for column in search_settings.columns})
+        pairs = zip(search_settings.columns, search_settings.cutoffs, strict=True)
         cutoffs = {column[0]: cutoff for column, cutoff in pairs if column in finder.columns}
     relevant = StoredClause.objects.filter(topic__in=topics, relevant__in=[True]).values_list("topic").order_by()
     found = {pk: counts for pk, *counts in relevant.annotate(Count("document", distinct=True), Count("pk"))}

@@ -10,9 +10,9 @@ from annotation.core.projects import project_lock, save_checked
 from annotation.errors import RefusedError
 from annotation.labelling.cases import cases_refresh
 from annotation.labelling.catalogue import catalogue
-from annotation.labelling.gold.topics import topic_truths
+from annotation.labelling.gold.topics import gold_topics
 from annotation.labelling.labels import tidied, topic_find, topic_key, topic_named, topics_of
-from annotation.labelling.queue.topics import audited_sentences, topic_unask
+from annotation.labelling.queue.topics import held_out_sentences, topic_unask
 from annotation.models import Kind, Label, Project, Split
 from annotation.models.activity import Action
 from annotation.models.projects import TopicDetails
@@ -113,10 +113,10 @@ def cutoff_adopt(topic: Label, value: float | None) -> None:
 
 
 def topic_examples(topic: Label, most: int = 8) -> list[str]:
-    """The typed ones, then sentences that people found relevant. None is part of an audit."""
+    """The typed ones, then sentences that people found relevant. None is part of the test set or the recall audit."""
     project = topic.project
-    audited = audited_sentences(project)
-    truths = topic_truths(project, sentence__split=Split.TRAINING)
-    ids = [truth.sentence_id for truth in truths if topic.name in truth.relevant and truth.sentence_id not in audited]
+    held_out = held_out_sentences(project)
+    gold_labels = gold_topics(project, sentence__split=Split.TRAINING)
+    ids = [gold.sentence_id for gold in gold_labels if topic.name in gold.relevant and gold.sentence_id not in held_out]
     marked = project.sentences.filter(pk__in=ids[: most * 10]).order_by("pk").values_list("content", flat=True)
     return list(dict.fromkeys([*topic.details.examples, *map(tidied, marked)]))[:most]

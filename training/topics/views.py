@@ -7,7 +7,7 @@ from django.contrib import messages
 from django.db import transaction
 from django.db.models import F
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from annotation.core.access import project_for, user_of
@@ -16,8 +16,9 @@ from annotation.errors import RefusedError
 from annotation.jobs.services import job_enqueue
 from annotation.jobs.views import jobs_to_show
 from annotation.labelling.catalogue import catalogue
+from annotation.labelling.labels import topic_or_404
 from annotation.labelling.queue.waiting import unopened
-from annotation.models import Kind, Label, Project, Role
+from annotation.models import Kind, Project, Role
 from training.job_table import TOPIC_JOBS, TrainingJob
 from training.models import Architecture
 from training.registry.services import newest_version, promoted_version
@@ -81,10 +82,6 @@ def _submitted(request: HttpRequest, project: Project, form: forms.Form, save: A
     return not form.errors
 
 
-def _topic(project: Project, pk: int) -> Label:
-    return get_object_or_404(project.labels.select_related("details"), pk=pk, kind=Kind.TOPIC, retired=False)
-
-
 @project_page("training/topics.html")
 def topics(request: HttpRequest, project: Project) -> dict[str, Any] | HttpResponse:
     form = TopicForm(request.POST or None)
@@ -109,7 +106,7 @@ def topics(request: HttpRequest, project: Project) -> dict[str, Any] | HttpRespo
 
 @project_page("training/topic.html")
 def topic(request: HttpRequest, project: Project, pk: int) -> dict[str, Any] | HttpResponse:
-    shown = _topic(project, pk)
+    shown = topic_or_404(project, pk)
     details = shown.details
     typed = {"examples": "\n\n".join(details.examples), "recall": f"{100 * details.recall:g}", "focus": details.focus}
     form = EditForm(request.POST or None, initial={"definition": shown.definition, **typed})
@@ -137,7 +134,7 @@ def add_known(request: HttpRequest, project: Project) -> str:
 @require_POST
 @project_page("training/topics.html", Role.ADMIN)
 def retire(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
-    retired = _topic(project, pk)
+    retired = topic_or_404(project, pk)
     topic_retire(retired)
     messages.success(request, f"{retired.name} is retired. Its answers are kept, and come back if you add it again.")
     return redirect("topics", project.slug)

@@ -17,7 +17,7 @@ _AS_BIO = {"B": "B", "S": "B", "U": "B", "I": "I", "E": "I", "L": "I"}
 _TRAILING_TAG = re.compile(r"\s(?:O|[BIESLU]-\S+)\s*$")
 
 
-class Word(NamedTuple):
+class TaggedWord(NamedTuple):
     text: str
     tag: str
     line: int
@@ -34,9 +34,9 @@ def _columns(line: str) -> list[str]:
     return cells if len(cells) > 1 else line.split()
 
 
-def conll_sentences(name: str, content: str, *, bare: bool = False) -> Iterator[list[Word]]:
+def conll_sentences(name: str, content: str, *, bare: bool = False) -> Iterator[list[TaggedWord]]:
     """With `bare`, a tag may be a label with no prefix."""
-    sentence: list[Word] = []
+    sentence: list[TaggedWord] = []
     document = widest = 0
     numbered = False
     for number, line in enumerate(io.StringIO(content + "\n\n", newline=None), 1):
@@ -59,7 +59,7 @@ def conll_sentences(name: str, content: str, *, bare: bool = False) -> Iterator[
             numbered = widest > 2 and _counts_words(content)
         if len(columns) != widest:
             raise RefusedError(f"{line_of(name, number)} has {len(columns)} columns, where others have {widest}.")
-        sentence.append(Word(columns[numbered], columns[-1], number, document))
+        sentence.append(TaggedWord(columns[numbered], columns[-1], number, document))
 
 
 def _counts_words(content: str) -> bool:
@@ -68,7 +68,7 @@ def _counts_words(content: str) -> bool:
     return len(firsts) > 1 and all(first.isdigit() for first in firsts)
 
 
-def tagged_text(words: Sequence[Word]) -> tuple[str, list[Span]]:
+def tagged_text(words: Sequence[TaggedWord]) -> tuple[str, list[Span]]:
     """The words joined by spaces, and the spans of their BIO, IOB1, BIOES or BILUO tags."""
     starts = accumulate((len(word.text) + 1 for word in words), initial=0)
     tokens = [(start, start + len(word.text)) for start, word in zip(starts, words, strict=False)]

@@ -3,7 +3,7 @@
 from typing import Any
 
 from annotation.exchange.formats import label_studio
-from annotation.exchange.formats.conll import TAG, Word, tagged_text
+from annotation.exchange.formats.conll import TAG, TaggedWord, tagged_text
 from annotation.exchange.formats.label_studio import Json
 from annotation.exchange.formats.marks import Mark, checked_spans, checked_text
 from annotation.exchange.formats.texts import FormatError, Given, LabelledText
@@ -90,6 +90,6 @@ def _tagged_row(line: str, row: Json) -> LabelledText:
         raise FormatError("“tokens” and “ner_tags” must be lists of the same length.")
     if not all(isinstance(tag, str) and TAG.fullmatch(tag) for tag in tags):
         raise FormatError("“ner_tags” must be names such as O and B-PARTY, not numbers.")
-    given = [Word(checked_text(word, "A token").strip(), tag, 0) for word, tag in zip(words, tags, strict=True)]
+    given = [TaggedWord(checked_text(word, "A token").strip(), tag, 0) for word, tag in zip(words, tags, strict=True)]
     text, spans = tagged_text([word for word in given if word.text])
     return LabelledText(line, text, [Given(spans)], tokenized=True)

@@ -48,7 +48,7 @@ class LabelledText(NamedTuple):
         return any(answer.topics is not None for answer in self.answers)
 
 
-class Place(NamedTuple):
+class TextPlace(NamedTuple):
     """A text, and which of its repeats in a file this is."""
 
     text: str
@@ -59,7 +59,7 @@ def line_of(file: str, line: int) -> str:
     return f"{file}, line {line}"
 
 
-def places_of(texts: Iterable[LabelledText]) -> Iterator[tuple[Place, LabelledText]]:
+def places_of(texts: Iterable[LabelledText]) -> Iterator[tuple[TextPlace, LabelledText]]:
     """Rows with one text are about the same place, unless it is one annotator who repeats it."""
     seen: Counter[tuple[str, str, bool]] = Counter()
     for text in texts:
@@ -67,9 +67,9 @@ def places_of(texts: Iterable[LabelledText]) -> Iterator[tuple[Place, LabelledTe
         repeat = max((seen[key] for key in keys), default=0)
         for key in keys:
             seen[key] = repeat + 1
-        yield Place(text.text, repeat), text
+        yield TextPlace(text.text, repeat), text
 
 
-def by_place(texts: Iterable[LabelledText]) -> Iterator[tuple[Place, Given]]:
+def by_place(texts: Iterable[LabelledText]) -> Iterator[tuple[TextPlace, Given]]:
     """The answers about entities."""
     return ((place, answer) for place, text in places_of(texts) if not text.about_topics for answer in text.answers)

@@ -20,7 +20,7 @@ class Opinion(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Truth:
+class GoldLabel:
     sentence_id: int
     document_id: int
     family_id: int
@@ -49,7 +49,7 @@ def settle(text: str, opinions: Sequence[Opinion], labels: frozenset[str]) -> Op
     return Opinion(origin, looked_for, together)
 
 
-def truths(project: Project, *, split: Split | None = None, origins: Sequence[str] = TRUST) -> Iterator[Truth]:
+def gold_labels(project: Project, *, split: Split | None = None, origins: Sequence[str] = TRUST) -> Iterator[GoldLabel]:
     labels = frozenset(project.label_names())
     label_sets = {pk: frozenset(names) for pk, names in project.label_sets.values_list("pk", "names")}
     rows = project.annotations.filter(current=True, outcome=Outcome.LABELLED, kind=Kind.ENTITY, origin__in=origins)
@@ -78,4 +78,6 @@ def truths(project: Project, *, split: Split | None = None, origins: Sequence[st
         if settled and settled.looked_for:
             sentence = TaggerInput(text, start, length, tuple(Span(*hint) for hint in hints))
             unknown = labels - settled.looked_for
-            yield Truth(sentence_id, document_id, family_id, sentence, settled.origin, tuple(settled.spans), unknown)
+            yield GoldLabel(
+                sentence_id, document_id, family_id, sentence, settled.origin, tuple(settled.spans), unknown
+            )

@@ -11,7 +11,7 @@ from annotation.labelling.gold.origins import BY_PEOPLE, TRUST
 from annotation.labelling.labels import label_sets_within, topic_names
 from annotation.models import Kind, Origin, Outcome, Project, Purpose
 
-AUDITS = (Purpose.AUDIT, Purpose.RECALL)
+HELD_OUT = (Purpose.TEST, Purpose.RECALL)
 
 
 class Judgement(NamedTuple):
@@ -21,7 +21,7 @@ class Judgement(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class TopicTruth:
+class GoldTopics:
     """Topics go by name. One that is in dispute counts as not looked for."""
 
     sentence_id: int
@@ -30,8 +30,8 @@ class TopicTruth:
     index: int
     looked_for: frozenset[str]
     relevant: frozenset[str]
-    audited: frozenset[str]
-    """The settled topics that someone answered in an audit, blind."""
+    held_out: frozenset[str]
+    """The settled topics that someone answered blind, for the test set or the recall audit."""
     origins: dict[str, str]
 
 
@@ -54,7 +54,7 @@ def settle_topics(judgements: Iterable[Judgement]) -> dict[str, tuple[str, bool 
     return settled
 
 
-def topic_truths(project: Project, *, origins: Sequence[str] = BY_PEOPLE, **filters: Any) -> Iterator[TopicTruth]:
+def gold_topics(project: Project, *, origins: Sequence[str] = BY_PEOPLE, **filters: Any) -> Iterator[GoldTopics]:
     """`filters` choose sentences, as seen from an annotation."""
     label_sets = label_sets_within(project, topic_names(project))
     rows = project.annotations.filter(kind=Kind.TOPIC, current=True, outcome=Outcome.LABELLED, origin__in=origins)
@@ -66,14 +66,14 @@ def topic_truths(project: Project, *, origins: Sequence[str] = BY_PEOPLE, **filt
         judgements = (Judgement(origin, label_sets[of], marked_in(spans)) for origin, of, spans, _ in answers)
         settled = {topic: said for topic, said in settle_topics(judgements).items() if said[1] is not None}
         if settled:
-            blind = frozenset().union(*(label_sets[of] for _, of, _, purpose in answers if purpose in AUDITS))
-            yield TopicTruth(
+            blind = frozenset().union(*(label_sets[of] for _, of, _, purpose in answers if purpose in HELD_OUT))
+            yield GoldTopics(
                 sentence_id,
                 text_id,
                 document_id,
                 index,
                 looked_for=frozenset(settled),
                 relevant=frozenset(topic for topic, (_, relevant) in settled.items() if relevant),
-                audited=blind.intersection(settled),
+                held_out=blind.intersection(settled),
                 origins={topic: origin for topic, (origin, _) in settled.items()},
             )

@@ -9,15 +9,16 @@ from django.db import transaction
 from django.db.models import Max, QuerySet
 
 from annotation.core.projects import project_lock
-from annotation.labelling.gold.topics import AUDITS, TopicTruth, topic_truths
+from annotation.labelling.gold.topics import HELD_OUT, GoldTopics, gold_topics
 from annotation.labelling.labels import label_set_of, label_sets_within, topic_names, topics_of
 from annotation.labelling.queue.waiting import unopened
 from annotation.models import Annotation, Kind, Label, Origin, Project, Purpose, Sentence, Task, TaskState
 
 __all__ = [
+    "GoldTopics",
     "TopicQuestion",
-    "TopicTruth",
-    "audited_sentences",
+    "gold_topics",
+    "held_out_sentences",
     "last_topic_answer",
     "model_answers_store",
     "questions_queue",
@@ -26,7 +27,6 @@ __all__ = [
     "topic_answer",
     "topic_spans",
     "topic_tasks",
-    "topic_truths",
     "topic_unask",
     "topics_asked",
     "topics_of",
@@ -49,9 +49,9 @@ def last_topic_answer(project: Project) -> int:
     return int(project.annotations.filter(kind=Kind.TOPIC).aggregate(last=Max("pk", default=0))["last"])
 
 
-def audited_sentences(project: Project) -> set[int]:
+def held_out_sentences(project: Project) -> set[int]:
     """Those that no model may learn from, on whichever side they lie."""
-    return set(topic_tasks(project).filter(purpose__in=AUDITS).values_list("sentence_id", flat=True))
+    return set(topic_tasks(project).filter(purpose__in=HELD_OUT).values_list("sentence_id", flat=True))
 
 
 def questions_queue(project: Project, questions: Sequence[TopicQuestion], *, purpose: Purpose, chosen_by: str) -> int:
@@ -63,7 +63,7 @@ def questions_queue(project: Project, questions: Sequence[TopicQuestion], *, pur
     for rank, (sentence_id, topics, reason) in enumerate(questions, first_rank):
         last[sentence_id] = last.get(sentence_id, 0) + 1
         place = {"project": project, "sentence_id": sentence_id, "kind": Kind.TOPIC, "question": last[sentence_id]}
-        why = {"purpose": purpose, "rank": rank, "reason": reason[:200], "chosen_by": chosen_by}
+        why = {"purpose": purpose, "rank": rank, "reason": reason, "chosen_by": chosen_by}
         tasks.append(Task(**place, **why, label_set=label_set(topics)))
     return len(Task.objects.bulk_create(tasks, batch_size=2000))
 
@@ -78,10 +78,10 @@ def topics_asked(project: Project, tasks: QuerySet[Task], *, by: str = "sentence
 
 @transaction.atomic
 def recall_tasks_queue(project: Project, sentence_ids: Sequence[int], topics: Iterable[Label] | None = None) -> int:
-    """Ask about each sentence, in this order, for whichever of the topics no audit has asked yet."""
+    """Ask about each sentence, in this order, for whichever of the topics no test set or recall audit has asked yet."""
     project = project_lock(project)
     wanted = frozenset(topic.name for topic in (topics_of(project) if topics is None else topics))
-    asked = topics_asked(project, topic_tasks(project).filter(purpose__in=AUDITS))
+    asked = topics_asked(project, topic_tasks(project).filter(purpose__in=HELD_OUT))
     reason = "Drawn at random, to measure recall"
     questions = [TopicQuestion(pk, left, reason) for pk in dict.fromkeys(sentence_ids) if (left := wanted - asked[pk])]
     sampled = unopened(project, Kind.TOPIC)

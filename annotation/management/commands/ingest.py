@@ -8,7 +8,7 @@ from tqdm import tqdm
 
 from annotation.core.projects import project_named
 from annotation.documents.ingest import Intake, document_ingest
-from annotation.documents.worker_pool import Crew, crew_of
+from annotation.documents.worker_pool import WorkerPool, worker_pool
 from annotation.errors import RefusedError
 from annotation.job_table import AnnotationJob
 from annotation.management import base
@@ -50,17 +50,17 @@ class Command(base.Command):
         size = min(usable_cores(), MOST_PROCESSES, 1 + len(intakes) // FILES_A_PROCESS)
         waiting, scans = deque(intakes), deque[Intake]()
         bar = tqdm(total=len(intakes), desc="Reading", unit="file", disable=None, leave=False)
-        with crew_of(project, size) as crew, bar:
+        with worker_pool(project, size) as pool, bar:
             while waiting or scans:
                 among_scans = not waiting
                 intake = (waiting or scans).popleft()
-                if intake.job and not self.wait_for(intake.job, crew, bar, scans_too=among_scans):
+                if intake.job and not self.wait_for(intake.job, pool, bar, scans_too=among_scans):
                     scans.append(intake)
                     continue
                 self.report(intake)
                 bar.update()
 
-    def wait_for(self, job: Job, crew: Crew, bar: "tqdm[Any]", *, scans_too: bool) -> bool:
+    def wait_for(self, job: Job, pool: WorkerPool, bar: "tqdm[Any]", *, scans_too: bool) -> bool:
         """False if the file turns out to be a scan, whose turn comes later."""
         outages = job.outages
         while now := Job.objects.filter(pk=job.pk, finished_at=None).first():
@@ -71,7 +71,7 @@ class Command(base.Command):
             if now.state == JobState.QUEUED and Project.objects.filter(pk=job.project_id, reading_paused=True).exists():
                 raise RefusedError(PAUSED)
             bar.set_postfix_str(now.message)
-            crew.tend()
+            pool.replenish()
             time.sleep(LOOK_SECONDS)
         return True
 

@@ -25,7 +25,7 @@ from annotation.studio.embedded import studio_announce, studio_install
 from lexiscan.site.celery import broker_prepare
 from lexiscan.site.storage import storage_prepare
 
-TEND_SECONDS = 0.25
+CHECK_SECONDS = 0.25
 GIVE_UP_AFTER_DEATHS = 3
 
 Say = Callable[[str], None]
@@ -75,15 +75,15 @@ def _supervise(host: str, site: socket.socket, studio: socket.socket, say: Say) 
     try:
         if _start(supervisor, [f"{url}/healthz", f"http://127.0.0.1:{studio_port}/health"], stopping):
             _greet(settings.PUBLIC_URL or url, say)
-        while not stopping.wait(TEND_SECONDS):
-            supervisor.tend()
+        while not stopping.wait(CHECK_SECONDS):
+            supervisor.keep_running()
     finally:
         supervisor.stop()
         jobs_recover(blame=False)
 
 
 def _start(supervisor: Supervisor, health_urls: list[str], stopping: threading.Event) -> bool:
-    with httpx.Client(timeout=TEND_SECONDS * 4, trust_env=False) as client, ThreadPoolExecutor() as threads:
+    with httpx.Client(timeout=CHECK_SECONDS * 4, trust_env=False) as client, ThreadPoolExecutor() as threads:
 
         def answers(url: str) -> bool:
             try:
@@ -91,8 +91,8 @@ def _start(supervisor: Supervisor, health_urls: list[str], stopping: threading.E
             except httpx.TransportError:
                 return False
 
-        while not stopping.wait(TEND_SECONDS):
-            supervisor.tend()
+        while not stopping.wait(CHECK_SECONDS):
+            supervisor.keep_running()
             for child in supervisor.children:
                 if child.quick_deaths >= GIVE_UP_AFTER_DEATHS:
                     raise RefusedError(f"{child.name} cannot start. Its log is {supervisor.log_of(child)}")

@@ -59,7 +59,7 @@ class Supervisor:
     def log_of(self, child: Child) -> Path:
         return self.logs / f"{child.name}.log"
 
-    def tend(self) -> None:
+    def keep_running(self) -> None:
         """Start what is not running. A child that keeps dying is given longer and longer rests."""
         now = time.monotonic()
         for child in self.children:

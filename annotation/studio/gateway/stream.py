@@ -7,6 +7,7 @@ from django.core.exceptions import BadRequest, PermissionDenied
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
 from annotation.core.access import user_of
+from annotation.core.storable import storable
 from annotation.labelling.answers import answers_store
 from annotation.labelling.assignment import task_next, task_postpone
 from annotation.models import Task, TaskState
@@ -68,7 +69,7 @@ def _work_in(body: Json) -> Json:
     if not isinstance(result, list) or not all(isinstance(item, dict) for item in result):
         raise BadRequest("The result is not a list of marks.")
     timed = isinstance(seconds, int | float) and 0 <= seconds < math.inf
-    return {"result": result, "lead_time": seconds if timed else None}
+    return {"result": storable(result), "lead_time": seconds if timed else None}
 
 
 def _answer_save(request: HttpRequest, task: Task, *, revise: bool) -> Json:

@@ -71,7 +71,7 @@ def overlaps_set(studio: Studio, copies: Sequence[tuple[Task, Json]]) -> None:
             patched.raise_for_status()
 
 
-def overtaken_tend(studio: Studio, project: Project, own: OwnStudio) -> None:
+def overtaken_reorder(studio: Studio, project: Project, own: OwnStudio) -> None:
     """What a newer model has no say over moves to the front. Of the rest, the far end of the reserve goes."""
     overtaken = Q(studio_score__gte=_band_end(own), studio_id__isnull=False)
     turns = Task.objects.filter(sentence=OuterRef("sentence"), question=OuterRef("question"))

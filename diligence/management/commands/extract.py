@@ -10,16 +10,14 @@ from annotation.jobs.runner import job_run_here
 from annotation.management import base
 from annotation.models import JobState, Project
 from diligence.records.exports import export_log, reviewed_row
-from diligence.records.services import Recipe, project_records
-from lexiscan.clauses.finding import as_clauses
+from diligence.records.services import ExtractionSettings, project_records
 from lexiscan.commands import extract
 from lexiscan.extraction import Extractor
 from lexiscan.output import write_records
-from lexiscan.reading import ReadError, Source, read
+from lexiscan.reading import Source
 from lexiscan.record import Record
-from models.clauses.interface import ClauseDocument
-from training.clauses.finder import Finder, scores_from
-from training.clauses.search import clauses_request, scan_is_due
+from training.clauses.finder import Finder
+from training.clauses.search import clauses_request, search_is_due
 from training.registry.storage import version_folder
 
 
@@ -37,13 +35,13 @@ class Command(base.Command):
         if options.recall:
             raise RefusedError("Give either --project or --recall: each of a project's topics has its own target.")
         if options.paths:
-            options.model = [version_folder(Recipe.of(project).version)]
+            options.model = [version_folder(ExtractionSettings.of(project).version)]
             options.date_order = options.date_order or project.chosen_date_order
             with_topics = partial(_with_topics, Finder.in_force(project)) if options.clauses else None
             sys.exit(extract.run(options, records_of=with_topics))
         if options.date_order:
             raise RefusedError("A project's own contracts follow its setting: `lexiscan project set --date-order`.")
-        if options.clauses and scan_is_due(project, Finder.in_force(project)):
+        if options.clauses and search_is_due(project, Finder.in_force(project)):
             self.say("Searching the contracts for clauses.")
             if (job := job_run_here(clauses_request(project, send=False))).state != JobState.DONE:
                 raise RefusedError(job.message)
@@ -67,18 +65,5 @@ class Command(base.Command):
 
 def _with_topics(finder: Finder, sources: list[Source], options: Namespace) -> Generator[Record, None, None]:
     """A project's topics may come from several models, which only this process has put together."""
-    extractor = Extractor(options.model[0], date_order=options.date_order)
-    for source in sources:
-        try:
-            document = read(source.read_bytes(), source.name)
-        except ReadError as error:
-            yield Record.failed(source.name, str(error), extractor.name)
-            continue
-        record = extractor.record(document, source.name, include_text=options.text)
-        sentences = ClauseDocument(document.text, document.sentences)
-        passages = finder.passages(
-            sentences, scores_from(finder.logits(sentences)), finder.cutoffs, join_neighbours=False
-        )
-        record.clauses = as_clauses(document, sorted(passages, key=lambda passage: -passage.score))
-        record.clause_model = ", ".join(dict.fromkeys(finder.models)) or None
-        yield record
+    extractor = Extractor(options.model[0], date_order=options.date_order, clause_finder=finder)
+    yield from (extractor.extract(source, include_text=options.text) for source in sources)

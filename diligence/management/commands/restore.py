@@ -8,7 +8,7 @@ from typing import Any
 from django.conf import settings
 
 from annotation.management import base
-from diligence.retention.backup.archive import Manifest
+from diligence.retention.backup.archive import BackupManifest
 from diligence.retention.backup.restoring import backup_restore
 
 
@@ -22,7 +22,7 @@ class Command(base.Command):
         manifest = self.from_input() if file == "-" else backup_restore(Path(file).expanduser())
         self.say(f"Restored {manifest.rows:,} rows and {manifest.files:,} files, as they were at {manifest.made_at}.")
 
-    def from_input(self) -> Manifest:
+    def from_input(self) -> BackupManifest:
         with tempfile.NamedTemporaryFile(dir=settings.HOME / "cache") as copy:
             shutil.copyfileobj(sys.stdin.buffer, copy)
             copy.flush()

@@ -31,7 +31,7 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Manifest:
+class BackupManifest:
     release: str
     made_at: str
     migrations: list[tuple[str, str]]
@@ -60,20 +60,20 @@ def names_under(archive: ZipFile, folder: str) -> list[str]:
     return [name.removeprefix(folder) for name in archive.namelist() if name.startswith(folder) and name[-1] != "/"]
 
 
-def manifest_write(archive: ZipFile, manifest: Manifest) -> None:
+def manifest_write(archive: ZipFile, manifest: BackupManifest) -> None:
     with entry_create(archive, MANIFEST) as entry:
         entry.write(json.dumps({"format": FORMAT, **asdict(manifest)}, indent=1).encode())
 
 
-def _manifest_read(archive: ZipFile) -> Manifest:
+def _manifest_read(archive: ZipFile) -> BackupManifest:
     described = json.loads(archive.read(MANIFEST))
     format_check("The backup", described.pop("format"), FORMAT)
     tables = {name: Table(**table) for name, table in described["tables"].items()}
     migrations = [(app, name) for app, name in described["migrations"]]
-    return Manifest(**described | {"tables": tables, "migrations": migrations})
+    return BackupManifest(**described | {"tables": tables, "migrations": migrations})
 
 
-def _verify(archive: ZipFile, manifest: Manifest) -> None:
+def _verify(archive: ZipFile, manifest: BackupManifest) -> None:
     for name in archive.namelist():
         if ".." in PurePosixPath(name).parts or "//" in name:
             raise ValueError(f"{name} lies outside its folder")
@@ -90,7 +90,7 @@ def damaged(why: object) -> RefusedError:
 
 
 @contextmanager
-def backup_open(path: Path) -> Iterator[tuple[ZipFile, Manifest]]:
+def backup_open(path: Path) -> Iterator[tuple[ZipFile, BackupManifest]]:
     """Every byte is checked before any is used."""
     with path.open("rb") as file:
         try:

@@ -23,7 +23,7 @@ from diligence.retention.backup.archive import (
     RESTORING,
     SECRETS,
     SITE_KEY,
-    Manifest,
+    BackupManifest,
     entry_create,
     manifest_write,
     table_entry,
@@ -37,7 +37,7 @@ ATTEMPTS = 5
 
 @dataclass(frozen=True)
 class Made:
-    manifest: Manifest
+    manifest: BackupManifest
     lost: list[str]
     """Files that the database names, but that the store had lost before the backup began."""
 
@@ -84,7 +84,7 @@ def _write_consistent(file: IO[bytes]) -> Made:
                 with entry_create(archive, table_entry(name)) as entry:
                     dumped[name] = table_dump(model, entry)
             _secrets_copy(archive)
-            manifest = Manifest(version("lexiscan"), made_at, migrations, dumped, len(copied))
+            manifest = BackupManifest(version("lexiscan"), made_at, migrations, dumped, len(copied))
             manifest_write(archive, manifest)
         missing = named.keys() - copied
         if not missing or missing <= _named_files(tables.values()).keys():

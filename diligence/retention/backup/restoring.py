@@ -23,7 +23,7 @@ from diligence.retention.backup.archive import (
     RESTORING,
     SECRETS,
     SITE_KEY,
-    Manifest,
+    BackupManifest,
     backup_open,
     damaged,
     names_under,
@@ -37,7 +37,7 @@ from lexiscan.site.storage import storage_errors, storage_prepare, stored_names
 ELSEWHERE = "Restore into a new LEXISCAN_HOME, or into an empty database and bucket."
 
 
-def backup_restore(path: Path) -> Manifest:
+def backup_restore(path: Path) -> BackupManifest:
     """Builds the schema of the backup's release, fills it, and then upgrades it as that release's would be."""
     try:
         with backup_open(path) as (archive, manifest), storage_errors():
@@ -58,7 +58,7 @@ def backup_restore(path: Path) -> Manifest:
     return manifest
 
 
-def _refuse_unless_it_fits(archive: ZipFile, manifest: Manifest) -> None:
+def _refuse_unless_it_fits(archive: ZipFile, manifest: BackupManifest) -> None:
     if unknown := from_the_future(manifest.migrations, MigrationLoader(None)):
         raise RefusedError(
             f"The backup was made by a newer LexiScan ({manifest.release}, with {unknown[-1]}). "
@@ -110,7 +110,7 @@ def _files_restored(archive: ZipFile) -> Iterator[None]:
     default_storage.delete(RESTORING)
 
 
-def _database_restore(archive: ZipFile, manifest: Manifest) -> None:
+def _database_restore(archive: ZipFile, manifest: BackupManifest) -> None:
     _schema_drop()
     executor = MigrationExecutor(connection)
     every_step = executor.migration_plan(executor.loader.graph.leaf_nodes())

@@ -14,6 +14,7 @@ from django.db import connection, models
 from django.db.migrations.loader import MigrationLoader
 from django.utils.duration import duration_iso_string
 
+from annotation.core.storable import storable
 from diligence.retention.backup.archive import Table, damaged
 from lexiscan.site.database import Migration
 
@@ -85,6 +86,8 @@ def table_load(model: Model, table: Table, lines: IO[bytes]) -> None:
         readers = [_reader(fields[column], cursor.db) for column in table.columns]
         cursor.execute(f"DELETE FROM {name}")  # a migration may have put rows there
         while rows := [json.loads(line) for line in islice(lines, ROWS_AT_ONCE)]:
+            if connection.vendor == "postgresql":
+                rows = storable(rows)
             cursor.executemany(
                 insert, [[read(value) for read, value in zip(readers, row, strict=True)] for row in rows]
             )

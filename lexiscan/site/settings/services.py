@@ -35,7 +35,7 @@ def _needed(name: str, beside: str) -> str:
 
 def _database() -> dict[str, Any]:
     if url := _address("LEXISCAN_DATABASE_URL", "postgres", "postgresql"):
-        server = env.db_url_config(url, engine="lexiscan.site.postgresql")
+        server = env.db_url_config(url)
         return server | {"OPTIONS": {"connect_timeout": 10} | server.get("OPTIONS", {}), "CONN_HEALTH_CHECKS": True}
     return {
         "ENGINE": "django.db.backends.sqlite3",

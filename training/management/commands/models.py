@@ -12,7 +12,7 @@ from training.registry.verdicts import verdict_in_words
 
 
 class Command(base.Command):
-    help = "List a project's models with their F1 on the audit set, or export one for `lexiscan extract --model`."
+    help = "List a project's models with their F1 on the test set, or export one for `lexiscan extract --model`."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project")

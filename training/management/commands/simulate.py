@@ -17,7 +17,7 @@ class Command(base.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
         add("project", help="its labelled sentences are the pool")
-        add("--test", metavar="PROJECT", help="the project to score on (by default, the first one's audit side)")
+        add("--test", metavar="PROJECT", help="the project to score on (by default, the first one's test side)")
         add("--strategy", action="append", choices=STRATEGY_TITLES, help="repeat it for several (default and random)")
         add("--seeds", type=int, default=3, metavar="N", help="runs of each strategy (3)")
         add("--budget", action="append", type=float, metavar="SHARE", help="train at this share of words; repeat it")
