@@ -12,7 +12,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO, Literal, get_args
 
-from lexiscan.output.table import CLAUSE_COLUMNS, Cell, Row, clause_rows, record_row, table
+from lexiscan.output.table import CLAUSE_COLUMNS, FEE_COLUMNS, Cell, Row, clause_rows, fee_rows, record_row, table
 from lexiscan.record import Record
 
 Format = Literal["jsonl", "csv", "xlsx"]
@@ -23,7 +23,8 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _LONGEST_CELL = 32_767
 _CUT_SHORT = " […cut at the cell's limit]"
 _EXACT_DIGITS = 15
-_WIDTHS = dict.fromkeys(("file", "parties", "jurisdiction", "amounts", "warnings", "topic"), 40) | {"passage": 120}
+_WIDE = ("file", "title", "parties", "roles", "jurisdiction", "venue", "amounts", "amounts_by_purpose", "warnings")
+_WIDTHS = dict.fromkeys((*_WIDE, "topic", "item", "heading"), 40) | {"passage": 120}
 
 
 def write_records(
@@ -43,14 +44,16 @@ def write_records(
             return
         rows: list[Row] = []
         clauses: list[list[Cell]] = [list(CLAUSE_COLUMNS)]
+        fees: list[list[Cell]] = [list(FEE_COLUMNS)]
         try:
             for record in records:
                 rows.append(row_of(record))
                 clauses += clause_rows(record) if isinstance(record, Record) else []
+                fees += fee_rows(record) if isinstance(record, Record) else []
         finally:
             if format == "xlsx":
-                passages = {"Clauses": clauses} if len(clauses) > 1 else {}
-                _write_xlsx({"Contracts": table(rows), **passages}, stream)
+                more = {title: lines for title, lines in (("Clauses", clauses), ("Fees", fees)) if len(lines) > 1}
+                _write_xlsx({"Contracts": table(rows), **more}, stream)
             else:
                 # Excel reads a file as UTF-8 only after a byte order mark, which a pipe has no use for.
                 encoding = "utf-8-sig" if output else "utf-8"

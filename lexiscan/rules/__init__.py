@@ -2,6 +2,7 @@
 
 from lexiscan.reading import Document
 from lexiscan.rules.dates import find_contract_dates
+from lexiscan.rules.figures import find_figures
 from lexiscan.rules.forms import find_entries, find_form_spans
 from lexiscan.rules.introductions import with_introductions
 from lexiscan.rules.law import find_jurisdictions
@@ -33,4 +34,5 @@ def find_document_spans(document: Document, hits: list[Span]) -> list[Span]:
     """The sentences' `hits`, in document offsets, corrected and completed by what only the whole document shows."""
     text = document.text
     found = find_signers(text) + find_addressees(text) + find_form_spans(text, find_entries(document))
+    found += find_figures(document)
     return without_overlaps(with_introductions(text, hits + found))

@@ -64,11 +64,32 @@ class Entry(NamedTuple):
 
 def find_entries(document: Document) -> list[Entry]:
     """Every label that means something to a record, in tables and at the start of short lines."""
-    return list(_in_lines(document.text))
+    in_tables = list(_in_tables(document))
+    taken = {entry.start for entry in in_tables}
+    return in_tables + [entry for entry in _in_lines(document.text) if entry.start not in taken]
 
 
 def _key(match: re.Match[str]) -> str:
     return next(key for key in _LABELS if match[key])
+
+
+def _in_tables(document: Document) -> Iterator[Entry]:
+    for table in document.tables:
+        for cell in table.cells():
+            if len(cell.text) > _BARE_LINE or not (label := _CELL.fullmatch(fold(cell.text))):
+                continue
+            key, right = _key(label), cell.right
+            beside = right is not None and not _CELL.fullmatch(fold(right.text[:_BARE_LINE]))
+            if beside and right and right.text == ":":
+                right = right.right
+            heads_a_column = cell.is_heading and len(table.rows[0]) > 2
+            value = right if beside and not heads_a_column else cell.below
+            if value and (value is right or len(table.rows) <= 3 or key != "party"):
+                yield Entry(key, label[key], value.start, value.end, True)
+                # A signature table has a column for each party.
+                other = value.right if key == "party" and value is right else None
+                if other and not _CELL.fullmatch(fold(other.text[:_BARE_LINE])):
+                    yield Entry(key, "", other.start, other.end, True)
 
 
 def _in_lines(text: str) -> Iterator[Entry]:

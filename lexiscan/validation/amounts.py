@@ -6,7 +6,9 @@ from decimal import Decimal
 from itertools import pairwise
 from typing import NamedTuple
 
-from lexiscan.record import Amount
+from lexiscan.reading import Document, TableCell
+from lexiscan.record import Amount, Fee, Record
+from lexiscan.rules.figures import as_headed
 from lexiscan.rules.purposes import period_of, purpose_of, total_score
 from lexiscan.validation.currency import LocalCurrency
 from lexiscan.validation.evidence import OPENING, Candidate, Evidence, Mention, rank, rounded
@@ -43,6 +45,9 @@ def choose_amounts(evidence: Evidence) -> tuple[list[Amount], Amount | None]:
         if mention.confidence >= _LEAST and (amount := parse_amount(mention.text))
     ]
     _complete_ranges(evidence, written)
+    for index, (mention, amount) in enumerate(written):
+        if cell := evidence.document.cell_at(mention.start):
+            written[index] = mention, as_headed(evidence.document, cell, amount)
     doubted = _check_words_against_figures(evidence, written)
     for mention, amount in written:
         if amount.ambiguous:
@@ -141,6 +146,21 @@ def _check_words_against_figures(evidence: Evidence, written: list[Written]) -> 
     return doubted
 
 
+def fees_of(record: Record, document: Document) -> list[Fee]:
+    """The record's amounts that stand in tables, one for each cell, in reading order."""
+    fees = {}
+    for amount in record.amounts if document.tables else ():
+        for number in amount.mentions:
+            entity = record.entities[number]
+            if (cell := document.cell_at(entity.start)) and cell.row_heading:
+                per = _cell_context(cell, Mention(number, entity.start, entity.end, entity.text, 1)).per
+                item, heading = one_line(cell.row_heading), one_line(cell.column_heading) or None
+                fees[cell.start, amount.value] = Fee(
+                    item, heading, amount.value, amount.currency, per, entity.page, [number]
+                )
+    return sorted(fees.values(), key=lambda fee: record.entities[fee.mentions[0]].start)
+
+
 def _contexts(evidence: Evidence, written: list[Written]) -> dict[Mention, Context]:
     """Words and the figures that restate them are read as one."""
     contexts = {}
@@ -153,12 +173,30 @@ def _contexts(evidence: Evidence, written: list[Written]) -> dict[Mention, Conte
 
 
 def _context(evidence: Evidence, mention: Mention) -> Context:
+    if cell := evidence.document.cell_at(mention.start):
+        return _cell_context(cell, mention)
     lead, tail = evidence.lead(mention, 220), evidence.tail(mention, 160)
     line = fold(before(evidence.text, mention.start, len(lead)).rpartition("\n")[2])
     if len(line) < len(lead) and line.strip():
         lead = line  # In a block of short lines, each has its own label.
     if "\n" in evidence.text[mention.end : mention.end + len(tail)]:
         tail = tail[: evidence.text.index("\n", mention.end) - mention.end]
+    return _context_of(lead, line, tail)
+
+
+def _cell_context(cell: TableCell, mention: Mention) -> Context:
+    """A cell is read as if its headings led up to it."""
+    own, tail = fold(cell.text[: mention.start - cell.start]), fold(cell.text[mention.end - cell.start :])
+    row, column = fold(cell.row_heading), fold(cell.column_heading)
+    line = f"{row} {own}"[-220:]
+    context, headed = _context_of(line, line, tail[:160]), _context_of(column, "", "")
+    per = context.per or headed.per
+    # In a row of totals, the one on the right sums up the others. A "Line total" is only its row's.
+    is_last = cell.right is None or not any(map(str.isdigit, cell.right.text))
+    return Context(context.purpose or headed.purpose, per, context.total if is_last and not per else 0)
+
+
+def _context_of(lead: str, line: str, tail: str) -> Context:
     purpose, per = purpose_of(lead, tail), period_of(lead, tail)
     per = None if purpose in ("deposit", "insurance") else per
     return Context(purpose, per, 0 if per or purpose in _NO_TOTAL else total_score(lead, line, tail))

@@ -8,6 +8,7 @@ from lexiscan.record import Entity, Jurisdiction, MasterAgreement, Record, Recor
 from lexiscan.rules.columns import Proposal, propose_columns
 from lexiscan.rules.law import names_a_forum
 from lexiscan.rules.titles import DEPENDENT_TYPES, find_master
+from lexiscan.validation.amounts import fees_of
 from lexiscan.validation.evidence import rounded
 from lexiscan.validation.roles import with_employer, with_roles
 from lexiscan.values.countries import likely_order
@@ -38,6 +39,7 @@ def add_columns(
         setattr(record, key, _value(key, proposal, mentions))
     if record.contract_type and record.contract_type.value == "employment":
         record.parties = with_employer(record.parties)
+    record.fees = fees_of(record, document)
     _add_master(record, document)
     _mark_law_from_venue(record, document)
     _sort_entities(record)

@@ -43,10 +43,13 @@ class LocalCurrency:
 
     def __init__(self, evidence: Evidence, amounts: list[WrittenAmount]) -> None:
         self._evidence = evidence
+        self._used = {amount.currency: amount for amount in amounts if amount.currency}
         self._named = {amount.currency for amount in amounts if not amount.plain_dollars} & currencies.DOLLAR_CODES
 
     def of(self, mention: Mention, amount: WrittenAmount) -> str | None:
         """The amount's ISO 4217 code."""
+        if amount.currency is None and self._evidence.document.cell_at(mention.start) and len(self._used) == 1:
+            return self.of(mention, next(iter(self._used.values())))  # A table of bare figures.
         if amount.plain_dollars:
             return self._dollars
         if amount.currency == "INR" and not re.search("INR|₹|Indian", mention.text):

@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from functools import lru_cache
 from math import prod
 from typing import NamedTuple
 
@@ -101,6 +102,13 @@ def parse_amount(text: str) -> WrittenAmount | None:
         return found[0]
     number = _ONLY_NUMBER.fullmatch(folded.strip())
     return _amount(0, len(text), number, None) if number else None
+
+
+@lru_cache(maxsize=256)
+def currency_in(heading: str) -> tuple[str, bool] | None:
+    """The currency that a heading names, and whether it is a bare "$"."""
+    marks = _marks(heading, fold(heading))
+    return (marks[0].currency, marks[0].plain_dollars) if marks else None
 
 
 def amount_text(value: Decimal, currency: str | None) -> str:
