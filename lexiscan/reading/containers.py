@@ -10,7 +10,7 @@ from typing import IO
 from lexiscan.reading import settings
 from lexiscan.reading.errors import ReadError, password_refusal
 from lexiscan.reading.mail import Attachment, mime_attachments, outlook_attachments, tnef_attachments
-from lexiscan.reading.pdf_files import PDF_LOCK, append_attachments, is_portfolio, load_mupdf
+from lexiscan.reading.pdf_files import PDF_LOCK, append_attachments, is_portfolio, load_mupdf, may_have_attachments
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ def pdf_attachments(file: IO[bytes]) -> tuple[list[ContainedFile], bool]:
     """Return the files attached to a PDF that are not read as its pages, and whether it is only their cover."""
     settings.FILE_SIZE.check(file.seek(0, 2) / settings.MEGABYTE, "The file is")
     file.seek(0)
-    if b"/EmbeddedFile" not in (data := file.read()):
+    if not may_have_attachments(data := file.read()):
         return [], False
     try:
         with PDF_LOCK, load_mupdf().open(stream=data, filetype="pdf") as pdf:

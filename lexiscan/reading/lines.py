@@ -21,6 +21,10 @@ class Line:
     y1: float
     # OCR knows where each word begins and ends; a text layer is asked only when a box is wanted.
     word_edges: list[tuple[float, float]] | None = None
+    # The left and right border of the ruled table cell that holds the line.
+    column: tuple[float, float] | None = None
+    # The rest of the line was struck out in mid-sentence.
+    goes_on: bool = False
 
 
 @dataclass(slots=True)
@@ -37,6 +41,7 @@ class TextRow:
     margin: float = math.inf
     # The row above it in reading order is elsewhere: on the page before, or at the foot of another column.
     after_jump: bool = False
+    is_ruled: bool = False
 
 
 @dataclass(slots=True)

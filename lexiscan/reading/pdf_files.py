@@ -42,6 +42,11 @@ def append_attachments(pdf: Any) -> list[tuple[str, bytes]]:
     return others
 
 
+def may_have_attachments(data: bytes) -> bool:
+    """Look for attachments without opening the PDF: the head of an attached file is never compressed."""
+    return b"/EmbeddedFile" in data or b"/Params" in data
+
+
 def is_portfolio(pdf: Any) -> bool:
     """Say whether the PDF is only the cover of a collection of files."""
     return bool(pdf.xref_get_key(pdf.pdf_catalog(), "Collection")[0] != "null")
@@ -62,7 +67,7 @@ def _attached_files(pdf: Any) -> Iterator[tuple[str, bytes]]:
         about = pdf.embfile_info(index)
         settings.FILE_SIZE.check(about["size"] / settings.MEGABYTE, "Unpacked, the PDF's attachments are")
         yield about["ufilename"] or about["filename"] or about["name"], pdf.embfile_get(index)
-    if b"/EmbeddedFile" in pdf.stream:
+    if may_have_attachments(pdf.stream):
         for page in pdf:
             for clip in page.annots([load_mupdf().PDF_ANNOT_FILE_ATTACHMENT]):
                 yield clip.file_info["filename"], clip.get_file()

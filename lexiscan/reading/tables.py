@@ -97,8 +97,14 @@ class Table:
             is_one_row = len(values) == 1 and _is_figure(rows[first + 1][0].text)
             if not is_one_row and sum(map(_is_figure, values)) < 0.7 * max(len(values), 2):
                 return 0
-        is_grouped = len({cell.start for cell in filled}) < len(filled)
-        return first + 1 + (is_grouped and first + 2 < len(rows) and _could_be_headings(rows[first + 1]))
+        count = first + 1
+        if len({cell.start for cell in filled}) < len(filled) and count + 1 < len(rows):  # over groups of columns
+            return count + _could_be_headings(rows[count])
+        # Headings may wrap onto further rows, above the first figures of their columns.
+        body = next((at for at in range(count, min(count + 3, len(rows))) if not _could_be_headings(rows[at])), count)
+        figures = [cell.column for cell in rows[body] if _is_figure(cell.text)]
+        is_wrapped = all(any(_WORD.search(row[column].text) for column in figures) for row in rows[count:body])
+        return body if is_wrapped and len(figures) > 1 else count
 
     def cells(self) -> Iterator[TableCell]:
         """Yield each cell that has text once, row by row."""

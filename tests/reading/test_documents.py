@@ -1,9 +1,9 @@
 """Word, HTML and plain text, and what LibreOffice converts."""
 
-import io
 import subprocess
 import threading
 import zipfile
+from email.message import EmailMessage
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -12,54 +12,9 @@ from hypothesis import strategies as st
 
 from lexiscan.reading import ReadError, pages_to_ocr, read
 from lexiscan.reading.formats.office import find_libreoffice
+from tests.reading.word_files import docx, item, paragraph, run, table
 
-OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
-NAMESPACES = f'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" xmlns:r="{OFFICE}"'
 needs_libreoffice = pytest.mark.skipif(not find_libreoffice(), reason="LibreOffice is not installed")
-
-
-def relations(**targets):
-    entries = "".join(f'<Relationship Id="{k}" Type="{OFFICE}/{k}" Target="{v}"/>' for k, v in targets.items())
-    return (
-        f'<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">{entries}</Relationships>'
-    )
-
-
-def docx(body, image=b"", **parts):
-    file = io.BytesIO()
-    word = "application/vnd.openxmlformats-officedocument.wordprocessingml"
-    types = '<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>'
-    types += f'<Override PartName="/word/document.xml" ContentType="{word}.document.main+xml"/>'
-    types += "".join(f'<Override PartName="/word/{name}.xml" ContentType="{word}.{name}+xml"/>' for name in parts)
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as package:
-        package.writestr(
-            "[Content_Types].xml",
-            f'<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types">{types}</Types>',
-        )
-        package.writestr("_rels/.rels", relations(officeDocument="word/document.xml"))
-        package.writestr("word/_rels/document.xml.rels", relations(image="scan.png", **{n: f"{n}.xml" for n in parts}))
-        package.writestr("word/document.xml", f"<w:document {NAMESPACES}><w:body>{body}</w:body></w:document>")
-        package.writestr("word/scan.png", image)
-        for name, content in parts.items():
-            package.writestr(f"word/{name}.xml", f"<w:{name} {NAMESPACES}>{content}</w:{name}>")
-    return file.getvalue()
-
-
-def run(text):
-    return f'<w:r><w:t xml:space="preserve">{text}</w:t></w:r>'
-
-
-def paragraph(text, properties=""):
-    return f"<w:p><w:pPr>{properties}</w:pPr>{text if text.startswith('<') else run(text)}</w:p>"
-
-
-def item(text, level, key=1):
-    return paragraph(text, f'<w:numPr><w:ilvl w:val="{level}"/><w:numId w:val="{key}"/></w:numPr>')
-
-
-def table(*rows):
-    cells = ("".join(f"<w:tc>{''.join(map(paragraph, cell.split('|')))}</w:tc>" for cell in row) for row in rows)
-    return "<w:tbl>" + "".join(f"<w:tr>{row}</w:tr>" for row in cells) + "</w:tbl>"
 
 
 LEVELS = [("decimal", "%1."), ("decimal", "%1.%2"), ("lowerLetter", "(%3)"), ("lowerRoman", "(%4)")]
@@ -301,3 +256,49 @@ def test_any_bytes_give_a_document_or_a_read_error(start, rest):
     except ReadError as error:
         outcome = str(error)
     assert outcome.strip().encode()
+
+
+def web_archive(page, encoding="quoted-printable", charset="utf-8"):
+    archive = EmailMessage()
+    archive["Subject"] = "Saved page"
+    archive.set_content(page, "html", charset, encoding)
+    archive.add_related(".old { display: none }", "css")
+    archive.add_related(b"GIF89a", "image", "gif")
+    return bytes(archive)
+
+
+@pytest.mark.parametrize("name", ["a.mht", "a.mhtml", "a.doc", "a.html"])
+@pytest.mark.parametrize(("encoding", "charset"), [("quoted-printable", "cp1252"), ("base64", "utf-8")])
+def test_a_web_archive_is_read_as_its_page(name, encoding, charset):
+    page = "<p>Société Müller pays <i class=old>€9</i> €5."
+    assert read(web_archive(page, encoding, charset), name).text == "Société Müller pays €5."
+
+
+@pytest.mark.parametrize(
+    "chunk",
+    [
+        ("a.html", b"<p>Rent is due.</p>"),
+        ("a.dat", b"<div>Rent is <b>due</b>.</div>"),
+        ("a.txt", "Rent is due.".encode("utf-16")),
+        ("a.mht", web_archive("<p>Rent is due.")),
+        ("a.docx", docx(paragraph("Rent is due."))),
+    ],
+    ids=lambda chunk: chunk[0],
+)
+def test_an_embedded_chunk_is_read_in_its_place(chunk):
+    body = paragraph("Start.") + '<w:altChunk r:id="aFChunk"/>' + paragraph("End.")
+    assert read(docx(body, chunk=chunk), "a.docx").text == "Start.\nRent is due.\nEnd."
+
+
+@pytest.mark.parametrize(
+    ("style", "pattern", "expected"),
+    [
+        ("cardinalText", "Article %1", ["Article One", "Article Twenty-one", "Article Thirty"]),
+        ("ordinalText", "%1:", ["First:", "Twenty-first:", "Thirtieth:"]),
+        ("ordinal", "%1", ["1st", "21st", "30th"]),
+    ],
+)
+def test_word_numbers_in_words_are_spelled_out(style, pattern, expected):
+    numbering = NUMBERING.replace('"decimal"', f'"{style}"', 1).replace('"%1."', f'"{pattern}"')
+    lines = read(docx(item("Rent", 0) * 30, numbering=numbering), "a.docx").text.splitlines()
+    assert [lines[index] for index in (0, 20, 29)] == [f"{label} Rent" for label in expected]

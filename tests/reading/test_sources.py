@@ -6,6 +6,8 @@ import zipfile
 from email.message import EmailMessage
 
 import pytest
+from asn1crypto.cms import ContentInfo
+from PIL import Image
 
 from lexiscan.reading import ReadError, find_sources, read
 
@@ -138,3 +140,81 @@ def test_a_malformed_limit_is_named(monkeypatch):
     monkeypatch.setenv("LEXISCAN_MAX_FILE_MB", "lots")
     with pytest.raises(ReadError, match="LEXISCAN_MAX_FILE_MB must be a whole number"):
         read(b"Text.", "a.txt")
+
+
+def tnef(name, data):
+    def attribute(code, content):
+        return struct.pack("<BII", 2, code, len(content)) + content + struct.pack("<H", sum(content) & 0xFFFF)
+
+    attachment = attribute(0x69002, bytes(14)) + attribute(0x18010, name + b"\0") + attribute(0x6800F, data)
+    return b"\x78\x9f\x3e\x22\1\0" + attachment
+
+
+def sealed(content, kind="signed_data"):
+    signed = {"version": "v1", "digest_algorithms": [], "signer_infos": []}
+    signed["encap_content_info"] = {"content_type": "data", "content": content}
+    return ContentInfo({"content_type": kind, "content": signed if kind == "signed_data" else None}).dump()
+
+
+def outlook(data, **texts):
+    streams = {f"__substg1.0_{tag[1:]}001F": text.encode("utf-16-le") for tag, text in texts.items()}
+    return compound_file("__attach_version1.0_#00000000", {"__substg1.0_37010102": data} | streams)
+
+
+LEASE = mail(("Lease.pdf", b"lease"), ("smime.p7s", b"signature"))
+WRAPPINGS = {
+    "winmail.dat": tnef(b"Lease.pdf", b"lease"),
+    "outlook.eml": bytes(mail(("ATT00001.bin", tnef(b"Lease.pdf", b"lease")))),
+    "sealed.eml": bytes(mail(("smime.p7m", sealed(bytes(LEASE))))),
+    "signed file.eml": bytes(mail(("Lease.pdf.p7m", sealed(b"lease")))),
+    "signed.msg": outlook(bytes(LEASE), _370E="multipart/signed"),
+    "sealed.msg": outlook(sealed(bytes(LEASE)), _3707="smime.p7m"),
+}
+
+
+@pytest.mark.parametrize("name", WRAPPINGS)
+def test_signatures_and_outlooks_wrapping_are_taken_off(room, name):
+    (room / name).write_bytes(WRAPPINGS[name])
+    assert found("deals") == [(f"deals/{name}/Lease.pdf", b"lease")]
+
+
+@pytest.mark.parametrize(("size", "is_read"), [((1500, 2000), True), ((1200, 200), False), ((48, 48), False)])
+def test_an_inline_photograph_is_read_but_a_logo_is_not(room, make, size, is_read):
+    picture = make.saved(Image.new("1", size))
+    message = EmailMessage()
+    message.set_content("See below.")
+    message.add_related(picture, "image", "png", cid="<a>", filename="image001.png", disposition="inline")
+    (room / "a.eml").write_bytes(bytes(message))
+    (room / "b.msg").write_bytes(outlook(picture, _3707="badge.png", _3712="a"))
+    for name, outcome in found("deals"):
+        assert name.endswith(".png") if is_read else "no attachments" in outcome
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "cause"),
+    [
+        ("a.zip", zipped({"__MACOSX/._a.pdf": b"", ".DS_Store": b""}), "holds no files"),
+        ("a.zip", b"", "damaged"),
+        ("a.msg", b"\xd0\xcf\x11\xe0 and no more", "damaged"),
+        ("a.eml", bytes(mail(("smime.p7m", sealed(b"", "enveloped_data")))), "encrypted"),
+    ],
+    ids=["litter", "empty", "damaged", "encrypted"],
+)
+def test_a_container_that_gives_nothing_is_one_failure(room, name, data, cause):
+    (room / name).write_bytes(data)
+    (source,) = find_sources(["deals"])
+    assert source.name == f"deals/{name}"
+    assert cause in source.problem
+
+
+@pytest.mark.parametrize("is_portfolio", [False, True])
+def test_files_attached_to_a_pdf_that_are_not_its_pages_are_sources(room, make, is_portfolio):
+    pdf = make.prose().parent
+    for name, data in {"annex.pdf": make.pdf([]), "terms.txt": b"Terms.", "print.joboptions": b"x"}.items():
+        pdf.embfile_add(name, data)
+    if is_portfolio:
+        pdf.xref_set_key(pdf.pdf_catalog(), "Collection", "<</View/D>>")
+    (room / "a.zip").write_bytes(zipped({"a.pdf": pdf.tobytes(use_objstms=True)}))
+    first, second = found("deals")
+    assert first[0] == ("deals/a.zip/a.pdf/annex.pdf" if is_portfolio else "deals/a.zip/a.pdf")
+    assert second == ("deals/a.zip/a.pdf/terms.txt", b"Terms.")

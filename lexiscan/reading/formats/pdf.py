@@ -14,7 +14,7 @@ from lexiscan.reading.formats.pdf_text import read_text_layer
 from lexiscan.reading.formats.pdf_triage import has_pictures, looks_garbled, shows_more_than_text
 from lexiscan.reading.lines import PageLayout
 from lexiscan.reading.paged import PageWork
-from lexiscan.reading.pdf_files import append_attachments, is_portfolio, load_mupdf
+from lexiscan.reading.pdf_files import append_attachments, is_portfolio, load_mupdf, may_have_attachments
 from lexiscan.reading.word_boxes import PdfWords
 
 _KEPT_TEXT_PAGES = 40  # about 15 MB; saves parsing a page again when a box is wanted
@@ -80,7 +80,7 @@ class PdfPages:
         self.warnings: list[ReadWarning] = []
         try:
             # Attachments that are no pages are sources of their own, if the file's bytes show that it has some.
-            is_whole = not append_attachments(self._pdf) or (b"/EmbeddedFile" in data and not is_portfolio(self._pdf))
+            is_whole = not append_attachments(self._pdf) or (may_have_attachments(data) and not is_portfolio(self._pdf))
         except _PDF_ERRORS:
             is_whole = False
         if not is_whole:

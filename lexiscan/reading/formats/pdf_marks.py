@@ -13,6 +13,7 @@ from lexiscan.reading.lines import Box, Line, Matrix, transform
 # One of MuPDF's lines, spans or vector blocks, with its boxes on the page turned upright.
 Found = dict[str, Any]
 
+_VECTOR = 3
 _WHITE = 0xFFFFFF
 _THICKEST_STRIKE = 4.0  # points, with the margin that MuPDF adds to a stroke
 _CLOSING = ",.;:)"
@@ -20,10 +21,29 @@ _TICKS = frozenset("xX✓✔✗✘√☑")
 _TICK_BOXES = (pymupdf.mupdf.PDF_WIDGET_TYPE_CHECKBOX, pymupdf.mupdf.PDF_WIDGET_TYPE_RADIOBUTTON)
 
 
+def find_vectors(page: pymupdf.Page, blocks: list[Found]) -> list[Found]:
+    """Return what is drawn on a page. MuPDF's blocks give a slanting stroke a wide margin, so those are measured."""
+    vectors = [block for block in blocks if block["type"] == _VECTOR]
+    exact = [vector for vector in vectors if vector["isrect"] or not vector["stroked"]]
+    if len(exact) < len(vectors):
+        exact += [
+            {"bbox": path["rect"], "isrect": False, "stroked": True, "color": 0, "alpha": 255}
+            for path in page.get_cdrawings()
+            if "s" in path["type"] and min(path.get("color") or (0,)) < 0.95 and not _is_upright(path["items"])
+        ]
+    return exact
+
+
+def _is_upright(items: list[Any]) -> bool:
+    """Say whether a path is made of rectangles, or is a frame of level and plumb lines."""
+    is_level = (kind == "l" and (ends[0][0] == ends[1][0] or ends[0][1] == ends[1][1]) for kind, *ends in items)
+    return all(item[0] in ("re", "qu") for item in items) or (len(items) > 1 and all(is_level))
+
+
 def find_dead_areas(spans: list[Found], vectors: list[Found]) -> list[tuple[float, float, float]]:
     """Return (baseline, left, right) for each stretch of text that has a line through it."""
     rules = [
-        box
+        _without_margin(box) if vector["stroked"] and vector["isrect"] else box
         for vector in vectors
         if (box := vector["bbox"])[3] - box[1] <= _THICKEST_STRIKE < box[2] - box[0] + 1 and _is_inked(vector)
     ]
@@ -47,6 +67,25 @@ def find_dead_areas(spans: list[Found], vectors: list[Found]) -> list[tuple[floa
         if covered > 0.85 * (x1 - x0 - 2 * (y1 - y0)) and not _is_underline(spans, baselines, (x0, y0, x1, y1)):
             areas += [(span["origin"][1], x0, x1) for span in crossed]
     return areas
+
+
+def _without_margin(stroke: Box) -> Box:
+    x0, y0, x1, y1 = stroke
+    return x0 + (y1 - y0) / 2, y0, x1 - (y1 - y0) / 2, y1
+
+
+def find_borders(vectors: list[Found]) -> list[Box]:
+    """Return the straight lines of a page, with each side of a frame as a line."""
+    borders = []
+    for vector in vectors:
+        x0, y0, x1, y1 = box = vector["bbox"]
+        if not vector["isrect"]:
+            continue
+        if min(x1 - x0, y1 - y0) < _THICKEST_STRIKE:
+            borders.append(box)
+        elif vector["stroked"]:
+            borders += (x0, y0, x0 + 1, y1), (x1 - 1, y0, x1, y1), (x0, y0, x1, y0 + 1), (x0, y1 - 1, x1, y1)
+    return borders
 
 
 def _is_underline(spans: list[Found], baselines: list[float], rule: Box) -> bool:
@@ -125,7 +164,11 @@ def with_tick_boxes(lines: list[Line], vectors: list[Found], fields: list[tuple[
         return lines
     ticks = [line for line in lines if line.text in _TICKS]
     marks = [(line.x0, line.y0, line.x1, line.y1) for line in ticks]
-    marks += [v["bbox"] for v in vectors if not v["isrect"] and _is_inked(v) and v["bbox"][2] - v["bbox"][0] < 60]
+    marks += [
+        v["bbox"]
+        for v in vectors
+        if not v["isrect"] and _is_inked(v) and 2 < v["bbox"][2] - v["bbox"][0] < 30 and v["bbox"][3] - v["bbox"][1] > 2
+    ]
     boxes = [(box, any(_holds(box, mark) for mark in marks)) for box in squares if _is_beside(box, lines)]
     boxes = [drawn for drawn in boxes if not any(_holds(box, drawn[0]) for box, _ in fields)]
     boxes = fields + (boxes if len(boxes) > 1 and any(is_ticked for _, is_ticked in boxes) else [])

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import pairwise
 from typing import Any
 
@@ -11,13 +12,16 @@ import pymupdf
 from lexiscan.reading.characters import clean, clean_line, symbol_text
 from lexiscan.reading.formats.pdf_marks import (
     Found,
+    find_borders,
     find_dead_areas,
     find_footnote_marks,
+    find_vectors,
     find_white_text,
     tick_fields,
     with_tick_boxes,
     without_dead_letters,
 )
+from lexiscan.reading.layout.ruled import gather_ruled_rows
 from lexiscan.reading.lines import (
     IDENTITY,
     Line,
@@ -36,7 +40,6 @@ from lexiscan.reading.word_boxes import TEXT_FLAGS, index_words, page_rotation, 
 _WITH_VECTORS = TEXT_FLAGS | pymupdf.TEXT_COLLECT_VECTORS | pymupdf.TEXT_LAZY_VECTORS
 _RIGHTWARDS = (1.0, 0.0)
 _MONOSPACED = 8
-_VECTOR = 3
 _TYPED_CELL = re.compile(r"\S+(?:\s{1,4}\S+)*")
 _BLANK_OR_NOT = re.compile(r"_+|[^_]+")
 
@@ -58,7 +61,7 @@ def read_text_layer(page: pymupdf.Page, *, has_pictures: bool, is_form: bool = F
     text_page = page.get_textpage(flags=_WITH_VECTORS)
     blocks = text_page.extractDICT()["blocks"]
     found = [line for block in blocks for line in block.get("lines", ())]
-    vectors = [block for block in blocks if block["type"] == _VECTOR]
+    vectors = find_vectors(page, blocks)
     for number, line in enumerate(found):
         line["number"] = number
     crossing: list[Any] = []
@@ -68,19 +71,17 @@ def read_text_layer(page: pymupdf.Page, *, has_pictures: bool, is_form: bool = F
         found, crossing, to_upright = _turn_upright(found, page)
         to_display = compose(invert(to_upright), to_display)
         _turn([*vectors, *(span for line in found for span in line["spans"])], to_upright)
-    gone = _drop_dead_text(page, text_page, found, vectors, to_upright)
+    _drop_dead_text(page, text_page, found, vectors, to_upright)
     lines, hidden = _lines(found)
     fields = [(transform(box, to_upright), is_on) for box, is_on in tick_fields(page)] if is_form else []
     lines = with_tick_boxes(lines, vectors, fields)
     if hidden and (has_pictures or not lines):
         lines += not_covered(hidden, lines)
     rows = group_rows(lines)
-    for above, row in pairwise(rows if gone else ()):
-        row.after_jump = any(above.y1 < baseline < row.y0 for baseline in gone)
-    if tangled := [index for index, row in enumerate(rows) if len(row.cells) > 1 and _is_tangled(row)]:
-        words = index_words(text_page, to_upright)
-        for index in tangled:
-            rows[index] = _untangle(rows[index], words)
+    words = cache(partial(index_words, text_page, to_upright))
+    rows = [_untangle(row, words()) if len(row.cells) > 1 and _is_tangled(row) else row for row in rows]
+    if len(vectors) > 1:
+        rows = gather_ruled_rows(rows, find_borders(vectors), lambda line, x: _split_line(line, x, words()))
     asides = [make_row([line]) for line in _lines(crossing, split=False)[0]]
     height = abs(transform(tuple(page.rect), invert(to_display))[3]) if to_display is not IDENTITY else page.rect.height
     unmapped = any(text.count("\ufffd") > 4 for text in [row.text for row in rows if "\ufffd" in row.text])
@@ -89,18 +90,17 @@ def read_text_layer(page: pymupdf.Page, *, has_pictures: bool, is_form: bool = F
 
 def _drop_dead_text(
     page: pymupdf.Page, text_page: pymupdf.TextPage, found: list[Found], vectors: list[Found], to_upright: Matrix
-) -> list[float]:
-    """Rewrite the lines that have struck-out or white words or footnote marks. Return the baselines of emptied ones."""
+) -> None:
+    """Rewrite the lines that have struck-out or white words or footnote marks."""
     spans = [span for line in found for span in line["spans"]]
     marks = find_footnote_marks(spans)
     white = find_white_text(spans, page, compose(invert(to_upright), page_rotation(page)))
     dead = find_dead_areas(spans, vectors) + [(span["origin"][1], span["bbox"][0], span["bbox"][2]) for span in white]
     if not dead and not marks:
-        return []
+        return
     shown = {id(mark): text for mark, text in marks}
     baselines = {baseline for baseline, _, _ in dead}
     lettered = [line for block in text_page.extractRAWDICT()["blocks"] for line in block.get("lines", ())]
-    gone = []
     for line in found:
         if not any(id(span) in shown or span["origin"][1] in baselines for span in line["spans"]):
             continue
@@ -109,11 +109,11 @@ def _drop_dead_text(
             replaced = shown.get(id(span))
             span["chars"] = twin["chars"] if replaced is None else [{"c": c, "bbox": span["bbox"]} for c in replaced]
         text, edges = without_dead_letters(line, dead)
-        if text != "".join(span["text"] for span in line["spans"]):
-            line["spans"] = [line["spans"][0] | {"text": " ".join(text.split())}]
-            line["word_edges"] = edges
-            gone += [] if edges else [line["spans"][0]["origin"][1]]
-    return gone
+        if text != (printed := "".join(span["text"] for span in line["spans"])):
+            live = " ".join(text.split())
+            is_cut_off = bool(edges) and len(printed) > 45 and edges[-1][1] < line["bbox"][2] - 15
+            line |= {"word_edges": edges, "goes_on": is_cut_off and live[-1] not in ".:;"}
+            line["spans"] = [line["spans"][0] | {"text": live}]
 
 
 def _turn(items: list[Found], to_upright: Matrix) -> None:
@@ -175,7 +175,7 @@ def _lines(found: list[Any], *, split: bool = True) -> tuple[list[Line], list[Li
         if split and len(raw) - len(text) > 3:
             target += _typed_cells(raw, line)
         else:
-            target.append(Line(text, x0, y0, x1, y1, line.get("word_edges")))
+            target.append(Line(text, x0, y0, x1, y1, line.get("word_edges"), None, line.get("goes_on", False)))
     return lines, hidden
 
 
@@ -200,6 +200,19 @@ def _typed_cells(raw: str, line: dict[str, Any]) -> list[Line]:
         if text:
             lines.append(Line(text, left, y0, x0, y1))
     return lines
+
+
+def _split_line(line: Line, x: float, index: dict[int, list[Any]]) -> list[Line]:
+    """Part a line between the two words that stand on either side of x, if there are such."""
+    texts = line.text.split()
+    middle = (line.y0 + line.y1) / 2
+    near = sorted(word[:3:2] for word in words_between(index, middle - 2, middle + 2))
+    edges = line.word_edges or [edge for edge in near if line.x0 - 1 < edge[0] and edge[1] < line.x1 + 1]
+    count = sum(right < x + 1.5 for _, right in edges)
+    if len(edges) != len(texts) or not 0 < count < len(texts) or edges[count][0] < x - 1.5:
+        return [line]
+    halves = (texts[:count], edges[:count]), (texts[count:], edges[count:])
+    return [Line(" ".join(words), ends[0][0], line.y0, ends[-1][1], line.y1, ends) for words, ends in halves]
 
 
 def _is_tangled(row: TextRow) -> bool:

@@ -35,12 +35,14 @@ def find_grids(text: str, rows: list[TextRow], starts: list[int], ends: list[int
             pieces = _pieces(text, row, starts[first:last], ends[first:last])
             is_far = above is not None and row.y0 - above.y1 > 3.5 * (row.cells[0].y1 - row.cells[0].y0)
             if len(pieces) > 1:
-                if not run or is_far or not _lines_up(run[-1 - loose], pieces):
+                if not run or is_far or not (row.is_ruled or _lines_up(run[-1 - loose], pieces)):
                     run = []
                     runs.append(run)
                 run.append(pieces)
                 loose = 0
-            elif run and not is_far and loose < _MOST_LOOSE_ROWS and _fits_a_column(run[-1 - loose], pieces[0]):
+            elif (
+                run and not is_far and loose < _MOST_LOOSE_ROWS and _fits_a_column(run[-1 - loose], pieces[0], row.text)
+            ):
                 run.append(pieces)
                 loose += 1
             else:
@@ -55,22 +57,23 @@ def _pieces(text: str, row: TextRow, starts: list[int], ends: list[int]) -> list
     pieces: list[_Piece] = []
     before = ""
     for line, start, end in zip(row.cells, starts, ends, strict=True):
-        is_close = bool(pieces) and line.x0 - pieces[-1].x1 < 0.5 * (line.y1 - line.y0)
+        x0, x1 = line.column or (line.x0, line.x1)
+        is_close = bool(pieces) and x0 - pieces[-1].x1 < (0 if line.column else 0.5 * (line.y1 - line.y0))
         if is_close or before in CURRENCY_SIGNS or (pieces and line.text in (")", "%", ":")):
             pieces[-1].end = end
-            pieces[-1].x1 = max(pieces[-1].x1, line.x1)
+            pieces[-1].x1 = max(pieces[-1].x1, x1)
         else:
-            pieces.append(_Piece(start, end, line.x0, line.x1))
+            pieces.append(_Piece(start, end, x0, x1))
         before = line.text
     is_clause = len(pieces) == 2 and MARKER.fullmatch(text, pieces[0].start, pieces[0].end)
     is_prose = pieces[0].start and text[pieces[0].start - 1] == " " and row.text[0].islower()
-    if is_clause or is_prose or len(pieces) > _MOST_COLUMNS:
+    if ((is_clause or is_prose) and not row.is_ruled) or len(pieces) > _MOST_COLUMNS:
         return [_Piece(starts[0], ends[-1], row.x0, row.x1)]
     return pieces
 
 
 def _overlap(a: _Piece, b: _Piece) -> float:
-    return min(a.x1, b.x1) - max(a.x0, b.x0)
+    return min(a.x1, b.x1) - max(a.x0, b.x0) - 1
 
 
 def _lines_up(above: list[_Piece], below: list[_Piece]) -> bool:
@@ -82,7 +85,10 @@ def _lines_up(above: list[_Piece], below: list[_Piece]) -> bool:
     )
 
 
-def _fits_a_column(row: list[_Piece], piece: _Piece) -> bool:
+def _fits_a_column(row: list[_Piece], piece: _Piece, text: str) -> bool:
+    """Say whether a line by itself is part of the table above it, and not a sentence that follows the table."""
+    if piece.x0 < row[0].x1 and text[-1] in ".:":
+        return False
     return sum(_overlap(piece, other) > 0 for other in row) == 1 or piece.x1 < row[0].x0
 
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from heapq import merge
 from itertools import pairwise
 
 from lexiscan.reading.lines import Line, PageLayout, TextRow, group_rows
@@ -22,13 +23,19 @@ def remove_line_numbers(layouts: list[PageLayout]) -> None:
             # A page of signatures shows no wrapped lines, but has its numbers where the other pages do.
             if round(run[-1][2].x0 / 20) in places and _is_in_margin(layout.rows, run, side):
                 numbers = {id(line) for _, _, line in run}
-                lines = (_rest(cell) if id(cell) in numbers else cell for row in layout.rows for cell in row.cells)
-                layout.rows = group_rows([line for line in lines if line.text])
+                rows = [row for row in layout.rows if not row.is_ruled]
+                lines = (_rest(cell) if id(cell) in numbers else cell for row in rows for cell in row.cells)
+                ruled = [row for row in layout.rows if row.is_ruled]
+                layout.rows = list(
+                    merge(group_rows([line for line in lines if line.text]), ruled, key=lambda row: row.y0)
+                )
 
 
 def _counting_run(rows: list[TextRow], side: int) -> list[_Numbered]:
     """Return the longest run of numbers at one edge that go up in steps of one, five or ten."""
-    edges = [(index, row.cells[side]) for index, row in enumerate(rows) if row.text[side].isdigit()]
+    edges = [
+        (index, row.cells[side]) for index, row in enumerate(rows) if row.text[side].isdigit() and not row.is_ruled
+    ]
     if len(edges) < _FEWEST - 1:
         return []
     longest: list[_Numbered] = []

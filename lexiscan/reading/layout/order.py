@@ -9,6 +9,7 @@ from lexiscan.reading.cues import DANGLING_WORDS, MARKER, SIGNING_LABEL
 from lexiscan.reading.lines import Line, TextRow, group_rows, make_row
 
 _MOST_COLUMN_SPLITS = 4
+_FIGURE = re.compile(r"(?:[A-Z]{2,3} ?)?\W{0,3}\d[\d.,]*\W{0,2}")
 _SIGNATORY = re.compile(r"(?i)_{5}|for .{1,70} (?:inc|ltd|limited|llc|llp|corp|corporation|plc)\.?:?$")
 
 
@@ -32,7 +33,7 @@ def reading_order(rows: list[TextRow], *, wraps: bool = True, depth: int = 0) ->
     tables: list[_Band] = []
     done = 0
     for index, row in enumerate(rows if depth < _MOST_COLUMN_SPLITS else ()):
-        if index < done or (len(row.cells) == 1 and row.x0 < rows[index - 1].x1):
+        if index < done or row.is_ruled or (len(row.cells) == 1 and row.x0 < rows[index - 1].x1):
             continue
         for gap in _gaps(rows, index, left, right):
             tables = [table for table in tables if table.end > index]
@@ -76,6 +77,8 @@ def _grow(rows: list[TextRow], band: _Band, floor: int) -> _Band:
 
 def _narrow(band: _Band, row: TextRow, least: float) -> bool:
     """Shrink the strip to let the row through. Return False if the row closes it."""
+    if row.is_ruled:
+        return False
     left, right = band.left, band.right
     for cell in row.cells:
         if cell.x1 > left and cell.x0 < right:
@@ -159,7 +162,7 @@ def _across(rows: list[TextRow], margin: float) -> list[TextRow]:
         row = rows[index]
         row.margin = margin
         index += 1
-        if len(row.cells) > 1 and not (ordered and _has_blank_in_prose(ordered[-1], row)):
+        if len(row.cells) > 1 and not row.is_ruled and not (ordered and _has_blank_in_prose(ordered[-1], row)):
             columns, end = [[cell] for cell in row.cells], index
             while end < len(rows) and _continues_cells(columns, rows[end - 1], rows[end]):
                 end += 1
@@ -181,7 +184,7 @@ def _has_blank_in_prose(above: TextRow, row: TextRow) -> bool:
 def _continues_cells(columns: list[list[Line]], above: TextRow, row: TextRow) -> bool:
     """Add the row's lines to the cells above them, if they are those cells' next lines."""
     height = row.y1 - row.y0
-    if row.y0 - above.y1 > 0.5 * height or len(columns) > 30 or MARKER.match(row.text):
+    if row.is_ruled or row.y0 - above.y1 > 0.5 * height or len(columns) > 30 or MARKER.match(row.text):
         return False
     places = []
     for cell in row.cells:
@@ -193,6 +196,8 @@ def _continues_cells(columns: list[list[Line]], above: TextRow, row: TextRow) ->
     if places == [0] and (last_word.endswith(",") or last_word in DANGLING_WORDS):
         return False  # it is the last cell that goes on: prose with a blank in it
     pairs = [(columns[place][-1].text, cell.text) for place, cell in zip(places, row.cells, strict=True)]
+    if any(_FIGURE.fullmatch(upper) and _FIGURE.fullmatch(lower) for upper, lower in pairs):
+        return False  # a row of its own, such as a total, whose first cell is empty
     if places[0] == 0 and (pairs[0][0].endswith(":") or not any(_runs_on(*pair) for pair in pairs)):
         return False
     for place, cell in zip(places, row.cells, strict=True):

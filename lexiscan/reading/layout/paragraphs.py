@@ -29,6 +29,8 @@ def usual_pitch(rows: list[TextRow]) -> float:
 
 def runs_on(before: TextRow | None, above: TextRow, below: TextRow, pitch: float) -> bool:
     """Say whether `below` goes on with the paragraph of `above`. `before` is that paragraph's line before."""
+    if above.is_ruled or below.is_ruled or above.cells[-1].goes_on:
+        return not (above.is_ruled or below.is_ruled)
     text, following = above.text, below.text
     last, height = text[-1], above.y1 - above.y0
     step = pitch if below.after_jump else (below.y1 - above.y1) / (height or 1)
@@ -49,6 +51,8 @@ def runs_on(before: TextRow | None, above: TextRow, below: TextRow, pitch: float
         pitch = max(pitch, min((above.y1 - before.y1) / (height or 1), 2.5))
     ends_mid_phrase = not finished and (last == "," or text[text.rfind(" ") + 1].islower()) and len(text) >= 45
     if not 0 < step < max(1.3 * pitch, 1.75 if ends_mid_phrase else 0) or SIGNING_LABEL.match(following):
+        return False
+    if len(below.cells) > 1 and _opens_with_label(above, below):
         return False
     in_prose = not finished and len(above.cells[0].text) > 60 and len(below.cells[0].text) > 30
     if (before is None and _is_table_row(above)) or (_is_table_row(below) and not in_prose):
@@ -132,6 +136,14 @@ def _parts_blocks(before: TextRow | None, above: TextRow, below: TextRow, marked
     if before is None and len(text) < 70 and text.isupper() and following[0].isupper() and not following.isupper():
         return True
     return below.after_jump and len(following) < 45 and following.isupper() and not text.isupper()
+
+
+def _opens_with_label(above: TextRow, below: TextRow) -> bool:
+    """Say whether a row is a label beside a value that starts under the value of the row above."""
+    label, value = below.cells[:2]
+    height = label.y1 - label.y0
+    is_label = label.text[0].isupper() and value.x0 - label.x1 > height and not MARKER.fullmatch(label.text)
+    return is_label and any(abs(cell.x0 - value.x0) < 0.2 * height for cell in above.cells)
 
 
 def _is_table_row(row: TextRow) -> bool:

@@ -22,7 +22,7 @@ _TIME = r"\d{1,2}:\d\d"
 _TIMESTAMP = re.compile(
     r"\b(\d{4}-\d\d-\d\d|\d{1,2} ?[/.-] ?\d{1,2} ?[/.-] ?\d{4}"
     r"|\d{1,2} [A-Za-z]{3,9},? \d{4}|[A-Za-z]{3,9} \d{1,2},? \d{4})"
-    rf"(?:[\s,T|-]{{1,3}}(?:at )?{_TIME}|(?=[^\n]{{0,200}}\n{_TIME}))"
+    rf"(?:[\s,T|-]{{1,3}}(?:at )?{_TIME}|(?=[^\n]{{0,200}}\s{_TIME}:\d\d))"
 )
 _NOT_OF_SIGNING = re.compile(r"(?i)(?:generated|download|printed|expir)[^\d\n]{0,20}$")
 _HEAD = 400  # characters at the top of a page in which a title is looked for
