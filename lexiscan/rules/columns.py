@@ -2,7 +2,7 @@
 
 from lexiscan.reading import Document
 from lexiscan.rules.forms import Entry, find_entries
-from lexiscan.rules.law import find_venues
+from lexiscan.rules.law import FORUM_HINTS, find_venues
 from lexiscan.rules.proposals import Proposal, Sentences
 from lexiscan.rules.renewals import find_renewal
 from lexiscan.rules.titles import find_titles, type_of
@@ -48,7 +48,7 @@ def _venues(sentences: Sentences, entries: list[Entry]) -> list[Proposal]:
         if entry.key == "venue" and entry.marked and entry.end - entry.start < 100
         for written in find_places(text, folded, entry.start, entry.end)[:1]
     ]
-    for number in sentences.holding(("court", "arbitrat", "venue ", "jurisdiction")):
+    for number in sentences.holding(FORUM_HINTS):
         offset, sentence = sentences[number]
         # A sentence patterns' score for a venue is set below any law's; here it has no such rival.
         places += [

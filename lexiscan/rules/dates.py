@@ -50,7 +50,8 @@ _WITNESS = re.compile(r"\b(?:in witness|executed|hereto have|accepted|agreed|sig
 _ABOUT_THE_START = re.compile(rf"(?:\w+ )?(?:{_START_NAME}|term|agreement|agreement date|execution date|period)")
 
 _ENDS = re.compile(
-    r"\b(?:terminat(?:e|es|ing)|expir(?:e|es|ed|ing)|end(?:s|ing)?|until|till|through|thru|conclud(?:e|es|ing)|up to)"
+    r"\b(?:terminat(?:e|es|ing)|expir(?:e|es|ed|ing)|end(?:s|ing)?|until|till|through|thru|conclud(?:e|es|ing)|up ?to"
+    r"|determined by efflux of time)"
     rf"(?: automatically| in its entirety| without notice| no later than)?{_FILLER}"
 )
 _EARLIER_OF = re.compile(
@@ -59,7 +60,7 @@ _EARLIER_OF = re.compile(
 _LIST_ITEM = re.compile(r"(?:\(\w{1,3}\)|\bof|\bor|\band)[ :]*(?:on )?$")
 _END_NAME = r"(?:termination|expiration|expiry|end|maturity|final (?:repayment|maturity)) date"
 _NAMED_END = re.compile(rf"\b(?:{_END_NAME}|date of expiry|expiry|expires|valid until){_MEANS}{_FILLER}")
-_END_DEFINED = re.compile(rf"[ ,_\]]*\((?:[a-z ,]{{0,40}})\"(?:initial )?(?:{_END_NAME}|term)\b")
+_END_DEFINED = re.compile(rf"[ ,_\]]*\((?:[a-z ,]{{0,40}})(?:\"(?:initial )?term|\"?(?:initial )?{_END_NAME})\b")
 _ABOUT_THE_END = re.compile(rf"(?:\w+ )?(?:{_END_NAME}|term)|(?:service|contract|initial) period")
 _RANGE = re.compile(
     r"[ ,]*(?:\([^()]{0,40}\) )?(?:to|through(?: to)?|until|till|up ?to|-) (?:and including )?(?:the )?"
@@ -68,8 +69,25 @@ _AND_ENDS = re.compile(
     r",? (?:and )?(?:shall |will |to )?(?:end|expir|terminat)(?:e?s?|ing) (?:on |at midnight on )?(?:the )?"
 )
 _FOR_A_TERM = re.compile(r"\b(?:period|term|months?|years?)\b(?![^.;]*\b(?:pay|rent\b|increas|renew))")
+_TERM_FROM = (
+    r"\b(?:months?|years?|weeks)\)?(?: only| certain)?[ ,(]+(?:(?:commenc|start|beginn)ing|(?:with )?effect(?:ive)?"
+    r"|w\.?e\.?f\.?|from)"
+)
+_AFTER_A_TERM = re.compile(_TERM_FROM + _FILLER)
+_AFTER_A_DATED_TERM = re.compile(rf"{_TERM_FROM}[^;]{{6,60}}$")
+_ANOTHER_PERIOD = re.compile(
+    r"\b(?:pay|paid|per|each|every|first|fiscal|calendar|solicit|compet|warrant|minimum|fee|rent\b)|\$"
+)
+_FIRST_DAY = re.compile(
+    r"\b(?:(?:you|employee) (?:will|shall|are to) (?:start|join|begin|commence|report for duty)(?: [a-z ]{1,40}?)? on"
+    r"|your first day(?: of \w+)? (?:is|will be)|date of (?:entry|joining) (?:is|will be|shall be)"
+    r"|(?:offer you|appoints? (?:you|the employee))\b[^.;]{0,100}\b(?:with effect from|effective|starting|commencing)"
+    r"|possession (?:has been|is|will be|shall be) (?:given|delivered)(?: to \w+)? (?:on|from)"
+    rf"|to hold [^.;]{{0,50}}from){_FILLER}"
+)
 _REPAID = re.compile(
-    rf"\b(?:repa(?:y|id|yable)\b[^.;]{{0,50}}\b(?:in full )?(?:by|before|later than|in full on)){_FILLER}"
+    rf"\b(?:(?:repa(?:y|id|yable)|fully settled|full debt)\b[^.;]{{0,50}}\b(?:in full )?(?:by|before|later than"
+    rf"|in full on)){_FILLER}"
 )
 _ACCOUNTING_PERIOD = re.compile(r"\b(?:fiscal|calendar|contract|financial) (?:year|quarter|month)|\beach\b|\bquarter")
 
@@ -93,6 +111,10 @@ def _start_score(folded: str, written: WrittenDate, starts_range: bool) -> float
     lead, near = before(folded, written.start, 900), before(folded, written.start, 100)
     if _START_DEFINED.match(folded, written.end) or _NAMED_START.search(near):
         return 0.6 if BACKGROUND.search(lead) else 0.95
+    if _FIRST_DAY.search(lead[-150:]) and not BACKGROUND.search(lead):
+        return 0.9
+    if _AFTER_A_TERM.search(near) and not RENEWAL.search(lead[-150:]) and not _ANOTHER_PERIOD.search(lead[-200:]):
+        return 0.85
     starts, as_of = _STARTS.search(near) or starts_range, _AS_OF.search(near)
     made = _MADE.search(near) or (_AFTER_THE_PARTIES.search(near) and _names_only_parties(lead))
     date_line = _DATE_LINE.search(near)
@@ -152,9 +174,15 @@ def _end_score(folded: str, written: WrittenDate, ends_range: bool) -> float:
         return 0.92
     ends = ends_range or _ENDS.search(near) or (_LIST_ITEM.search(near) and _EARLIER_OF.search(lead))
     if _END_DEFINED.match(folded, written.end):
-        return 0.92 if ends else 0.6
-    if "repa" in near and _REPAID.search(near):
+        return 0.92 if ends else 0.7
+    if _REPAID.search(near):
         return 0.7
+    if (
+        ends
+        and _AFTER_A_DATED_TERM.search(lead[-130:])
+        and not (RENEWAL.search(lead[-200:]) or _ANOTHER_PERIOD.search(lead[-250:]))
+    ):
+        return 0.8
     if not ends or _ACCOUNTING_PERIOD.search(near):
         return 0
     if _is_let_for(lead):

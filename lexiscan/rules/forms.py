@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lexiscan.reading import Document
-from lexiscan.rules.introductions import names_from
+from lexiscan.rules.name_lists import names_from
 from lexiscan.rules.roles import ROLE, role_in
 from lexiscan.values.dates import find_dates
 from lexiscan.values.durations import find_durations
@@ -19,27 +19,31 @@ _DEAL = (
 )
 _OF_THE_DEAL = rf"(?: of (?:the |this )?{_DEAL})"
 _LABELS = {
-    "start": rf"(?:{_DEAL} )?(?:term )?(?:(?:effective|commencement|start(?:ing)?|move[ -]in"
+    "start": rf"(?:{_DEAL} )?(?:term )?(?:(?:effective|commencement|start(?:ing)?|possession|drawdown|advance"
+    r"|move[ -]in"
     rf"|joining) date{_OF_THE_DEAL}?"
     rf"|date of (?:commencement|joining){_OF_THE_DEAL}?|commencement{_OF_THE_DEAL}?|commencing(?: on| from)?"
-    r"|start(?:s|ing)?(?: on)?|effective(?: from)?)",
-    "made": rf"{_DEAL} date|date{_OF_THE_DEAL}|(?:po|purchase order) date",
+    r"|start(?:s|ing)?(?: on)?|effective(?: from)?|with effect from|date (?:of|from which) (?:entry"
+    r"|possession)(?: is given)?)",
+    "made": rf"{_DEAL} date|date{_OF_THE_DEAL}|(?:po|purchase order|issue) date|date of issue",
     "end": rf"(?:{_DEAL} )?(?:term )?(?:(?:end(?:ing)?|expiry|expiration|termination|maturity|final repayment) date"
     rf"{_OF_THE_DEAL}?|date of (?:expiry|expiration|termination|maturity)|expiry{_OF_THE_DEAL}?|terminating(?: on)?"
     r"|expir(?:ing|es)(?: on)?|end(?:s|ing)?(?: on)?)",
     "term": rf"(?:(?:initial|fixed|minimum) )?(?:(?:{_DEAL} )?(?:term|duration|tenure|tenor)|{_DEAL} (?:period|length))"
-    rf"|(?:term|duration|period|length|tenure){_OF_THE_DEAL}",
+    rf"|(?:term|duration|period|length|tenure)(?:{_OF_THE_DEAL}| for which let)|repayment (?:period|term)",
     "law": r"(?:governing|applicable|choice of) law|governing state",
     "venue": r"(?:chosen )?courts?|venue|forum|jurisdiction|(?:seat|place) of arbitration",
     "renewal_term": r"renewal(?: terms?| periods?)?|auto(?:matic)?[ -]?renew(?:al|s)?|option to renew",
     "renewal_notice": r"(?:non-?)?renewal notice(?: period| date)?|notice of non-?renewal",
-    "party": rf"(?:(?:full )?names?(?:\(s\))? of |description of |particulars of )?(?:the )?"
-    rf"(?:{ROLE}|party [12ab]|(?:first|second) party|company)(?:'s)?(?: (?:full |legal )?names?(?:\(s\))?)?",
+    "party": r"(?:and )?(?:(?:full )?names?(?:\(s\))?(?: (?:and|&) address)? of |description of |particulars of )?"
+    rf"(?:the )?(?:{ROLE}|party [12ab]|(?:first|second) party|company)(?:'s)?"
+    r"(?: (?:full |legal )?names?(?:\(s\))?| details| information)?(?: \(?\d\)?)?",
 }
 _LABEL = "|".join(f"(?P<{key}>{pattern})" for key, pattern in _LABELS.items())
-_NUMBERING = r"(?:(?:item |section )?\(?(?:\d{1,2}(?:\.\d\d?)?|[a-z])[.):]{0,2} ){0,2}"
+_NUMBERING = r"(?:(?:item |section )?\(?(?:\d{1,2}(?:\.\d\d?|[a-z])?|[a-z])[.):]{0,2} ){0,2}"
 _CELL = re.compile(rf"{_NUMBERING}(?:{_LABEL})(?: \([^()]*\))?[ :.]*")
 _LINE = re.compile(rf"{_NUMBERING}(?:{_LABEL})(?:(?P<mark> ?[:|] ?-?| -)|(?= \w)|$) *")
+_NAME_LINE = re.compile(r"(?i)(?:full |legal |first and last |company )?name ?: *")
 _LONGEST_LINE = 260
 _BARE_LINE = 70
 """Without a colon, only a line this short is a label and its value."""
@@ -48,7 +52,10 @@ _FILLER = re.compile(
     r"|effect|(?:mon|tues|wednes|thurs|fri|satur|sun)day,?)(?![a-z]))*"
 )
 _UNTIL = re.compile(r"(?:\b(?:to|until|till|through|(?:end|expir|terminat)\w+(?: on)?)|-)[ (]*(?:the )?$")
-_OFFICE = re.compile(r"manager|director|officer|partner|administrator|principal|agent|executive|author|operator")
+_AFTER_A_NAME = re.compile(rf"[\"'_. ]*(?:$|[,;(\[@/]|(?:and|of|as trustees?|[sdw]/o|a[bc]n|date|nric|id)\b|{ROLE})")
+_OFFICE = re.compile(
+    r"manager|director|officer|partner|administrator|principal|agent|executive|author|operator|holder|resident\b"
+)
 
 
 class Entry(NamedTuple):
@@ -98,13 +105,27 @@ def _in_lines(text: str) -> Iterator[Entry]:
     for index, line in enumerate(lines):
         end = start + len(line)
         short = len(line) <= _BARE_LINE
-        if (short or (len(line) <= _LONGEST_LINE and ":" in line[:50])) and (label := _LINE.match(fold(line[:90]))):
+        if len(line) <= _LONGEST_LINE and (label := _LINE.match(fold(line[:90]))):
             key, marked = _key(label), bool(label["mark"])
-            if label.end() < len(line) and (marked or short):
+            if label.end() < len(line) and (marked or short or not line[label.end()].islower()):
                 yield Entry(key, label[key], start + label.end(), end, marked)
-            elif label.end() >= len(line) and index + 1 < len(lines) and 0 < len(lines[index + 1]) <= _BARE_LINE * 2:
-                yield Entry(key, label[key], end + 1, end + 1 + len(lines[index + 1]), marked)
+            elif label.end() >= len(line):
+                yield from _below(Entry(key, label[key], end + 1, end + 1, marked), lines[index + 1 : index + 4])
         start = end + 1
+
+
+def _below(heading: Entry, lines: list[str]) -> Iterator[Entry]:
+    """The line under a label that stands alone, and for a party each line that goes on to give a name."""
+    start = heading.start
+    for index, line in enumerate(lines):
+        named = _NAME_LINE.match(line) if heading.key == "party" else None
+        if named:
+            yield heading._replace(start=start + named.end(), end=start + len(line), marked=True)
+        elif index:
+            return
+        elif 0 < len(line) <= 2 * _BARE_LINE:
+            yield heading._replace(end=start + len(line))
+        start += len(line) + 1
 
 
 def find_form_spans(text: str, entries: list[Entry]) -> list[Span]:
@@ -143,13 +164,13 @@ def _times(entry: Entry, folded: str, opens: int) -> Iterator[Span]:
 
 
 def _parties(entry: Entry, text: str, folded: str) -> Iterator[Span]:
-    for name in names_from(text, folded, 0, len(text)):
-        rest = folded[name.end : name.end + 12].lstrip("\"'")
-        stands_alone = not rest[1:2].islower() or rest.startswith((" and ", " of ", " s/o", " w/o", " d/o", ","))
-        if not stands_alone or (not entry.marked and name.is_person and not name.titled):
-            continue
-        one_word = name.is_person and not name.titled and " " not in text[name.start : name.end]
-        side = role_in(entry.label) and not _OFFICE.search(entry.label)
-        confidence = 0.9 if side or not name.is_person else 0.3
-        sure = entry.marked and not one_word
-        yield Span(name.start, name.end, "PARTY", confidence * (1 if sure else 0.5))
+    names = names_from(text, folded, 0, len(text))
+    if not names or not _AFTER_A_NAME.match(folded, names[-1].end):
+        return
+    is_side = (role_in(entry.label) and not _OFFICE.search(entry.label)) or "party" in entry.label
+    for name in names:
+        whole = name.titled or not name.is_person or " " in text[name.start : name.end]
+        vouched = entry.marked or name.titled or not name.is_person or "name" in entry.label or "(s)" in entry.label
+        confidence = 0.9 if is_side or not (name.is_person or role_in(entry.label)) else 0.3
+        if whole or vouched:
+            yield Span(name.start, name.end, "PARTY", confidence * (1 if whole and vouched else 0.6 if whole else 0.4))

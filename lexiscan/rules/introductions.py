@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lexiscan.rules.context import BACKGROUND
+from lexiscan.rules.name_lists import JOINT, PERSONAL, SOMEONE_ELSE, joint_names, name_after, names_from
 from lexiscan.rules.people import TITLE, Name, name_at
 from lexiscan.rules.roles import ROLE, role_in
 from lexiscan.values.names import party_name
@@ -19,8 +20,10 @@ _LONGEST_DESCRIPTION = 800
 _MOST_PARTIES = 12
 _SURE = 0.9
 _DOUBTED = 0.2
-_LIST_OPENS = re.compile(r"\b(?:between|among(?:st)?|parties(?= ?:| \(?(?:1|a)[.)])|executed by|in favou?r of)\b")
-_CALLED = rf"(?:{ROLE}|(?:first|second|third|1st|2nd) party|party of the \w+ part|company\b|you\b)"
+_LIST_OPENS = re.compile(
+    r"\b(?:between|b e t w e e n|among(?:st)?|parties(?= ?:| \(?(?:1|a)[.)])|executed by|in favou?r of)\b"
+)
+_CALLED = rf"(?:{ROLE}|(?:first|second|third|1st|2nd) party|party of the \w+ part|company\b|you\b|we\b)"
 _DEFINITION = re.compile(
     rf"\bhere ?(?:in|-in-)? ?(?:after)?,? (?:[a-z]+,? ){{0,5}}?(?:called|referred|known|termed|described)\b"
     rf"(?:[^.;()]{{0,45}}?\b{_CALLED}|[^.;()\"]{{0,20}}\"[^\"]{{1,40}}\")?"
@@ -28,32 +31,29 @@ _DEFINITION = re.compile(
     rf"|\((?:[a-z ,]{{0,50}}?[\"'][^()\"]{{0,30}}?|(?:the |as )?)\b{_CALLED}[^()]{{0,60}}\)"
     r"|\([a-z ,]{0,50}\"[^()]{1,90}\)"
     rf"|\bas (?:the )?\"?{ROLE}(?! (?:for|of)\b)"
+    rf"|, (?:the )?\"?{ROLE}\"?(?=[,;] a(?:nd|gree)\b|[;.])"
     r"|\b(?:of|on) the (?:one|other|first|second|third) part\b"
 )
+_WE_OR_YOU = re.compile(r"\b(?:we|you|first party|second party)\b")
 _NOT_A_PARTY = re.compile(r"agreement|\bdate|premises|property|lease\b|\bterm\b")
 _LIST_CLOSES = re.compile(
     r"\b(?:whereas|witnesseth|recitals|background|now,? (?:this|therefore|it)|it is (?:hereby )?agreed)"
 )
-_NUMBER = r"\(?(?:\d|[ivab]{1,3})[.)]\)? ?"
-_BEFORE_A_NAME = re.compile(
-    rf"(?:[ ,:;_\"'.*-]|{_NUMBER}|the (?:following|undersigned)(?: parties)?|the(?= )|(?:full )?name ?:|{ROLE} ?:)*"
-)
-_JOINT = re.compile(rf"(?<![a-z])and(?![a-z])|&|;|(?<= )(?={_NUMBER}|{TITLE})")
 _ENDS_A_BLOCK = re.compile(r"(?:[,;.:)\"'-]|\bpart|\bparty|assign\w*|etc)\s*$")
 _FULL_STOP = re.compile(r"\.[\"”)]?\s")
 _LATER_NUMBER = re.compile(r"\([2-9]\)|\b[2-9]\)")
-_PERSONAL = re.compile(
-    r"[\"', ]*(?:\(?(?:[sdwr] ?/ ?o\b|(?:son|daughter|wife|widow) of|aged?\b|(?:both |all )?of legal age|filipino"
-    r"|residing|nric|i/?c\b|passport|identity n|id n))"
+_LEADS_TO_A_NAME = re.compile(
+    r"(?:^|\n|[.,:] |\) |\b(?:to|unto|from|by|with|and|which|employs|pay|order of|favou?r of) )(?=_*[A-Z])"
 )
-_SOMEONE_ELSE = re.compile(
-    r"(?:\b[sdwch] ?/ ?o|\b(?:son|daughter|wife|widow|husband|heirs?|care) of|\blate|married to|\bby|\bthrough"
-    r"|\b(?:holder|attorney(?:-in-fact)?|director|partner|proprietor|president|manager|signatory|secretary|officer"
-    r"|trustee|attn|attention|father|guardian|at))[ .,:;-]*$"
+_DESCRIPTION = re.compile(r"[ _\"]*(?:$|[,(\[]|of |a[bc]n |as trustee|having|with |herein)")
+_A_VERB = re.compile(
+    r"\b(?:pay|agrees?|promises?|is|are|has|have|shall|will|hereby|rents?|lets?|leases?|sells?|employs|between|and us"
+    r"|agreement)\b"
 )
-_JUST_AND = re.compile(r"[\"', ]*(?:and|&) ")
-_TAGGED = re.compile(rf"\((?:the |hereinafter [a-z ]{{0,30}})?[\"']?{ROLE}[\"']?\)")
-_LEADS_TO_A_NAME = re.compile(r"(?:^|\n|\. |\b(?:I,|We,|to|from|by|with|and) )(?=[A-Z])")
+_OWES = re.compile(
+    r"\b(?:i,|we,|pay(?: to)?(?: the order of)?|indebted to|unto|in favou?r of|(?:rent|let|lend)\b[^.]{0,40} to) $"
+)
+_A_PERSON = re.compile(rf"(?<![a-z])(?={TITLE})|\b(?:i,|we,|order of|pay|indebted to|unto) ")
 
 
 class Introduction(NamedTuple):
@@ -93,13 +93,28 @@ def with_introductions(text: str, hits: list[Span]) -> list[Span]:
 def _confidence(text: str, name: Name, side: Introduction) -> float:
     if side.defined:
         return 0.95 if side.role or name.titled or not name.is_person or " " in text[name.start : name.end] else 0.6
-    return 0.9 if name.titled or _PERSONAL.match(fold(text[name.end : name.end + 40])) else 0.3
+    if name.titled or PERSONAL.match(fold(text[name.end : name.end + 40])):
+        return 0.9
+    return 0.7 if _OWES.search(fold(before(text, name.start, 60))) else 0.3
 
 
 def find_introductions(text: str) -> list[Introduction]:
     """The sides that the contract's opening lists, or else those that it tags, as in "Ana Roe (Tenant)"."""
     text = text[:_OPENING]
     folded = fold(text)
+    sides = _list_of_sides(text, folded)
+    if len(defined := [side for side in sides if side.defined]) < 2:
+        sides = _beside(defined + list(_called(text, folded, defined)), sides)
+    if sum(side.defined for side in sides) < 2:
+        sides = _beside(sides, list(_loose_people(text, folded)))
+    return sides
+
+
+def _beside(sides: list[Introduction], more: list[Introduction]) -> list[Introduction]:
+    return sides + [new for new in more if not any(old.start < new.end and new.start < old.end for old in sides)]
+
+
+def _list_of_sides(text: str, folded: str) -> list[Introduction]:
     best: list[Introduction] = []
     for opening, _ in zip(_LIST_OPENS.finditer(folded), range(4), strict=False):
         if best and BACKGROUND.search(before(folded, opening.start(), 200)):
@@ -108,94 +123,97 @@ def find_introductions(text: str) -> list[Introduction]:
         if sum(side.defined for side in sides) > 1:
             return sides
         best = best or (sides if opening.start() < _OPENING / 3 else [])
-    tagged = list(_tagged(text, folded))
-    return tagged if len(tagged) > sum(side.defined for side in best) else best
+    return best
 
 
 def _listed(text: str, folded: str, position: int) -> Iterator[Introduction]:
     closing = _LIST_CLOSES.search(folded, position)
     stop = closing.start() if closing else len(text)
-    name = _name_after(text, folded, position)
+    name = name_after(text, folded, position)
     for _ in range(_MOST_PARTIES):
         if name is None or name.start >= stop:
             return
         definition = _DEFINITION.search(folded, name.end, min(stop, name.end + _LONGEST_DESCRIPTION))
         if definition is None or _NOT_A_PARTY.search(definition[0]):
             end = min(stop, name.end + 300)
-            names = _joint_names(text, folded, name, end)
+            names = joint_names(text, folded, name, end)
             yield Introduction(names, name.start, names[-1].end, None, False)
             return
-        names = _joint_names(text, folded, name, definition.start())
+        names = joint_names(text, folded, name, definition.start())
         yield Introduction(names, name.start, definition.end(), role_in(definition[0]), True)
         name = _next_side(text, folded, definition.end(), stop)
 
 
-def _name_after(text: str, folded: str, position: int) -> Name | None:
-    skipped = _BEFORE_A_NAME.match(folded, position, position + 120)
-    start = skipped.end() if skipped else position
-    name = name_at(text, folded, start)
-    has_article = name and name.start == start and before(text, start, 4) in ("The ", "THE ")
-    return Name(start - 4, name.end, False) if name and has_article else name
-
-
 def _next_side(text: str, folded: str, start: int, stop: int) -> Name | None:
     """Past "which expression shall include his heirs and assigns" to the next party."""
-    for joint in _JOINT.finditer(folded, start, min(stop, start + 500)):
+    if folded.startswith(", ", start) and (name := name_at(text, folded, start + 2)):
+        definition = _DEFINITION.search(folded, name.end, name.end + 200)
+        if (
+            definition
+            and role_in(definition[0])
+            and ", and " not in folded[name.end : definition.start()]
+            and not _A_VERB.search(folded, name.end, definition.start())
+        ):
+            return name
+    for joint in JOINT.finditer(folded, start, min(stop, start + 500)):
         gap = text[start : joint.start()]
         own_line = gap.rstrip(" -–").endswith("\n")
         if not (own_line or not gap.strip() or _ENDS_A_BLOCK.search(folded, start, joint.start())):
             continue
         if gap.count("(") > gap.count(")") or (not joint[0] and gap.count("\n") > 2):
             continue
-        name = _name_after(text, folded, joint.end())
+        name = name_after(text, folded, joint.end())
         if name is None:
             continue
         new_sentence = _FULL_STOP.search(gap)
-        if joint[0] == "and":
-            return name if own_line or text.startswith("AND", joint.start()) or not new_sentence else None
+        if joint[0][:1].isalpha():
+            return name if own_line or text.startswith(("AND", "A N D"), joint.start()) or not new_sentence else None
         numbered = _LATER_NUMBER.search(folded, joint.start(), name.start)
         if (numbered or not new_sentence) and _DEFINITION.search(folded, name.end, name.end + 400):
             return name
     return None
 
 
-def _joint_names(text: str, folded: str, first: Name, end: int) -> list[Name]:
-    """Joint landlords or tenants, but not the fathers, spouses and agents who describe them."""
-    names = [first]
-    for joint in _JOINT.finditer(folded, first.end, end):
-        last = names[-1]
-        name = _name_after(text, folded, joint.end()) if joint.start() >= last.end else None
-        if name is None or not name.is_person or name.end > end:
-            continue
-        if _SOMEONE_ELSE.search(folded, max(last.end, joint.start() - 30), joint.start()):
-            continue
-        next_to = last.is_person and _JUST_AND.fullmatch(folded, last.end, joint.end() + 1)
-        if (
-            next_to
-            and " " not in text[last.start : last.end]
-            and " " in text[name.start : name.end]
-            and not last.titled
-        ):
-            names[-1] = last._replace(end=name.end)  # "Peter and Joan Halloran"
-        elif next_to or _PERSONAL.match(folded, name.end) or (name.titled and (joint[0] or last.is_person)):
-            names.append(name)
-    return names
-
-
-def names_from(text: str, folded: str, start: int, end: int) -> list[Name]:
-    """The one or more names in the value of a label such as "Tenants:"."""
-    first = _name_after(text, folded, start)
-    return _joint_names(text, folded, first, end) if first and first.start < end else []
-
-
-def _tagged(text: str, folded: str) -> Iterator[Introduction]:
+def _called(text: str, folded: str, listed: list[Introduction]) -> Iterator[Introduction]:
+    """From each role that the opening defines outside its list, back to the name that it is given to."""
     reached = 0
-    for tag, _ in zip(_TAGGED.finditer(folded, 0, _OPENING // 3), range(_MOST_PARTIES), strict=False):
-        start = max(reached, text.rfind("\n", 0, tag.start()), tag.start() - 200)
-        for lead in _LEADS_TO_A_NAME.finditer(text, start, tag.start()):
-            names = names_from(text, folded, lead.end(), tag.start())
-            rest = folded[names[-1].end : tag.start()] if names else "?"
-            if not rest.strip(' ,"') or rest.startswith((", of ", " of ")) or _PERSONAL.match(rest):
-                yield Introduction(names, names[0].start, tag.end(), role_in(tag[0]), True)
-                break
-        reached = tag.end()
+    for definition in _DEFINITION.finditer(folded, 0, _OPENING // 3):
+        start, reached = max(reached, definition.start() - 400), definition.end()
+        role = role_in(definition[0])
+        is_side = (role and role != "agent") or _WE_OR_YOU.search(definition[0])
+        taken = any(side.start < reached and definition.start() <= side.end for side in listed)
+        if is_side and not taken and (names := _described(text, folded, start, definition.start())):
+            yield Introduction(names, names[0].start, reached, role, True)
+
+
+def _described(text: str, folded: str, start: int, end: int) -> list[Name]:
+    """The first name on the last line, or else on a line before it, that only a description follows up to `end`."""
+    stop = end
+    for _ in range(4):
+        line = max(start, text.rfind("\n", start, stop))
+        for lead in _LEADS_TO_A_NAME.finditer(text, line, stop):
+            if SOMEONE_ELSE.search(folded, max(0, lead.end() - 40), lead.end()):
+                continue
+            names = names_from(text, folded, lead.end(), end)
+            rest = folded[names[0].end : end] if names else ""
+            described = len(names) > 1 or _DESCRIPTION.match(rest) or PERSONAL.match(rest)
+            whole = names and (names[0].titled or " " in text[names[0].start : names[-1].end])
+            if whole and described and not _A_VERB.search(rest):
+                return names
+        if line == start:
+            break
+        stop = line
+    return []
+
+
+def _loose_people(text: str, folded: str) -> Iterator[Introduction]:
+    """In a note or an undertaking, with no list and no roles: those who promise, are owed, or are named in full."""
+    reached = 0
+    for lead in _A_PERSON.finditer(folded, 0, _OPENING // 5):
+        name = name_after(text, folded, lead.end()) if lead.end() >= reached else None
+        if name is None:
+            continue
+        reached, near = name.end, before(folded, lead.end(), 60)
+        vouched = _OWES.search(near) or PERSONAL.match(folded, name.end)
+        if vouched and " " in text[name.start : name.end] and not SOMEONE_ELSE.search(near):
+            yield Introduction([name], name.start, name.end, None, False)

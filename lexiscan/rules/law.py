@@ -7,16 +7,18 @@ from lexiscan.values.places import WrittenPlace, abbreviated_place_at, find_plac
 from lexiscan.values.text import before, fold, holds_any
 from models.text.spans import Span
 
-_HINTS = ("law", "court", "arbitrat", "jurisdiction", "venue ")
+FORUM_HINTS = ("court", "arbitrat", "jurisdiction", "venue ", "be filed", "be brought", "be heard")
+_HINTS = ("law", *FORUM_HINTS)
 _ABOUT_THE_CONTRACT = re.compile(rf"{CONTRACT}|governing law")
 _THEREOF = re.compile(r" (?:thereof|of (?:such|said|that) (?:state|commonwealth|province|country|jurisdiction))")
 _GOVERNS = re.compile(
     r"\b(?:govern(?:ed|s|ing)?\b|constru(?:ed|ction)|interpret(?:ed|ation)|enforced|determined|decided|resolved"
     r"|adjudicated"
-    r"|(?:choice of|proper|applicable) law ?[:.]|controlled)"
+    r"|(?:choice of|proper|applicable) law ?[:.]|controlled|law applicable)"
 )
 _APPLIES = re.compile(
-    r"[^.;]{0,200}?\b(?:(?:shall|will|to) (?:\w+ )?(?:govern|apply|control)|governs|applies"
+    r"[^.;]{0,200}?\b(?:(?:shall|will|to) (?:\w+ )?(?:govern|apply|control)|governs|applies|(?:govern|apply)(?=[.,;]"
+    r"| to whatever)"
     r"|(?:govern|controls?|apply to) this)\b"
 )
 _SUBJECT_TO = re.compile(
@@ -26,9 +28,11 @@ _SUBJECT_TO = re.compile(
 _LAWS_OF = re.compile(
     r"\blaws?(?: \([^()]{0,130}\)|,[^,.;]{0,130},| and [a-z ]{3,30}?)?"
     r" (?:of|in force in|in effect in|applicable in|prevailing in|in"
-    r"|applicable to (?:contracts|agreements) [a-z ,]{4,70} (?:with)?in)(?: and applicable (?:in|to))?[ :]+"
+    r"|applicable to (?:contracts|agreements) [a-z ,]{4,70} (?:with)?in)(?: and applicable (?:in|to))?[ :_]+"
 )
-_LAW_HEADING = re.compile(r"\b(?:governing law|applicable law|choice of law|jurisdiction) ?[:-] *")
+_LAW_HEADING = re.compile(
+    r"\b(?:governing law|applicable law|choice of law|jurisdiction)(?: ?[:-] *| (?:is|shall be) that of )"
+)
 _LAW_AFTER = re.compile(r" (?:state |internal |substantive |domestic ){0,2}laws?\b")
 _INCORPORATED = re.compile(
     r"\b(?:organi[sz]ed|incorporated|existing|formed|registered|established|standing|chartered|created"
@@ -36,16 +40,23 @@ _INCORPORATED = re.compile(
     r"(?:(?!govern|constru)[^.;]){0,40}$"
 )
 _NOT_THIS_LAW = re.compile(r"\bnot (?:be )?(?:governed |construed )?(?:by|under) (?:the )?$")
-_FORUM = re.compile(r"\b(?:courts?|venue|arbitration|seat|jurisdiction)\b")
-_SUBMITS = re.compile(r"\b(?:jurisdiction|venue|submit|brought|exclusive|litigated|heard|filed|instituted|attorn\b)")
-_SEATED = re.compile(r"\b(?:seat|place|held|conducted|settled|resolved|referred|determined|venue|take place)")
+_FORUM = re.compile(
+    r"\b(?:courts?|venue|arbitrat(?:ion|or)|seat|jurisdiction|(?:filed|brought|heard)(?: exclusively| only)? in)\b"
+)
+_SUBMITS = re.compile(
+    r"\b(?:jurisdiction|venue|submit|brought|exclusive|litigated|heard|filed|instituted|competent|disputes?\b"
+    r"|subject to the(?: \w+){0,3} courts|attorn\b)"
+)
+_SEATED = re.compile(r"\b(?:seat|place|held|conducted|settled|resolved|referred|determined|venue|take place|sitting)")
 _PROPER_NAME = re.compile(r"[A-Z][\w'-]+(?: (?:(?:of|and) )?(?!AND|WITH|APPL|EXCL|AS\b|THE\b)[A-Z][\w'-]+){0,2}")
 _NOT_A_PLACE = re.compile(
     r"(?:such|that|any|state|country|jurisdiction|territory|descent|conflict|company|which|party|said|competent"
     r"|general)"
 )
 _GOVERNED_BY_NAME = re.compile(r"overned by (?!Applicable|Federal|State|Governing|Common|Local)([A-Z][a-z]+)$")
-_COURTS_OF = re.compile(r"\bthe (?:\w+ )?courts (?:of|in|at) ")
+_COURTS_OF = re.compile(
+    r"\bcourts? (?:of|in|at) (?!(?:competent|law|equity|appeal|chancery|justice|first|record|common|arbitra|intern))"
+)
 _LEADS_TO_A_SEAT = re.compile(r"(?:\b(?:in|at|of|for|within|be|is)|[,:]) (?:the )?$")
 _A_BODY = re.compile(r" (?:international|court of|chamber|arbitration|centre|center|institute|commercial arb)")
 _NAMES_THE_COURTS = re.compile(
@@ -60,6 +71,7 @@ _THAT_PLACE = re.compile(
 )
 _LAW_IS_NAMED = re.compile(r"\blaws?\b(?!.*(?:court|arbitra|venue|tribunal|forum|seat))|governing state")
 _A_FORUM = re.compile(r"\b(?:court|arbitra|venue|tribunal|forum|seat|jurisdiction of)")
+_CHOOSES = re.compile(r"jurisdiction|venue|(?:brought|filed) (?:\w+ )?(?:in|before|with)|subject to the courts")
 _FEDERAL = ("US", "CA", "AU")
 
 
@@ -121,7 +133,7 @@ def find_venues(text: str, folded: str) -> list[Span]:
     if not forum:
         return []
     arbitration = "arbitrat" in folded and _SEATED.search(folded)
-    courts_chosen = _SUBMITS.search(folded) and ("court" in folded or "venue" in folded)
+    courts_chosen = _SUBMITS.search(folded) and holds_any(folded, ("court", "venue", "suit", "action"))
     if not (arbitration or courts_chosen or ("subject to" in folded and "jurisdiction" in folded)):
         return []
     places = [
@@ -141,7 +153,7 @@ def find_venues(text: str, folded: str) -> list[Span]:
     courts = _COURTS_OF.search(folded)
     if courts and (minor := place_at(folded, courts.end())):
         return [Span(minor.start, minor.end, "JUR", 0.5)] if minor.place.code != "US" else []
-    unknown = courts and _unknown_place(text, folded, courts.end())
+    unknown = courts and _CHOOSES.search(folded) and _unknown_place(text, folded, courts.end())
     return [Span(*unknown, "JUR", 0.5)] if unknown else []
 
 

@@ -12,7 +12,7 @@ _CAPITALISED = re.compile(
     r"(?<![\w'’&*@.#-])(?:[A-ZÀ-ÞĀČŁŘŠŽİ]|\d+-?[A-Za-z]|(?:\d{1,3}(?:-\d+)?|\d{6,8}) [A-Z]|[a-z]{1,7}[-'’]?[A-Z]"
     r"|[a-z](?:\d+|(?:\.[a-z])+\.) [A-Z]|[a-z][a-z-]{2,20}(?:\.com\b(?!/)|, (?:Inc|INC|LLC|Ltd)\b))"
 )
-_BRACKETED_PLACE = re.compile(r"(?:\((?:[A-Z][\w.]* ?){1,3}\) ?){1,2}(?=,? ?[A-Z])")
+_BRACKETED_PLACE = re.compile(r"(?:\((?:[A-Z][\w.]* ?){1,3}(?:\d\d?)?\) ?){1,2}(?=,? ?[A-Z])")
 _FIRM_OF_PARTNERS = re.compile(r"(?:, [A-Z]\w+){1,3},? & [A-Z]")
 _ABBREVIATION = re.compile(r"(?:\w\.)+|\w{1,3}\.|(?:Bros|Intl|Assn|Dept|Univ|Mgmt|Tech|Corp|Prof)\.", re.IGNORECASE)
 _FORM_NEXT = re.compile(r",? (?:Inc|INC|L\.?L\.?C|L\.?P|Ltd|LTD|Limited|LIMITED|Corp|CORP)")
@@ -53,7 +53,7 @@ INSTITUTION = re.compile(
     r"\b(?:bank|bancorp|partners|capital|holdings|university|foundation|associates|ministry|department|cent(?:re|er)"
     r"|institute|council|society|trust|fund|board|authority|commission|agency|college|school|hospital|church|county"
     r"|government|organi[sz]ation|federation|alliance|network|secretary of state|municipality|(?:town|city) of"
-    r"|enterprises?|traders)\b"
+    r"|enterprises?|co-?operative|traders)\b"
 )
 """In folded text, a word that makes a name a body's and not a person's."""
 _LONGEST = 14

@@ -12,7 +12,7 @@ from models.text.spans import Span
 _FORM_HINT = re.compile(
     r" (?:[Ii]nc\b|I[Nn][Cc](?:\b|[Oo][Rr])|L\.? ?L\.? ?[CP]|L[Tt][Dd]|L\.?P\b|Limited|LIMITED|Corp|CORP|C[Oo]\."
     r"|[Pp]\.?[Ll]\.?[Cc]\b|G[Mm][Bb]H|AG\b|[SNB]\.[AVprÀà]|[BN]V\b|S[AE]\b|AB\b|ASA\b|A/S|B(?:ank|ANK)\b"
-    r"|Partners\b|PARTNERS\b|& Co"
+    r"|Partners\b|PARTNERS\b|& Co|Bhd|BHD|Berhad|BERHAD"
     r"|Company(?<=[a-z] Company)(?<![Tt]he Company)(?<![a-z]{2}[ ,] Company)|COMPANY(?<!THE COMPANY))"
 )
 _PERSON_HINTS = ("an individual", "i, ", "party a:", "party b:", "residing", "parties:")
@@ -145,7 +145,7 @@ def _split_pairs(text: str, folded: str, runs: list[NameRun], opening: int | Non
             only_joint
             or ends_address
             or party_name(first).is_role
-            or (words == 1 and opening is None and not after_and)
+            or (words == 1 and opening is None and not after_and and not (run.has_form and _opens_line(text, run)))
         )
         if two_names or not (run.has_form or opens_list or _ONE_BODY.search(first.lower())):
             parted.append(NameRun(run.start, joint.start(), False, words))
@@ -153,6 +153,10 @@ def _split_pairs(text: str, folded: str, runs: list[NameRun], opening: int | Non
         else:
             parted.append(run)
     return parted
+
+
+def _opens_line(text: str, run: NameRun) -> bool:
+    return before(text, run.start, 1) in ("", "\n") and text[run.end : run.end + 1] in ("", "\n")
 
 
 def _score(text: str, folded: str, run: NameRun, opening: int | None) -> float:

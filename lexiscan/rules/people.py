@@ -10,7 +10,8 @@ from lexiscan.values.places import is_place
 from lexiscan.values.text import fold, word_set
 
 _TITLES = (HONORIFICS - {"messrs"}) | word_set(
-    "mx sri sree shree sh srimathi srimati shrimati kum thiru tmt selvi encik en puan pn cik tuan dato dato' datuk "
+    "mx km mst fr sri sree shree sh srimathi srimati shrimati kum thiru tmt selvi encik en puan pn cik tuan dato "
+    "dato' datuk "
     "datin haji hajjah alhaji alhaja chief otunba engr atty barr rev pastor col capt maj lt adv hon sir dame madam "
     "mdm spouses sps bapak ibu khun"
 )
@@ -20,19 +21,25 @@ _TITLE_RUN = re.compile(rf"{TITLE}{{1,4}}")
 _FIRM = re.compile(r"(?:m/s|messrs)[. ]+")
 _WORD = re.compile(r"[Aa]/[LlPp]\b|@|[^\W\d_]+(?:['’-][^\W\d_]+)*")
 _PARTICLES = word_set(
-    "bin binti bt bte binte a/l a/p @ anak van von der den de del dela delos la le du da dos di al el"
+    "ap vda bin binti bt bte binte a/l a/p @ anak van von der den de del dela delos la le du da dos di al el"
 )
-_SHORTENED = word_set("ma mohd md muhd abd bt bte st sta sto jr sr hj wm")
+_SHORTENED = word_set("vda ch ma mohd md muhd abd bt bte st sta sto jr sr hj wm")
 _NOT_A_NAME = word_set(
     "son daughter wife widow husband aged age about residing resident residents r of and herein hereinafter hereafter "
     "having holding holder bearing with whose who which the this that these a an as is are was at in on to by for "
     "from between whereas witnesseth now nric ic pan passport identity id aadhaar aadhar hindu muslim indian filipino "
     "male female married single both all no flat house door plot address occupation represented through name date "
     "dated signature signed title phone mobile tel email e-mail shall will agrees agree hereby agreement lease "
-    "exhibit annex premises property witness witnesses late rent period term schedule section yes none sir madam any "
+    "dear sirs karta ours our details particulars agent agents exhibit annex premises property witness witnesses late "
+    "rent "
+    "period term schedule section yes none sir madam any "
     "each such if"
 )
 _NO_PERSON = re.compile(r" (?:on|for|against) |\.com\b|[a-z]\d")
+_IN_LOWER_CASE = re.compile(r"(?:[a-z]+\.? ){1,4}[a-z]+(?=,? [sdw]/o\b)")
+_NO_SURNAME = re.compile(
+    r"\b(?:information|rights?|granted|deposits?|services?|road|street|avenue|district|\w+tions?)$"
+)
 _SUFFIX = re.compile(r", (?:Jr|JR|Sr|SR|II|III)\b\.?")
 _LONGEST = 7
 
@@ -58,7 +65,11 @@ def name_at(text: str, folded: str, start: int) -> Name | None:
         if not person_first:
             return None if party_name(text[run.start : run.end]).is_role else Name(run.start, run.end, False)
     start = title.end() if title else start
+    if person == start and (typed := _IN_LOWER_CASE.match(text, start)):
+        person = typed.end() if _NOT_A_NAME.isdisjoint(typed[0].split()) else start
     name = text[start:person]
+    if not title and _NO_SURNAME.search(folded, start, person):
+        return None
     if len(name) < 3 or party_name(name).is_role or (is_place(name) and not title):
         return None
     return Name(start, person, True, bool(title))
@@ -80,7 +91,7 @@ def _person_end(text: str, folded: str, start: int) -> int:
         if count == _LONGEST or not (gap == (" " if count else "") or dotted) or text.startswith("/", word.end()):
             break
         is_initial = len(key) == 1 and word[0].isupper() and (key != "a" or text.startswith(".", word.end()))
-        if not is_initial and (key in _NOT_A_NAME or (count and key in ROLES)):
+        if not is_initial and (key in _NOT_A_NAME or (count and key.removesuffix("'s") in ROLES)):
             break
         if not (word[0][0].isupper() or (count and key in _PARTICLES)):
             break

@@ -11,13 +11,14 @@ PURPOSES = {
     "penalty": r"penalt(?:y|ies)|late (?:payment )?(?:fee|charge)|(?:liquidated )?damages|fine\b|returned check",
     "insurance": r"insurance|coverage|per occurrence|single limit|bodily injury|property damage",
     "cap": r"liab(?:le|ility)|capped|cap\b",
-    "deposit": r"deposit|advance\b(?! (?:on|of (?:the|each)|by))|earnest|caution (?:money|fee)|bond\b|down payment",
-    "rent": r"rent(?:al|s)?\b|lease (?:amount|payment)",
-    "salary": r"salary|wages?\b|stipend|ctc\b|base pay|rate of pay",
+    "deposit": r"deposit|security(?=:| amount|,| which| and|\.|$)|advance\b(?! (?:on|of (?:the|each)|by))|earnest"
+    r"|caution (?:money|fee)|bond\b|down payment",
+    "rent": r"rent(?:al|s)?\b|lease payment",
+    "salary": r"salary|wages?\b|stipend|ctc\b|cost to company|emoluments?|honorarium|base pay|rate of pay",
     "bonus": r"bonus",
     "royalty": r"royalt(?:y|ies)",
-    "principal": r"principal (?:amount|sum)|principal\b(?=:| of)|loan\b|facility (?:of|amount|limit)|lends?\b"
-    r"|borrow(?:s|ed)?\b",
+    "principal": r"principal (?:amount|sum)|principal\b(?=:| of)|loan\b|facility (?:of|amount|limit)|lend(?:s|ing)?\b"
+    r"|lent\b|capital sum|borrow(?:s|ed)?\b",
     "grant": r"grant (?:of|amount|award)|(?:a|the) grant\b|award\b",
     "tax": r"(?:[ghpq]st|vat|tax(?:es)?|stamp duty)\b",
     "price": r"price|subtotal|sub-total",
@@ -30,12 +31,18 @@ _INCIDENTAL = re.compile(
 )
 _ASIDES = (
     r"(?:/[-=]|[ ,)]|\([^()]{0,110}\)|only\b|net\b|gross\b|\+ ?(?:vat|gst)|(?:plus|(?:in|ex)cl\w*\.?(?: of)?) (?:vat"
-    r"|[gh]st)\b|philippine currency)*"
+    r"|[gh]st)\b|philippine currency|sterling|-00)*"
 )
 _NAMED_AFTER = re.compile(
     rf"{_ASIDES}?(?:\((?:the |an? )?\"[^\"]{{0,30}}|(?:(?:per|a) \w+ )?(?:as|towards?|by way of|being|in"
     rf"|for) (?:[\w-]+,? ){{0,5}}?|(?:\w+ )??)"
     rf"(?=\w)(?:{_PURPOSE.pattern})"
+)
+_TENANT_PAYS = re.compile(
+    r"\b(?:tenants?|lessees?|renter)\b(?: (?:shall|will|must|to|agrees?|has|agreed))* (?:pays?|remits?)\b[^.;]{0,40}$"
+)
+_EMPLOYEE_IS_PAID = re.compile(
+    r"\b(?:employee|worker|intern|you)\b (?:shall|will) (?:receive|be paid)\b[^.;]{0,40}$|\bpay (?:you|the employee) $"
 )
 _LIMITS = re.compile(
     r"\b(?:not (?:to )?exceed|no more than|not more than|maximum (?:\w+ ){0,3}of|limited to)\b[^.;]{0,30}$"
@@ -74,7 +81,8 @@ _THE_WHOLE = re.compile(
     rf"(?: [\w-]+){{0,3}} {_WHAT_IS_PAID}|grand total|(?:loan|grant|facility|award|order) (?:amount|total|value)"
     r"|amount of (?:the )?(?:loan|grant|facility|award)|(?:loan|grant|facility)(?: facility)?(?: \([^()]*\))? (?:of"
     r"|in (?:the|an?) (?:\w+ ){0,2}(?:amount|sum))"
-    r"|principal (?:amount|sum)|principal:|(?:lends?|lent|borrow(?:s|ed)?)\b)"
+    r"|principal (?:amount|sum)|principal:|capital sum|amount approved|(?:lend(?:s|ing)?|lent|borrow(?:s|ed)?)\b"
+    r"|lender has (?:\w+ )?advanced)"
 )
 _A_TOTAL = re.compile(
     rf"\b(?:an? (?:total|aggregate (?:amount|sum)) of|(?:lump[ -]sum|fixed|all-inclusive)(?: [\w-]+)? {_WHAT_IS_PAID}"
@@ -106,6 +114,13 @@ _ANOTHER_AMOUNT = re.compile(r"(?:[$£€₹₱₦]|\b(?:rs|rm|php|inr|usd|eur|g
 def own_words(lead: str) -> str:
     """The part of the text before an amount that is about it, and not about an earlier amount or another clause."""
     return _ANOTHER_AMOUNT.split(lead)[-1].rpartition(";")[2]
+
+
+def purpose_by_payer(lead: str) -> str | None:
+    """What a regular payment is when only its payer or its payee is named."""
+    if _TENANT_PAYS.search(lead):
+        return "rent"
+    return "salary" if _EMPLOYEE_IS_PAID.search(lead) else None
 
 
 def purpose_of(lead: str, tail: str) -> str | None:

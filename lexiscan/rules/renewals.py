@@ -31,6 +31,7 @@ _THE_CONTRACT = re.compile(
     r"|polic)))"
     rf"|^\W*(?:[\d.]+ )?(?:it|thereafter|{CONTRACT}|(?:the|your) subscription)\b|, it (?:shall|will|is|renews|contin)"
 )
+_PLAINLY = re.compile(r"automatically renew|renews? automatically|\b(?:tenant|lessee)\b.*\brenew")
 _SOMETHING_ELSE = re.compile(
     r"\b(?:insurance|polic(?:y|ies)|warrant(?:y|ies)|patents?|registrations?|permits?|letters? of credit|cure|cured"
     r"|force majeure|credit|deadline|domain|default|breach|delay|sublicen\w+|exclusivity|visa|probation\w*)\b"
@@ -134,7 +135,7 @@ def _moved(proposal: Proposal, offset: int, weight: float) -> Proposal:
 def _about_the_contract(sentence: str, verb: re.Match[str]) -> float:
     near = sentence[max(0, verb.start() - 70) : verb.end() + 30]
     if not _THE_CONTRACT.search(sentence):
-        return 0.55 if "automatically renew" in sentence and not _SOMETHING_ELSE.search(sentence) else 0
+        return 0.7 if _PLAINLY.search(sentence) and not _SOMETHING_ELSE.search(sentence) else 0
     return 0.4 if _SOMETHING_ELSE.search(near) else 1
 
 

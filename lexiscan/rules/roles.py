@@ -12,8 +12,17 @@ _ROLES = word_set(
     "manufacturer distributor reseller dealer agent principal franchisor franchisee grantor grantee funder donor donee "
     "recipient discloser sponsor assignor assignee transferor transferee investor issuer trustee custodian "
     "adviser advisor manager operator developer publisher author artist subscriber hirer carrier shipper servicer "
-    "administrator underwriter intern partner"
-) | {"service provider", "disclosing party", "receiving party", "sub-contractor", "sub-tenant", "sub-lessee"}
+    "administrator underwriter intern partner maker payee applicant resident holder"
+) | {
+    "service provider",
+    "disclosing party",
+    "receiving party",
+    "sub-contractor",
+    "sub-tenant",
+    "sub-lessee",
+    "co-signer",
+    "co-maker",
+}
 _SPELLINGS = {"land lord": "landlord", "land lady": "landlady", "licencee": "licensee", "licencor": "licensor"}
 _SPELLINGS |= {"leasee": "lessee", "leasor": "lessor", "lesee": "lessee", "tennant": "tenant", "tenent": "tenant"}
 ROLE = rf"{any_of([*_ROLES, *_SPELLINGS])}(?:\(s\)|/s\b|s\b|\b)"

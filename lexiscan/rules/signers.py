@@ -21,9 +21,11 @@ _WITNESS = re.compile(r"(?:Witness(?:ed)?|presence of)\W{0,6}(?:By\W{0,3})?$", r
 _OWN_BLOCK = re.compile(r"(?:Employee|Executive|Associate|Consultant):?\s*$", re.IGNORECASE)
 _FOR_ANOTHER = re.compile(r"\b(?:By|Per)\W{0,6}$", re.IGNORECASE)
 _SPEAKS_OF_A_PERSON = re.compile(r"Employee|Executive\b(?! (?:Off|Vice))|EMPLOYEE|[yr] employment|Consultant|I agree")
+_LINE = re.compile(r"(?:^|\n)(?:To,?:?\s)?")
 _GREETING = re.compile(r"\bDear +")
 _OFFERS = re.compile(
-    r"to offer you|[Oo]ffer of [Ee]mployment|your (?:appointment|employment)|(?:a|the) (?:grant|loan) "
+    r"offer you|[Oo]ffer of [Ee]mployment|[Ll]etter of (?:[Aa]ppointment|[Oo]ffer)|your (?:appointment|employment)"
+    r"|(?:a|the) (?:grant|loan) "
 )
 _MOST_SIGNATURES = 60
 
@@ -50,13 +52,22 @@ def find_signers(text: str) -> list[Span]:
 
 
 def find_addressees(text: str) -> list[Span]:
-    """The person or body that an offer of a post, a loan or a grant greets by its full name."""
+    """Who writes an offer of a post, a lease, a loan or a grant, and to whom."""
     opening = text[:3000]
     greeting = _GREETING.search(opening)
     if not greeting or not _OFFERS.search(opening):
         return []
-    name = name_at(opening, fold(opening), greeting.end())
-    return [Span(name.start, name.end, "PARTY", 0.7)] if name and " " in opening[name.start : name.end] else []
+    folded = fold(opening)
+    greeted = name_at(opening, folded, greeting.end())
+    called = set(folded[greeted.start : greeted.end].split()) if greeted else set()
+    names = [greeted] if greeted and len(called) > 1 else []
+    for line in _LINE.finditer(opening, 0, greeting.start()):
+        name = name_at(opening, folded, line.end())
+        if name and line.start() == 0 and not name.is_person:
+            names.append(name)  # The letterhead.
+        elif name and name.is_person and " " in opening[name.start : name.end]:
+            names += [name] if name.titled or called & set(folded[name.start : name.end].split()) else []
+    return [Span(name.start, name.end, "PARTY", 0.8) for name in names]
 
 
 def _signs_for_another(text: str, start: int, name: str, end: int) -> bool:

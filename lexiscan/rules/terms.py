@@ -10,12 +10,14 @@ from models.text.spans import Span
 _UNIT_HINTS = ("year", "month", "anniversary", "week", " days")
 _TERM_HINTS = (
     "term", "expir", "effect", "force", "continue", "duration", "valid", " end", "remain", " last", " run", "binding",
-    "apply for", "period", "lease", "tenan", "rent", " is for", " be for", "tenure",
+    "apply for", "period", "lease", "tenan", "rent", " is for", " be for", "tenure", " from ", "commenc", "begin",
+    "start", "loan", "stays", "back over",
 )  # fmt: skip
 _LASTS = re.compile(
     r"\b(?:terminates?|expires?|ends?|ending|expiring|terminating|lapse|cease|continues?|continuing|remains?|lasts?"
-    r"|runs?|extends?|apply(?= for)|(?:be|is) (?:in (?:full )?(?:force|effect)|effective|valid|binding|for)"
-    r"|(?:term|duration|period|tenure)\b[^.;]{0,90}?\b(?:be|is|means)"
+    r"|runs?|stays|extends?|apply(?= for)"
+    r"|(?:be|is) (?:initially )?(?:in (?:full )?(?:force|effect)|effective|valid|binding|good|for)"
+    r"|(?:term|duration|period|tenure|life)\b[^.;]{0,90}?\b(?:be|is|means)"
     r"|(?:an? |initial )(?:\w+ )?(?:term|duration) of|(?:term|duration) ?[:.])(?=\W)"
 )
 # What may stand between that verb and the length of time, once asides are taken out.
@@ -23,10 +25,11 @@ _STRAIGHT_ON = re.compile(
     r"(?:[\W\d]|\b(?:in|full|force|and|or|effect|effective|valid|for|an?|the|period|term|of|initial|primary|fixed"
     r"|on|upon|at|until|through|after|date|that|which|is|as|be|no|further|to|have|any|thereafter|automatically"
     r"|least|minimum|end|expiration|expiry|from|hereof|commencement|this|agreement|its|entirety|day|binding|total"
-    r"|only|certain|operation|equal|original|duration|last|[ivxab]{1,3}|earlie\w+|late\w+|first|soone\w+|longer|occur)\b)*"
+    r"|only|certain|limited|initially|operation|equal|original|duration|last|[ivxab]{1,3}|earlie\w+|late\w+|first|soone\w+|longer|occur)\b)*"
 )
 _ASIDE = re.compile(r"\([^()]*\)|, (?:unless|subject|except|if)\b[^;]*?,|\b(?:unless|subject to) .*")
 _EITHER_OR = re.compile(r"(?:earlie|late|first|soone|longer)\w* (?:to occur )?of")
+_LONGER_OF = re.compile(r"\b(?:longer|later) of $")
 _FIRST_TERM = re.compile(r"\b(?:unless|initial|until|continue thereafter)\b")
 _PLAIN_SUBJECT = re.compile(
     rf"\bterm of\b|this {CONTRACT} (?:shall |will )?(?:remains?|continues?|lasts?|runs?|expires?|(?:be|is) valid)$"
@@ -48,7 +51,7 @@ _THEN_THEREAFTER = re.compile(
 )
 _FROM_THE_START = re.compile(
     rf"{_FROM}(?:the |such |its )?(?:\"?(?:effective|commencement|start|agreement) date(?! of (?!this))"
-    r"|execution|signing|(?<=its )date\b"
+    r"|execution|signing|today|(?<=its )date\b"
     rf"|date (?:hereof|of this|first|above|of (?:its |the )?(?:execution|sign|commence))|this {CONTRACT})"
 )
 _FROM_AN_EVENT = re.compile(rf"{_FROM}(?:the|any|such|receipt|[a-z]+ date)\b(?! \d)")
@@ -66,13 +69,21 @@ _FOR_A_PERIOD = re.compile(r"\bfor (?:(?:an?|the) (?:\w+ ){0,2}(?:period|term|du
 _FROM_A_DAY = re.compile(
     r"(?: only| certain)?[ ,(]*(?:i\.?e\.?,? )?(?:(?:commenc|start|beginn)ing|(?:with )?effect(?:ive)?|w\.?e\.?f\.?"
     r"|from)"
-    r"(?: on| from| as of)?(?: the)? (?:\d|[a-z]{3,9}\.? \d|first (?:day|of))"
+    r"(?: on| from| as of)?(?:,? and including,?)?(?: the)? (?:\d\d?\D|[a-z]{3,9}\.? \d|first (?:day|of))"
+)
+_AFTER_ITS_DAYS = re.compile(
+    r"\b(?:to|until|till|on) [^;]{0,20}\d{4}[ ,(]*(?:i\.?e\.?,? |that is,? |being )?(?:for )?(?:a period of )?$"
+)
+_REPAID_OVER = re.compile(
+    r"\b(?:repa(?:y|id|yable)|pay it back|loan (?:is|shall be) payable)\b[^.;]{0,40}\b(?:over|within) (?:an? (?:term"
+    r"|period) of )?$"
 )
 _THIS_IS_A = re.compile(r"\bthis (?:\w+ )?is (?:for )?an? $")
 _ABOUT_THE_TERM = re.compile(
     r"(?:initial |original |primary |contract |agreement )?(?:term|period)|(?:expir|termin)\w+ date"
 )
 _PROBATION = re.compile(r"\b(?:probation|lock[ -]?in|trial period)")
+_A_RESTRAINT = re.compile(r"\b(?:standstill|restricted|restraint|lock-?up) period (?:shall|will|is)\b")
 _OWN_PERIOD = re.compile(r"solicit|compet|escrow|standstill|warrant|(?:shall|will) not")
 _NAMED_RESTRAINT = re.compile(
     r"[^.;()]{0,60}\([a-z ,]{0,40}\"(?:restrict|restraint|non-?compet|non-?solicit|standstill|lock-?up)\w* period"
@@ -97,17 +108,22 @@ def find_terms(text: str, folded: str) -> list[Span]:
 def _score(folded: str, written: WrittenDuration) -> float:
     lead = before(folded, written.start, 450)
     from_start = _FROM_THE_START.match(folded, written.end)
+    if written.value.length[0] and _REPAID_OVER.search(lead[-100:]):
+        return 0.7
     if _NOT_A_TERM_AFTER.match(folded, written.end) or _NOT_A_TERM_BEFORE.search(lead[-45:]):
         return 0
     if _follows_the_contract(lead, folded[written.end : written.end + 30]):
         return 0
     defined = _TERM_DEFINED.match(folded, written.end)
+    if _LONGER_OF.search(lead[-40:]) and not from_start:
+        return 0.45  # A fallback, as in "the longer of one year or until every order has ended".
     if not (from_start or defined) and _AFTER_THE_END.match(folded, written.end):
         return 0
     verbs = list(_LASTS.finditer(lead))
     named = _TERM_AFTER.match(folded, written.end)
     for_a_period = _FOR_A_PERIOD.search(lead[-50:])
-    if not (verbs or defined or named or for_a_period):
+    dated = _FROM_A_DAY.match(folded, written.end) or _AFTER_ITS_DAYS.search(lead[-70:])
+    if not (verbs or defined or named or for_a_period or dated):
         return 0
     if RENEWAL.search(lead[-55:]) and not _FIRST_TERM.search(lead[-110:]):
         return 0
@@ -121,7 +137,8 @@ def _score(folded: str, written: WrittenDuration) -> float:
             (defined, 0.95),
             (named and _THIS_IS_A.search(lead), 0.9),
             (for_a_period and LETS.search(lead), 0.9),
-            (for_a_period and _FROM_A_DAY.match(folded, written.end), 0.8),
+            (dated, 0.8 if for_a_period or len(lead) < 30 else 0.65),
+            (for_a_period and "of" in for_a_period[0], 0.25),
             (for_a_period and its_term and lead.endswith("(" + for_a_period[0]), 0.8),
             (its_term and direct, 0.8 if obligations else 0.9),
             (its_term and len(between) < 200, 0.6 if from_start else 0.35),
@@ -129,6 +146,8 @@ def _score(folded: str, written: WrittenDuration) -> float:
         ]
     )
     own_clause = subject[-130:]
+    if _A_RESTRAINT.search(own_clause):
+        score *= 0.6
     granted = for_a_period and LETS.search(lead)
     if (
         not (defined or granted)

@@ -12,13 +12,13 @@ CONTRACT_TYPES = {
     "amendment": r"amendment|addendum|\bamending|variation|supplement\b|modification|(?:extension"
     r"|renewal) (?:agreement|of)"
     r"|change order|side letter",
-    "order": r"\border\b|statement of work|\bsow\b",
+    "order": r"(?<!appointment )\border\b|statement of work|\bsow\b",
     "schedule": r"^(?:[\w-]+ )?(?:schedule|annex(?:ure)?|appendix|exhibit|attachment)\b",
     "nda": r"non-? ?disclosure|confidential|secrecy|\bm?nda\b|proprietary information",
     "lease": r"lease|tenancy|\brent|leave (?:and|&) licen[cs]e|licen[cs]e to occupy|lodger",
     "employment": r"employment|appointment|offer letter|letter of offer|contract of service\b|internship|separation",
     "guarantee": r"guarant|surety",
-    "loan": r"\bloan|facilit(?:y|ies) (?:agreement|letter)|credit|promissory|mortgage|debenture",
+    "loan": r"\bloan|facilit(?:y|ies) (?:agreement|letter)|credit|promissory|mortgage|debenture|of debt",
     "grant": r"\bgrant|funding|sub-?award|donation|contribution agreement",
     "franchise": r"franchis",
     "partnership": r"joint venture|partnership|alliance|collaborat|co-?operat|shareholders|consortium|teaming"
@@ -39,7 +39,7 @@ _OPENING = 8000
 _KINDS = word_set(
     "agreement agreements contract lease sublease deed amendment addendum memorandum order letter note guaranty "
     "guarantee licence license statement form undertaking policy plan schedule conditions terms nda mou offer "
-    "tenancy indenture"
+    "tenancy indenture acknowledgement acknowledgment"
 )
 _WEAK_KINDS = word_set("statement form policy plan schedule conditions terms note offer order letter license licence")
 _KIND = re.compile(rf"\b(?:{'|'.join(sorted(_KINDS))})\b")
@@ -47,18 +47,20 @@ _LINKS = word_set("and of to for on the & - / in")
 _STOPS = word_set(
     "this that exhibit ex copy version draft between among by is are made dated whereas page source re subject dear "
     "execution redacted filed with has have been shall will as table contents article section final witnesseth our "
-    "your under pursuant certain said an a treatment requested such or no. date"
+    "your under pursuant certain said an a treatment requested such or no. date sir sirs madam"
 )
 _WORD = re.compile(r"[^\s,()\[\]“”\"*_]+|\S")
 _NUMBERED = re.compile(
     r" (?:(?:no\.?|number|#) ?)?(?:\d{1,3}\b(?![./-]\d|\.? [a-z]{3,9} \d)|one|two|three|four|five)\b"
 )
+_NUMBERED_LINE = re.compile(r"\(\d\) [^\n]*$")
 _GOES_ON = re.compile(r"[ ,]+(?:to|of|and|&|for|on)(?: the)? ")
 _OPENS_THE_TEXT = re.compile(r"[ .:-]*(?:this|the|between|by and|among|dated|made|\(|agreement)")
 _IN_PROSE = re.compile(r"(?:^| )[a-z]+,? $")
 _HEADING_LINE = re.compile(r"^(?:(?:Re|RE|Subject): )?([A-Z][\w &/'’-]{5,70}?)(?: between)?[ .:]*$", re.MULTILINE)
 _NOT_A_HEADING = re.compile(
-    r"\b(?:this|is|are|shall|will|the \w+ (?:of|to)|by|between|page|exhibit|copy|version|your?|we|no)\b"
+    r"\b(?:this|is|are|shall|will|the \w+ (?:of|to)|by|between|page|exhibit|copy|version|made|dated|particulars|your?"
+    r"|we|no)\b"
 )
 _DEFINED = re.compile(r",? \((?:this|the|herein|\")|,? (?:is|made|dated|entered)\b")
 
@@ -90,16 +92,17 @@ def find_titles(text: str, folded: str) -> list[Proposal]:
                 0.95 if title.lower() in ("lease", "sublease", "amendment", "addendum") else 0.72 if closes else 0.5
             )
         proposals.append(Proposal(start, end, title, score * (1 - 0.012 * min(place, 20)) * (1 - start / 80_000)))
-    return proposals + list(_in_sentence_case(text, folded))
+    return proposals + list(_whole_lines(text, folded))
 
 
-def _in_sentence_case(text: str, folded: str) -> Iterator[Proposal]:
-    """A line at the top such as "Contract of employment"."""
+def _whole_lines(text: str, folded: str) -> Iterator[Proposal]:
+    """A short line near the top that names a kind of contract, such as "Contract of employment"."""
     for line in _HEADING_LINE.finditer(text, 0, 400):
         start, end = line.span(1)
         in_lower_case = any(word.islower() and word not in _LINKS for word in line[1].split())
-        if in_lower_case and _KIND.search(folded, start, end) and not _NOT_A_HEADING.search(folded, start, end):
-            yield Proposal(start, end, line[1], 0.86 - start / 2000)
+        if _KIND.search(folded, start, end) and not _NOT_A_HEADING.search(folded, start, end):
+            # In capitals the line may also hold a party's name, so the phrase within it has the better claim.
+            yield Proposal(start, end, line[1], (0.85 if in_lower_case else 0.81 if start < 3 else 0.6) - start / 2000)
 
 
 def _phrases(text: str, folded: str) -> Iterator[tuple[int, int]]:
@@ -126,7 +129,7 @@ def _phrase_start(text: str, folded: str, floor: int, kind: int) -> int:
         is_link = key in _LINKS or key == ","
         # A title runs over a line break only where one of the lines is plainly unfinished.
         if "\n" in text[word.end() : reached] and not (
-            is_link or after_link or _wraps(text, word.start(), start, kind)
+            (is_link and key != ",") or after_link or _wraps(text, word.start(), start, kind)
         ):
             break
         if (
@@ -145,6 +148,8 @@ def _phrase_start(text: str, folded: str, floor: int, kind: int) -> int:
 
 
 def _wraps(text: str, word: int, start: int, kind: int) -> bool:
+    if _NUMBERED_LINE.search(text, max(0, word - 60), word):
+        return False
     return start == kind and text[word:kind].isupper() and text[kind : kind + 2].isupper()
 
 
@@ -161,7 +166,11 @@ def _phrase_end(text: str, folded: str, kind: re.Match[str]) -> int:
     names_its_subject = bool(goes_on) and (" of " in folded[end:reached] or alone)
     for word in _WORD.finditer(text, reached, reached + 140):
         key = folded[word.start() : word.end()].rstrip(".:")
-        if "\n" in text[reached : word.start()] or not (key in _LINKS or key == "," or _is_title_word(word[0], key)):
+        if (
+            "\n" in text[reached : word.start()]
+            or key == "-"
+            or not (key in _LINKS or key == "," or _is_title_word(word[0], key))
+        ):
             break
         reached = word.start() + len(key)
         if key in _KINDS or (names_its_subject and key not in _LINKS and key != ","):

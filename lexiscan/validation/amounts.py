@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lexiscan.reading import Document, TableCell
 from lexiscan.record import Amount, Fee, Record
 from lexiscan.rules.figures import as_headed
-from lexiscan.rules.purposes import period_of, purpose_of, total_score
+from lexiscan.rules.purposes import period_of, purpose_by_payer, purpose_of, total_score
 from lexiscan.validation.currency import LocalCurrency
 from lexiscan.validation.evidence import OPENING, Candidate, Evidence, Mention, rank, rounded
 from lexiscan.values import currencies
@@ -26,6 +26,7 @@ _RESTATED = re.compile(r"(?:/[-=])?(?: ?only)?[ ,]*[(\[] ?(?:(?:say|in words:?) 
 _NO_TOTAL = ("superseded", "deposit", "cap", "insurance", "penalty", "salary", "bonus", "royalty", "tax")
 _SAYS_NOTHING_OF_THE_PRICE = ("cap", "insurance", "penalty", "superseded")
 _LENDS_OR_GRANTS = re.compile(r"(?i)\b(?:borrow|lend|loan|facility|promis(?:sory|es to pay)|grant|award)")
+_HEADING = re.compile(r"(?:\n|\d\. )([A-Z][A-Za-z &]{2,30})[.:]?\s$")
 _REDACTED = re.compile(r"[$£€] ?\[? ?\*")
 
 
@@ -181,7 +182,13 @@ def _context(evidence: Evidence, mention: Mention) -> Context:
         lead = line  # In a block of short lines, each has its own label.
     if "\n" in evidence.text[mention.end : mention.end + len(tail)]:
         tail = tail[: evidence.text.index("\n", mention.end) - mention.end]
-    return _context_of(lead, line, tail)
+    context = _context_of(lead, line, tail)
+    if context.purpose is None and not any(map(str.isdigit, lead[4:])):
+        # A clause's heading, as in "4. Rent.", is a sentence of its own.
+        start = evidence.sentence_of(mention)[0]
+        heading = _HEADING.search(evidence.text, max(0, start - 50), start)
+        context = context._replace(purpose=heading and purpose_of(fold(heading[1]), ""))
+    return context
 
 
 def _cell_context(cell: TableCell, mention: Mention) -> Context:
@@ -198,6 +205,8 @@ def _cell_context(cell: TableCell, mention: Mention) -> Context:
 
 def _context_of(lead: str, line: str, tail: str) -> Context:
     purpose, per = purpose_of(lead, tail), period_of(lead, tail)
+    if per and purpose in (None, "deposit"):
+        purpose = purpose_by_payer(lead) or purpose
     per = None if purpose in ("deposit", "insurance") else per
     return Context(purpose, per, 0 if per or purpose in _NO_TOTAL else total_score(lead, line, tail))
 
@@ -205,9 +214,7 @@ def _context_of(lead: str, line: str, tail: str) -> Context:
 def _total(evidence: Evidence, amounts: list[Amount], scores: list[float]) -> int | None:
     """The one amount that the contract states as its whole price. With two that might be, or a greater sum, none."""
     values = [Decimal(amount.value) for amount in amounts]
-    stated = [
-        index for index, score in enumerate(scores) if score and values[index] > _NOMINAL and not amounts[index].per
-    ]
+    stated = [index for index, score in enumerate(scores) if score and values[index] > _NOMINAL]
     if not stated:
         return None
     chosen = max(stated, key=lambda index: (scores[index], values[index]))

@@ -28,13 +28,14 @@ _CENTS = rf"(?P<cents>{NUMBER_IN_WORDS}|\d\d?) (?:cents?|pence|paise)\b"
 _HUNDREDTHS = r" (?:and|&) (?P<hundredths>\d\d?|no|xx) ?/ ?100(?:ths)?"
 _NUMBER = rf"(?:(?P<figure>{FIGURE}){_SCALE}|(?P<words>{NUMBER_IN_WORDS})(?:{_HUNDREDTHS})?)"
 _NUMBER_AFTER = re.compile(rf"[ _]{{0,3}}{_NUMBER}(?! ?%)")
-_NUMBER_BEFORE = re.compile(rf"(?<![\w.,/]){_NUMBER}(?:,-{{1,2}}| \([a-z ,-]{{3,100}}\))?[ -]{{0,2}}$")
+_NUMBER_BEFORE = re.compile(rf"(?<![\w.,/]){_NUMBER}(?:,-{{1,2}}|/[-=]| \([a-z ,-]{{3,100}}\))?[ -]{{0,2}}$")
 _CENTS_AFTER = re.compile(rf",? and {_CENTS}")
 _WORDS_THEN_BRACKET = re.compile(rf"\b(?P<words>{NUMBER_IN_WORDS})(?:{_HUNDREDTHS})? ?\( ?$")
 _BRACKET_THEN_WORDS = re.compile(rf"(?:/-)? ?\((?:say |in words:? )?(?P<words>{NUMBER_IN_WORDS})(?: only)?\)")
 
 _SYMBOL = re.compile(f"[{''.join(currencies.SYMBOLS)}]")
 _ABBREVIATION = re.compile(rf"{any_of(currencies.ABBREVIATIONS)}(?![A-Za-z])")
+_TYPED_RUPEES = re.compile(r"rs(?<![a-zA-Z].{2})(?:\.?(?= ?\d{3})|(?<=[\d-] rs)\b)")
 _LETTER = re.compile(r"[PNR](?<![\w./-].)(?= ?\d{1,3}(?:,\d{3})+\b|\d{1,3}(?: \d{3})+\b|\d{2,7}[.,]\d\d\b(?![.-]\d))")
 _NAME = re.compile(rf"\b{any_of([*currencies.NAMES, 'cent', 'cents'])}\b")
 _SYMBOL_PREFIXES = currencies.DOLLAR_PREFIXES | currencies.ABBREVIATIONS | {"CN": "CNY", "JP": "JPY", "GB": "GBP"}
@@ -140,6 +141,8 @@ def _marks(text: str, folded: str) -> list[_Mark]:
         if not text[code.start() - 1 : code.start()].isalpha():
             dotted = text.startswith(".", code.end()) and code[0] not in currencies.CODES
             marks.append(_Mark(code.start(), code.end() + dotted, currencies.ABBREVIATIONS[code[0]]))
+    if "rs" in text:
+        marks += [_Mark(*rupees.span(), "INR") for rupees in _TYPED_RUPEES.finditer(text)]
     marks += [_Mark(*letter.span(), currencies.LETTERS[letter[0]]) for letter in _LETTER.finditer(text)]
     if holds_any(folded, _NAME_HINTS):
         marks += [

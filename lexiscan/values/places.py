@@ -49,7 +49,8 @@ _SEATS = {
     "IN-UP": ("Noida", "Lucknow"), "IN-RJ": ("Jaipur",), "IN-KL": ("Kochi", "Ernakulam", "Thiruvananthapuram"),
     "PH": ("Manila", "Metro Manila", "Makati", "Quezon City", "Pasig", "Taguig", "Cebu City", "Davao City"),
     "NG": ("Lagos", "Abuja"), "GH": ("Accra",), "UG": ("Kampala",), "TZ": ("Dar es Salaam",), "KE": ("Mombasa",),
-    "AU-QLD": ("Brisbane",), "AU-WA": ("Perth",), "AU-SA": ("Adelaide",), "NZ": ("Auckland",), "IE": ("Dublin",),
+    "AU-QLD": ("Brisbane",), "AU-WA": ("Perth",), "AU-SA": ("Adelaide",), "IE": ("Dublin",),
+    "NZ": ("Auckland", "Christchurch"),
     "PK": ("Karachi", "Lahore"), "BD": ("Dhaka",), "LK": ("Colombo",), "VN": ("Hanoi", "Ho Chi Minh City"),
     "JP": ("Tokyo",), "ES": ("Madrid",), "GB-NIR": ("Belfast",), "CA-NS": ("Halifax",), "CA-MB": ("Winnipeg",),
 }  # fmt: skip
@@ -59,7 +60,7 @@ _NAME_NOISE = re.compile(r" [\[(].*|,.*| (?:Shi|Sheng)$")
 _WORD = re.compile(r"[^\W\d_]+|&")
 _TITLE = re.compile(
     r"(?:(?:the|state|commonwealth|province|republic|kingdom|emirate|canton|territory|federal|sultanate|city"
-    r"|grand duchy|principality|union|national capital|sovereign|of) +){0,6}"
+    r"|grand duchy|principality|union|national capital|sovereign|of) [ _]*){0,6}"
 )
 _QUALIFIER = re.compile(r" ?[,(] ?(?:the )?| in (?:the )?")
 _POSTAL = re.compile(r"([A-Z])\.?([A-Z])\b\.?(?!['’])")
