@@ -12,13 +12,13 @@ from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
-from annotation.documents import reading
 from annotation.jobs.runner import job_run
 from annotation.jobs.services import job_enqueue
 from annotation.labelling.labels import label_set_of
 from annotation.models import Annotation, JobState, Origin, OwnStudio, Project
 from annotation.projects.services import project_create
 from diligence.models.deletion import Deletion
+from diligence.records import reading
 from diligence.records.services import record_of
 from diligence.retention import erasing
 from diligence.retention.services import documents_delete, project_delete
@@ -115,13 +115,14 @@ def test_a_project_goes_only_once_its_name_is_typed(admin_client, project, marke
 
 @pytest.mark.parametrize("whole", [False, True])
 def test_a_job_that_is_reading_the_contract_stores_nothing(project, marker, monkeypatch, whole):
-    intake, store = intake_of(project, f"{marker} shall pay $500."), reading.text_store
+    intake, read = intake_of(project, f"{marker} shall pay $500."), reading.text_read
 
-    def delete_first(*arguments, **options):
+    def read_then_delete(*arguments):
+        text = read(*arguments)
         project_delete(project) if whole else documents_delete(project, [intake.document.pk])
-        store(*arguments, **options)
+        return text
 
-    monkeypatch.setattr(reading, "text_store", delete_first)
+    monkeypatch.setattr(reading, "text_read", read_then_delete)
     job_run(intake.job.pk)
     assert poll().erased_at
     assert traces(marker) == []
