@@ -149,7 +149,7 @@ def documents_prepare(
 def _new_document(project: Project, read: reading.Document, name: str, part: int) -> NewDocument:
     original = json.dumps({"document": name, "part": part, "text": read.text}, ensure_ascii=False).encode()
     digest = hashlib.sha256(original).hexdigest()
-    document = Document(project=project, name=name, sha256=digest, state=DocumentState.READ)
+    document = Document(project=project, name=name, sha256=digest, state=DocumentState.IMPORTED)
     document.original.save(_folder(project) + digest, ContentFile(original), save=False)
     text = DocumentText(
         reader_version=reading.READER_VERSION,

@@ -2,7 +2,7 @@ from annotation.models import accounts, activity
 from annotation.models.agreement import AgreementPoint
 from annotation.models.documents import Document, DocumentState, DocumentText, Family, FamilyBand, Sentence, Split
 from annotation.models.jobs import Job, JobState
-from annotation.models.labelling import Annotation, Origin, Outcome, Purpose, Task, TaskState
+from annotation.models.labelling import Annotation, Origin, Outcome, Prediction, Purpose, Task, TaskState
 from annotation.models.projects import Kind, Label, LabelSet, Member, Project, Role
 from annotation.models.review import Case, Concern
 from annotation.models.studio import OwnStudio
@@ -26,6 +26,7 @@ __all__ = [
     "Origin",
     "Outcome",
     "OwnStudio",
+    "Prediction",
     "Project",
     "Purpose",
     "Role",

@@ -14,6 +14,8 @@ class DocumentState(models.TextChoices):
     WAITING = "waiting"
     READ = "read"
     FAILED = "failed"
+    IMPORTED = "imported"
+    """Labelled texts that an import brought. Models learn from them, but they are no contract and have no record."""
 
 
 class Family(models.Model):
@@ -42,6 +44,12 @@ class FamilyBand(models.Model):
         return str(self.digest)
 
 
+class DocumentQuerySet(models.QuerySet["Document"]):
+    def contracts(self) -> "DocumentQuerySet":
+        """The documents that were uploaded, without the texts that an import of labels brought."""
+        return self.exclude(state=DocumentState.IMPORTED)
+
+
 class Document(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="documents")
     name = models.TextField()
@@ -53,6 +61,8 @@ class Document(models.Model):
     family = models.ForeignKey(Family, models.RESTRICT, null=True, related_name="documents")
     text = models.OneToOneField("DocumentText", models.SET_NULL, null=True, related_name="current_of")
     created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = DocumentQuerySet.as_manager()
 
     class Meta:
         ordering = ["id"]

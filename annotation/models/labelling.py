@@ -27,7 +27,7 @@ class Purpose(models.TextChoices):
     RECALL = "recall"
     """Drawn at random to measure the recall of topics, and handed out first. Its answer is never learned from."""
     IMPORTED = "imported"
-    """Came with its answer. The row only keeps the sentence from being asked."""
+    """Came with its answer, in an import made by release 0.1."""
 
 
 class Origin(models.TextChoices):
@@ -67,6 +67,10 @@ class Task(models.Model):
     chosen_by = models.CharField(max_length=120)
     blind = models.BooleanField(default=False)
     assignee = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="tasks")
+    program = models.CharField(max_length=254, blank=True, default="", db_default="")
+    """Set in place of `assignee` when a program took the task, to answer it as a model."""
+    ahead = models.BooleanField(default=False, db_default=False)
+    """Whether it only waits in the assignee's browser, behind the one on screen. It can still be taken back."""
     label_set = models.ForeignKey(LabelSet, models.RESTRICT, null=True)
     """The labels that the assignee was offered. A topic task has them from the start: they are its question."""
     opened_at = models.DateTimeField(null=True)
@@ -77,7 +81,9 @@ class Task(models.Model):
     studio_score = models.FloatField(null=True)
     """Set once the task was sent to a team's own Label Studio, which hands out the lowest score first."""
     draft = models.JSONField(null=True)
-    """Unfinished work, kept in case Label Studio loses it. It is never a label."""
+    """Unfinished work. It is never a label."""
+    studio_behind = models.BooleanField(default=False, db_default=False)
+    """Whether its answer has yet to be copied to Label Studio. Until then, the copy there has no say."""
     studio_seen_at = models.DateTimeField(null=True)
     """When Label Studio made the last change that we stored; an older one that arrives late is ignored."""
 
@@ -89,6 +95,7 @@ class Task(models.Model):
         indexes = [
             models.Index(fields=["project", "state", "kind", "-turn", "rank"]),
             models.Index(fields=["project", "assignee", "state"]),
+            models.Index(fields=["project"], condition=models.Q(studio_behind=True), name="tasks_to_copy"),
         ]
 
     def __str__(self) -> str:
@@ -151,3 +158,14 @@ class Annotation(models.Model):
 
     def bio(self) -> list[str]:
         return spans_to_bio(tokenize(self.sentence.content), self.sentence_spans())
+
+
+class Prediction(models.Model):
+    """The spans that a team's own model expects in a sentence. They prefill its task, and are never a label."""
+
+    sentence = models.OneToOneField(Sentence, models.CASCADE, primary_key=True, related_name="prediction")
+    spans = models.JSONField()
+    """`[start, end, label]`, counted from the start of the sentence."""
+
+    def __str__(self) -> str:
+        return f"prediction {self.pk}"

@@ -34,7 +34,7 @@ def _in_words(contract: Contract | None) -> dict[str, list[str]]:
 def _views(request: HttpRequest, project: Project) -> list[tuple[str, str, int, bool]]:
     """The usual selections: each one's title, query string and size, and whether it is the one on show."""
     user = user_of(request)
-    counts = project.documents.aggregate(
+    counts = project.documents.contracts().aggregate(
         all=Count("pk"),
         queue=Count("pk", filter=filters.UNSIGNED),
         mine=Count("pk", filter=filters.UNSIGNED & Q(contract__assignee=user)),

@@ -137,7 +137,7 @@ class ContractFilter(filters.FilterSet):
 
 
 def contracts_of(project: Project) -> Documents:
-    return project.documents.order_by("-pk")
+    return project.documents.contracts().order_by("-pk")
 
 
 def contracts_matching(project: Project, query: QueryDict) -> Documents:

@@ -177,7 +177,7 @@ def project_records(
 ) -> Iterator[ReviewedRecord]:
     """Of these documents in their order, or of all. With `fresh`, records that are out of date are made again."""
     extraction = ExtractionSettings.of(project) if fresh else None
-    ids = list((project.documents if documents is None else documents).values_list("pk", flat=True))
+    ids = list((project.documents.contracts() if documents is None else documents).values_list("pk", flat=True))
     # No cursor stays open across the writes: SQLite would refuse them once another process had written.
     for first in range(0, len(ids), CHUNK):
         chunk = list(_records(project, ids[first : first + CHUNK], extraction))
@@ -191,7 +191,7 @@ def project_records(
 
 def outdated(project: Project) -> QuerySet[Document]:
     """A signed-off record stays as it was signed."""
-    unsigned = project.documents.filter(contract__extraction__gt="", contract__signed_off_at=None)
+    unsigned = project.documents.contracts().filter(contract__extraction__gt="", contract__signed_off_at=None)
     return unsigned.exclude(contract__extraction=str(ExtractionSettings.of(project)))
 
 

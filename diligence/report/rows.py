@@ -100,7 +100,7 @@ class Report:
     def contracts(self) -> QuerySet[Document]:
         """Of several topics, "found" means any of them and "none" all."""
         found = Exists(StoredClause.objects.filter(document=OuterRef("pk"), topic__in=self.topics, relevant=True))
-        failed, documents = Q(state=DocumentState.FAILED), self.project.documents.all()
+        failed, documents = Q(state=DocumentState.FAILED), self.project.documents.contracts()
         if self.finding:
             tests: dict[str, Any] = {
                 Finding.FOUND: found,
@@ -146,7 +146,8 @@ class Report:
 
     def summary(self) -> list[TopicSummary]:
         """Of all the project's contracts, whatever the filters."""
-        documents, relevant = self.project.documents.order_by(), StoredClause.objects.filter(relevant=True).order_by()
+        documents = self.project.documents.contracts().order_by()
+        relevant = StoredClause.objects.filter(relevant=True).order_by()
         groups = list(documents.values_list("state", "clause_search__search_settings").annotate(Count("pk")))
         distinct = Count("document", distinct=True)
         found = dict(relevant.filter(topic__in=self.topics).values_list("topic").annotate(distinct))

@@ -154,7 +154,8 @@ def report_write(report: Report, stream: IO[bytes], *, site: str = "", most: int
     for name, look in LOOKS.items():
         usual = {"font": FONT(), "alignment": Alignment() if name == "title" else TOP}
         book.add_named_style(NamedStyle(f"Report {name}", **usual | look))
-    _summary(ReportSheet(book, "Summary", [26, 44, 10, 10, 10, 10, 60]), report, report.project.documents.count())
+    contracts = report.project.documents.contracts().count()
+    _summary(ReportSheet(book, "Summary", [26, 44, 10, 10, 10, 10, 60]), report, contracts)
     grid = ReportSheet(book, "Contracts", [40, *[19] * len(report.topics), 40], freeze="B2")
     widths, slug = [32, 22, 10, 100, 14, 16, 13, 9], report.project.slug
     first_rows = _passages(ReportSheet(book, "Passages", widths, freeze="A2"), report.passages(), site, slug)

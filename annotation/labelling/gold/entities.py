@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
-from annotation.labelling.gold.origins import TRUST
+from annotation.labelling.gold.origins import TRUST, peers_of
 from annotation.models import Kind, Outcome, Project, Split
 from models.tagging.interface import TaggerInput
 from models.text.bio import bio_to_spans, spans_to_bio
@@ -33,7 +33,7 @@ class GoldLabel:
 def settle(text: str, opinions: Sequence[Opinion], labels: frozenset[str]) -> Opinion | None:
     """The most trusted origin speaks. If its opinions differ, the sentence is in dispute and has no answer."""
     origin = min((opinion.origin for opinion in opinions), key=TRUST.index)
-    peers = [opinion for opinion in opinions if opinion.origin == origin]
+    peers = [opinion for opinion in opinions if opinion.origin in peers_of(origin)]
     looked_for = labels & frozenset().union(*(peer.looked_for for peer in peers))
     if len(peers) == 1:
         return Opinion(origin, looked_for, [span for span in peers[0].spans if span.label in labels])

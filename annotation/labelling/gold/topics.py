@@ -7,9 +7,9 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from annotation.labelling.gold.origins import BY_PEOPLE, TRUST
+from annotation.labelling.gold.origins import ANNOTATORS, BY_PEOPLE, TRUST, peers_of
 from annotation.labelling.labels import label_sets_within, topic_names
-from annotation.models import Kind, Origin, Outcome, Project, Purpose
+from annotation.models import Kind, Outcome, Project, Purpose
 
 HELD_OUT = (Purpose.TEST, Purpose.RECALL)
 
@@ -48,8 +48,8 @@ def settle_topics(judgements: Iterable[Judgement]) -> dict[str, tuple[str, bool 
     settled: dict[str, tuple[str, bool | None]] = {}
     for topic, answers in said.items():
         origin = min((origin for origin, _ in answers), key=TRUST.index)
-        peers = [answer for of, answer in answers if of == origin]
-        last_word = origin not in (Origin.PERSON, Origin.IMPORTED)
+        peers = [answer for of, answer in answers if of in peers_of(origin)]
+        last_word = origin not in ANNOTATORS
         settled[topic] = origin, peers[-1] if last_word or len(set(peers)) == 1 else None
     return settled
 

@@ -46,7 +46,7 @@ class Command(base.Command):
             if (job := job_run_here(clauses_request(project, send=False))).state != JobState.DONE:
                 raise RefusedError(job.message)
         self.failed, format = False, extract.output_format(options)
-        export_log(project, project.documents.count(), format)
+        export_log(project, project.documents.contracts().count(), format)
         try:
             write_records(self.records(project, options), format, options.output, row_of=reviewed_row)
         except BrokenPipeError:
