@@ -49,4 +49,6 @@ def crf_model(contracts: list[Labelled], topics: dict[int, Topic], folder: Path)
             trainer.append(sequence, list(map(str, one.labels[:, column])))
         trainer.train(str(paths[column]))
     curves = np.full((len(topics), len(RECALLS)), 0.5)
-    return ClauseModel("crfsuite", "crfsuite", tuple(topics.values()), CrfScorer(list(paths.values())), curves)
+    return ClauseModel(
+        "crfsuite", "crfsuite", tuple(topics.values()), CrfScorer(list(paths.values())), curves, np.zeros(len(topics))
+    )

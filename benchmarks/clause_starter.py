@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.cuad import cuad_topics, read_cuad
+from benchmarks.cuad import cuad_patterns, cuad_topics, read_cuad
 from models.clauses.designs.stacked_training import train_on
 from models.clauses.embeddings import StaticEmbeddings
 from models.clauses.encoder_export import Pooled, sentence_vectors
@@ -19,7 +19,7 @@ from models.clauses.training import DEFAULT_BASE
 from models.clauses.training_set import ClauseTrainingSet
 from models.tagging.preparation import reproducible
 
-NAME = "clause-starter-1"
+NAME = "clause-starter-2"
 _WIDTH = 128
 _PLAIN_A_CONTRACT, _OTHERS_A_CONTRACT = 5, 12
 _OFTEN_TOGETHER = 0.05
@@ -31,7 +31,7 @@ def build(contracts: Sequence[Labelled], folder: Path) -> None:
     with reproducible(0, 1):
         embeddings = _distilled(ClauseTrainingSet(contracts, topics, progress=_show_progress))
         data = ClauseTrainingSet([*contracts, *_short_contracts(contracts, topics)], topics, progress=_show_progress)
-        save_clause_model(folder, NAME, "stacked", topics, *train_on(data, embeddings))
+        save_clause_model(folder, NAME, "stacked", topics, train_on(data, embeddings, cuad_patterns()))
 
 
 def _distilled(data: ClauseTrainingSet) -> StaticEmbeddings:

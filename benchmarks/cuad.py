@@ -10,6 +10,7 @@ import numpy as np
 from rapidfuzz import fuzz
 
 from lexiscan.reading import read
+from models.clauses.designs.patterns import TopicPatterns
 from models.clauses.interface import ClauseDocument, Labelled, Topic
 
 _LETTER = re.compile(r"[^\W_]")
@@ -23,6 +24,12 @@ def cuad_topics() -> list[Topic]:
     """CUAD's 37 passage topics. The file gives each a name, a definition and examples, one a line."""
     blocks = Path(__file__).with_name("cuad_topics.txt").read_text(encoding="utf-8").split("\n\n")
     return [Topic(name, definition, tuple(examples)) for name, definition, *examples in map(str.splitlines, blocks)]
+
+
+def cuad_patterns() -> TopicPatterns:
+    """The topics' patterns, in the same order. The file gives each a line, with " & " between its expressions."""
+    blocks = Path(__file__).with_name("cuad_patterns.txt").read_text(encoding="utf-8").split("\n\n")
+    return TopicPatterns([[line.split(" & ") for line in block.splitlines()[1:]] for block in blocks])
 
 
 def read_cuad(data: Path, split: str, topics: Sequence[Topic]) -> Iterator[Labelled]:

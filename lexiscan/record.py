@@ -103,7 +103,11 @@ class Clause:
     boxes: list[list[float]] = field(default_factory=list)
     """Given for relevant passages only."""
     likely: bool = False
-    """More probably right than wrong."""
+    """Whether it counts as found. A relevant passage that is not likely is only worth checking."""
+    probability: float | None = None
+    """That the contract has the topic, if this is its best passage."""
+    says: str | None = None
+    """What an assignment or a change of control needs, or how high a cap is."""
 
 
 @dataclass(frozen=True)

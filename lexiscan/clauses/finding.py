@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
+from lexiscan.clauses.provisions import what_it_says
 from lexiscan.reading import Document
 from lexiscan.record import Clause
 from models.clauses.interface import DEFAULT_RECALL, ClauseDocument, Passage
@@ -21,11 +22,13 @@ class ClauseFinder:
         self.cutoffs = np.array(list(map(cutoffs.get, model.topic_names, aimed)), np.float32)
 
     def find(self, document: Document) -> list[Clause]:
+        """Find every topic's candidates, best first."""
         read = ClauseDocument(document.text, document.sentences)
-        return as_clauses(document, self.model.passages(read, self.cutoffs, join_neighbours=False))
+        return as_clauses(document, self.model.passages(read, self.cutoffs))
 
 
 def as_clauses(document: Document, passages: Iterable[Passage]) -> list[Clause]:
+    """Give passages their text and place."""
     return [
         Clause(
             passage.topic,
@@ -36,6 +39,9 @@ def as_clauses(document: Document, passages: Iterable[Passage]) -> list[Clause]:
             document.text[passage.start : passage.end],
             document.page_of(passage.start),
             document.boxes(passage.start, passage.end) if passage.relevant else [],
+            likely=passage.likely,
+            probability=round(passage.probability, 4),
+            says=what_it_says(passage.topic, document.text[passage.start : passage.end]) if passage.relevant else None,
         )
         for passage in passages
     ]

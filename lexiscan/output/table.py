@@ -1,7 +1,6 @@
 """A record as one row of a spreadsheet."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from itertools import groupby
@@ -12,7 +11,7 @@ from lexiscan.values.standing import standing
 Cell = str | int | float | bool | date | Decimal | None
 Row = dict[str, Cell]
 
-CLAUSE_COLUMNS = ("file", "topic", "page", "score", "passage")
+CLAUSE_COLUMNS = ("file", "topic", "page", "score", "passage", "finding", "says")
 FEE_COLUMNS = ("file", "item", "heading", "value", "currency", "per", "page")
 
 
@@ -63,15 +62,19 @@ def record_row(record: Record, day: date | None = None) -> Row:
     row = _standard_cells(record, day or date.today())
     for label, values in record.fields.items():
         row[f"fields.{label}" if label in (*COLUMNS, "text") else label] = _joined(value.value for value in values)
-    for topic, passages in groupby(_relevant(record), lambda clause: clause.topic):
-        row[f"clauses.{topic}"] = "\n\n".join(f"[p. {clause.page}] {clause.text}" for clause in passages)
+    for (likely, topic), passages in groupby(_relevant(record), lambda clause: (clause.likely, clause.topic)):
+        column = f"clauses.{topic}" if likely else f"to_check.{topic}"
+        row[column] = "\n\n".join(f"[p. {clause.page}] {clause.text}" for clause in passages)
     if record.text is not None:
         row["text"] = record.text
     return row
 
 
 def clause_rows(record: Record) -> list[list[Cell]]:
-    return [[record.file, clause.topic, clause.page, clause.score, clause.text] for clause in _relevant(record)]
+    return [
+        [record.file, one.topic, one.page, one.score, one.text, "likely" if one.likely else "to check", one.says]
+        for one in _relevant(record)
+    ]
 
 
 def fee_rows(record: Record) -> list[list[Cell]]:
@@ -84,24 +87,16 @@ def fee_rows(record: Record) -> list[list[Cell]]:
 def table(rows: list[Row]) -> Iterator[list[Cell]]:
     """The header and then the rows, with a column for every label that any row has."""
     columns = list(dict.fromkeys((*COLUMNS, *(column for row in rows for column in row))))
-    columns.sort(key=lambda column: column if column.startswith("clauses.") else "")
+    columns.sort(key=lambda column: column if column.startswith(("clauses.", "to_check.")) else "")
     yield list(columns)
     for row in rows:
         yield [row.get(column) for column in columns]
 
 
 def _relevant(record: Record) -> list[Clause]:
-    """By topic and then best first, with the clauses of a topic that follow each other joined."""
-    joined: list[Clause] = []
+    """The likely clauses and then those to check, each by topic and best first."""
     relevant = [clause for clause in record.clauses or () if clause.relevant]
-    for clause in sorted(relevant, key=lambda clause: (clause.topic, clause.start)):
-        if joined and joined[-1].topic == clause.topic and clause.start - joined[-1].end <= 1:
-            last = joined.pop()
-            clause = replace(
-                last, end=clause.end, text=f"{last.text} {clause.text}", score=max(last.score, clause.score)
-            )
-        joined.append(clause)
-    return sorted(joined, key=lambda clause: (clause.topic, -clause.score))
+    return sorted(relevant, key=lambda clause: (not clause.likely, clause.topic, -clause.score))
 
 
 def _joined(texts: Iterable[str]) -> str | None:

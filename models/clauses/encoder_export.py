@@ -21,14 +21,14 @@ _WINDOW = 146
 class Pooled(torch.nn.Module):
     """An encoder whose output is pooled to one unit vector, which then passes through `head`."""
 
-    def __init__(self, base: str, window: int = _WINDOW) -> None:
+    def __init__(self, base: str) -> None:
         super().__init__()
         loaded = load_pretrained(base)
         self.base, self.encoder = base, loaded.encoder
         self.head: torch.nn.Module = torch.nn.Identity()
         self.tokenizer = Tokenizer.from_str(loaded.tokenizer.to_str())
         self.tokenizer.no_padding()
-        self.tokenizer.enable_truncation((min(window, loaded.room) - 2) * 2 // 3)
+        self.tokenizer.enable_truncation((min(_WINDOW, loaded.room) - 2) * 2 // 3)
 
     def forward(self, pieces: torch.Tensor, shares: torch.Tensor, mask: torch.Tensor | None = None) -> torch.Tensor:
         states = self.encoder(input_ids=pieces, attention_mask=mask).last_hidden_state

@@ -10,6 +10,8 @@ from typing import Protocol
 import numpy as np
 
 RELEVANT, IRRELEVANT, UNKNOWN = 1, 0, -1
+LIKELY = 0.5
+"""From this probability on, a passage counts as found."""
 DEFAULT_RECALL = 0.9
 
 
@@ -73,6 +75,13 @@ class Passage:
     end: int
     score: float
     relevant: bool
+    """Whether it reaches the topic's cut-off."""
+    probability: float
+    """That the contract has the topic, if this is its best passage."""
+
+    @property
+    def likely(self) -> bool:
+        return self.relevant and self.probability >= LIKELY
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import logit
 
+from models.clauses.calibration import probability_of
 from models.clauses.interface import ClauseDocument, Passage
 from models.clauses.layout import Layout
 
@@ -13,23 +14,21 @@ _ALIKE = 1.0
 """In logits. One item that stands out from its list is a passage of its own."""
 
 
-def join_sentences(relevant: np.ndarray) -> list[range]:
-    """The runs of true values in one topic's column."""
-    edges = np.flatnonzero(np.diff(relevant.astype(np.int8), prepend=0, append=0)).tolist()
-    return list(map(range, edges[::2], edges[1::2]))
-
-
 def find_passages(
-    document: ClauseDocument, topics: Sequence[str], scores: np.ndarray, cutoffs: np.ndarray, join_neighbours: bool
+    document: ClauseDocument, topics: Sequence[str], scores: np.ndarray, cutoffs: np.ndarray, offsets: np.ndarray
 ) -> list[Passage]:
-    """Best first. No passage holds sentences from both sides of its topic's cut-off, and its score is their highest."""
+    """Join the parts of each statement into one passage, and list the passages best first.
+
+    No passage holds sentences from both sides of its topic's cut-off, and its score is their highest.
+    """
     if not len(scores):
         return []
     relevant = scores >= cutoffs
     listed = relevant | (scores >= LOWEST_LISTED)
     alike = np.abs(np.diff(logit(scores.astype(float).clip(1e-9, 1 - 1e-9)), axis=0)) < _ALIKE
-    linked = (Layout.of(document).runs_on[:-1, None] & alike) | (relevant[1:] & join_neighbours)
+    linked = Layout.of(document).runs_on[:-1, None] & alike
     linked &= listed[:-1] & listed[1:] & (relevant[:-1] == relevant[1:])
+    probabilities = probability_of(scores, offsets)
     columns, firsts = np.nonzero((listed & ~np.pad(linked, ((1, 0), (0, 0)))).T)
     lasts = np.nonzero((listed & ~np.pad(linked, ((0, 1), (0, 0)))).T)[1]
     found = [
@@ -40,6 +39,7 @@ def find_passages(
             document.sentences[last][1],
             float(scores[first : last + 1, column].max()),
             bool(relevant[first, column]),
+            float(probabilities[first : last + 1, column].max()),
         )
         for column, first, last in zip(columns.tolist(), firsts.tolist(), lasts.tolist(), strict=True)
     ]

@@ -56,12 +56,17 @@ def train_clause_model(
     with _repeatable(design, seed):
         trained = resolve_name(f"models.clauses.designs.{_TRAINERS[design]}")(data, base or DEFAULT_BASE)
     progress(1.0, "Saving the model")
-    save_clause_model(folder, name, design, topics, *trained)
+    save_clause_model(folder, name, design, topics, trained)
     counts = {
         topic.name: {"relevant": int((labels == RELEVANT).sum()), "labelled": int((labels != UNKNOWN).sum())}
         for topic, labels in zip(topics, data.labels.T, strict=True)
     }
-    return {"design": design, "topics": counts, "cpu_seconds": time.process_time() - began}
+    return {
+        "design": design,
+        "topics": counts,
+        "improved": list(trained.improved),
+        "cpu_seconds": time.process_time() - began,
+    }
 
 
 def _repeatable(design: str, seed: int) -> AbstractContextManager:

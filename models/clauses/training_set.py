@@ -19,6 +19,10 @@ class TrainedDesign(NamedTuple):
     files: dict[str, bytes]
     curves: np.ndarray
     """Topics by recalls: see `cutoffs`."""
+    offsets: np.ndarray | None = None
+    """For each topic: see `calibration`."""
+    improved: Sequence[str] = ()
+    """The topics on which, by cross-validation, the labels have improved on the model that training began with."""
 
 
 @dataclass(frozen=True)

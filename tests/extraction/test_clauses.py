@@ -10,6 +10,7 @@ import pytest
 
 import lexiscan
 from benchmarks.cuad import cuad_topics, read_cuad
+from lexiscan.clauses.provisions import EXCLUSION, what_it_says
 from models.clauses.interface import Topic
 from models.clauses.model import STARTER, load_clause_model
 from models.clauses.training import train_clause_model
@@ -52,7 +53,7 @@ def test_the_starter_finds_each_clause_with_its_place(contract, capsys):
     assert all(record.text[clause.start : clause.end] == clause.text for clause in record.clauses)
     for topic, sentence in CLAUSES.items():
         best = next(clause for clause in record.clauses if clause.topic == topic)
-        assert (best.text, best.relevant, best.page, len(best.boxes)) == (sentence, True, 2, 1)
+        assert (best.text, best.likely, best.page, len(best.boxes)) == (sentence, True, 2, 1)
     assert not any(clause.relevant for clause in record.clauses if clause.text in PLAIN[:2])
     assert "clauses" not in lexiscan.extract(contract).to_dict()
 
@@ -72,16 +73,45 @@ def test_an_impossible_recall_is_refused(contract, recall, capsys):
     assert "such as 90" in capsys.readouterr().err
 
 
-def test_spreadsheets_show_the_relevant_clauses(contract, tmp_path):
+def test_spreadsheets_count_only_the_likely_clauses_as_found(contract, tmp_path):
     run(contract, "--clauses", "-o", tmp_path / "out.csv")
     run(contract, "--clauses", "-o", tmp_path / "out.xlsx")
-    relevant = {clause.topic for clause in lexiscan.extract(contract, clauses=True).clauses if clause.relevant}
+    relevant = [clause for clause in lexiscan.extract(contract, clauses=True).clauses if clause.relevant]
     (row,) = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines(keepends=True))
-    assert {column for column in row if column.startswith("clauses.")} == {f"clauses.{topic}" for topic in relevant}
+    found = sorted({f"clauses.{clause.topic}" for clause in relevant if clause.likely})
+    to_check = sorted({f"to_check.{clause.topic}" for clause in relevant if not clause.likely})
+    assert to_check
+    assert list(row)[-len(found + to_check) :] == found + to_check
     assert row["clauses.Governing Law"] == f"[p. 2] {CLAUSES['Governing Law']}"
     _, *rows = openpyxl.load_workbook(tmp_path / "out.xlsx")["Clauses"].values
-    assert {row[1] for row in rows} == relevant
+    assert [row[5] for row in rows] == sorted("likely" if clause.likely else "to check" for clause in relevant)
     assert ("Governing Law", 2, CLAUSES["Governing Law"]) in [(row[1], row[2], row[4]) for row in rows]
+
+
+@pytest.mark.parametrize(
+    ("topic", "text", "says"),
+    [
+        ("Anti-Assignment", CLAUSES["Anti-Assignment"], "Needs consent"),
+        ("Anti-Assignment", "Without the others' consent, none of the Parties may assign it.", "Needs consent"),
+        ("Anti-Assignment", "The Bank may assign this Agreement without our consent.", "Allowed without consent"),
+        ("Anti-Assignment", "The Tenant shall not assign this lease.", "Not allowed"),
+        (
+            "Anti-Assignment",
+            "It may not assign without consent, except to affiliates.",
+            "Needs consent; With exceptions",
+        ),
+        ("Anti-Assignment", "Any other assignment is void.", None),
+        ("Change Of Control", "On a change of control we may terminate by written notice.", "Right to terminate"),
+        ("Change Of Control", "The Supplier shall promptly notify us of any change of control.", "Needs notice"),
+        ("Cap On Liability", CLAUSES["Cap On Liability"], "The price paid for the goods"),
+        ("Cap On Liability", "ITS LIABILITY IS LIMITED TO £1.5 MILLION.", "GBP 1,500,000"),
+        ("Cap On Liability", "It shall not exceed the greater of $50 and the fees.", "The greater of $50 and the fees"),
+        ("Cap On Liability", "We are not liable for indirect loss, including but not limited to fees.", EXCLUSION),
+        ("Insurance", CLAUSES["Insurance"], None),
+    ],
+)
+def test_a_clause_is_summed_up_where_a_lawyer_always_asks(topic, text, says):
+    assert what_it_says(topic, text) == says
 
 
 def test_a_model_folder_may_hold_either_kind(contract, tmp_path, capsys):

@@ -3,11 +3,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.recall_simulation import audits_of, draw_many
 from models.auditing.drawing import expose, probability_of
 from models.recall.bounds import Audit, measure, missed_at_most
 from models.recall.design import ranks_of, rates_by_rank
 from models.recall.outlook import depths_for, lows_after
-from models.recall.simulation import audits_of, draw_many
 
 SIZE, CUT = 8000, 200
 RANKS = np.arange(SIZE)

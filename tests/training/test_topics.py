@@ -168,7 +168,7 @@ def test_annotators_answers_show_in_the_clauses(project, topic, reviewer):
 def test_people_outrank_the_model_sentence_by_sentence(seed):
     chance = random.Random(seed)
     runs = [range(at, at + chance.randint(1, 4)) for at in range(0, 40, 5)]
-    passages = [Passage("t", run, 0, 0, 0.5, chance.random() < 0.6) for run in runs]
+    passages = [Passage("t", run, 0, 0, 0.5, chance.random() < 0.6, 0.5) for run in runs]
     said = {index: chance.random() < 0.5 for index in chance.sample(range(40), 12)}
     taken = set(chance.sample(range(40), 5))
     pieces = list(pieces_of(passages, said, taken))
@@ -227,7 +227,7 @@ def test_a_program_manages_topics_and_decides_clauses(project, topic, admin_user
     api.force_authenticate(admin_user)
     assert api.get(f"{base}topics/catalogue/").data["count"] == 37
     law = api.post(f"{base}topics/", {"name": "Governing Law"}, format="json").data
-    assert (api.get(f"{base}topics/{law['id']}/").json()["agreement"], law["model"]) == (None, "clause-starter-1")
+    assert (api.get(f"{base}topics/{law['id']}/").json()["agreement"], law["model"]) == (None, "clause-starter-2")
     assert (
         api.patch(f"{base}topics/{law['id']}/", {"recall": 0.8}, format="json").data["definition"] == law["definition"]
     )

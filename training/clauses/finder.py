@@ -126,17 +126,15 @@ class Finder:
     def find(self, document: Document) -> list[Clause]:
         """The clauses of a file that is not stored in the project, best first."""
         sentences = ClauseDocument(document.text, document.sentences)
-        passages = self.passages(sentences, scores_from(self.logits(sentences)), self.cutoffs, join_neighbours=False)
+        passages = self.passages(sentences, scores_from(self.logits(sentences)), self.cutoffs)
         return as_clauses(document, sorted(passages, key=lambda passage: -passage.score))
 
-    def passages(
-        self, document: ClauseDocument, scores: np.ndarray, cutoffs: np.ndarray, *, join_neighbours: bool = True
-    ) -> Iterator[Passage]:
+    def passages(self, document: ClauseDocument, scores: np.ndarray, cutoffs: np.ndarray) -> Iterator[Passage]:
         """Those of one topic come best first."""
         for model, ours, theirs in self._parts:
             wide = np.zeros((len(scores), len(model.topics)), np.float32)
             limits = np.full(len(model.topics), NEVER, np.float32)
             wide[:, theirs], limits[theirs] = scores[:, ours], cutoffs[ours]
             wanted = {self.names[column] for column in ours}
-            found = model.passages(document, limits, wide, join_neighbours=join_neighbours)
+            found = model.passages(document, limits, wide)
             yield from (passage for passage in found if passage.topic in wanted)

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from models.clauses.definitions import described_logits
+from models.clauses.designs.patterns import TopicPatterns
 from models.clauses.features import Features, shifted
 
 FLOOR = -7.0
@@ -24,7 +25,7 @@ class Evidence(NamedTuple):
     inputs: np.ndarray
 
 
-def gather(readings: np.ndarray, features: Features, described: np.ndarray) -> Evidence:
+def gather(readings: np.ndarray, features: Features, described: np.ndarray, patterns: TopicPatterns) -> Evidence:
     """Collect the meta-learner's inputs from the base models' logits, which are sentences by topics by models."""
     layout, size = features.layout, len(readings)
     first = readings.mean(axis=2).clip(_LOWEST)
@@ -76,6 +77,7 @@ def gather(readings: np.ndarray, features: Features, described: np.ndarray) -> E
             *(np.broadcast_to(column, first.shape)[sentences, topics] for column in by_topic),
             np.array(plain, np.float32).T[sentences],
             (first[sentences] - FLOOR).clip(0) / 6,
+            patterns.matches(texts, sentences, topics, first[sentences, topics]),
         ]
     )
     return Evidence(sentences, topics, first[sentences, topics], inputs.astype(np.float32))

@@ -1,6 +1,6 @@
 """Train the stacked design's meta-learner, on what the base models say of contracts that they have not seen."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,13 +9,15 @@ from scipy.special import expit
 from torch import nn
 from torch.nn import functional
 
-from models.clauses.designs.evidence import Evidence, gather
+from models.clauses.designs.evidence import Evidence
 from models.clauses.designs.fitting import ScheduledAdamW, as_arrays, tensor
 from models.clauses.designs.stacked import TOPIC_SHARE, stacked_logits
 from models.clauses.features import Features
 from models.clauses.interface import ClauseDocument, Labelled
 from models.clauses.terms import words_of
 from models.clauses.training_set import ClauseTrainingSet
+
+Gather = Callable[[np.ndarray, Features], Evidence]
 
 _HIDDEN, _EPOCHS, _BATCH = 64, 8, 256
 _EXCERPTS = (1, 3, 8, 15, 30)
@@ -37,15 +39,15 @@ class _MetaLearner(nn.Module):
 
 
 def train_meta_learners(
-    data: ClauseTrainingSet, features: Sequence[Features], readings: np.ndarray, described: np.ndarray
+    data: ClauseTrainingSet, features: Sequence[Features], readings: np.ndarray, gather: Gather
 ) -> tuple[list[dict[str, np.ndarray]], np.ndarray]:
     """Train one meta-learner for each fold, and return them with their out-of-fold logits."""
     rng, starts = np.random.default_rng(data.seed), np.cumsum(data.sizes) - data.sizes
     by_document = data.by_document(readings)
-    evidence = [gather(read, one, described) for read, one in zip(by_document, features, strict=True)]
+    evidence = [gather(read, one) for read, one in zip(by_document, features, strict=True)]
     placed = [found._replace(sentences=found.sentences + start) for found, start in zip(evidence, starts, strict=True)]
     for one, start in zip(features, starts, strict=True):
-        placed += _excerpts(one, start, readings, described, rng)
+        placed += _excerpts(one, start, readings, gather, rng)
     rows, topics, first, inputs = map(np.concatenate, zip(*placed, strict=True))
     targets = np.concatenate(list(map(_targets, data.labelled)))[rows, topics]
     chances = np.where(targets > 0, 1, (20 * expit(first)).clip(0.03, 1))
@@ -68,7 +70,7 @@ def train_meta_learners(
 
 
 def _excerpts(
-    features: Features, start: int, readings: np.ndarray, described: np.ndarray, rng: np.random.Generator
+    features: Features, start: int, readings: np.ndarray, gather: Gather, rng: np.random.Generator
 ) -> Iterator[Evidence]:
     """Short runs, scored as if each were a contract: in a short one, a topic's best candidate is seldom right."""
     document = features.document
@@ -76,7 +78,7 @@ def _excerpts(
         if len(document.sentences) > 2 * length:
             skipped = int(rng.integers(len(document.sentences) - length))
             excerpt = ClauseDocument(document.text, document.sentences[skipped : skipped + length])
-            found = gather(readings[start + skipped :][:length], replace(features, document=excerpt), described)
+            found = gather(readings[start + skipped :][:length], replace(features, document=excerpt))
             yield found._replace(sentences=found.sentences + start + skipped)
 
 

@@ -15,7 +15,11 @@ from models.clauses.interface import ClauseDocument
 from models.clauses.terms import Terms
 
 GUESS, CORRECTION, OWN_TERMS = "quick-guess.safetensors", "quick-correction.safetensors", "quick-terms"
+STARTER_FILE = "starter."
+"""Begins the names of the files that are the starter's, which a registry stores only once."""
 NEW = -1
+_FRAGMENT = 8
+"""A sentence of fewer words is a heading or a fragment."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,8 @@ class FirstGuess:
     columns: np.ndarray
     """Each topic's column in the starter, or NEW."""
     described: np.ndarray
+    fragments: np.ndarray | float = 0.0
+    """What a fragment's logit gains on each new topic. A heading shares a definition's words, and is no clause."""
 
     @cached_property
     def embeddings(self) -> StaticEmbeddings:
@@ -34,7 +40,9 @@ class FirstGuess:
         return hashlib.sha256(b"".join(self.starter_files.values())).hexdigest(), StackedScorer(self.starter_files)
 
     def logits(self, features: Features) -> np.ndarray:
-        logits, known = described_logits(self.described, features), self.columns != NEW
+        logits = described_logits(self.described, features)
+        logits += (features.words.lengths[:, None] < _FRAGMENT) * self.fragments
+        known = self.columns != NEW
         if known.any():
             (key, starter), document = self._starter, features.document
             logits[:, known] = document.cached(key, lambda: starter.logits(document))[:, self.columns[known]]
@@ -43,7 +51,8 @@ class FirstGuess:
 
 class QuickScorer:
     def __init__(self, files: dict[str, bytes]) -> None:
-        starter_files = {name: files[name] for name in sorted(files) if not name.startswith(("quick-", "cutoffs."))}
+        borrowed = [name for name in sorted(files) if not name.startswith(("quick-", "cutoffs."))]
+        starter_files = {name.removeprefix(STARTER_FILE): files[name] for name in borrowed}
         self.guess = FirstGuess(starter_files, **unpack(files[GUESS]))
         self.terms, self.correction = Terms.load(files, OWN_TERMS), unpack(files[CORRECTION])
 

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy import sparse
-from scipy.special import expit, logit
+from scipy.special import expit
 
+from models.clauses.calibration import platt_scaling
 from models.clauses.compact import pack
 from models.clauses.cutoffs import curve
 from models.clauses.definitions import describe
-from models.clauses.designs.quick import CORRECTION, GUESS, NEW, OWN_TERMS, FirstGuess
+from models.clauses.designs.quick import CORRECTION, GUESS, NEW, OWN_TERMS, STARTER_FILE, FirstGuess
 from models.clauses.features import Features
 from models.clauses.interface import RELEVANT, UNKNOWN, ClauseDocument, Labelled, Topic
 from models.clauses.model import STARTER, load_clause_model, starter_embeddings
@@ -22,31 +23,55 @@ _POOL = 50_000
 _BACKGROUND = 3000
 _UNKNOWN_WEIGHT = 0.04
 """Of each sentence without a label, so that the relevant ones among them are not learnt as irrelevant."""
-_NEW_PENALTY, _KNOWN_PENALTY = 0.05, 1.0
-_LOWEST_CUTOFF = 0.001
+_NEW_PENALTY = 0.03
+_KNOWN_PENALTY = 1.0
+_FRAGMENT_LOGIT = -3.0
+_NEW_OFFSET = 1.75
+"""Above the starter's, since a contract's best passage on a new topic is less often its only chance."""
+_FOLDS = 5
+_LEAST_ANSWERS = 10
+"""For a topic that the starter knows, before cross-validation may prefer the correction."""
+_LOWEST_CUTOFF = 0.004
 _WITHOUT_EVIDENCE = (0.5, 0.05, 0.005)
 """Scores that give a topic its cut-offs before there is any contract."""
 
 
 def train(data: ClauseTrainingSet, base: str) -> TrainedDesign:
-    starter, guess = load_clause_model(), first_guess(data.topics)
-    taught = [*data.labelled, *_examples(data.topics)]
-    inputs, first, labels, in_pool = _rows(data, taught, guess)
-    weights, curves = np.zeros((inputs.shape[1], len(data.topics)), np.float32), []
+    """Fit each topic by itself. One that the starter knows keeps its cut-offs, and a new one is calibrated."""
+    starter = load_clause_model()
+    guess = first_guess(data.topics)
+    inputs, first, labels, in_pool = _rows(data, [*data.labelled, *_examples(data.topics)], guess)
+    weights = np.zeros((inputs.shape[1], len(data.topics)), np.float32)
+    slopes = np.ones(len(data.topics), np.float32)
+    curves, improved = [], []
     for column, (topic, known) in enumerate(zip(data.topics, guess.columns, strict=True)):
         data.progress(0.7 + 0.3 * column / len(data.topics), f"Learning {topic.name}")
         guessed, answers = first[:, column], labels[:, column]
         weights[:, column] = correction(inputs, guessed, answers, known != NEW, data.seed)
-        change = inputs @ weights[:, column]
+        held_out = held_out_logits(inputs, guessed, answers, known != NEW, data.seed)
+        relevant = answers[answers != UNKNOWN] == RELEVANT
         if known == NEW:
-            unread = (guessed + change)[in_pool & (answers == UNKNOWN)]
-            curves.append(expected_curve(unread, held_out_logits(inputs, guessed, answers, data.seed)))
+            slopes[column], intercept = platt_scaling(held_out, relevant)
+            weights[:, column] *= slopes[column]
+            weights[-1, column] += intercept
+            unread = (slopes[column] * guessed + inputs @ weights[:, column])[in_pool & (answers == UNKNOWN)]
+            curves.append(expected_curve(unread, slopes[column] * held_out[relevant] + intercept))
         else:
-            curves.append(moved_curve(starter.curves[known], guessed[in_pool], change[in_pool]))
-    files = guess.starter_files | data.terms.files(OWN_TERMS)
-    files[GUESS] = pack({"columns": guess.columns, "described": guess.described})
+            curves.append(starter.curves[known])
+        if known == NEW or _predicts_better(held_out, guessed[answers != UNKNOWN], relevant):
+            improved.append(topic.name)
+    files = {STARTER_FILE + name: content for name, content in guess.starter_files.items()}
+    files |= data.terms.files(OWN_TERMS)
+    scaled = {"described": guess.described * slopes, "fragments": guess.fragments * slopes}
+    files[GUESS] = pack({"columns": guess.columns} | scaled)
     files[CORRECTION] = pack({"weights": weights[:-1], "bias": weights[-1]})
-    return TrainedDesign(files, np.array(curves))
+    offsets = np.where(guess.columns == NEW, _NEW_OFFSET, starter.offsets[guess.columns])
+    return TrainedDesign(files, np.array(curves), offsets, improved)
+
+
+def _predicts_better(logits: np.ndarray, rival: np.ndarray, relevant: np.ndarray) -> bool:
+    ours, theirs = (np.logaddexp(0, np.where(relevant, -one, one)).sum() for one in (logits, rival))
+    return len(relevant) >= _LEAST_ANSWERS and ours < theirs
 
 
 def first_guess(topics: Sequence[Topic]) -> FirstGuess:
@@ -55,7 +80,8 @@ def first_guess(topics: Sequence[Topic]) -> FirstGuess:
     columns = np.array([names.get(" ".join(topic.name.casefold().split()), NEW) for topic in topics])
     embeddings = starter_embeddings()
     needed = {name: files[name] for name in sorted(files) if not name.startswith("cutoffs.")}
-    return FirstGuess(needed if (columns != NEW).any() else embeddings.files(), columns, describe(topics, embeddings))
+    borrowed = needed if (columns != NEW).any() else embeddings.files()
+    return FirstGuess(borrowed, columns, describe(topics, embeddings), _FRAGMENT_LOGIT)
 
 
 def _examples(topics: Sequence[Topic]) -> list[Labelled]:
@@ -108,15 +134,14 @@ def correction(inputs: sparse.csr_array, first: np.ndarray, labels: np.ndarray, 
     return weights
 
 
-def held_out_logits(inputs: sparse.csr_array, first: np.ndarray, labels: np.ndarray, seed: int) -> np.ndarray:
-    """Each relevant sentence's logit from a correction that did not learn it. Rows are halved in document order."""
-    relevant = np.flatnonzero(labels == RELEVANT)
-    if not len(relevant):
-        return np.zeros(0)
-    early, logits = np.arange(len(labels)) < relevant[len(relevant) // 2], []
-    for unseen in (early, ~early):
-        weights = correction(inputs, first, np.where(unseen, UNKNOWN, labels), False, seed)
-        logits.append(first[rows := relevant[unseen[relevant]]] + inputs[rows] @ weights)
+def held_out_logits(
+    inputs: sparse.csr_array, first: np.ndarray, labels: np.ndarray, known: bool, seed: int
+) -> np.ndarray:
+    """Score each labelled sentence with a correction that did not learn it. Neighbours share a fold."""
+    logits = [first[:0]]
+    for rows in filter(len, np.array_split(np.flatnonzero(labels != UNKNOWN), _FOLDS)):
+        kept = np.setdiff1d(np.arange(len(labels)), rows, assume_unique=True)
+        logits.append(first[rows] + inputs[rows] @ correction(inputs[kept], first[kept], labels[kept], known, seed))
     return np.concatenate(logits)
 
 
@@ -125,9 +150,3 @@ def expected_curve(unread: np.ndarray, found: np.ndarray) -> np.ndarray:
     chances = np.append(expit(unread), _WITHOUT_EVIDENCE)
     weights = np.append(chances, np.ones(len(found)))
     return curve(np.append(chances, expit(found)), weights).clip(_LOWEST_CUTOFF)
-
-
-def moved_curve(starter: np.ndarray, guessed: np.ndarray, change: np.ndarray) -> np.ndarray:
-    """Where labels have lowered the likely sentences' scores, the starter's cut-offs fall with them."""
-    chances = expit(guessed)
-    return expit(logit(starter) + min(0, chances @ change / (1 + chances.sum())))

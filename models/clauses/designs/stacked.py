@@ -4,6 +4,7 @@ import numpy as np
 
 from models.clauses.compact import unpack, unpack_several
 from models.clauses.designs.evidence import Evidence, gather
+from models.clauses.designs.patterns import TopicPatterns
 from models.clauses.designs.phrases import phrase_logits
 from models.clauses.embeddings import StaticEmbeddings
 from models.clauses.features import Features
@@ -20,13 +21,16 @@ class StackedScorer:
     def __init__(self, files: dict[str, bytes]) -> None:
         self.terms, self.embeddings = Terms.load(files, "terms"), StaticEmbeddings.load(files)
         self.linear = unpack(files[LINEAR])
+        self.patterns = TopicPatterns.load(files)
         self.networks, self.meta_learners = unpack_several(files, "phrases"), unpack_several(files, "judge")
 
     def logits(self, document: ClauseDocument) -> np.ndarray:
         features = Features(document, self.terms, self.embeddings)
         margins = features.wide() @ self.linear["weights"] + self.linear["bias"]
         readings = np.stack([margins, phrase_logits(self.networks, features)], axis=2)
-        return stacked_logits(self.meta_learners, readings, gather(readings, features, self.linear["described"]))
+        return stacked_logits(
+            self.meta_learners, readings, gather(readings, features, self.linear["described"], self.patterns)
+        )
 
 
 def stacked_logits(meta_learners: list[dict[str, np.ndarray]], readings: np.ndarray, evidence: Evidence) -> np.ndarray:

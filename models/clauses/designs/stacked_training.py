@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,10 +11,13 @@ from scipy import sparse
 from scipy.special import expit
 from sklearn.svm import LinearSVC
 
+from models.clauses.calibration import fit_offsets
 from models.clauses.compact import pack, pack_several
 from models.clauses.cutoffs import held_out_curves
 from models.clauses.definitions import describe
+from models.clauses.designs.evidence import gather
 from models.clauses.designs.meta_learner_training import train_meta_learners
+from models.clauses.designs.patterns import TopicPatterns
 from models.clauses.designs.phrases import phrase_logits
 from models.clauses.designs.phrases_training import PhraseTrainer
 from models.clauses.designs.stacked import LINEAR
@@ -37,23 +41,27 @@ class BaseModels(NamedTuple):
 
 
 def train(data: ClauseTrainingSet, base: str) -> TrainedDesign:
-    return train_on(data, starter_embeddings())
+    return train_on(data, starter_embeddings(), TopicPatterns())
 
 
-def train_on(data: ClauseTrainingSet, embeddings: StaticEmbeddings) -> TrainedDesign:
+def train_on(data: ClauseTrainingSet, embeddings: StaticEmbeddings, patterns: TopicPatterns) -> TrainedDesign:
+    """Train with these word vectors and patterns, as the starter's builder does."""
     features = [Features(document, data.terms, embeddings) for document in data.documents]
     first = train_base_models(data, features)
     data.progress(0.9, "Weighing sentences against their contracts")
     described = describe([replace(topic, examples=()) for topic in data.topics], embeddings)
-    meta_learners, held_out = train_meta_learners(data, features, first.held_out, described)
+    evidence = partial(gather, described=described, patterns=patterns)
+    meta_learners, held_out = train_meta_learners(data, features, first.held_out, evidence)
     files = {
         **embeddings.files(),
+        **patterns.files(),
         **data.terms.files("terms"),
         LINEAR: pack({"weights": first.linear[:-1], "bias": first.linear[-1], "described": described}),
         **pack_several(first.networks, "phrases"),
         **pack_several(meta_learners, "judge"),
     }
-    return TrainedDesign(files, held_out_curves(expit(held_out), data.targets > 0))
+    offsets = fit_offsets(data.by_document(held_out), data.by_document(data.targets > 0))
+    return TrainedDesign(files, held_out_curves(expit(held_out), data.targets > 0), offsets)
 
 
 def train_base_models(data: ClauseTrainingSet, features: Sequence[Features]) -> BaseModels:

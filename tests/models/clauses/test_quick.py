@@ -72,6 +72,21 @@ def test_a_sentence_without_a_label_is_not_learnt_as_irrelevant(train):
         assert (model.score(one.document) >= model.cutoffs())[one.labels == RELEVANT].all()
 
 
+def test_a_new_topic_is_likely_only_in_the_contracts_that_have_it(train):
+    model, unseen = train([*DEALS[:4], *map(deals.unlabelled, DEALS[4:])], deals.TOPICS), deals.deal(99)
+    assert {one.topic for one in model.passages(unseen.document) if one.likely} == {"Force Majeure", "Bribery"}
+    plain = [text for text, row in zip(unseen.document.texts, unseen.labels, strict=True) if not row.any()]
+    assert not any(one.likely for one in model.passages(ClauseDocument.of(plain)))
+
+
+def test_training_says_which_known_topics_the_answers_improved(tmp_path):
+    labels = np.array([[RELEVANT, UNKNOWN]] + [[UNKNOWN] * 2] * 20)
+    texts = ["The Buyer shall not offer a bribe.", *DEALS[0].document.texts]
+    taught = [Labelled(ClauseDocument.of(texts), labels, str(number)) for number in range(10)]
+    report = train_clause_model(taught, [Topic("Anti-Assignment"), Topic("Insurance")], tmp_path, name="ours")
+    assert report["improved"] == ["Anti-Assignment"]
+
+
 def test_the_starter_reads_each_document_once(train, monkeypatch):
     read, logits = [], StackedScorer.logits
     monkeypatch.setattr(StackedScorer, "logits", lambda self, document: read.append(1) or logits(self, document))

@@ -1,0 +1,52 @@
+"""From a passage's score to the probability that its contract has the topic.
+
+A contract has more chances than one sentence, so the logit of its best passage is raised by an offset for each topic.
+The other passages' scores add next to nothing to that.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import expit, logit
+
+from models.clauses.interface import LIKELY
+from models.tagging.logistic import fit_correction
+
+USUAL_OFFSET = 0.8
+"""For a model that has not been calibrated on fully labelled contracts."""
+_TOPIC_SHARE = 0.4
+
+
+def probability_of(scores: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """The probability that a contract has the topic, if its best passage has this score."""
+    return expit(logit(scores.astype(float)) + offsets)
+
+
+def likely_scores(offsets: np.ndarray) -> np.ndarray:
+    """The score at which each topic's passages become likely."""
+    return expit(logit(LIKELY) - offsets)
+
+
+def fit_offsets(logits: Sequence[np.ndarray], relevant: Sequence[np.ndarray]) -> np.ndarray:
+    """Fit each topic's offset on the out-of-fold logits of some contracts, each sentences by topics."""
+    best = np.array([rows.max(axis=0) for rows in logits])
+    present = np.array([rows.any(axis=0) for rows in relevant]).ravel()
+    inputs = np.column_stack([np.ones(best.shape[1]), _TOPIC_SHARE * np.eye(best.shape[1])])
+    rows = np.tile(inputs, (len(best), 1))
+    weights = fit_correction(rows, present, np.ones(best.size), offsets=best.ravel() + USUAL_OFFSET, penalty=1)
+    return USUAL_OFFSET + inputs @ weights
+
+
+def platt_scaling(logits: np.ndarray, relevant: np.ndarray) -> tuple[float, float]:
+    """Fit the slope and intercept that calibrate a new topic, on the out-of-fold logits of its answered sentences.
+
+    The prior raises the logits, because training takes every unread sentence for irrelevant and some are not.
+    """
+    if not len(logits):
+        return 1.0, 0.0
+    prior = len(logits) / (len(logits) + 5)
+    middle = float(logits.mean())
+    inputs = np.column_stack([np.ones(len(logits)), 0.3 * (logits - middle)])
+    shift, tilt = fit_correction(inputs, relevant, np.ones(len(logits)), offsets=logits + prior, penalty=0.3)
+    slope = float(np.clip(1 + 0.3 * tilt, 0.8, 1.6))
+    return slope, float(prior + shift + (1 - slope) * middle)
