@@ -5,12 +5,15 @@
     python benchmarks/reading.py throughput DATA --make-scan TOOL [--pages 12]
     python benchmarks/reading.py digital DATA
     python benchmarks/reading.py memory DATA
+    python benchmarks/reading.py sentences DATA
 
-DATA holds nda/dev/*.pdf, cuad/dev/*.pdf and scans/. TOOL turns a digital PDF into a simulated scan.
+DATA holds nda/dev/*.pdf, cuad/dev/*.pdf scans/ and spans/. TOOL turns a digital PDF into a simulated scan.
 """
 
 import argparse
 import io
+import json
+import lzma
 import os
 import random
 import re
@@ -31,7 +34,7 @@ import pytesseract
 from PIL import Image
 from rapidfuzz.distance import Levenshtein
 
-from lexiscan.reading import ReadError, read
+from lexiscan.reading import ReadError, pages_to_ocr, read
 from lexiscan.reading.ocr.engine import engine_name
 
 GRADES = ("clean", "office", "aged")
@@ -74,7 +77,12 @@ def tesseract_text(data: bytes) -> str:
 
 
 def pymupdf_text(data: bytes) -> str:
-    return "".join(page.get_text() for page in pymupdf.open(stream=data).pages())
+    """The plain way, with PyMuPDF's own settings in place of the reader's."""
+    ours = pymupdf.TOOLS.unset_quad_corrections()
+    pymupdf.TOOLS.unset_quad_corrections(False)
+    text = "".join(page.get_text() for page in pymupdf.open(stream=data).pages())
+    pymupdf.TOOLS.unset_quad_corrections(ours)
+    return text
 
 
 def sample_pages(options: argparse.Namespace) -> list[pymupdf.Page]:
@@ -154,7 +162,7 @@ def digital(options: argparse.Namespace) -> None:
         ours = plain = words = 0.0
         for file in sorted((options.data / name / "dev").glob("*.pdf")):
             data = file.read_bytes()
-            if any(page.ocr for page in read(data, file.name).pages):
+            if pages_to_ocr(data, file.name):
                 print(f"{name:5} left out {file.name}, which has a page that needs OCR")
                 continue
             runs = [(timed(partial(lexiscan_text, data)), timed(partial(pymupdf_text, data))) for _ in range(3)]
@@ -180,8 +188,28 @@ def memory(options: argparse.Namespace) -> None:
         subprocess.run([sys.executable, "-c", program, path], check=True)
 
 
+def sentences(options: argparse.Namespace) -> None:
+    """Count the labelled spans that the end of a sentence cuts, and the texts whose letters reading changes."""
+    for file in sorted((options.data / "spans").glob("*.jsonl.xz")):
+        spans = cut = changed = 0
+        for row in map(json.loads, lzma.decompress(file.read_bytes()).splitlines()):
+            text = unicodedata.normalize("NFKC", row["text"])
+            document = read(row["text"].encode(), "text.txt")
+            changed += letters(unicodedata.normalize("NFKC", document.text)) != letters(text)
+            ends = [len(letters(document.text[:end])) for _, end in document.sentences]
+            for start, end, _ in row["label"]:
+                first, last = (len(letters(row["text"][:edge])) for edge in (start, end))
+                spans += 1
+                cut += any(first < end < last for end in ends)
+        print(f"{file.name:26} {cut} of {spans} spans cut ({cut / spans:.2%}); {changed} texts changed")
+
+
+def letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text))
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (accuracy, real, throughput, digital, memory)}
+    parts = {part.__name__: part for part in (accuracy, real, throughput, digital, memory, sentences)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("part", choices=parts)
     parser.add_argument("data", type=Path)

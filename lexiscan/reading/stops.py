@@ -5,7 +5,6 @@ plainly begins one. A short word may be either, and is a whole word if the text 
 """
 
 import re
-from functools import cached_property
 
 from lexiscan.reading.cues import (
     FULL_STOPS,
@@ -55,6 +54,7 @@ _NEXT_ABBREVIATION = re.compile(r"[^\W\d_]{1,4}\.")
 # Short words on which the sentences and headings of contracts often end.
 _WHOLE_WORDS = word_set("act law laws fee fees term date day days year time plan code work rent tax use loan bank data")
 _LONGEST_ABBREVIATION = 4
+_REACH = 50_000  # characters
 
 
 class Stops:
@@ -62,10 +62,7 @@ class Stops:
 
     def __init__(self, text: str) -> None:
         self._text = text
-
-    @cached_property
-    def _undotted(self) -> set[str]:
-        return set(self._text.split())
+        self._undotted: dict[str, bool] = {}
 
     def ends_sentence(self, start: int, stop: int, following: int) -> bool:
         """Say whether the mark at `stop` ends the sentence that began at `start`. The next would be at `following`."""
@@ -110,7 +107,7 @@ class Stops:
             return None if len(letters) > _LONGEST_ABBREVIATION and letters[-1] != "l" else opens_in_words
         if len(letters) > _LONGEST_ABBREVIATION or not letters[0].isalpha() or letters[-1] in "”’»":
             return None
-        if self._is_whole_word(letters):
+        if self._is_whole_word(letters, following):
             return False if letters.istitle() and _NEXT_ABBREVIATION.match(text, following) else None
         is_subject = not letters.istitle() and _NAME_AND_VERB.match(text, following) is not None
         return opens_in_words or is_subject or self._counts_on(following)
@@ -145,12 +142,18 @@ class Stops:
             or text[following + 1 : following + 2].isupper()
         )
 
-    def _is_whole_word(self, letters: str) -> bool:
+    def _is_whole_word(self, letters: str, at: int) -> bool:
         if letters.lower() == letters.upper():  # a script without capitals
             return len(letters) > 2 or "가" <= letters[-1] <= "힣"
         if letters.islower() and letters[-1] in "ey" and len(letters) == _LONGEST_ABBREVIATION:
             return True
-        return letters.lower() in _WHOLE_WORDS or letters in self._undotted or letters.lower() in self._undotted
+        return letters.lower() in _WHOLE_WORDS or self._occurs(letters, at) or self._occurs(letters.lower(), at)
+
+    def _occurs(self, word: str, near: int) -> bool:
+        """Say whether the text has this word between two spaces, within some pages of where it was first met."""
+        if word not in self._undotted:
+            self._undotted[word] = self._text.find(f" {word} ", max(near - _REACH, 0), near + _REACH) >= 0
+        return self._undotted[word]
 
     def _opens(self, at: int) -> bool:
         """Say whether a sentence plainly begins here, with a small word that has a capital for no other reason."""
@@ -158,4 +161,4 @@ class Stops:
         if _ENGLISH_OPENING.match(text, at) or _OTHER_OPENING.match(text, at):
             return True
         small = _SHORT_WORD_AND_MORE.match(text, at)
-        return bool(small and small[1].istitle() and small[2].islower() and small[1].lower() in self._undotted)
+        return bool(small and small[1].istitle() and small[2].islower() and self._occurs(small[1].lower(), at))

@@ -11,6 +11,7 @@ from PIL import Image, ImageDraw
 from rapidfuzz.distance import Levenshtein
 
 from lexiscan.reading import Document, ReadError, pages_to_ocr, read
+from lexiscan.reading.ocr import engine as ocr_engine
 from lexiscan.reading.ocr.engine import OcrWord, engine_name, parse_tsv
 from lexiscan.reading.ocr.repair import repair_figures
 
@@ -108,6 +109,27 @@ def test_a_clause_pasted_as_a_picture_is_read_in_its_place_but_a_logo_is_not(mak
     assert read_page(page).text == f"The parties agree as follows.\n{make.clauses}\nSigned in Leeds."
 
 
+@pytest.mark.parametrize("is_legible", [True, False])
+def test_a_picture_among_typed_pages_is_read_only_if_a_sample_of_it_is_legible(make, is_legible):
+    pdf = make.prose().parent
+    picture = make.picture(dpi=110)
+    if not is_legible:
+        picture = picture.resize((picture.width // 3, picture.height // 3)).resize(picture.size)
+    page = make.page((72, 40, "Exhibit A"), pdf=pdf)
+    page.insert_image((40, 60, 560, 760), stream=make.saved(picture))
+    document = read(pdf.tobytes(), "a.pdf")
+    assert document.text.endswith("State of Delaware." if is_legible else "Exhibit A")
+    assert [warning.code for warning in document.warnings] == ([] if is_legible else ["unreadable_page"])
+
+
+def test_the_slower_engine_is_told_of_once(make, monkeypatch, caplog):
+    monkeypatch.setattr(ocr_engine, "_tesserocr", lambda: None)
+    ocr_engine._tell_of_slower_engine.cache_clear()
+    for _ in range(2):
+        ocr_engine.recognise(np.full((40, 40), 255, np.uint8), ocr_engine.ONE_BLOCK)
+    assert caplog.messages == [ocr_engine.SLOWER_ENGINE]
+
+
 def test_letters_drawn_as_shapes_are_read(make):
     drawing = pymupdf.open(stream=make.prose().get_svg_image(text_as_path=True).encode(), filetype="svg")
     assert read(drawing.convert_to_pdf(), "a.pdf").text == make.clauses
@@ -143,7 +165,8 @@ def test_a_garbled_font_map_goes_to_ocr(make, wrong):
         "Настоящий договор заключен между сторонами, которые согласны со всеми условиями поставки товара.",
     ],
 )
-def test_another_language_is_not_taken_for_garble(make, text):
+def test_another_language_is_not_taken_for_garble(make, text, monkeypatch):
+    monkeypatch.setattr("lexiscan.reading.formats.pdf_scans.plan_ocr", None)
     page = make.page()
     page.insert_htmlbox((72, 72, 500, 200), text)
     assert read_page(page).text == text

@@ -12,7 +12,7 @@ from lexiscan.reading.document import ReadWarning
 from lexiscan.reading.errors import ReadError, password_refusal
 from lexiscan.reading.formats.pdf_text import read_text_layer
 from lexiscan.reading.formats.pdf_triage import has_pictures, looks_garbled, shows_more_than_text
-from lexiscan.reading.lines import PageLayout
+from lexiscan.reading.lines import IDENTITY, PageLayout
 from lexiscan.reading.paged import PageWork
 from lexiscan.reading.pdf_files import append_attachments, is_portfolio, load_mupdf, may_have_attachments
 from lexiscan.reading.word_boxes import PdfWords
@@ -21,6 +21,7 @@ _KEPT_TEXT_PAGES = 40  # about 15 MB; saves parsing a page again when a box is w
 # MuPDF carries on past damage, and tells of it only in its log.
 _LOST_DATA = re.compile(r"(?i)zlib error|premature end|truncated|jpeg error|not a stream|cannot decode")
 _ANY_FAULT = re.compile(r"(?i)error|corrupt|premature|cannot (?:load|find object|read|decode)|not a stream")
+_PICTURE = re.compile(rb"/Image(?![BCI])")
 _PDF_ERRORS = (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase)
 
 
@@ -87,6 +88,9 @@ class PdfPages:
             message = "Files attached inside the PDF were not read. Save them from it and add them separately."
             self.warnings.append(ReadWarning("attachments_not_read", message))
         settings.PAGES.check(self._pdf.page_count, "With its attachments, the PDF is")
+        # The head of a picture is never compressed, so most files need not be asked page by page.
+        self._has_pictures = may_have_attachments(data) or _PICTURE.search(data) is not None
+        self._typed_pages = 0
         self._is_form = bool(self._pdf.is_form_pdf)
         self._text_pages: dict[int, Any] = {}
         self.count: int = self._pdf.page_count
@@ -102,19 +106,20 @@ class PdfPages:
     def _read_page(self, index: int) -> PageWork:
         pymupdf.TOOLS.reset_mupdf_warnings()
         page = self._pdf[index]
-        pictured = has_pictures(page)
+        pictured = self._has_pictures and has_pictures(page)
         layer = read_text_layer(page, has_pictures=pictured, is_form=self._is_form)
         layout = layer.layout
-        if index < _KEPT_TEXT_PAGES and not page.rotation:
+        if index < _KEPT_TEXT_PAGES and layout.to_display is IDENTITY:
             self._text_pages[index] = layer.text_page
         garbled = layer.unmapped or looks_garbled(layout.rows)
         if not garbled and not shows_more_than_text(page, layout, pictured):
             if self._is_damaged(page, layout):
                 layout.failure = "it is damaged"
+            self._typed_pages += bool(layout.rows)
             return layout
         from lexiscan.reading.formats.pdf_scans import plan_ocr
 
-        work = plan_ocr(page, layer, garbled=garbled)
+        work = plan_ocr(page, layer, garbled=garbled, among_typed=self._typed_pages > index / 2)
         if _complains_of(_LOST_DATA) and not garbled:
             layout.failure = "its picture is damaged"
         return work
@@ -135,7 +140,7 @@ class PdfPages:
 
     def _may_be_scan(self, index: int) -> bool:
         page = self._pdf[index]
-        return has_pictures(page) or not page.get_fonts()
+        return (self._has_pictures and has_pictures(page)) or not page.get_fonts()
 
 
 def _complains_of(fault: re.Pattern[str]) -> bool:

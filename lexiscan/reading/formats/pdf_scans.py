@@ -12,16 +12,18 @@ from lexiscan.reading import settings
 from lexiscan.reading.errors import ReadError
 from lexiscan.reading.formats.pdf_text import TextLayer
 from lexiscan.reading.lines import Line, Matrix, PageLayout, TextRow, compose, group_rows, invert, make_row, transform
-from lexiscan.reading.ocr.page import NO_WORDS, read_picture
+from lexiscan.reading.ocr.page import NO_WORDS, read_illustration, read_picture
 from lexiscan.reading.ocr.picture import MOST_WORKING_PIXELS, Picture
 
 _USUAL_DPI = 300
 _TRUSTED_OCR = 0.75
+_LEAST_SCAN_PIXELS = 1_300_000  # a page at 120 dpi
 
 
-def plan_ocr(page: pymupdf.Page, layer: TextLayer, *, garbled: bool) -> Callable[[], PageLayout]:
+def plan_ocr(page: pymupdf.Page, layer: TextLayer, *, garbled: bool, among_typed: bool) -> Callable[[], PageLayout]:
     """Do now what needs MuPDF, which is not for threads, and return the rest of the work."""
     layout = layer.layout
+    read = read_illustration if among_typed and _is_illustrated(page) else read_picture
     try:
         picture = _render(page, without_text=not garbled and bool(layout.rows or layout.asides))
     except ReadError as refusal:
@@ -29,7 +31,15 @@ def plan_ocr(page: pymupdf.Page, layer: TextLayer, *, garbled: bool) -> Callable
         return lambda: replace(layout, rows=[] if garbled else layout.rows, failure=failure)
     if garbled:
         return lambda: _better_of(layer, read_picture(picture))
-    return lambda: _merge(layer, read_picture(picture))
+    return lambda: _merge(layer, read(picture))
+
+
+def _is_illustrated(page: pymupdf.Page) -> bool:
+    """Say whether the page's pictures are too small, or too coarse, to be the scan of a page."""
+    pictures = page.get_image_info()
+    share = sum(pymupdf.Rect(info["bbox"]).get_area() for info in pictures) / page.rect.get_area()
+    is_coarse = sum(info["width"] * info["height"] for info in pictures) < _LEAST_SCAN_PIXELS
+    return bool(0.04 < share < (0.85 if is_coarse else 0.4))
 
 
 def _render(page: pymupdf.Page, *, without_text: bool) -> Picture:

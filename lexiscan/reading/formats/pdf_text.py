@@ -71,7 +71,7 @@ def read_text_layer(page: pymupdf.Page, *, has_pictures: bool, is_form: bool = F
         found, crossing, to_upright = _turn_upright(found, page)
         to_display = compose(invert(to_upright), to_display)
         _turn([*vectors, *(span for line in found for span in line["spans"])], to_upright)
-    _drop_dead_text(page, text_page, found, vectors, to_upright)
+    _drop_dead_text(page, text_page, found, vectors, to_upright, to_display)
     lines, hidden = _lines(found)
     fields = [(transform(box, to_upright), is_on) for box, is_on in tick_fields(page)] if is_form else []
     lines = with_tick_boxes(lines, vectors, fields)
@@ -89,12 +89,17 @@ def read_text_layer(page: pymupdf.Page, *, has_pictures: bool, is_form: bool = F
 
 
 def _drop_dead_text(
-    page: pymupdf.Page, text_page: pymupdf.TextPage, found: list[Found], vectors: list[Found], to_upright: Matrix
+    page: pymupdf.Page,
+    text_page: pymupdf.TextPage,
+    found: list[Found],
+    vectors: list[Found],
+    to_upright: Matrix,
+    to_display: Matrix,
 ) -> None:
     """Rewrite the lines that have struck-out or white words or footnote marks."""
     spans = [span for line in found for span in line["spans"]]
     marks = find_footnote_marks(spans)
-    white = find_white_text(spans, page, compose(invert(to_upright), page_rotation(page)))
+    white = find_white_text(spans, page, to_display)
     dead = find_dead_areas(spans, vectors) + [(span["origin"][1], span["bbox"][0], span["bbox"][2]) for span in white]
     if not dead and not marks:
         return

@@ -89,6 +89,14 @@ def looks_garbled(rows: list[TextRow]) -> bool:
     return any(len(passage) > (60 if sound else 15) and _is_gibberish(passage[:2000]) for passage in passages.values())
 
 
+def _is_another_language(text: str) -> bool:
+    """Spare the pages of a Polish or Russian contract the OCR that would only confirm them."""
+    from lexiscan.values.language import detect_language
+
+    found = detect_language(text)
+    return found is not None and found[0] != "en" and found[1] > 0.9
+
+
 def _is_gibberish(text: str) -> bool:
     if len(_UNMAPPED.findall(text)) > 0.3 * len(text):
         return True
@@ -96,5 +104,5 @@ def _is_gibberish(text: str) -> bool:
     latin = [word for word in words if word[0] < "\u0370"]
     pairs = [a + b for word in (latin if len(latin) > len(words) / 2 else words) for a, b in pairwise(word)]
     if len(pairs) >= 12 and len(pairs) > 0.25 * len(text):
-        return sum(pair in _USUAL_PAIRS for pair in pairs) < 0.6 * len(pairs)
+        return sum(pair in _USUAL_PAIRS for pair in pairs) < 0.6 * len(pairs) and not _is_another_language(text)
     return len(_ODD_SYMBOL.findall(text)) > 0.25 * len(text)

@@ -41,6 +41,29 @@ def read_picture(picture: Picture) -> PageLayout:
     return layout
 
 
+def read_illustration(picture: Picture) -> PageLayout:
+    """Read a picture among typed pages, unless a sample shows a photograph or a diagram with nothing legible."""
+    try:
+        is_legible = any(map(_is_legible, _densest_patches(picture)))
+    except ReadError as error:
+        return PageLayout([], 0, failure=str(error))
+    return read_picture(picture) if is_legible else PageLayout([], 0, failure=NO_WORDS)
+
+
+def _densest_patches(picture: Picture) -> list[Picture]:
+    """Return the two parts of a picture in which dark and light change most often, as they do in print."""
+    parts = [part for band in np.array_split(picture.grey, 12) for part in np.array_split(band, 2, axis=1)]
+    parts.sort(key=lambda part: -np.count_nonzero(np.diff(part[::2] < 160, axis=1)))
+    return [Picture(np.ascontiguousarray(part), picture.to_display) for part in parts[:2]]
+
+
+def _is_legible(patch: Picture) -> bool:
+    cleaned = clean_page(patch)
+    words = [word for line in recognise(cleaned.picture.grey, ONE_BLOCK) for word in line] if cleaned else []
+    sure = [len(word.text) for word in words if word.confidence > 0.85 and len(word.text) > 2]
+    return len(sure) > 1 and sum(sure) > 0.5 * sum(len(word.text) for word in words)
+
+
 def _wordless(picture: Picture, letters: int) -> PageLayout:
     return PageLayout([], 0, failure=None if letters <= _STRAY_MARKS and is_blank(picture) else NO_WORDS)
 

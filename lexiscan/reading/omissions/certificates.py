@@ -19,6 +19,7 @@ _DISCLOSURE = re.compile(r"(?i)electronic record and signature disclosure|consum
 _ABOUT_DISCLOSURE = re.compile(r"(?i)docusign|disclosures?\b|electronic(?:ally| format)|paper (?:cop|format)")
 _OBLIGATION = re.compile(r"\b(?:shall|hereby|agrees)\b")
 _TIME = r"\d{1,2}:\d\d"
+_CLOCK = re.compile(r":\d\d")
 _TIMESTAMP = re.compile(
     r"\b(\d{4}-\d\d-\d\d|\d{1,2} ?[/.-] ?\d{1,2} ?[/.-] ?\d{4}"
     r"|\d{1,2} [A-Za-z]{3,9},? \d{4}|[A-Za-z]{3,9} \d{1,2},? \d{4})"
@@ -35,7 +36,7 @@ def find_certificates(text: str, pages: list[Page]) -> list[Span]:
     for page in pages:
         start = page.start
         if len(pages) == 1:  # a format without pages: from the title to the end
-            title = _TITLE.search(text, max(len(text) - 20_000, 0)) if _TIMESTAMP.search(text[-20_000:]) else None
+            title = _TITLE.search(text, max(len(text) - 20_000, 0)) if _CLOCK.search(text[-20_000:]) else None
             start = title.start() if title else page.end
         content = text[start : page.end]
         is_disclosure = is_open and (is_disclosure or _DISCLOSURE.search(content, 0, _HEAD) is not None)
@@ -47,7 +48,9 @@ def find_certificates(text: str, pages: list[Page]) -> list[Span]:
 
 
 def _is_certificate_page(content: str, *, follows_one: bool) -> bool:
-    if not (":" in content and _TIMESTAMP.search(content) and (follows_one or _TITLE.search(content, 0, _HEAD))):
+    if not (
+        _CLOCK.search(content) and (follows_one or _TITLE.search(content, 0, _HEAD)) and _TIMESTAMP.search(content)
+    ):
         return False
     evidence = {word.lower() for word in _EVIDENCE.findall(content)}
     log = content[: found.start()] if (found := _DISCLOSURE.search(content)) else content

@@ -8,7 +8,8 @@ from lexiscan.reading.document import ReadWarning
 from lexiscan.reading.tables import Span
 
 _BOX = re.compile(r"(?P<empty>[☐□❏❑◻▢]|\[[ _]{0,3}\]|\( \))|[☒☑⊠⌧🗹🗷✅]|\[[ _]?[xX✓✔✗✘√][ _]?\]|\([X✓✔]\)")
-_SIGNS = ("☐", "□", "❏", "❑", "◻", "▢", "[ ]", "[]", "[_", "( )")
+_SIGNS = "☐□❏❑◻▢"
+_TYPED_SIGNS = (re.compile(r"\[[ _\]]"), re.compile(r"\( \)"))
 _INSTRUCTION = re.compile(
     r"(?i)\b(?:tick|check|select|mark|choose)(?:ed)? (?:only )?"
     r"(?:one|all|the|as|if|whichever|appropriate|applicable|box)"
@@ -22,7 +23,7 @@ Boxes = list[re.Match[str]]
 
 def find_unticked(text: str) -> tuple[list[Span], list[ReadWarning]]:
     """Return the unticked options. An empty box may be a mere bullet, so some other box has to be ticked."""
-    if not any(sign in text for sign in _SIGNS):
+    if not any(sign in text for sign in _SIGNS) and not any(sign.search(text) for sign in _TYPED_SIGNS):
         return [], []
     groups = list(_groups(text))
     has_ticks = any(not box["empty"] for group in groups for line in group for box in line)
