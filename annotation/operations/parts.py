@@ -20,7 +20,7 @@ from annotation.jobs.outages import FULL_BELOW_BYTES, free_bytes
 from annotation.jobs.queues import due_jobs
 from annotation.jobs.watch import live_workers, scheduler_is_alive
 from annotation.studio import embedded
-from lexiscan.reading.settings import ocr_languages
+from lexiscan.reading.settings import ocr_engine, ocr_languages
 from lexiscan.site.database import database_connect, is_behind
 from lexiscan.site.storage import storage_errors
 
@@ -44,6 +44,8 @@ def _output(*command: str) -> str:
 
 
 def tesseract() -> Diagnosis:
+    from lexiscan.reading.ocr.engine import SLOWER_ENGINE, SLOWER_ENGINE_FIX, engine_name
+
     if not (program := shutil.which("tesseract")):
         fix = _install("tesseract-ocr", "tesseract", "tesseract")
         return Diagnosis("missing", "Tesseract is missing, so scans cannot be read.", fix)
@@ -52,6 +54,8 @@ def tesseract() -> Diagnosis:
         apt = " ".join(f"tesseract-ocr-{language.replace('_', '-')}" for language in lacking)
         fix = _install(apt, " ".join(f"tesseract-langpack-{language}" for language in lacking), "tesseract-lang")
         return Diagnosis("missing", f"Tesseract has no data for {', '.join(lacking)}, so scans cannot be read.", fix)
+    if ocr_engine() == "auto" and engine_name() != "tesserocr":
+        return Diagnosis("warning", SLOWER_ENGINE, SLOWER_ENGINE_FIX)
     return Diagnosis("ok", f"{program}, reading {', '.join(wanted)}")
 
 

@@ -40,6 +40,7 @@ WARNINGS = {
     "unreadable_page": "A page was not read",
     "attachments_not_read": "Attachments were not read",
     "pictures_not_read": "Pictures were not read",
+    "no_option_ticked": "No option is ticked",
 }
 ORDERS: dict[str, tuple[str, list[Any]]] = {
     "newest": ("Newest first", ["-pk"]),

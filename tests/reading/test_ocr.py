@@ -3,6 +3,7 @@
 import json
 import time
 
+import numpy as np
 import pymupdf
 import pytest
 from hypothesis import given, settings
@@ -122,12 +123,12 @@ def test_a_picture_among_typed_pages_is_read_only_if_a_sample_of_it_is_legible(m
     assert [warning.code for warning in document.warnings] == ([] if is_legible else ["unreadable_page"])
 
 
-def test_the_slower_engine_is_told_of_once(make, monkeypatch, caplog):
+def test_the_slower_engine_is_told_of_once(monkeypatch, caplog):
     monkeypatch.setattr(ocr_engine, "_tesserocr", lambda: None)
     ocr_engine._tell_of_slower_engine.cache_clear()
     for _ in range(2):
         ocr_engine.recognise(np.full((40, 40), 255, np.uint8), ocr_engine.ONE_BLOCK)
-    assert caplog.messages == [ocr_engine.SLOWER_ENGINE]
+    assert caplog.text.count(ocr_engine.SLOWER_ENGINE) == 1
 
 
 def test_letters_drawn_as_shapes_are_read(make):

@@ -18,7 +18,8 @@ from lexiscan.reading.errors import ReadError
 from lexiscan.reading.ocr.picture import Grey
 
 AUTOMATIC_LAYOUT, ONE_BLOCK = 3, 6
-SLOWER_ENGINE = "Scans are read at half speed, since tesserocr cannot be loaded. Try `pip install tesserocr`."
+SLOWER_ENGINE = "Scans are read more slowly, since tesserocr cannot be loaded."
+SLOWER_ENGINE_FIX = "Run `pip install tesserocr`, or set LEXISCAN_OCR_ENGINE=pytesseract to go on without it."
 _VARIABLES = {"user_defined_dpi": "300"}
 _NOT_INSTALLED = "it is a scan, and the OCR program Tesseract or its language data is not installed"
 
@@ -48,7 +49,7 @@ def recognise(grey: Grey, segmentation: int) -> list[list[OcrWord]]:
 @cache
 def _tell_of_slower_engine() -> None:
     if shutil.which("tesseract"):
-        logging.getLogger(__name__).warning(SLOWER_ENGINE)
+        logging.getLogger(__name__).warning("%s %s", SLOWER_ENGINE, SLOWER_ENGINE_FIX)
 
 
 def parse_tsv(tsv: str) -> list[list[OcrWord]]:
@@ -87,6 +88,8 @@ def _tesserocr() -> Any:
     finally:
         del os.environ["OMP_THREAD_LIMIT"]
         os.environ.update({"OMP_THREAD_LIMIT": before} if before else {})
+    # Leptonica would print complaints about specks on standard error.
+    tesserocr.set_leptonica_log_level(tesserocr.LeptLogLevel.NONE)
     return tesserocr
 
 

@@ -61,7 +61,7 @@ def _is_legible(patch: Picture) -> bool:
     cleaned = clean_page(patch)
     words = [word for line in recognise(cleaned.picture.grey, ONE_BLOCK) for word in line] if cleaned else []
     sure = [len(word.text) for word in words if word.confidence > 0.85 and len(word.text) > 2]
-    return len(sure) > 1 and sum(sure) > 0.5 * sum(len(word.text) for word in words)
+    return len(sure) > 1 and sum(sure) > 0.6 * sum(len(word.text) for word in words)
 
 
 def _wordless(picture: Picture, letters: int) -> PageLayout:
