@@ -141,7 +141,7 @@ class Contract:
         start = self.values("EDATE") or ([] if "no-start" in self.flags else self.values("SIGNING_DATE")[-1:])
         term = self.values("TERM")
         end = self.values("TDATE")
-        if start and term and not end and "no-end" not in self.flags:
+        if start and term and not end:
             end = [last_day(start[0], term[0])]
         roles = {m.value: m.role for m in self.mentions if m.label == "PARTY" and m.role}
         return {
