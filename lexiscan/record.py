@@ -74,6 +74,8 @@ class MasterAgreement(Value):
     """The agreement that an amendment, order or schedule names as its own. `value` is its title as written."""
 
     date: str | None = None
+    extension: str | None = None
+    """The length of time that an amendment adds to its term."""
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ import re
 
 CONTRACT = (
     r"(?:agreement|contract|deed|amendment|addendum|lease|licen[cs]e|memorandum|mou|letter|nda|note|guarant[ye]e?"
-    r"|statement of work|sow|undertaking|covenant|tenancy|rental|(?:purchase|work) order|order form)"
+    r"|statement of work|sow|undertaking|covenant|tenancy|rental|(?:purchase|work) order|order form|order(?= is valid"
+    r"| expires))"
 )
 THIS_CONTRACT = re.compile(rf"\bthis (?:[\w&,/'()\".-]+ ){{0,14}}?\W?{CONTRACT}\b")
 OTHER_CONTRACT = re.compile(
@@ -23,6 +24,10 @@ LETS = re.compile(
     r"|(?:loan|possession) is (?:given|granted|made))"
 )
 """The words that grant a lease or a post, and so lead to its term."""
+EARLIER_CONTRACT = re.compile(
+    rf"\b(?:(?:executed|entered into|signed) an?|under an?) (?:[\w&'-]+ ){{0,5}}{CONTRACT} (?:on|dated)\b"
+)
+"""What follows these words tells of another contract, such as the one being amended."""
 ITS_TERM = re.compile(
     rf"\bthis (?:[\w-]+ ){{0,4}}?{CONTRACT}\b|\bthe {CONTRACT} (?:shall|will|is)\b"
     rf"|\b(?:period|duration|tenure|length) of (?:the |this |said )*{_DEAL}\b"
@@ -36,11 +41,22 @@ ITS_TERM = re.compile(
     r"(?! \"| of (?:exclusiv|employ|office))"
     r"|\bterm\"? ?(?::|means|shall|will|of (?:this|the|agree|contract))|\b"
     r"(?:contract|agreement|service) period\b|^\W*(?:[\d.]+ )?(?:term|duration)\b"
-    r"|\b(?:appointment|engagement|promotion|joint venture) (?:hereunder )?(?:shall|will|is)\b|^\W*(?:\w\W+)?"
+    r"|\b(?:appointment|engagement|promotion|joint venture) (?:hereunder )?(?:shall|will|is|begins|commences"
+    r"|starts)\b|^\W*(?:\w\W+)?"
     r"(?:it|this \w{2,4}) "
     r"(?:shall|will|takes|expires|ends|terminates|commences|begins|starts|continues|lasts|remains|is effective)"
 )
 RENEWAL = re.compile(r"\b(?:renew|extend|extension|successive|additional|further (?:period|term)|thereafter)")
+EXTENDED = (
+    r"\b(?:(?:is|are|stands|has been) (?:hereby |further )*(?:extended|continued|renewed)|hereby (?:extend|renew)s?"
+    r"|parties agree to extend)\b"
+)
+"""What an amendment says as it lengthens its master's term, once."""
+_EXTENDED_BY = re.compile(
+    rf"{EXTENDED}[^.;]{{0,60}}?\b(?:for|by) (?:(?:an?|one) (?:\w+ ){{0,2}}(?:period|term) of |an additional "
+    r"|a further |another )?$"
+)
+_EACH_TIME = re.compile(r"\b(?:if|unless|when|event|automatic\w*|successive|each|every|thereafter)\b")
 _DEFINITION = re.compile(r"\"([^\"]{1,60})\",? (?:shall |will )?(?:means?|is defined|refers)\b")
 
 
@@ -48,6 +64,11 @@ def defines_something_else(lead: str, wanted: re.Pattern[str]) -> bool:
     """Whether the text leads into the definition of a term other than those wanted."""
     terms = _DEFINITION.findall(lead) if '"' in lead else []
     return bool(terms) and not wanted.fullmatch(terms[-1])
+
+
+def extends_once(lead: str, tail: str = "") -> bool:
+    """Whether the text around a length of time adds it to the term here and now, and is no renewal clause."""
+    return bool(_EXTENDED_BY.search(lead[-160:])) and not _EACH_TIME.search(f"{lead[-200:]} {tail[:60]}")
 
 
 def best(scores: list[tuple[object, float]]) -> float:

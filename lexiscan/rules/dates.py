@@ -5,6 +5,7 @@ import re
 from lexiscan.rules.context import (
     BACKGROUND,
     CONTRACT,
+    EXTENDED,
     ITS_TERM,
     LETS,
     OTHER_CONTRACT,
@@ -26,7 +27,8 @@ _FILLER = (
 _STARTS = re.compile(
     r"\b(?:effective|w\.? ?e\.? ?f\.?|(?:takes?|taking|with|into|in|have) (?:full )?(?:effect|force)|commenc(?:e|es"
     r"|ed|ing)"
-    rf"|begin(?:s|ning)?|start(?:s|ing)?|(?:period|term|runs?|valid|years?|months)(?: \w+){{0,5}} from){_FILLER}"
+    r"|begin(?:s|ning)?|start(?:s|ing)?|on and from|(?:period|term|runs?|valid|years?"
+    rf"|months)(?: \w+){{0,5}} from){_FILLER}"
 )
 _START_NAME = r"(?:effective|commencement|start(?:ing)?) ?date"
 _MEANS = (
@@ -85,6 +87,13 @@ _FIRST_DAY = re.compile(
     r"|possession (?:has been|is|will be|shall be) (?:given|delivered)(?: to \w+)? (?:on|from)"
     rf"|to hold [^.;]{{0,50}}from){_FILLER}"
 )
+_NEW_END = re.compile(
+    rf"(?:{EXTENDED}[^;]{{0,150}}\b(?:to|until|till|through|(?:expir|end|terminat)\w+ on)"
+    rf"|{_END_NAME}[^;]{{0,90}}\b(?:changed|moved|amended|revised|extended|replaced)\b[^;]{{0,50}}\b(?:to|with"
+    r"|to read))"
+    r"(?: and including| the| be)?[ \":]+$"
+)
+_CONDITION = re.compile(r"\b(?:if|unless|event|automatically|whereas|was|previously)\b")
 _REPAID = re.compile(
     rf"\b(?:(?:repa(?:y|id|yable)|fully settled|full debt)\b[^.;]{{0,50}}\b(?:in full )?(?:by|before|later than"
     rf"|in full on)){_FILLER}"
@@ -168,6 +177,8 @@ def _lone_score(text: str, folded: str, written: WrittenDate) -> float:
 
 def _end_score(folded: str, written: WrittenDate, ends_range: bool) -> float:
     lead, near = before(folded, written.start, 500), before(folded, written.start, 100)
+    if _NEW_END.search(lead[-220:]) and not _CONDITION.search(lead[-220:]):
+        return 0.96
     if defines_something_else(lead, _ABOUT_THE_END):
         return 0
     if (named := _NAMED_END.search(near)) and (" date" in named[0] or named[0].rstrip().endswith(":")):

@@ -15,7 +15,7 @@ from models.text.spans import Span
 
 _DEAL = (
     r"(?:agreement|contract|lease|tenancy|rental|licen[cs]e|subscription|services?|order|grant|award|project|funding"
-    r"|loan|facility|employment|engagement|appointment|m?nda|performance|hire)"
+    r"|loan|facility|employment|engagement|appointment|m?nda|performance|hire|sow|campaign|program(?:me)?|policy|membership|plan|internship)"
 )
 _OF_THE_DEAL = rf"(?: of (?:the |this )?{_DEAL})"
 _LABELS = {
@@ -23,20 +23,21 @@ _LABELS = {
     r"|move[ -]in"
     rf"|joining) date{_OF_THE_DEAL}?"
     rf"|date of (?:commencement|joining){_OF_THE_DEAL}?|commencement{_OF_THE_DEAL}?|commencing(?: on| from)?"
-    r"|start(?:s|ing)?(?: on)?|effective(?: from)?|with effect from|date (?:of|from which) (?:entry"
+    r"|start(?:s|ing)?(?: on)?|effective(?: from)?|valid from|with effect from|date (?:of|from which) (?:entry"
     r"|possession)(?: is given)?)",
-    "made": rf"{_DEAL} date|date{_OF_THE_DEAL}|(?:po|purchase order|issue) date|date of issue",
+    "made": rf"{_DEAL} date|date{_OF_THE_DEAL}|(?:p\.?o\.?|purchase order|issue) date|date of (?:issue|sale)",
     "end": rf"(?:{_DEAL} )?(?:term )?(?:(?:end(?:ing)?|expiry|expiration|termination|maturity|final repayment) date"
     rf"{_OF_THE_DEAL}?|date of (?:expiry|expiration|termination|maturity)|expiry{_OF_THE_DEAL}?|terminating(?: on)?"
-    r"|expir(?:ing|es)(?: on)?|end(?:s|ing)?(?: on)?)",
+    r"|valid (?:to|until|till|through)|expir(?:ing|es)(?: on)?|end(?:s|ing)?(?: on)?)",
     "term": rf"(?:(?:initial|fixed|minimum) )?(?:(?:{_DEAL} )?(?:term|duration|tenure|tenor)|{_DEAL} (?:period|length))"
-    rf"|(?:term|duration|period|length|tenure)(?:{_OF_THE_DEAL}| for which let)|repayment (?:period|term)",
+    rf"|(?:term|duration|period|length|tenure)(?:{_OF_THE_DEAL}| for which let)|(?:repayment|minimum|initial"
+    r"|commitment) (?:period|term)",
     "law": r"(?:governing|applicable|choice of) law|governing state",
     "venue": r"(?:chosen )?courts?|venue|forum|jurisdiction|(?:seat|place) of arbitration",
     "renewal_term": r"renewal(?: terms?| periods?)?|auto(?:matic)?[ -]?renew(?:al|s)?|option to renew",
     "renewal_notice": r"(?:non-?)?renewal notice(?: period| date)?|notice of non-?renewal",
     "party": r"(?:and )?(?:(?:full )?names?(?:\(s\))?(?: (?:and|&) address)? of |description of |particulars of )?"
-    rf"(?:the )?(?:{ROLE}|party [12ab]|(?:first|second) party|company)(?:'s)?"
+    rf"(?:the )?(?:{ROLE}|party [12ab]|(?:first|second) party|company|(?:bill|sold) to)(?:'s)?"
     r"(?: (?:full |legal )?names?(?:\(s\))?| details| information)?(?: \(?\d\)?)?",
 }
 _LABEL = "|".join(f"(?P<{key}>{pattern})" for key, pattern in _LABELS.items())
@@ -167,7 +168,11 @@ def _parties(entry: Entry, text: str, folded: str) -> Iterator[Span]:
     names = names_from(text, folded, 0, len(text))
     if not names or not _AFTER_A_NAME.match(folded, names[-1].end):
         return
-    is_side = (role_in(entry.label) and not _OFFICE.search(entry.label)) or "party" in entry.label
+    is_side = (
+        (role_in(entry.label) and not _OFFICE.search(entry.label))
+        or "party" in entry.label
+        or entry.label.endswith(" to")
+    )
     for name in names:
         whole = name.titled or not name.is_person or " " in text[name.start : name.end]
         vouched = entry.marked or name.titled or not name.is_person or "name" in entry.label or "(s)" in entry.label

@@ -14,15 +14,16 @@ _THEREOF = re.compile(r" (?:thereof|of (?:such|said|that) (?:state|commonwealth|
 _GOVERNS = re.compile(
     r"\b(?:govern(?:ed|s|ing)?\b|constru(?:ed|ction)|interpret(?:ed|ation)|enforced|determined|decided|resolved"
     r"|adjudicated"
-    r"|(?:choice of|proper|applicable) law ?[:.]|controlled|law applicable)"
+    r"|(?:choice of|proper|applicable) law ?[:.]|controlled|law applicable|read under)"
 )
 _APPLIES = re.compile(
-    r"[^.;]{0,200}?\b(?:(?:shall|will|to) (?:\w+ )?(?:govern|apply|control)|governs|applies|(?:govern|apply)(?=[.,;]"
+    r"[^.;]{0,200}?\b(?:(?:shall|will|to) (?:\w+ )?(?:govern|apply|control)|governs|applies|(?:govern|controls"
+    r"|apply)(?=[.,;]"
     r"| to whatever)"
     r"|(?:govern|controls?|apply to) this)\b"
 )
 _SUBJECT_TO = re.compile(
-    rf"{CONTRACT}[^.;]{{0,80}}\b(?:subject to|(?:made|into) under|accordance with|application of) (?:the )?"
+    rf"{CONTRACT}[^.;]{{0,80}}\b(?:subject to|(?:made|into|is) under|accordance with|application of) (?:the )?"
     r"(?:\w+ ){0,3}$"
 )
 _LAWS_OF = re.compile(

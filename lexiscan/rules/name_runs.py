@@ -17,11 +17,12 @@ _FIRM_OF_PARTNERS = re.compile(r"(?:, [A-Z]\w+){1,3},? & [A-Z]")
 _ABBREVIATION = re.compile(r"(?:\w\.)+|\w{1,3}\.|(?:Bros|Intl|Assn|Dept|Univ|Mgmt|Tech|Corp|Prof)\.", re.IGNORECASE)
 _FORM_NEXT = re.compile(r",? (?:Inc|INC|L\.?L\.?C|L\.?P|Ltd|LTD|Limited|LIMITED|Corp|CORP)")
 _FORM_FOLLOWS = re.compile(rf"(?:,? [A-Z]\w+){{0,2}}{_FORM_NEXT.pattern}")
-_FORM_FOLLOWS_SOON = re.compile(rf"(?: [A-Z]\w+){{1,4}}{_FORM_NEXT.pattern}")
+_FORM_FOLLOWS_SOON = re.compile(rf"(?: the)?(?: \(?[A-Z]\w*[.)]?){{1,4}}{_FORM_NEXT.pattern}")
 _NAME_GOES_ON = re.compile(r" (?:the )?(?!(?i:behalf|and |its|itself|the ))[A-Z][A-Za-z]+\b(?! \d)")
 _AND_COMPANY = re.compile(r" (?:& C[Oo]\b|\(\w+\) (?:Ltd|LTD|Limited|LIMITED))")
 _IN_PROSE = re.compile(r"[a-z,)] (?:between|among|and|with|by|of) $")
 _LISTED_NEXT = re.compile(r"\b(?:between|among|and) (?:the )?$")
+_NAME_EXPECTED = re.compile(rf"{_LISTED_NEXT.pattern}|(?:^|\n|: |\(\d\) )$")
 _FORM_THEN_QUOTED = re.compile(
     r"(?:(?:(?:Open|Closed|Public) )?Joint[ -]Stock Company|Limited Liability Company|[OCP]?JSC|OOO)"
     r" [“\"«][^“”\"«»]{2,60}[”\"»]",
@@ -53,7 +54,7 @@ INSTITUTION = re.compile(
     r"\b(?:bank|bancorp|partners|capital|holdings|university|foundation|associates|ministry|department|cent(?:re|er)"
     r"|institute|council|society|trust|fund|board|authority|commission|agency|college|school|hospital|church|county"
     r"|government|organi[sz]ation|federation|alliance|network|secretary of state|municipality|(?:town|city) of"
-    r"|enterprises?|co-?operative|traders)\b"
+    r"|enterprises?|body corporate|co-?operative|traders)\b"
 )
 """In folded text, a word that makes a name a body's and not a person's."""
 _LONGEST = 14
@@ -138,7 +139,7 @@ def _joins_a_name(text: str, start: int, preposition: re.Match[str], words: int)
     word, after = preposition[0], preposition.end()
     if word.lower() in ("for", "on") and INSTITUTION.search(text[start : preposition.start()].lower()):
         return bool(_NAME_GOES_ON.match(text, after))
-    if not _LISTED_NEXT.search(text[max(0, start - 12) : start].lower()) or (word.islower() and words > 1):
+    if not _NAME_EXPECTED.search(text[max(0, start - 12) : start].lower()) or (word.islower() and words > 1):
         return False
     return bool(_NAME_GOES_ON.match(text, after)) and bool(
         _FORM_FOLLOWS_SOON.match(text, after) or (words == 1 and _SHORT_NAME_ENDS.match(text, after))

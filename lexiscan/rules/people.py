@@ -10,7 +10,7 @@ from lexiscan.values.places import is_place
 from lexiscan.values.text import fold, word_set
 
 _TITLES = (HONORIFICS - {"messrs"}) | word_set(
-    "mx km mst fr sri sree shree sh srimathi srimati shrimati kum thiru tmt selvi encik en puan pn cik tuan dato "
+    "pa mx km mst fr sri sree shree sh srimathi srimati shrimati kum thiru tmt selvi encik en puan pn cik tuan dato "
     "dato' datuk "
     "datin haji hajjah alhaji alhaja chief otunba engr atty barr rev pastor col capt maj lt adv hon sir dame madam "
     "mdm spouses sps bapak ibu khun"
@@ -40,6 +40,7 @@ _IN_LOWER_CASE = re.compile(r"(?:[a-z]+\.? ){1,4}[a-z]+(?=,? [sdw]/o\b)")
 _NO_SURNAME = re.compile(
     r"\b(?:information|rights?|granted|deposits?|services?|road|street|avenue|district|\w+tions?)$"
 )
+_ADDRESS_FOLLOWS = re.compile(r" of (?:the )?(?:[A-Z]\w+ ){1,2}(?:Hall|House|Street|Road|Lane|Square|Building)$")
 _SUFFIX = re.compile(r", (?:Jr|JR|Sr|SR|II|III)\b\.?")
 _LONGEST = 7
 
@@ -61,9 +62,13 @@ def name_at(text: str, folded: str, start: int) -> Name | None:
     run, _ = name_run_at(text, start)
     if run and (run.has_form or any(mark.search(folded, run.start, run.end) for mark in (INSTITUTION, _NO_PERSON))):
         two_words = len(text[start:person].split()) > 1 and not INSTITUTION.search(folded, start, person)
-        person_first = two_words and folded.startswith((" and ", " of "), person) and (title or not run.has_form)
+        # "Ana Roe of Orvane Bank" holds a person, but "Orvane Eye and Ear" is one name.
+        parted = folded.startswith(" of ", person) or (folded.startswith(" and ", person) and (title or run.words > 4))
+        person_first = two_words and parted and (title or not run.has_form)
         if not person_first:
-            return None if party_name(text[run.start : run.end]).is_role else Name(run.start, run.end, False)
+            address = _ADDRESS_FOLLOWS.search(text, run.start, run.end)
+            end = address.start() if address else run.end
+            return None if party_name(text[run.start : end]).is_role else Name(run.start, end, False)
     start = title.end() if title else start
     if person == start and (typed := _IN_LOWER_CASE.match(text, start)):
         person = typed.end() if _NOT_A_NAME.isdisjoint(typed[0].split()) else start

@@ -2,7 +2,7 @@
 
 import re
 
-from lexiscan.rules.context import best
+from lexiscan.rules.context import EARLIER_CONTRACT, best
 
 _WHAT_IS_PAID = (
     r"(?:price|consideration|fees?|value|amount|sum|compensation|costs?|rent(?:al)?|payments?|charges|remuneration)"
@@ -21,7 +21,7 @@ PURPOSES = {
     r"|lent\b|capital sum|borrow(?:s|ed)?\b",
     "grant": r"grant (?:of|amount|award)|(?:a|the) grant\b|award\b",
     "tax": r"(?:[ghpq]st|vat|tax(?:es)?|stamp duty)\b",
-    "price": r"price|subtotal|sub-total",
+    "price": r"price|sub[ -]?total",
     "fee": r"fees?\b|charges?\b|retainer|commission|compensation|remuneration|maintenance|subscription",
 }
 """The words that name each purpose. Two have no words of their own: "total", and "superseded" for an old price."""
@@ -77,7 +77,7 @@ _TOTAL_DEFINED = re.compile(
 )
 _THE_WHOLE = re.compile(
     r"\b(?:(?:purchase|contract|sale|subcontract) (?:price|value|sum|amount|consideration)|(?:total|grand total"
-    r"|entire)"
+    r"|entire|aggregate(?= purchase))"
     rf"(?: [\w-]+){{0,3}} {_WHAT_IS_PAID}|grand total|(?:loan|grant|facility|award|order) (?:amount|total|value)"
     r"|amount of (?:the )?(?:loan|grant|facility|award)|(?:loan|grant|facility)(?: facility)?(?: \([^()]*\))? (?:of"
     r"|in (?:the|an?) (?:\w+ ){0,2}(?:amount|sum))"
@@ -92,12 +92,12 @@ _THE_PRICE = re.compile(
     r"\bthe (?:price|fees?|consideration)(?: payable)?(?: for the (?:project|services|works?|goods)| under this \w+)?"
     r" (?:is|are|shall be|will be) $"
 )
-_TOTAL_LINE = re.compile(r"\W*(?:grand |order |invoice |po )?total\b(?: [a-z&().%\d]+){0,6}[ :]*")
+_TOTAL_LINE = re.compile(r"\W*(?:grand |order |invoice |po )?total\b(?:,? [a-z&().%\d]+){0,6}[ :]*")
 _PAYS = re.compile(r"\b(?:pay|paid|payable|consideration)\b")
 _NOT_THE_DEAL = re.compile(
     r"liab|insur|indemn|damages|penalt|exce(?:ed|ss)|less than|more than|at least|par value|late |deposit|limited to"
     r"|the first|\b(?:if|until|after|once|when|example|target|expected|estimated|minimum|maximum|up-?front|milestone"
-    r"|royalt\w+|shares|bonus|instal+ments?|balance|remaining|sub-?total|percent|originally|previously)\b|%"
+    r"|royalt\w+|shares|bonus|instal+ments?|balance|remaining|sub[ -]?total|percent|originally|previously)\b|%"
 )
 _UP_TO = re.compile(r"\bup to (?:a maximum of )?$")
 _ONE_END_OF_A_RANGE = re.compile(r"\b(?:from|between) $")
@@ -165,7 +165,9 @@ def total_score(lead: str, line: str, tail: str) -> float:
     changed = _NEW_AMOUNT.search(lead)
     own = lead if changed else own_words(lead)
     is_range = _ONE_END_OF_A_RANGE.search(lead) and _TO_ANOTHER.match(tail)
-    if _PER_UNIT.match(tail) or is_range or _OLD_AMOUNT.search(lead):
+    if _PER_UNIT.match(tail) or is_range or _OLD_AMOUNT.search(lead) or "example" in lead:
+        return 0
+    if EARLIER_CONTRACT.search(lead) and not changed:
         return 0
     if _TOTAL_LINE.fullmatch(line) and not _NOT_THE_DEAL.search(line.replace("%", "")):
         return 0.9 if "grand" in line else 0.8
@@ -181,6 +183,7 @@ def total_score(lead: str, line: str, tail: str) -> float:
             (defined, 0.9),
             (named and len(own) - named[-1].end() < 130, 0.8),
             (_THE_PRICE.search(own), 0.7),
+            (own.endswith("in consideration of the sum of ") and "valuable" not in tail, 0.7),
             (_A_TOTAL.search(near[-90:]) and _PAYS.search(own + tail[:40]), 0.7),
         ]
     )

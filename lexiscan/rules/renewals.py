@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lexiscan.rules.context import CONTRACT, best
+from lexiscan.rules.context import CONTRACT, best, extends_once
 from lexiscan.rules.forms import Entry
 from lexiscan.rules.proposals import Proposal, Sentences
 from lexiscan.values.durations import WrittenDuration, find_durations
@@ -13,6 +13,7 @@ from lexiscan.values.text import before
 _HINTS = (
     "renew", "extend", "extension", "successive", "to year", "to-year", "to month", "to-month", "thereafter", "rolling",
     "additional term", "further term", "further period", "roll over", "rolls over", "evergreen", "after that",
+    "rolls on", "carries on", "afterwards",
 )  # fmt: skip
 _ROLLS_ON = (
     r"\b(?:thereafter|after that),? (?:(?:it|this agreement|shall|will|automatically|continue|in|full|force|and"
@@ -21,7 +22,8 @@ _ROLLS_ON = (
 )
 """The contract goes on after its first term, with no fixed end."""
 _RENEWS = re.compile(
-    r"renew(?:s|ed|able|als?|ing)?\b|\bextend(?:s|ed|[ai]ble)?\b|\bextensions?\b|\broll(?:s|ed)? over|\bevergreen"
+    r"renew(?:s|ed|able|als?|ing)?\b|\bextend(?:s|ed|[ai]ble)?\b|\bextensions?\b|\b(?:roll(?:s|ed)? (?:over|on)"
+    r"|then carr(?:y|ies) on)\b|\bevergreen"
     r"|\b(?:continu|remain)\w*\b[^.;]{0,90}?\b(?:successive|additional|further|consecutive|subsequent|rolling)\b"
     rf"|{_ROLLS_ON}|\b(?:year|month)[ -]to[ -](?:year|month)\b"
     r"|\b(?:additional|successive|further) (?:\S+ ){0,3}terms?\b(?! and cond)"
@@ -29,7 +31,8 @@ _RENEWS = re.compile(
 _THE_CONTRACT = re.compile(
     rf"\b(?:this|the|said) (?:[\w-]+ ){{0,3}}?{CONTRACT}\b|\bterms?\b(?! and cond| of (?:any|each|the (?:patent"
     r"|polic)))"
-    rf"|^\W*(?:[\d.]+ )?(?:it|thereafter|{CONTRACT}|(?:the|your) subscription)\b|, it (?:shall|will|is|renews|contin)"
+    rf"|^\W*(?:[\d.]+ )?(?:it|thereafter|{CONTRACT}|(?:the|your) (?:subscription|appointment))\b|, it (?:shall|will"
+    r"|is|renews|contin)"
 )
 _PLAINLY = re.compile(r"automatically renew|renews? automatically|\b(?:tenant|lessee)\b.*\brenew")
 _SOMETHING_ELSE = re.compile(
@@ -37,8 +40,9 @@ _SOMETHING_ELSE = re.compile(
     r"|force majeure|credit|deadline|domain|default|breach|delay|sublicen\w+|exclusivity|visa|probation\w*)\b"
 )
 _BY_ITSELF = re.compile(
-    r"automatic|\bauto-?renew|tacit|evergreen|\bdeemed (?:to (?:be|have been) )?(?:renewed|extended)|\bself-renew"
-    r"|(?:year|month)[ -]to[ -](?:year|month)|\broll(?:s|ed)? over"
+    r"automatic|\bauto[ -]?renew|tacit|evergreen|\bdeemed (?:to (?:be|have been) )?(?:renewed|extended)|\bself-renew"
+    r"|(?:year|month)[ -]to[ -](?:year|month)|\broll(?:s|ed)? (?:over|on)|then carr(?:y|ies) on"
+    r"|(?:afterwards|thereafter) for (?:consecutive|successive)"
     rf"|{_ROLLS_ON}"
 )
 _WILL = re.compile(r"\b(?:shall|will|to)(?: (?:be|then|thereafter|further))* $|^(?:renews|extends|continues)")
@@ -163,6 +167,8 @@ def _lengths(sentence: str, verbs: list[re.Match[str]], term: str | None) -> Ite
         lead = before(sentence, written.start, 70)
         named = sentence.startswith((" renewal", " extension"), written.end)
         distances = [written.start - verb.end() for verb in verbs if verb.start() <= written.start]
+        if extends_once(before(sentence, written.start, 200), sentence[written.end :]):
+            return
         if not (named or distances) or _is_notice(sentence, written) or _FIRST_TERM.search(lead):
             continue
         if not named and _ANOTHER_VERB.search(sentence, written.start - distances[-1], written.start):

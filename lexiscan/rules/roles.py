@@ -12,7 +12,7 @@ _ROLES = word_set(
     "manufacturer distributor reseller dealer agent principal franchisor franchisee grantor grantee funder donor donee "
     "recipient discloser sponsor assignor assignee transferor transferee investor issuer trustee custodian "
     "adviser advisor manager operator developer publisher author artist subscriber hirer carrier shipper servicer "
-    "administrator underwriter intern partner maker payee applicant resident holder"
+    "administrator underwriter intern partner maker payee applicant resident holder advertiser caterer transporter"
 ) | {
     "service provider",
     "disclosing party",

@@ -22,6 +22,7 @@ _OWN_BLOCK = re.compile(r"(?:Employee|Executive|Associate|Consultant):?\s*$", re
 _FOR_ANOTHER = re.compile(r"\b(?:By|Per)\W{0,6}$", re.IGNORECASE)
 _SPEAKS_OF_A_PERSON = re.compile(r"Employee|Executive\b(?! (?:Off|Vice))|EMPLOYEE|[yr] employment|Consultant|I agree")
 _LINE = re.compile(r"(?:^|\n)(?:To,?:?\s)?")
+_FROM_OR_TO = re.compile(r"\n(?:From|FROM|To|TO)(?:[:,]\s|\n)")
 _GREETING = re.compile(r"\bDear +")
 _OFFERS = re.compile(
     r"offer you|[Oo]ffer of [Ee]mployment|[Ll]etter of (?:[Aa]ppointment|[Oo]ffer)|your (?:appointment|employment)"
@@ -54,10 +55,14 @@ def find_signers(text: str) -> list[Span]:
 def find_addressees(text: str) -> list[Span]:
     """Who writes an offer of a post, a lease, a loan or a grant, and to whom."""
     opening = text[:3000]
+    folded = fold(opening)
+    addressed = (name_at(opening, folded, label.end()) for label in _FROM_OR_TO.finditer(opening, 0, 900))
+    spans = [
+        Span(name.start, name.end, "PARTY", 0.7) for name in addressed if name and (name.titled or not name.is_person)
+    ]
     greeting = _GREETING.search(opening)
     if not greeting or not _OFFERS.search(opening):
-        return []
-    folded = fold(opening)
+        return spans
     greeted = name_at(opening, folded, greeting.end())
     called = set(folded[greeted.start : greeted.end].split()) if greeted else set()
     names = [greeted] if greeted and len(called) > 1 else []
@@ -67,7 +72,7 @@ def find_addressees(text: str) -> list[Span]:
             names.append(name)  # The letterhead.
         elif name and name.is_person and " " in opening[name.start : name.end]:
             names += [name] if name.titled or called & set(folded[name.start : name.end].split()) else []
-    return [Span(name.start, name.end, "PARTY", 0.8) for name in names]
+    return spans + [Span(name.start, name.end, "PARTY", 0.8) for name in names]
 
 
 def _signs_for_another(text: str, start: int, name: str, end: int) -> bool:

@@ -2,7 +2,16 @@
 
 import re
 
-from lexiscan.rules.context import CONTRACT, ITS_TERM, LETS, RENEWAL, best, defines_something_else
+from lexiscan.rules.context import (
+    CONTRACT,
+    EARLIER_CONTRACT,
+    ITS_TERM,
+    LETS,
+    RENEWAL,
+    best,
+    defines_something_else,
+    extends_once,
+)
 from lexiscan.values.durations import WrittenDuration, find_durations
 from lexiscan.values.text import before, holds_any
 from models.text.spans import Span
@@ -11,11 +20,11 @@ _UNIT_HINTS = ("year", "month", "anniversary", "week", " days")
 _TERM_HINTS = (
     "term", "expir", "effect", "force", "continue", "duration", "valid", " end", "remain", " last", " run", "binding",
     "apply for", "period", "lease", "tenan", "rent", " is for", " be for", "tenure", " from ", "commenc", "begin",
-    "start", "loan", "stays", "back over",
+    "start", "loan", "stays", "back over", "endure", "subsist", "extended",
 )  # fmt: skip
 _LASTS = re.compile(
     r"\b(?:terminates?|expires?|ends?|ending|expiring|terminating|lapse|cease|continues?|continuing|remains?|lasts?"
-    r"|runs?|stays|extends?|apply(?= for)"
+    r"|runs?|stays|endures?|subsists?|extends?|apply(?= for)"
     r"|(?:be|is) (?:initially )?(?:in (?:full )?(?:force|effect)|effective|valid|binding|good|for)"
     r"|(?:term|duration|period|tenure|life)\b[^.;]{0,90}?\b(?:be|is|means)"
     r"|(?:an? |initial )(?:\w+ )?(?:term|duration) of|(?:term|duration) ?[:.])(?=\W)"
@@ -78,6 +87,7 @@ _REPAID_OVER = re.compile(
     r"\b(?:repa(?:y|id|yable)|pay it back|loan (?:is|shall be) payable)\b[^.;]{0,40}\b(?:over|within) (?:an? (?:term"
     r"|period) of )?$"
 )
+_BEGINS = re.compile(r"\b(?:begins?|commences?|starts?|takes? effect) (?:on|from)\b")
 _THIS_IS_A = re.compile(r"\bthis (?:\w+ )?is (?:for )?an? $")
 _ABOUT_THE_TERM = re.compile(
     r"(?:initial |original |primary |contract |agreement )?(?:term|period)|(?:expir|termin)\w+ date"
@@ -108,6 +118,8 @@ def find_terms(text: str, folded: str) -> list[Span]:
 def _score(folded: str, written: WrittenDuration) -> float:
     lead = before(folded, written.start, 450)
     from_start = _FROM_THE_START.match(folded, written.end)
+    if extends_once(lead, folded[written.end :]):
+        return 0.92
     if written.value.length[0] and _REPAID_OVER.search(lead[-100:]):
         return 0.7
     if _NOT_A_TERM_AFTER.match(folded, written.end) or _NOT_A_TERM_BEFORE.search(lead[-45:]):
@@ -138,7 +150,8 @@ def _score(folded: str, written: WrittenDuration) -> float:
             (named and _THIS_IS_A.search(lead), 0.9),
             (for_a_period and LETS.search(lead), 0.9),
             (dated, 0.8 if for_a_period or len(lead) < 30 else 0.65),
-            (for_a_period and "of" in for_a_period[0], 0.25),
+            (for_a_period and direct and _BEGINS.search(subject[-130:]), 0.6),
+            (for_a_period and (direct or "of" in for_a_period[0]), 0.25),
             (for_a_period and its_term and lead.endswith("(" + for_a_period[0]), 0.8),
             (its_term and direct, 0.8 if obligations else 0.9),
             (its_term and len(between) < 200, 0.6 if from_start else 0.35),
@@ -146,7 +159,7 @@ def _score(folded: str, written: WrittenDuration) -> float:
         ]
     )
     own_clause = subject[-130:]
-    if _A_RESTRAINT.search(own_clause):
+    if _A_RESTRAINT.search(own_clause) or EARLIER_CONTRACT.search(lead):
         score *= 0.6
     granted = for_a_period and LETS.search(lead)
     if (
@@ -166,6 +179,11 @@ def _score(folded: str, written: WrittenDuration) -> float:
 def _follows_the_contract(lead: str, tail: str) -> bool:
     """As in "while this Agreement is in force and for five years thereafter"."""
     return tail.startswith((" thereafter", " afterwards", " after that")) and bool(_THEN_THEREAFTER.search(lead))
+
+
+def runs_from_a_day(tail: str) -> bool:
+    """Whether the folded text after a term gives the date of its first day."""
+    return bool(_FROM_A_DAY.match(tail))
 
 
 def runs_from_an_event(tail: str) -> bool:

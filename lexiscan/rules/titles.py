@@ -9,7 +9,7 @@ from lexiscan.values.names import CLOSING_FORMS
 from lexiscan.values.text import before, one_line, squeeze, word_set
 
 CONTRACT_TYPES = {
-    "amendment": r"amendment|addendum|\bamending|variation|supplement\b|modification|(?:extension"
+    "amendment": r"amendment|addendum|\bamending|variation|supplement(?:al|ary)?\b|modification|(?:extension"
     r"|renewal) (?:agreement|of)"
     r"|change order|side letter",
     "order": r"(?<!appointment )\border\b|statement of work|\bsow\b",
@@ -22,14 +22,14 @@ CONTRACT_TYPES = {
     "grant": r"\bgrant|funding|sub-?award|donation|contribution agreement",
     "franchise": r"franchis",
     "partnership": r"joint venture|partnership|alliance|collaborat|co-?operat|shareholders|consortium|teaming"
-    r"|co-?brand",
+    r"|understanding|co-?brand",
     "distribution": r"distribut|reseller|dealer|agency|affiliate|sales representative",
     "licence": r"licen[cs]|intellectual property|trademark",
     "marketing": r"sponsor|endorse|marketing|promotion|advertis",
     "supply": r"supply|manufactur",
-    "sale": r"\bsale|purchase|merger",
+    "sale": r"\bsale|deed of assignment|purchase|merger",
     "services": r"servic|consult|outsourc|hosting|maintenance|development|transport|subscription|contractor"
-    r"|engagement|management|construction|support|saas",
+    r"|engagement|management|construction|support|saas|cleaning|catering|haulage",
 }
 """What a title says of each type. The first that fits wins, so an amendment to a lease is an amendment."""
 _TYPES = {name: re.compile(pattern) for name, pattern in CONTRACT_TYPES.items()}
@@ -39,9 +39,11 @@ _OPENING = 8000
 _KINDS = word_set(
     "agreement agreements contract lease sublease deed amendment addendum memorandum order letter note guaranty "
     "guarantee licence license statement form undertaking policy plan schedule conditions terms nda mou offer "
-    "tenancy indenture acknowledgement acknowledgment"
+    "tenancy indenture bill acknowledgement acknowledgment"
 )
-_WEAK_KINDS = word_set("statement form policy plan schedule conditions terms note offer order letter license licence")
+_WEAK_KINDS = word_set(
+    "bill statement form policy plan schedule conditions terms note offer order letter license licence"
+)
 _KIND = re.compile(rf"\b(?:{'|'.join(sorted(_KINDS))})\b")
 _LINKS = word_set("and of to for on the & - / in")
 _STOPS = word_set(
@@ -59,7 +61,8 @@ _OPENS_THE_TEXT = re.compile(r"[ .:-]*(?:this|the|between|by and|among|dated|mad
 _IN_PROSE = re.compile(r"(?:^| )[a-z]+,? $")
 _HEADING_LINE = re.compile(r"^(?:(?:Re|RE|Subject): )?([A-Z][\w &/'’-]{5,70}?)(?: between)?[ .:]*$", re.MULTILINE)
 _NOT_A_HEADING = re.compile(
-    r"\b(?:this|is|are|shall|will|the \w+ (?:of|to)|by|between|page|exhibit|copy|version|made|dated|particulars|your?"
+    r"\b(?:this|is|are|shall|will|the \w+ (?:of|to)|by|between|page|exhibit|copy|version|number|made|dated"
+    r"|particulars|your?"
     r"|we|no)\b"
 )
 _DEFINED = re.compile(r",? \((?:this|the|herein|\")|,? (?:is|made|dated|entered)\b")
@@ -134,7 +137,7 @@ def _phrase_start(text: str, folded: str, floor: int, kind: int) -> int:
             break
         if (
             key == "the"
-            or (key == "-" and text[word.start() - 1] == " ")
+            or (key in ("-", "no") and text[word.start() - 1] == " ")
             or not (is_link or _is_title_word(word[0], key))
         ):
             break
@@ -156,7 +159,8 @@ def _wraps(text: str, word: int, start: int, kind: int) -> bool:
 def _phrase_end(text: str, folded: str, kind: re.Match[str]) -> int:
     """Take in the rest of "Lease Agreement", "Contract of Lease" and "Amendment No. 2 to Supply Agreement"."""
     end = kind.end()
-    if kind[0] not in ("agreement", "contract") and (number := _NUMBERED.match(folded, end)):
+    number = _NUMBERED.match(folded, end)
+    if number and (kind[0] not in ("agreement", "contract") or folded.endswith("al ", 0, kind.start())):
         end = number.end()
     goes_on = _GOES_ON.match(folded, end)
     reached = goes_on.end() if goes_on else end
@@ -192,7 +196,7 @@ _MASTER = re.compile(
     r"(?: (?:Agreement|AGREEMENT|Deed|of [A-Z]\w+))?"
 )
 _REFERS_TO = re.compile(
-    r"\b(?:that certain|an?|the|their|existing|original|to|agreement:|amends|supplements"
+    r"\b(?:that certain|an?|the|their|your|our|existing|original|to|agreement:|amends|supplements"
     r"|under)(?: fully executed)? \"?(?=\w)"
 )
 _ITS_DATE = re.compile(r"\b(?:dated|effective|made|entered|executed|signed|date|as of|of|on)\b[^.;]{0,30}$")

@@ -227,10 +227,16 @@ def _total(evidence: Evidence, amounts: list[Amount], scores: list[float]) -> in
         return chosen if _LENDS_OR_GRANTS.search(evidence.text, 0, OPENING) else None
     if scores[chosen] >= 0.9:
         return chosen
-    greater = [index for index in others if values[index] > value]
+    greater = [index for index in others if values[index] > value and not _is_before_a_discount(amounts, index)]
     if any(amounts[index].purpose not in _SAYS_NOTHING_OF_THE_PRICE for index in greater):
         return None
     return None if _REDACTED.search(evidence.text) else chosen
+
+
+def _is_before_a_discount(amounts: list[Amount], index: int) -> bool:
+    """Whether this price, less the next amount, is the one after that."""
+    price, *rest = (Decimal(amount.value) for amount in amounts[index : index + 3])
+    return len(rest) == 2 and price - rest[0] == rest[1]
 
 
 def _is_a_sum(value: Decimal, rivals: list[Decimal], others: set[Decimal]) -> bool:

@@ -6,7 +6,9 @@ from dataclasses import replace
 from lexiscan.reading import Document
 from lexiscan.record import Entity, Jurisdiction, MasterAgreement, Record, RecordWarning, Value, YesNo
 from lexiscan.rules.columns import Proposal, propose_columns
+from lexiscan.rules.context import extends_once
 from lexiscan.rules.law import names_a_forum
+from lexiscan.rules.terms import runs_from_a_day
 from lexiscan.rules.titles import DEPENDENT_TYPES, find_master
 from lexiscan.validation.amounts import fees_of
 from lexiscan.validation.evidence import rounded
@@ -14,7 +16,7 @@ from lexiscan.validation.roles import with_employer, with_roles
 from lexiscan.values.countries import likely_order
 from lexiscan.values.language import detect_languages, language_name
 from lexiscan.values.places import parse_place
-from lexiscan.values.text import fold
+from lexiscan.values.text import before, fold
 
 Rescore = Callable[[str, list[Proposal]], list[Proposal]]
 """Takes a column's key and its proposals, and returns them with the scores that a team's corrections call for."""
@@ -95,7 +97,18 @@ def _add_master(record: Record, document: Document) -> None:
         name, date = found
         day = date.read(likely_order(document.text)).isoformat() if date else None
         mentions = _mention(record, document, "MASTER_AGREEMENT", name)
-        record.master_agreement = MasterAgreement(name.value, name.score, mentions, day)
+        record.master_agreement = MasterAgreement(name.value, name.score, mentions, day, _extension(record, document))
+
+
+def _extension(record: Record, document: Document) -> str | None:
+    """An amendment's term, if it is added to the master's. The amendment's own date then says nothing of the end."""
+    for mention in (record.entities[number] for number in (record.term.mentions if record.term else ())):
+        tail = fold(document.text[mention.end : mention.end + 60])
+        if record.term and extends_once(fold(before(document.text, mention.start, 200)).rpartition(". ")[2], tail):
+            if record.termination_date and record.termination_date.derived and not runs_from_a_day(tail):
+                record.termination_date = None
+            return record.term.value
+    return None
 
 
 def _mark_law_from_venue(record: Record, document: Document) -> None:
@@ -110,4 +123,4 @@ def _mark_law_from_venue(record: Record, document: Document) -> None:
         return
     record.jurisdiction = replace(law, from_venue=True)
     message = f"No governing law was found. The place of the courts or the arbitration, {law.value}, stands in."
-    record.warnings.append(RecordWarning("law_from_venue", message))
+    record.warnings.append(RecordWarning("law_from_venue", message, "jurisdiction"))

@@ -16,7 +16,8 @@ _COUNT_BEFORE = re.compile(
     rf"(?<![a-z\d.,/])(?:(?P<words>{ORDINAL}|{NUMBER_IN_WORDS})(?:[ -]{{0,2}}[(\[] ?(?:{_DIGITS}"
     rf"|[il])[a-z ]{{0,4}}[)\]])?"
     rf"|\(?(?P<digits>{_DIGITS})(?P<ordinal> ?(?:st|nd|rd|t ?h))?\)?(?: ?\([a-z -]{{3,25}}\)?)?|(?P<article>a))"
-    r"[ _~-]{0,3}(?:(?:full|english|crop|academic|school|lease|calend[ae]r|consecutive|contract|annual"
+    r"[ _~-]{0,3}(?:(?:full|more|further|additional|english|crop|academic|school|lease|calend[ae]r|consecutive"
+    r"|contract|annual"
     r"|successive) ){0,2}$"
 )
 _ANNIVERSARY_AFTER = re.compile(r"[ -]anniversary")

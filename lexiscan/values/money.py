@@ -36,7 +36,10 @@ _BRACKET_THEN_WORDS = re.compile(rf"(?:/-)? ?\((?:say |in words:? )?(?P<words>{N
 _SYMBOL = re.compile(f"[{''.join(currencies.SYMBOLS)}]")
 _ABBREVIATION = re.compile(rf"{any_of(currencies.ABBREVIATIONS)}(?![A-Za-z])")
 _TYPED_RUPEES = re.compile(r"rs(?<![a-zA-Z].{2})(?:\.?(?= ?\d{3})|(?<=[\d-] rs)\b)")
-_LETTER = re.compile(r"[PNR](?<![\w./-].)(?= ?\d{1,3}(?:,\d{3})+\b|\d{1,3}(?: \d{3})+\b|\d{2,7}[.,]\d\d\b(?![.-]\d))")
+_LETTER = re.compile(
+    r"[PNR](?<![\w./-].)(?= ?\d{1,3}(?:,\d{3})+\b|\d{1,3}(?: \d{3})+\b|\d{2,7}[.,]\d\d\b(?![.-]\d)"
+    r"|\d{1,3}(?:\.\d\d?)? [mb]illion)"
+)
 _NAME = re.compile(rf"\b{any_of([*currencies.NAMES, 'cent', 'cents'])}\b")
 _SYMBOL_PREFIXES = currencies.DOLLAR_PREFIXES | currencies.ABBREVIATIONS | {"CN": "CNY", "JP": "JPY", "GB": "GBP"}
 _PREFIX_BEFORE = re.compile(rf"(?<![\w.])(?:([ACSR])|({any_of(p for p in _SYMBOL_PREFIXES if len(p) > 1)}) ?)$")
