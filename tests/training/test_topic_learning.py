@@ -138,7 +138,7 @@ def test_a_new_wording_takes_over_until_a_version_is_promoted(project, annotator
     model_promote(project.versions.get(number=1))
     topic_add(project, name=ASSIGNMENT)
     assert [version and version.number for version in Finder.in_force(project).versions] == [None, 1]
-    assert (model_roll_back(project, Kind.TOPIC), topic.first_version.version.number) == (None, 1)
+    assert (model_roll_back(project, Kind.TOPIC), topic.first_version.version) == (None, second)
 
 
 def test_another_design_is_trained_and_exported_for_the_command_line(project, annotator, tmp_path, capsys):
