@@ -165,6 +165,8 @@ class Record:
     fees: list[Fee] = field(default_factory=list)
     fields: dict[str, list[Value]] = field(default_factory=dict)
     """The values of a project's own labels."""
+    omissions: dict[str, float] = field(default_factory=dict)
+    """By key or own label, the probability that the contract has a value which the record leaves out."""
     entities: list[Entity] = field(default_factory=list)
     warnings: list[RecordWarning] = field(default_factory=list)
     needs_review: bool = False

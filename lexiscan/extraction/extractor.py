@@ -1,14 +1,16 @@
-"""The pipeline: read, match patterns, tag, validate."""
+"""The pipeline: read, match patterns, tag, rank, validate."""
 
 import logging
 from pathlib import Path
 from typing import Protocol
 
 from lexiscan.extraction.combination import combine
+from lexiscan.fields.contract import ContractText
+from lexiscan.fields.model import FieldModel
 from lexiscan.reading import Document, ReadError, Source, read
 from lexiscan.record import Clause, Record
 from lexiscan.rules import find_document_spans, find_spans
-from lexiscan.validation import build_record
+from lexiscan.validation import decide_record
 from lexiscan.values.dates import DateOrder
 from models.tagging.interface import TaggerInput
 from models.text.spans import DEFAULT_LABELS, Span
@@ -41,12 +43,16 @@ class FindsClauses(Protocol):
 
 
 class Extractor:
-    """Loads a model once and turns any number of documents into records. `model` None is the starter."""
+    """Loads a model once and turns any number of documents into records.
+
+    `model` None is the starter. `fields` None stands for the rankers that the model's folder holds, if any.
+    """
 
     def __init__(
         self,
         model: Path | None = None,
         *,
+        fields: FieldModel | None = None,
         date_order: DateOrder | None = None,
         use_patterns: bool = True,
         use_tagger: bool = True,
@@ -62,35 +68,46 @@ class Extractor:
             from models.tagging.model import STARTER, load_model
 
             self.tagger = load_model(STARTER if model is None else Path(model))
+        self.fields = fields or (FieldModel.of_folder(Path(model)) if model else FieldModel())
         self.name = self.tagger.name if self.tagger else "patterns"
         self.labels = tuple(self.tagger.labels) if self.tagger else DEFAULT_LABELS
 
-    def mentions(self, document: Document, sentences: list[TaggerInput] | None = None) -> list[Span]:
-        """In document offsets and in order. Only a project's own label can overlap a default one."""
+    def propose(self, document: Document, sentences: list[TaggerInput] | None = None) -> ContractText:
+        """Run the patterns and the tagger. `sentences` are the document's `tagger_inputs`, if they are at hand."""
         sentences = sentences or tagger_inputs(document)
-        hits = pattern_hits(document, sentences)
+        hits = pattern_hits(document, sentences) if self.use_patterns else []
         if self.tagger is None:
-            return hits if self.use_patterns else []
+            return ContractText(document, hits, date_order=self.date_order)
         tagged = [
             span.shifted(sentence.offset)
             for sentence, prediction in zip(sentences, self.tagger.predict(sentences), strict=True)
             for span in prediction.spans
         ]
-        return combine(hits, tagged, self.labels) if self.use_patterns else tagged
+        if self.use_patterns:
+            return ContractText(document, hits, tagged, self.labels, self.date_order)
+        # With no patterns to weigh it against, the tagger's word on the default labels counts as theirs does.
+        own_labels = [label for label in self.labels if label not in DEFAULT_LABELS]
+        hits = [span for span in tagged if span.label in DEFAULT_LABELS]
+        own = [span for span in tagged if span.label in own_labels]
+        return ContractText(document, hits, own, own_labels, self.date_order)
+
+    def mentions(self, document: Document, sentences: list[TaggerInput] | None = None) -> list[Span]:
+        """What the patterns and the tagger mark, in document offsets and in order. Only own labels can overlap."""
+        contract = self.propose(document, sentences)
+        return combine(contract.hits, contract.tagged)
 
     def record(
         self, document: Document, file: str, *, include_text: bool = False, sentences: list[TaggerInput] | None = None
     ) -> Record:
-        """`sentences` are the document's `tagger_inputs`, for a caller that has them already."""
-        record = build_record(
-            document,
-            self.mentions(document, sentences),
-            file=file,
-            model=self.name,
-            labels=self.labels,
-            date_order=self.date_order,
-            include_text=include_text,
-        )
+        """Make a document's record. `sentences` are its `tagger_inputs`, for a caller that has them already."""
+        return self.decide(self.propose(document, sentences), file, include_text=include_text)
+
+    def decide(self, contract: ContractText, file: str, *, include_text: bool = False) -> Record:
+        """Make the record from what `propose` found. This is the only step that changes when a ranker is taught."""
+        document = contract.document
+        record = decide_record(contract, combine(contract.hits, contract.tagged), self.fields)
+        record.file, record.model = file, self.name
+        record.text = document.text if include_text else None
         if self.clause_finder:
             record.clauses, record.clause_model = self.clause_finder.find(document), self.clause_finder.name
         return record

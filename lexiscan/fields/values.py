@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from lexiscan.fields.schema import Field
+from lexiscan.rules.people import without_honorifics
 from lexiscan.values.dates import DateOrder, parse_date
 from lexiscan.values.durations import find_durations, parse_duration
 from lexiscan.values.money import amount_text, find_amounts, parse_amount
@@ -112,7 +113,7 @@ def value_key(field: Field, value: FieldValue) -> str:
 def same_value(field: Field, one: FieldValue, other: FieldValue) -> bool:
     """Whether a register's or a reviewer's value is this one. Registers often leave out a currency or a legal form."""
     if field.type == "name":
-        return same_party(party_name(one.value), party_name(other.value))
+        return same_party(*(party_name(without_honorifics(name.value)) for name in (one, other)))
     if field.type == "money":
         currencies = {one.currency, other.currency} - {None, "USD"}  # A bare "$" is read as USD.
         return Decimal(one.value) == Decimal(other.value) and len(currencies) < 2

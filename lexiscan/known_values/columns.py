@@ -1,6 +1,7 @@
 """What a register's column holds, going by its heading."""
 
 import re
+from collections.abc import Iterable
 
 from lexiscan.values.text import squeeze
 
@@ -10,19 +11,22 @@ DOCUMENT = ""
 _DOCUMENT_HEADINGS = (
     *("file", "filename", "filepath", "path", "pdf", "documentfile", "contractfile", "document", "documentname"),
     *("doc", "docname", "id", "documentid", "docid", "contractid", "contract", "contractname", "agreement"),
-    *("agreementname", "contractno", "contractnumber", "reference", "ref", "name", "title"),
+    *("agreementname", "contractno", "contractnumber", "contractreference", "contractreferencenumber", "contractref"),
+    *("agreementno", "agreementnumber", "lease", "leaseid", "leaseno", "leasenumber", "reference", "referencenumber"),
+    *("referenceno", "ref", "refno", "name", "title", "contracttitle"),
 )
 _HEADINGS = {
     "PARTY": "party parties partyname partynames counterparty counterparties counterpartyname contractingparties "
     "partya partyb partyc firstparty secondparty otherparty ourentity entity legalentity contractingentity company "
     "supplier suppliername vendor vendorname customer customername client clientname buyer seller licensor licensee "
-    "landlord tenant lender borrower employer employee",
+    "landlord tenant lessor lessee lender borrower employer employee contractor contractorname",
     "EDATE": "edate effectivedate effective effectivefrom dateeffective startdate start commencementdate "
-    "commencement contractstart contractstartdate validfrom",
+    "commencement contractstart contractstartdate validfrom leasestart leasestartdate dateofcommencement",
     "TDATE": "tdate terminationdate termination enddate end expirydate expiry expirationdate expiration expires "
-    "contractend contractenddate validuntil validto",
-    "TERM": "term duration initialterm contractterm termlength contractlength contractduration length",
-    "MONEY": "money amount amounts value totalvalue contractvalue totalcontractvalue totalamount price fee fees",
+    "contractend contractenddate validuntil validto leaseend leaseenddate contractexpirydate dateofexpiry",
+    "TERM": "term duration initialterm contractterm termlength contractlength contractduration length leaseterm",
+    "MONEY": "money amount amounts value totalvalue contractvalue totalcontractvalue totalamount price fee fees "
+    "contractamount awardedvalue awardvalue estimatedvalue estimatedcontractvalue",
     "JUR": "jur jurisdiction governinglaw law applicablelaw choiceoflaw governinglawjurisdiction",
 }
 _LABELS = {heading: label for label, headings in _HEADINGS.items() for heading in headings.split()}
@@ -31,17 +35,24 @@ _UNIT = re.compile(r"(?:in)?(years|months|weeks|days)$")
 _REMARK = re.compile(r"[(\[].*")
 
 
-def column_labels(headings: list[str]) -> dict[int, str] | None:
-    """Each column's label, or None if no column names the document. Any other heading is its own label."""
+def column_labels(headings: list[str], own_labels: Iterable[str] = ()) -> dict[int, str] | None:
+    """Find each column's label, or None if no column names the document. Any other heading is its own label.
+
+    A project's own label comes before a default one: with a field LANDLORD, that column is not PARTY.
+    """
     keys = [squeeze(_REMARK.sub("", heading)) for heading in headings]
+    own = {squeeze(label): label for label in own_labels}
+    labels = {}
+    for index, key in enumerate(keys):
+        spellings = (squeeze(headings[index]), key, _UNIT.sub("", key), key.rstrip("0123456789"))
+        if label := next(filter(None, map(own.get, spellings)), None):
+            labels[index] = label
+            keys[index] = ""
+        elif key:
+            labels[index] = _LABELS.get(_UNIT.sub("", key).rstrip("0123456789"), headings[index].strip())
     document = next((keys.index(name) for name in _DOCUMENT_HEADINGS if name in keys), None)
     if document is None:
         return None
-    labels = {
-        index: _LABELS.get(_UNIT.sub("", key).rstrip("0123456789"), headings[index].strip())
-        for index, key in enumerate(keys)
-        if key
-    }
     if "EDATE" not in labels.values():
         labels |= {keys.index(name): "EDATE" for name in _SIGNING_HEADINGS if name in keys}
     return labels | {document: DOCUMENT}

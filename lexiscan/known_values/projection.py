@@ -2,10 +2,11 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from lexiscan.fields.contract import ContractText
 from lexiscan.known_values.register import KnownValues
 from lexiscan.known_values.spellings import find_name, find_phrase, plain, split_names
 from lexiscan.reading import Document
@@ -213,3 +214,10 @@ class _Projector:
     @cached_property
     def _durations(self) -> list[WrittenDuration]:
         return find_durations(self.folded)
+
+
+def implied_terms(contract: ContractText, values: Mapping[str, list[str]]) -> list[str]:
+    """The contract's term, where a register gives only the start and the end that was computed from it."""
+    projector = _Projector(contract.document, None)
+    spans = [span for end in values.get("TDATE", ()) for span in projector.terms_between(values.get("EDATE", []), end)]
+    return [term.isoformat() for span in spans[:1] if (term := parse_duration(contract.words(span)))]

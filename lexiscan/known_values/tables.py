@@ -4,9 +4,13 @@ import csv
 import io
 import json
 from collections.abc import Iterator
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile, ZipFile
+
+from lexiscan.reading import ReadError
+from lexiscan.reading.formats.plain import decode
 
 LARGEST_REGISTER = 200 * 2**20
 """In bytes, and for a workbook once unpacked."""
@@ -21,10 +25,9 @@ class RegisterError(ValueError):
 
 def read_text(path: Path) -> str:
     try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise RegisterError(f"Line {line} is not UTF-8 text. Save the file as “CSV UTF-8” or XLSX.") from error
+        return decode(path.read_bytes())
+    except ReadError as error:
+        raise RegisterError(str(error)) from error
 
 
 def json_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -46,7 +49,7 @@ def csv_readings(path: Path) -> Iterator[Iterator[Row]]:
 
 
 def _csv_rows(text: str, separator: str) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True)
     line = 1
     try:
         for cells in reader:
@@ -56,7 +59,8 @@ def _csv_rows(text: str, separator: str) -> Iterator[Row]:
         raise RegisterError(f"Line {line} cannot be read ({error}). Look for an unclosed quote.") from error
 
 
-def sheets(path: Path) -> Iterator[Iterator[Row]]:
+def sheets(path: Path) -> Iterator[tuple[str, list[Row]]]:
+    """Each worksheet's name and rows."""
     from openpyxl import load_workbook
 
     try:
@@ -66,8 +70,14 @@ def sheets(path: Path) -> Iterator[Iterator[Row]]:
         workbook = load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
         for sheet in workbook.worksheets:
             sheet.reset_dimensions()
-            yield iter(list(enumerate(map(list, sheet.iter_rows(values_only=True)), 1)))
+            yield sheet.title, [(line, list(map(_as_shown, row))) for line, row in enumerate(sheet.iter_rows(), 1)]
     except (BadZipFile, KeyError, SyntaxError) as error:
         raise RegisterError(
             "The file is damaged, has a password or is not a workbook. Save it again as XLSX."
         ) from error
+
+
+def _as_shown(cell: Any) -> Any:
+    """A workbook stores 7.5% as 0.075."""
+    is_percentage = isinstance(cell.value, int | float) and cell.number_format.endswith("%")
+    return f"{Decimal(repr(cell.value)) * 100:f}%" if is_percentage else cell.value

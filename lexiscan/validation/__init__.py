@@ -1,5 +1,5 @@
 """From any system's mentions to a record: each value is chosen, normalised and checked against the others."""
 
-from lexiscan.validation.builder import build_record
+from lexiscan.validation.builder import build_record, decide_record
 
-__all__ = ["build_record"]
+__all__ = ["build_record", "decide_record"]

@@ -6,12 +6,13 @@ from decimal import Decimal
 from itertools import pairwise
 from typing import NamedTuple
 
+from lexiscan.fields.contract import OPENING
 from lexiscan.reading import Document, TableCell
 from lexiscan.record import Amount, Fee, Record
 from lexiscan.rules.figures import as_headed
 from lexiscan.rules.purposes import period_of, purpose_by_payer, purpose_of, total_score
 from lexiscan.validation.currency import LocalCurrency
-from lexiscan.validation.evidence import OPENING, Candidate, Evidence, Mention, rank, rounded
+from lexiscan.validation.evidence import Candidate, Evidence, Mention, rank, rounded
 from lexiscan.values import currencies
 from lexiscan.values.money import WrittenAmount, amount_text, bare_words_beside, parse_amount
 from lexiscan.values.text import before, fold, one_line

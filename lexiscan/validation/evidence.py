@@ -5,15 +5,13 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, TypeVar
 
+from lexiscan.fields.model import RankedValue
 from lexiscan.reading import Document
 from lexiscan.record import RecordWarning
 from lexiscan.values.text import fold
 from models.text.spans import Span
 
 T = TypeVar("T")
-
-OPENING = 3000
-"""How many characters a cover page, a letterhead and a preamble take."""
 
 
 class Mention(NamedTuple):
@@ -42,10 +40,6 @@ class Candidate(Generic[T]):
         return sorted(mention.number for mention in self.mentions)
 
     @property
-    def best_mention(self) -> Mention:
-        return self.mentions[self.scores.index(max(self.scores))]
-
-    @property
     def score(self) -> float:
         """The best mention decides. Repeats add a little, since they are seldom independent."""
         best, *others = sorted(self.scores, reverse=True)[:3]
@@ -59,6 +53,8 @@ class Evidence:
         self.document = document
         self.text = document.text
         self.warnings: list[RecordWarning] = []
+        self.spans = list(spans)
+        self._numbers = {span[:3]: number for number, span in enumerate(spans)}
         self._mentions: dict[str, list[Mention]] = {}
         for number, span in enumerate(spans):
             mention = Mention(number, span.start, span.end, self.text[span.start : span.end], span.confidence)
@@ -69,6 +65,19 @@ class Evidence:
 
     def warn(self, code: str, message: str, field: str | None = None) -> None:
         self.warnings.append(RecordWarning(code, message, field))
+
+    def cite(self, label: str, chosen: RankedValue, others: Iterable[Span] = ()) -> list[int]:
+        """The numbers of the mentions that a value rests on, and of `others`. New ones are added to the spans."""
+        telling = [mention._replace(confidence=mention.confidence * chosen.probability) for mention in chosen.mentions]
+        numbers = set()
+        for mention in (*telling, *others):
+            span = mention._replace(label=label)
+            number = self._numbers.setdefault(span[:3], len(self.spans))
+            if number == len(self.spans):
+                self.spans.append(span)
+            self.spans[number] = max(span, self.spans[number])
+            numbers.add(number)
+        return sorted(numbers)
 
     def sentence_of(self, mention: Mention) -> tuple[int, int]:
         sentences = self.document.sentences

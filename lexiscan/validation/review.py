@@ -1,11 +1,12 @@
 """Missing fields, and whether a person should look at the record."""
 
-from lexiscan.record import Record, RecordWarning
+from itertools import chain
+from math import prod
 
-_SURE = 0.4
-_SURE_OF_TWO = 0.7
-_SURE_OF_MORE = 0.95
-"""A third party is often an affiliate or an adviser."""
+from lexiscan.record import Party, Record, RecordWarning, Value
+
+_SURE_ENOUGH = 0.5
+"""A record is flagged when the probability that all of it is right falls below this."""
 
 
 def missing_fields(record: Record) -> list[RecordWarning]:
@@ -21,15 +22,21 @@ def missing_fields(record: Record) -> list[RecordWarning]:
     ]
 
 
+def certainty(record: Record) -> float:
+    """The probability that the parties, dates, term, law, total and own fields are all right, and none left out."""
+    end = record.termination_date
+    singles = [record.effective_date, record.term, record.jurisdiction, record.total_value]
+    singles += [] if end and end.derived else [end]
+    values: list[Party | Value] = [*record.parties, *filter(None, singles), *chain(*record.fields.values())]
+    return prod(value.confidence for value in values) * prod(1 - chance for chance in record.omissions.values())
+
+
 def needs_review(record: Record) -> bool:
-    """Most contracts lack some field, so only the gaps that tend to be misses count."""
-    values = [record.effective_date, record.termination_date, record.term, record.jurisdiction]
-    sure_party = _SURE_OF_TWO if len(record.parties) == 2 else _SURE_OF_MORE
+    """Whether a person should look at the record. Most contracts lack some field, so a gap alone is no reason."""
     return (
         any(warning.code != "missing_field" for warning in record.warnings)
         or len(record.parties) < 2
-        or any(party.confidence < sure_party for party in record.parties)
-        or any(value.confidence < _SURE for value in values if value)
         or (bool(record.ocr_pages) and None in (record.effective_date, record.jurisdiction))
         or (record.term is not None and record.termination_date is None)
+        or certainty(record) < _SURE_ENOUGH
     )

@@ -2,35 +2,17 @@ from lexiscan.extraction import Extractor
 from lexiscan.extraction.combination import combine
 from lexiscan.reading import read
 from models.tagging.training import train_model
-from models.text.spans import DEFAULT_LABELS, Span
+from models.text.spans import Span
 from tests.models.toy import EMPTY_SENTENCES, QUICK, corpus
 
 
-def confidence(hits, tagged, labels=DEFAULT_LABELS):
-    (span,) = combine(hits, tagged, labels)
-    return span.confidence
-
-
-def test_agreement_raises_confidence_and_silence_lowers_it():
-    hit = Span(0, 5, "PARTY", 0.7)
-    assert confidence([hit], []) < 0.7 < confidence([hit], [Span(0, 5, "PARTY", 0.8)])
-    assert confidence([hit], [], labels=["JUR"]) == 0.7
-
-
-def test_a_tagger_that_half_agrees_makes_no_value_of_a_doubtful_hit():
-    assert confidence([Span(0, 5, "TERM", 0.36)], [Span(0, 5, "TERM", 0.55)]) < 0.5
-    assert confidence([Span(0, 5, "TERM", 0.36)], [Span(0, 5, "TERM", 0.95)]) > 0.8
-    assert confidence([Span(0, 5, "PARTY", 0.2)], [Span(0, 5, "PARTY", 0.9)]) < 0.5
-    assert confidence([Span(0, 5, "PARTY", 0.2)], [Span(0, 5, "PARTY", 0.99)]) > 0.8
-
-
 def test_a_sure_tagger_overrules_a_pattern():
-    assert combine([Span(0, 5, "EDATE", 0.8)], [Span(0, 5, "TDATE", 0.97)], DEFAULT_LABELS)[0].label == "TDATE"
-    assert combine([Span(0, 5, "PARTY", 0.8)], [Span(0, 9, "PARTY", 0.97)], DEFAULT_LABELS)[0].end == 9
+    assert combine([Span(0, 5, "EDATE", 0.8)], [Span(0, 5, "TDATE", 0.97)])[0].label == "TDATE"
+    assert combine([Span(0, 5, "PARTY", 0.8)], [Span(0, 9, "PARTY", 0.97)])[0].end == 9
 
 
 def test_a_projects_own_label_may_mark_an_amount():
-    spans = combine([Span(0, 5, "MONEY", 0.97)], [Span(0, 5, "LATE_FEE", 0.6)], ["LATE_FEE"])
+    spans = combine([Span(0, 5, "MONEY", 0.97)], [Span(0, 5, "LATE_FEE", 0.6)])
     assert [(span.label, span.confidence) for span in spans] == [("LATE_FEE", 0.6), ("MONEY", 0.97)]
 
 

@@ -1,9 +1,11 @@
 import json
+import re
 from datetime import datetime
 
 import pytest
 from openpyxl import Workbook
 
+from lexiscan.fields.schema import Field
 from lexiscan.known_values import RegisterError, read_register
 
 VALUES = {"PARTY": ["Orvane, Inc.", "Ana Roe"], "EDATE": ["2021-09-25"], "TERM": ["P24M"], "JUR": ["Ohio"]}
@@ -58,18 +60,11 @@ def test_the_date_order_comes_from_the_setting_or_the_other_rows(tmp_path):
 @pytest.mark.parametrize(
     ("content", "name", "message"),
     [
-        ("id,start\na,04/09/2021", "a.csv", "Line 2.*04/09/2021.*2021-04-09 or 2021-09-04.*date order"),
-        ("id,start\n\na,31 June 2021", "a.csv", "Line 3.*31 June 2021.*not a date"),
-        ("id,term\na,24", "a.csv", "Line 2.*24.*unit"),
-        ("id,value\na,lots", "a.csv", "Line 2.*lots.*not an amount"),
-        ("id,party\n,Orvane", "a.csv", "Line 2 names no document"),
         ("id,party\na,Orvane, Inc.", "a.csv", "Line 2 has more cells"),
         ('id,party\na,"Orvane\nb,Dunmarrow\n', "a.csv", "Line 2.*quote"),
         ("party,start\nOrvane,2021-01-01", "a.csv", "No header row"),
         ("", "a.csv", "No header row"),
-        ("id,party\na,Müller".encode("cp1252"), "a.csv", "Line 2 is not UTF-8"),
         ('{"id": "a"}\n{"id": ', "a.jsonl", "Line 2 is not JSON"),
-        ('{"id": "a", "parties": [{"name": "Orvane"}]}', "a.jsonl", "Line 1.*parties.*text"),
         ("id,party", "a.xlsx", "not a workbook"),
         ("id,party", "a.ods", "CSV, XLSX or JSON Lines"),
     ],
@@ -87,5 +82,46 @@ def test_a_missing_file(tmp_path):
 def test_a_dot_groups_thousands_only_beside_decimal_commas(tmp_path):
     first, _ = register(tmp_path, "id;value\na;4.000\nb;12,50\nTotal;4.012,50")
     assert first.values == {"MONEY": ["4000"]}
-    with pytest.raises(RegisterError, match=r"Line 2.*4\.000.*thousands"):
-        register(tmp_path, "id;value\na;4.000")
+    assert "thousands" in register(tmp_path, "id;value\na;4.000").problems[0]
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "message"),
+    [
+        ("start", "04/09/2021", "2021-04-09 or 2021-09-04.*date order"),
+        ("start", "31 June 2021", "not a date"),
+        ("start", "on signature", "not a date"),
+        ("term", "24", "unit"),
+        ("value", "lots", "not an amount"),
+    ],
+)
+def test_a_cell_that_cannot_be_read_is_reported_and_costs_nothing_else(tmp_path, heading, cell, message):
+    rows = register(tmp_path, f"id,{heading},law\na,{cell},Ohio\n,,Utah\nb,,Iowa")
+    assert [known.values for known in rows] == [{"JUR": ["Ohio"]}, {"JUR": ["Iowa"]}]
+    assert re.search(f"Line 2, “{heading}”: “{cell}”.*{message}", rows.problems[0])
+    assert rows.problems[1].startswith("Line 3 names no document")
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8-sig"])
+def test_excels_encodings_and_a_public_registers_headings(tmp_path, encoding):
+    content = "Contract Reference,Title,Supplier Name,Term,Awarded value\r\na,Data,Müller,2+1+1 years,£48\r\n"
+    (known,) = register(tmp_path, content.encode(encoding))
+    assert known.document == "a"
+    assert known.values == {"Title": ["Data"], "PARTY": ["Müller"], "TERM": ["P2Y"], "MONEY": ["£48"]}
+
+
+def test_every_worksheet_is_read_and_own_fields_by_their_types(tmp_path):
+    workbook = Workbook()
+    workbook.active.append(["Notes"])
+    for name in ("North", "South"):
+        sheet = workbook.create_sheet(name)
+        sheet.append(["File", "Landlord", "Tenant", "Notice (days)", "Uplift", "Premises"])
+        sheet.append([name, "Ana Roe", "Orvane Ltd", 30, 0.075, "Flat 2;\nMill Lane"])
+        sheet["E2"].number_format = "0.0%"
+    workbook.save(tmp_path / "a.xlsx")
+    types = {"LANDLORD": "name", "NOTICE": "duration", "UPLIFT": "percent", "PREMISES": "text"}
+    rows = read_register(tmp_path / "a.xlsx", fields=[Field(name, type, True) for name, type in types.items()])
+    assert [known.place for known in rows] == ["North, line 2", "South, line 2"]
+    assert list(rows[1].values) == ["LANDLORD", "PARTY", "NOTICE", "UPLIFT", "PREMISES"]
+    assert list(rows[1].values.values())[2:] == [["P30D"], ["7.5"], ["Flat 2; Mill Lane"]]
+    assert "“Sheet” was left out" in rows.problems[0]

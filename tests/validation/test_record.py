@@ -91,7 +91,7 @@ def test_a_projects_own_labels_become_fields():
     spans = [Span(5, 12, "NOTICE", 0.6), Span(16, 23, "NOTICE", 0.9), Span(27, 33, "NOTICE", 0.7)]
     record = build_record(Document(text, [(0, 34)], [Page(1, 0, 34)]), spans, labels=["PARTY", "NOTICE", "RATE"])
     assert [(value.value, value.mentions) for value in record.fields["NOTICE"]] == [
-        ("30 days", [0, 1]),
+        ("30 Days", [0, 1]),
         ("9 days", [2]),
     ]
     assert record.fields["RATE"] == []

@@ -72,10 +72,7 @@ def _suggestions(
     tagged = [prediction.spans for prediction in model.predict(sentences, filtered=False)]
     if not with_patterns:
         return list(tagged)
-    return [
-        pattern_prefill(combine(sentence.hints, spans, model.labels))
-        for sentence, spans in zip(sentences, tagged, strict=True)
-    ]
+    return [pattern_prefill(combine(sentence.hints, spans)) for sentence, spans in zip(sentences, tagged, strict=True)]
 
 
 def _round_is_due(project: Project) -> bool:

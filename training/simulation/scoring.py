@@ -68,7 +68,7 @@ class KnownContract:
             return tagged
         hits = pattern_hits(self.document, sentences)
         read = [hit for hit in hits if any(0 <= hit.start - s.offset < len(s.text) for s in sentences)]
-        return combine(read, tagged, model.labels)
+        return combine(read, tagged)
 
     def score(self, mentions: Sequence[Span], labels: Collection[str]) -> tuple[Score, Score]:
         """Of the values, and of the spans."""

@@ -1,0 +1,160 @@
+"""The rankers of a set of fields, as they are stored and as they decide. Nothing here imports SciPy."""
+
+import json
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from lexiscan.fields.candidates import CandidateValue, find_candidates
+from lexiscan.fields.contract import ContractText
+from lexiscan.fields.features import describe, ranked_mentions
+from lexiscan.fields.finders import FINDERS_OF
+from lexiscan.fields.schema import BUILT_IN, Field
+from models.fields.ranker import Ranker
+from models.folder import ModelError
+from models.text.spans import Span
+
+FIELDS_FILE = "fields.json"
+FORMAT = 1
+STARTER_FIELDS = Path(__file__).parents[2] / "models" / "starter" / FIELDS_FILE
+LEAST_PROBABILITY = 0.4
+"""Below this a value is left out. Giving one pays, in F1, once its probability is near half the field's F1."""
+
+_UNTAUGHT = {
+    "bias": -2.5,
+    "mentions": -0.7,
+    "name before": 2.0,
+    "name after": 1.5,
+    "name in the sentence": 1.0,
+    "name in the heading": 0.7,
+    "name defined": 3.0,
+    "definition before": 1.0,
+    "definition after": 1.0,
+    "definition in the sentence": 0.7,
+    "definition in the heading": 0.3,
+    "definition defined": 1.0,
+    "found by numbers": -2.0,
+    "found by periods": -1.5,
+    "found by names": -2.0,
+    "PARTY pattern": 0.7,
+    "about the question": 2.0,
+    "tagger": 4.0,
+}
+"""Where the weights of a team's own field start: a value is likelier the nearer the field's own words stand."""
+
+
+class RankedValue(NamedTuple):
+    candidate: CandidateValue
+    probability: float
+    mentions: list[Span]
+    """Those that play the field's role, the most telling first, each with its share of the evidence."""
+
+
+class Decision(NamedTuple):
+    ranked: list[RankedValue]
+    """Every candidate, the likeliest first."""
+    chosen: list[RankedValue]
+    omission: float
+    """The probability that the contract has a value where none was chosen, or one more than were chosen."""
+
+
+@dataclass(frozen=True)
+class FieldRanker:
+    """All that is needed to decide one field."""
+
+    field: Field
+    ranker: Ranker
+    finders: tuple[str, ...] = ()
+    contracts: int = 0
+    """How many of a team's contracts taught it."""
+
+    @classmethod
+    def untaught(cls, field: Field) -> "FieldRanker":
+        """The starter's for a built-in field. An own field's goes by its name, its definition and the tagger."""
+        if field.name in BUILT_IN:
+            return starter_fields().rankers[field.name]
+        return cls(field, Ranker(_UNTAUGHT, field.single), () if field.type == "text" else FINDERS_OF[field.type][:1])
+
+    def decide(self, contract: ContractText) -> Decision:
+        """Choose the field's values in a contract, or none."""
+        if self.contracts or self.field.name in BUILT_IN or self.field.name not in contract.tagger_labels:
+            ranked = self.rank(contract, find_candidates(contract, self.field, self.finders))
+        else:
+            ranked = _as_tagged(find_candidates(contract, self.field, ()))
+        chosen = [one for one in ranked[: 1 if self.field.single else None] if one.probability >= LEAST_PROBABILITY]
+        rest = [one.probability for one in ranked[len(chosen) :]]
+        if self.field.single:
+            return Decision(ranked, chosen, 0.0 if chosen else min(1.0, sum(rest)))
+        omission = 1 - math.prod(1 - chance for chance in rest)
+        return Decision(ranked, chosen, omission)
+
+    def rank(self, contract: ContractText, candidates: list[CandidateValue]) -> list[RankedValue]:
+        ranking = self.ranker.rank(describe(contract, self.field, candidates))
+        ranked = [
+            RankedValue(candidate, probability, _telling(ranked_mentions(candidate), shares))
+            for candidate, probability, shares in zip(candidates, ranking.probabilities, ranking.shares, strict=True)
+        ]
+        return sorted(ranked, key=lambda one: -one.probability)
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> "FieldRanker":
+        field = Field(**data["field"] | {"choices": tuple(data["field"]["choices"])})
+        return cls(field, Ranker(**data["ranker"]), tuple(data["finders"]), data["contracts"])
+
+
+def _telling(mentions: list[Span], shares: list[float]) -> list[Span]:
+    weighed = [
+        mention._replace(confidence=share / max(shares)) for mention, share in zip(mentions, shares, strict=True)
+    ]
+    return sorted(
+        (mention for mention in weighed if mention.confidence >= 0.3), key=lambda mention: -mention.confidence
+    )
+
+
+def _as_tagged(candidates: list[CandidateValue]) -> list[RankedValue]:
+    """A field that was taught only by marking spans has the tagger's values, as sure as their surest mention."""
+    ranked = [
+        RankedValue(one, 2 * one.mentions[0].confidence, [span._replace(confidence=0) for span in one.mentions])
+        for one in candidates
+    ]
+    return sorted(ranked, key=lambda one: -one.probability)
+
+
+class FieldModel:
+    """The rankers that a team has taught and the own fields that it has defined. The starter stands in for the rest."""
+
+    def __init__(self, rankers: Iterable[FieldRanker] = ()) -> None:
+        self.rankers = {ranker.field.name: ranker for ranker in rankers}
+
+    def ranker(self, name: str) -> FieldRanker:
+        return self.rankers.get(name) or FieldRanker.untaught(BUILT_IN.get(name) or Field(name))
+
+    def save(self, path: Path) -> None:
+        stored = {"format": FORMAT, "rankers": [ranker.to_dict() for ranker in self.rankers.values()]}
+        path.write_text(json.dumps(stored, separators=(",", ":")), encoding="utf-8")
+
+    @classmethod
+    def of_folder(cls, folder: Path) -> "FieldModel":
+        """The rankers that a model folder holds beside its tagger, if any."""
+        return cls.load(folder / FIELDS_FILE) if (folder / FIELDS_FILE).exists() else cls()
+
+    @classmethod
+    def load(cls, path: Path) -> "FieldModel":
+        try:
+            stored = json.loads(path.read_bytes())
+            if stored["format"] != FORMAT:
+                raise ModelError(f"{path} has format {stored['format']}; this LexiScan reads format {FORMAT}.")
+            return cls(map(FieldRanker.from_dict, stored["rankers"]))
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise ModelError(f"The field rankers in {path} are damaged: {error}") from error
+
+
+@cache
+def starter_fields() -> FieldModel:
+    return FieldModel.load(STARTER_FIELDS)

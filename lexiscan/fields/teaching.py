@@ -1,0 +1,129 @@
+"""Teaching a field's ranker from contracts whose values a register or a reviewer gives."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+
+from lexiscan.fields.candidates import CandidateValue, find_candidates
+from lexiscan.fields.contract import ContractText
+from lexiscan.fields.features import describe
+from lexiscan.fields.finders import FINDERS_OF
+from lexiscan.fields.model import LEAST_PROBABILITY, FieldRanker
+from lexiscan.fields.schema import Field
+from lexiscan.fields.values import FieldValue, same_value
+from lexiscan.values.dates import parse_date
+from models.fields.training import OPEN, RIGHT, WRONG, RankingExample, fit_ranker
+
+_PENALTY = 0.1
+_CONTRACTS_TO_CHOOSE_FINDERS = 60
+_LEAST_SHARE_FOUND = 0.03
+
+
+@dataclass(frozen=True)
+class GoldValues:
+    """What is known of one field in one contract."""
+
+    right: tuple[FieldValue, ...] = ()
+    wrong: tuple[FieldValue, ...] = ()
+    complete: bool = True
+    """Every other value is wrong. With no right values, the contract has none."""
+
+
+@dataclass(frozen=True)
+class FieldExample:
+    contract: ContractText
+    gold: GoldValues
+    group: str
+    """Shared by near-duplicate contracts."""
+    weight: float = 1.0
+
+
+@dataclass(frozen=True)
+class Taught:
+    ranker: FieldRanker
+    held_out: Counter[str]
+    """Values `said`, `wanted` and `right`, each contract judged by a ranker that had not seen it."""
+    before: Counter[str]
+    """The same for the ranker that teaching started from."""
+
+
+def f1(counts: Counter[str]) -> float:
+    return 2 * counts["right"] / (counts["said"] + counts["wanted"]) if counts["said"] + counts["wanted"] else 1.0
+
+
+def teach(
+    start: FieldRanker,
+    examples: Sequence[FieldExample],
+    finders: Sequence[str] | None = None,
+    penalty: float = _PENALTY,
+) -> Taught:
+    """Fit a ranker, starting from an untaught one's weights. Without `finders` it keeps those that prove useful."""
+    field = start.field
+    finders = _useful_finders(field, examples) if finders is None else tuple(finders)
+    described = []
+    for example in examples:
+        candidates = find_candidates(example.contract, field, finders)
+        targets = [target_of(example.contract, field, candidate, example.gold) for candidate in candidates]
+        described.append(
+            RankingExample(describe(example.contract, field, candidates), targets, example.group, example.weight)
+        )
+    fit = fit_ranker(described, start.ranker, penalty=penalty)
+    before = [start.ranker.rank(example.options).probabilities for example in described]
+    return Taught(
+        replace(start, ranker=fit.ranker, finders=finders, contracts=len(examples)),
+        _tally(field, examples, described, fit.held_out),
+        _tally(field, examples, described, before),
+    )
+
+
+def target_of(contract: ContractText, field: Field, candidate: CandidateValue, gold: GoldValues) -> int:
+    if any(matches(contract, field, candidate, value) for value in gold.right):
+        return RIGHT
+    return WRONG if gold.complete or any(matches(contract, field, candidate, value) for value in gold.wrong) else OPEN
+
+
+def matches(contract: ContractText, field: Field, candidate: CandidateValue, value: FieldValue) -> bool:
+    """Whether the candidate is this known value. A date in figures may be read either way while nothing shows which."""
+    if field.type != "date":
+        return same_value(field, candidate.value, value)
+    written = parse_date(contract.words(candidate.mentions[0]))
+    open_order = written and written.ambiguous and contract.date_order is None
+    days = [reading.isoformat() for reading in written.readings] if written and open_order else [candidate.value.value]
+    return value.value in days or (field.name == "TDATE" and _within_a_day(days[0], value.value))
+
+
+def _within_a_day(one: str, other: str) -> bool:
+    """Registers differ on whether the last day counts."""
+    return len(one) == len(other) == 10 and abs((date.fromisoformat(one) - date.fromisoformat(other)).days) <= 1
+
+
+def _useful_finders(field: Field, examples: Sequence[FieldExample]) -> tuple[str, ...]:
+    """The type's first finder, and each other that finds right values which those before it miss."""
+    answered = [example for example in examples if example.gold.right][:_CONTRACTS_TO_CHOOSE_FINDERS]
+    missing = [(example.contract, value) for example in answered for value in example.gold.right]
+    least = max(1, _LEAST_SHARE_FOUND * len(missing))
+    kept = []
+    for finder in FINDERS_OF[field.type]:
+        found = {contract: find_candidates(contract, field, [finder]) for contract, _ in dict(missing).items()}
+        still = [
+            (contract, value)
+            for contract, value in missing
+            if not any(matches(contract, field, candidate, value) for candidate in found[contract])
+        ]
+        if len(missing) - len(still) >= least or (field.type != "text" and finder == FINDERS_OF[field.type][0]):
+            kept.append(finder)
+            missing = still
+    return tuple(kept)
+
+
+def _tally(
+    field: Field, examples: Sequence[FieldExample], described: list[RankingExample], probabilities: list[list[float]]
+) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for example, ranking, chances in zip(examples, described, probabilities, strict=True):
+        ranked = sorted(zip(chances, ranking.targets, strict=True), reverse=True)[: 1 if field.single else None]
+        said = [target for chance, target in ranked if chance >= LEAST_PROBABILITY and target != OPEN]
+        wanted = min(len(example.gold.right), 1) if field.single else len(example.gold.right)
+        counts.update(said=len(said), right=min(wanted, said.count(RIGHT)), wanted=wanted)
+    return counts
