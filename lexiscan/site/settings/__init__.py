@@ -6,7 +6,7 @@ import django_stubs_ext
 
 from lexiscan.site.settings.api import *  # noqa: F403
 from lexiscan.site.settings.environment import HOME as HOME
-from lexiscan.site.settings.environment import env
+from lexiscan.site.settings.environment import choice, env
 from lexiscan.site.settings.logs import *  # noqa: F403
 from lexiscan.site.settings.security import *  # noqa: F403
 from lexiscan.site.settings.services import *  # noqa: F403
@@ -57,5 +57,6 @@ STATIC_URL = "/static/"
 STATIC_ROOT = SITE / "static"
 
 TRANSFORMER_BASE = env.str("LEXISCAN_TRANSFORMER_BASE", "nlpaueb/legal-bert-base-uncased")
+DEVICE = choice("LEXISCAN_DEVICE", "auto", "cpu", "cuda")
 GPU_WORKER = env.bool("LEXISCAN_GPU_WORKER", False)
 LANGUAGE_MODEL_URLS = env.list("LEXISCAN_LANGUAGE_MODEL_URLS", default=[])
