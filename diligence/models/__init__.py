@@ -1,3 +1,3 @@
-from diligence.models import contracts, deletion, recall, records
+from diligence.models import amendments, contracts, deletion, recall, records
 
-__all__ = ["contracts", "deletion", "recall", "records"]
+__all__ = ["amendments", "contracts", "deletion", "recall", "records"]

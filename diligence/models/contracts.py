@@ -28,6 +28,8 @@ class Contract(models.Model):
     warnings = models.TextField(blank=True)
     """Their codes, each between spaces."""
     summary = models.JSONField(default=dict)
+    terms = models.JSONField(default=dict)
+    """What deadlines and amendments need of the verified record."""
 
     def __str__(self) -> str:
         return f"contract {self.pk}"

@@ -3,6 +3,7 @@
 from annotation.documents.search import words_of
 from diligence.models.contracts import Contract, ContractAmount
 from diligence.records.fields import STANDARD, bare
+from diligence.records.terms import terms_of
 from diligence.records.verified import calendar_date
 from lexiscan.record import Record
 
@@ -22,6 +23,7 @@ def contract_describe(contract: Contract, record: Record) -> list[ContractAmount
     contract.total = float(total.value) if total else None
     contract.warnings = "".join(f" {code} " for code in dict.fromkeys(warning.code for warning in record.warnings))
     contract.summary = {name: [bare(item) for item in STANDARD[name].items(record)] for name in LISTED}
+    contract.terms = terms_of(record)
     amounts = {(float(amount.value), amount.currency or "") for amount in (*record.amounts, total) if amount}
     return [ContractAmount(contract=contract, value=value, currency=currency) for value, currency in amounts]
 

@@ -113,7 +113,8 @@ _ANOTHER_AMOUNT = re.compile(r"(?:[$£€₹₱₦]|\b(?:rs|rm|php|inr|usd|eur|g
 
 def own_words(lead: str) -> str:
     """The part of the text before an amount that is about it, and not about an earlier amount or another clause."""
-    return _ANOTHER_AMOUNT.split(lead)[-1].rpartition(";")[2]
+    replaces_another = lead.endswith(" to ") and _NEW_AMOUNT.search(lead)
+    return (lead if replaces_another else _ANOTHER_AMOUNT.split(lead)[-1]).rpartition(";")[2]
 
 
 def purpose_by_payer(lead: str) -> str | None:

@@ -73,14 +73,13 @@ def choose_amounts(evidence: Evidence) -> tuple[list[Amount], Amount | None]:
     candidates.sort(key=lambda candidate: candidate.mentions[0].start)
     amounts = [_amount(candidate, contexts) for candidate in candidates]
     scores = [max(contexts[mention].total for mention in candidate.mentions) for candidate in candidates]
-    index = _total(evidence, amounts, scores)
-    if index is None:
+    if (chosen := _total(evidence, amounts, scores)) is None:
         return amounts, None
-    total = amounts[index]
-    total = amounts[index] = replace(
+    total = amounts[chosen]
+    total = amounts[chosen] = replace(
         total, purpose=total.purpose if total.purpose in ("principal", "grant") else "total"
     )
-    return amounts, replace(total, confidence=rounded(scores[index] * total.confidence), mentions=list(total.mentions))
+    return amounts, replace(total, confidence=rounded(scores[chosen] * total.confidence), mentions=list(total.mentions))
 
 
 def _amount(candidate: Candidate[Money], contexts: dict[Mention, Context]) -> Amount:
