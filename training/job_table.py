@@ -30,5 +30,6 @@ POLLS = (
     "training.sampling.entities.sampling_poll",
     "training.evaluation.entities.draw_poll",
     "training.evaluation.services.evaluation_poll",
+    "training.registry.services.shared_files_poll",
     "training.topics.scheduling.topics_poll",
 )

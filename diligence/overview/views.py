@@ -22,7 +22,7 @@ from diligence.records.filters import STATES
 from diligence.records.services import ExtractionSettings
 from training.evaluation.services import promoted_quality
 from training.models import ModelVersion
-from training.registry.services import newest_version
+from training.registry.services import labels_to_promote, newest_version
 from training.runs.triggers import labels_since_training
 from training.sampling.curve import LearningCurve, learning_curve
 
@@ -80,7 +80,7 @@ def home(request: HttpRequest, project: Project) -> dict[str, Any]:
     if not has_role(user, project, Role.REVIEWER):
         return context | {"labelled_by_me": done.filter(assignee=user).count()}
     labelled, extraction, newest = done.count(), ExtractionSettings.of(project), newest_version(project)
-    waits = newest if newest and newest != extraction.version and not newest.pruned else None
+    waits = newest if newest and not newest.pruned and labels_to_promote(newest) else None
     curve, quality = learning_curve(project), promoted_quality(project)
     return context | {
         "labelled": labelled,

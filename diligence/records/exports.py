@@ -15,13 +15,15 @@ from annotation.activity.log import activity_record
 from annotation.labelling.labels import topic_names
 from annotation.models import Document, Kind, Project
 from annotation.models.activity import Action
-from diligence.records.services import project_records
+from diligence.records.services import outdated, project_records
 from diligence.records.verified import ReviewedRecord
 from lexiscan.output import write_records
 from lexiscan.output.table import Row, record_row, table
 from lexiscan.output.writers import csv_line
 from models.text.spans import DEFAULT_LABELS
 
+MOST_REMADE_IN_A_DOWNLOAD = 100
+"""More outdated records than this are left to their job. Each row names the model that made it."""
 CONTENT_TYPES = {
     "csv": "text/csv; charset=utf-8",
     "jsonl": "application/jsonl",
@@ -48,7 +50,8 @@ def records_download(project: Project, documents: QuerySet[Document], ending: st
     if ending not in CONTENT_TYPES:
         raise Http404
     export_log(project, documents.count(), ending)
-    records = project_records(project, documents, fresh=False, clauses=True)
+    fresh = outdated(project).filter(pk__in=documents.values("pk")).count() <= MOST_REMADE_IN_A_DOWNLOAD
+    records = project_records(project, documents, fresh=fresh, clauses=True)
     content: Iterator[bytes]
     if ending == "jsonl":
         content = (json.dumps(record.to_dict()).encode() + b"\n" for record in records)

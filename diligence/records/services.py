@@ -31,10 +31,8 @@ from lexiscan.reading.display import PDF_LOCK
 from lexiscan.record import Record
 from lexiscan.values.dates import DateOrder
 from models.tagging.interface import TaggerInput
-from training.models import ModelVersion
 from training.models.clauses import StoredClause
-from training.registry.services import promoted_version
-from training.registry.storage import starter_name, version_folder
+from training.registry.in_use import ModelInUse, model_in_use
 
 logger = logging.getLogger(__name__)
 
@@ -50,26 +48,26 @@ def _extractor(folder: Path, date_order: DateOrder | None) -> Extractor:
 
 @dataclass(frozen=True)
 class ExtractionSettings:
-    version: ModelVersion | None
+    in_use: ModelInUse
     date_order: DateOrder | None
 
     @classmethod
     def of(cls, project: Project) -> "ExtractionSettings":
-        return cls(promoted_version(project), project.chosen_date_order)
+        return cls(model_in_use(project), project.chosen_date_order)
 
     @property
     def model(self) -> str:
-        return self.version.name if self.version else starter_name()
+        return self.in_use.name
 
     def __str__(self) -> str:
-        return f"{self.model} {self.date_order or ''}".strip()
+        return f"{self.in_use.key} {self.date_order or ''}".strip()
 
 
 def record_extract(
     document: Document, read: reading.Document, extraction: ExtractionSettings, inputs: list[TaggerInput] | None = None
 ) -> Record:
     """A fault on one contract is that contract's alone. A model that cannot be loaded is everyone's."""
-    extractor = _extractor(version_folder(extraction.version), extraction.date_order)
+    extractor = _extractor(extraction.in_use.folder(), extraction.date_order)
     try:
         with PDF_LOCK:
             return extractor.record(read, document.name, sentences=inputs)
@@ -93,7 +91,7 @@ def record_store(document: Document, extraction: ExtractionSettings, found: Reco
     contract = Contract.objects.filter(pk=document.pk).first() or Contract(document_id=document.pk)
     if contract.signed_off_at:
         return
-    stored = {"version": extraction.version, "format": RECORD_FORMAT, "data": found.to_dict()}
+    stored = {"version": extraction.in_use.newest, "format": RECORD_FORMAT, "data": found.to_dict()}
     StoredRecord.objects.update_or_create(document_id=document.pk, defaults=stored)
     if not contract.extraction:
         SearchText(document_id=document.pk, words=words_of(f"{document.name} {text}")).save()
@@ -204,15 +202,18 @@ def records_job(context: JobContext) -> dict[str, object]:
     extraction = ExtractionSettings.of(project)
     ids = list(project.documents.filter(LACKING).values_list("pk", flat=True))
     if context.job.subject == "all":
-        ids += outdated(project).values_list("pk", flat=True)
+        ids += outdated(project).order_by("record__made_at").values_list("pk", flat=True)
     for done, pk in enumerate(ids):
         context.report(done / len(ids), f"Contract {done + 1} of {len(ids)}")
+        extraction = ExtractionSettings.of(project)  # a promotion may come in the middle of a long job
         if document := project.documents.select_related("text").filter(pk=pk).first():
             record_make(document, extraction)
     return {"records": len(ids), "message": f"{len(ids)} records were made by {extraction.model}."}
 
 
 def records_poll() -> None:
-    """Reading makes a contract's record. This catches up on imported texts, and on any that it missed."""
-    for project in Project.objects.filter(pk__in=Document.objects.filter(LACKING).values("project")):
-        job_enqueue_unasked(project, DiligenceJob.RECORDS)
+    """Make the records that reading missed, and those that a promotion, a rollback or a setting has outdated."""
+    lacking = set(Document.objects.filter(LACKING).values_list("project", flat=True).distinct())
+    for project in Project.objects.all():
+        if project.pk in lacking or outdated(project).exists():
+            job_enqueue_unasked(project, DiligenceJob.RECORDS, subject="all")

@@ -17,17 +17,23 @@ Z = 1.96
 RESAMPLES = 2000
 ALL = "all"
 LEAST_ENTITIES = 30
-LEAST_GROUPS = 5
+LEAST_LABEL_MARKS = 10
+LEAST_GROUPS = 3
+FEW_GROUPS = 5
+"""Below this, resamples alone give too narrow an interval, and Student's t widens it."""
 RECALL_SLACK = 0.05
 
 
-def _cores(text: str, spans: Iterable[Span], label: str) -> set[tuple[int, int]]:
-    """People differ on whether a closing full stop or a currency sign is inside a mark, so those are not scored."""
+def span_cores(text: str, spans: Iterable[Span], label: str) -> set[tuple[int, int]]:
+    """A label's spans as they are scored: from the first letter or digit to the last.
+
+    People differ on whether a closing full stop or a currency sign is inside a mark.
+    """
     cores = set()
     for span in spans:
         if span.label == label:
             inside = [at for at in range(span.start, span.end) if text[at].isalnum()] or [span.start]
-            cores.add((inside[0], inside[-1]))
+            cores.add((inside[0], inside[-1] + 1))
     return cores
 
 
@@ -58,8 +64,8 @@ class AuditSample:
         for row, example, prediction in zip(counts, self.examples, predictions, strict=True):
             for column, label in enumerate(self.labels):
                 if label not in example.unknown:
-                    wanted = _cores(example.sentence.text, example.spans, label)
-                    said = _cores(example.sentence.text, prediction.spans, label)
+                    wanted = span_cores(example.sentence.text, example.spans, label)
+                    said = span_cores(example.sentence.text, prediction.spans, label)
                     row[column] = len(wanted & said), len(said - wanted), len(wanted - said)
             row[-1] = row[:-1].sum(axis=0)
         return counts
@@ -80,43 +86,73 @@ class AuditSample:
         return quality
 
     def compare(self, candidate: Floats, incumbent: Floats) -> dict[str, Any]:
-        """The gain in F1, with a 95% interval from resampling whole groups of documents, and what follows from it."""
-        groups = self.groups
-        group_count = len(set(groups.tolist()))
-        if self.entities < LEAST_ENTITIES or group_count < LEAST_GROUPS:
-            return {"verdict": "too little evidence", "gain": None, "worse_labels": []}
+        """The gain in F1, with a 95% interval from resampling whole groups of documents, and what follows from it.
+
+        Under "labels" are the same for each label alone.
+        """
+        group_count = len(set(self.groups.tolist()))
+        marks = (candidate[:, :, 0] + candidate[:, :, 2]).astype(int)
+        gains = self._gains(candidate, incumbent, group_count) if group_count else []
+        labels = {}
+        for label, gain, in_label in zip(self.labels, gains, marks.T, strict=False):
+            enough = in_label.sum() >= LEAST_LABEL_MARKS and len(set(self.groups[in_label > 0])) >= LEAST_GROUPS
+            labels[label] = {"verdict": _verdict(gain) if enough else "too little evidence", "gain": gain}
+        if marks[:, -1].sum() < LEAST_ENTITIES or group_count < LEAST_GROUPS:
+            return {"verdict": "too little evidence", "gain": None, "worse_labels": [], "labels": labels}
+
+        def recall(counts: Floats) -> float:
+            right, _, missed = self.weights @ counts[:, -1]
+            return float(right / (right + missed))
+
+        worse = [label for label, gain in zip(self.labels, gains, strict=False) if gain["high"] < 0]
+        verdict = _verdict(gains[-1])
+        if verdict != "worse" and worse:
+            verdict = "a label is worse"
+        elif verdict != "worse" and recall(candidate) < min(recall(incumbent), self.recall_target) - RECALL_SLACK:
+            verdict = "misses more"
+        return {"verdict": verdict, "gain": gains[-1], "worse_labels": worse, "labels": labels}
+
+    def _gains(self, candidate: Floats, incumbent: Floats, group_count: int) -> list[dict[str, float]]:
+        """By label, and last for all of them."""
+        from scipy.special import stdtrit
+
         even = np.full(group_count, 1 / group_count)
         resamples = np.random.default_rng(0).multinomial(group_count, even, RESAMPLES)
         times = np.vstack([np.ones(group_count), resamples])
 
         def f1(counts: Floats) -> Floats:
             by_group = np.zeros((group_count, *counts.shape[1:]))
-            np.add.at(by_group, groups, counts * self.weights[:, None, None])
+            np.add.at(by_group, self.groups, counts * self.weights[:, None, None])
             right, wrong, missed = np.tensordot(times, by_group, 1).transpose(2, 0, 1)
             # With nothing to find and nothing said, there is no mistake.
             return np.divide(2 * right, total := 2 * right + wrong + missed, np.ones_like(right), where=total > 0)
 
-        def recall(counts: Floats) -> float:
-            right, _, missed = self.weights @ counts[:, -1]
-            return float(right / (right + missed))
-
-        misses_more = recall(candidate) < min(recall(incumbent), self.recall_target) - RECALL_SLACK
         gains = f1(candidate) - f1(incumbent)
+        value = gains[0]
         low, high = np.quantile(gains[1:], [0.025, 0.975], axis=0)
-        worse = [label for label, best_case in zip(self.labels, high, strict=False) if best_case < 0]
-        verdict: Verdict = (
-            "worse"
-            if high[-1] < 0
-            else "a label is worse"
-            if worse
-            else "misses more"
-            if misses_more
-            else "better"
-            if low[-1] > 0
-            else "no clear difference"
-        )
-        gain = {"value": float(gains[0, -1]), "low": float(low[-1]), "high": float(high[-1])}
-        return {"verdict": verdict, "gain": gain, "worse_labels": worse}
+        if group_count == 1:
+            low, high = np.full_like(value, -1), np.full_like(value, 1)
+        elif group_count < FEW_GROUPS:
+            reach = stdtrit(group_count - 1, 0.975) * gains[1:].std(axis=0) * np.sqrt(group_count / (group_count - 1))
+            low, high = np.minimum(low, value - reach).clip(-1), np.maximum(high, value + reach).clip(max=1)
+        return [
+            {"value": float(v), "low": float(lo), "high": float(hi)} for v, lo, hi in zip(value, low, high, strict=True)
+        ]
+
+
+def _verdict(gain: dict[str, float]) -> Verdict:
+    return "worse" if gain["high"] < 0 else "better" if gain["low"] > 0 else "no clear difference"
+
+
+def with_total(counts: Floats) -> Floats:
+    """Add to counts by label the last column, their sum, that `AuditSample.count` gives."""
+    return np.concatenate([counts, counts.sum(axis=1, keepdims=True)], axis=1)
+
+
+def without_bare_figures(quality: dict[str, dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    """Leave out the figures of labels with a handful of marks, which would mislead even with their intervals."""
+    blank = dict.fromkeys(("precision", "recall", "f1"))
+    return {label: of if of["entities"] >= LEAST_LABEL_MARKS else of | blank for label, of in quality.items()}
 
 
 def _proportion(hits: Floats, trials: Floats, weights: Floats, groups: NDArray[np.intp]) -> dict[str, float] | None:

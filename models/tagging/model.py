@@ -3,13 +3,16 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import compress
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import cast
 
 import numpy as np
 
 from models.folder import VOCABULARY, ModelError, damaged, read_folder
+from models.tagging import combined
 from models.tagging.interface import Prediction, Tagger, TaggerInput
 from models.tagging.sentence_filter import DEFAULTS_FILTER, FILTER, SentenceFilter
 from models.text.spans import DEFAULT_LABELS
@@ -68,6 +71,8 @@ def load_model(folder: Path | str, *, threads: int = 1) -> EntityModel:
     manifest, files = read_folder(folder)
     try:
         kind = manifest.tagger["kind"]
+        if kind == combined.KIND:  # it stands in for an EntityModel wherever only spans are wanted
+            return cast(EntityModel, combined.load_combination(folder, manifest, partial(load_model, threads=threads)))
         if kind not in TAGGER_KINDS:
             raise ModelError(f"The model in {folder} needs a {kind!r} tagger, which this LexiScan does not have.")
         vocabulary = Vocabulary(json.loads(files[VOCABULARY]))

@@ -132,5 +132,5 @@ def test_a_job_whose_document_was_deleted_ends_quietly(project):
 
 
 def test_a_fault_in_what_follows_the_reading_does_not_cost_the_text(project, monkeypatch):
-    monkeypatch.setattr("diligence.records.services.version_folder", lambda version: 1 / 0)
+    monkeypatch.setattr("training.registry.in_use.version_folder", lambda version: 1 / 0)
     assert ingest(project, NDA).state == DocumentState.READ

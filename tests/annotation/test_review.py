@@ -13,7 +13,7 @@ from annotation.projects.services import label_add, label_retire, project_update
 from annotation.review.entities import brief_of, sentence_adjudicate
 from models.text.spans import Span
 from tests.support.projects import answer, ingest, person
-from training.evaluation.entities import evaluation_sample
+from training.evaluation.entities import EntityEvaluator
 
 PARTY, TERM = [(0, 4, "PARTY")], [(0, 4, "TERM")]
 
@@ -94,9 +94,9 @@ def test_nobody_decides_on_answers_that_have_changed(project, tasks, disputed, r
 def test_a_decision_counts_in_the_audit_where_no_model_may_speak(project, disputed, reviewer):
     project.sentences.update(split=Split.TEST)
     project.evaluation_draws.create(sentence=disputed, stratum="any", probability=0.5)
-    assert evaluation_sample(project).examples == []
+    assert EntityEvaluator.of(project).sample.examples == []
     sentence_adjudicate(project, disputed, spans=TERM, by=reviewer)
-    assert [example.spans for example in evaluation_sample(project).examples] == [(Span(*TERM[0]),)]
+    assert [example.spans for example in EntityEvaluator.of(project).sample.examples] == [(Span(*TERM[0]),)]
     assert label_errors_replace(project, {disputed.pk: [Span(*PARTY[0])]}, as_of=last_revision(project)) == 0
 
 

@@ -1,5 +1,6 @@
 """The test set for entities: how it is drawn, and how a tagger does on it."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from django.db import transaction
@@ -11,14 +12,21 @@ from annotation.jobs.services import job_enqueue_unasked
 from annotation.labelling.gold.entities import gold_labels
 from annotation.labelling.gold.origins import BY_PEOPLE
 from annotation.models import Kind, Project, Purpose, Sentence, Split, Task
-from models.auditing.estimates import AuditSample, Floats
-from models.tagging.interface import Example
+from models.auditing.estimates import AuditSample, Floats, with_total
+from models.tagging.interface import Example, Prediction
 from models.tagging.model import EntityModel, load_model
+from models.text.spans import Span
 from training.evaluation.drawing import REASON, Look, draw_is_due, held_out_documents, sentences_draw
 from training.job_table import TrainingJob
-from training.models import ModelVersion
+from training.models import EvaluationDraw, ModelVersion
+from training.registry.in_use import ModelInUse
 from training.registry.services import newest_version
-from training.registry.storage import version_folder
+from training.registry.storage import starter_name, version_folder
+
+
+def tagger_of(project: Project, version: ModelVersion | None) -> EntityModel:
+    """Load one of a project's versions or, for None, the starter."""
+    return load_model(version_folder(version))
 
 
 def _look(text_id: int, length: int, model: EntityModel, labels: set[str]) -> list[Look]:
@@ -35,7 +43,8 @@ def _look(text_id: int, length: int, model: EntityModel, labels: set[str]) -> li
 
 def draw_job(context: JobContext) -> dict[str, object]:
     project = context.job.project
-    model, labels = load_model(version_folder(newest_version(project))), set(project.label_names())
+    model = tagger_of(project, newest_version(project))
+    labels = set(project.label_names())
     texts, looks = list(held_out_documents(project).values_list("text", "text__length")), {}
     for done, (text_id, length) in enumerate(texts):
         context.report(done / len(texts))
@@ -59,24 +68,58 @@ def draw_poll() -> None:
             job_enqueue_unasked(project, TrainingJob.DRAW)
 
 
-def evaluation_sample(project: Project) -> AuditSample:
-    drawn = dict(project.evaluation_draws.filter(kind=Kind.ENTITY).values_list("sentence_id", "probability"))
-    examples = [
-        Example(gold.sentence, gold.spans, str(gold.family_id), gold.unknown, 1 / drawn[gold.sentence_id])
-        for gold in gold_labels(project, split=Split.TEST, origins=BY_PEOPLE)
-        if gold.sentence_id in drawn
-    ]
-    return AuditSample(examples, project.label_names())
-
-
 @dataclass
 class EntityEvaluator:
+    """Scores taggers. Each draw keeps the spans that they gave it, so that none reads a sentence twice."""
+
     project: Project
+    draws: list[EvaluationDraw]
     sample: AuditSample
 
-    def count(self, version: ModelVersion | None) -> Floats:
-        sentences = [example.sentence for example in self.sample.examples]
-        return self.sample.count(load_model(version_folder(version)).predict(sentences) if sentences else [])
+    @classmethod
+    def of(cls, project: Project) -> "EntityEvaluator":
+        drawn = {draw.sentence_id: draw for draw in project.evaluation_draws.filter(kind=Kind.ENTITY)}
+        labelled = [
+            gold for gold in gold_labels(project, split=Split.TEST, origins=BY_PEOPLE) if gold.sentence_id in drawn
+        ]
+        draws = [drawn[gold.sentence_id] for gold in labelled]
+        examples = [
+            Example(gold.sentence, gold.spans, str(gold.family_id), gold.unknown, 1 / draw.probability)
+            for gold, draw in zip(labelled, draws, strict=True)
+        ]
+        return cls(project, draws, AuditSample(examples, project.label_names()))
 
-    def save(self) -> None:
-        """A tagger is quick, so nothing is kept for the next evaluation."""
+    def read_by(self, version: ModelVersion | None) -> list[int]:
+        """The places in the sample of the sentences that a model has read."""
+        return [at for at, draw in enumerate(self.draws) if _key(version) in draw.scores]
+
+    def catch_up(self, version: ModelVersion | None) -> None:
+        """Have a model read the sentences that it has not read yet."""
+        if unread := sorted(set(range(len(self.draws))).difference(self.read_by(version))):
+            predictions = tagger_of(self.project, version).predict([self.sample.examples[at].sentence for at in unread])
+            for at, prediction in zip(unread, predictions, strict=True):
+                self.draws[at].scores[_key(version)] = [list(span[:3]) for span in prediction.spans]
+
+    def count(self, version: ModelVersion | None) -> Floats:
+        """A sentence that the model has not read counts as one in which it found nothing."""
+        found = [tuple(Span(*span) for span in draw.scores.get(_key(version), ())) for draw in self.draws]
+        return self.sample.count([Prediction(spans, 0.0) for spans in found])
+
+    def count_combined(self, model: ModelInUse, counts: Mapping[ModelVersion | None, Floats]) -> Floats:
+        """Put a combination's counts together from those of its parts."""
+        combined = self.sample.count([Prediction((), 0.0)] * len(self.draws))[:, :-1]
+        for column, label in enumerate(self.sample.labels):
+            if label in model.versions:
+                combined[:, column] = counts[model.versions[label]][:, column]
+        return with_total(combined)
+
+    def save(self, versions: Iterable[ModelVersion]) -> None:
+        """Keep the spans of the starter and of these versions."""
+        kept = {_key(version) for version in (None, *versions)}
+        for draw in self.draws:
+            draw.scores = {key: spans for key, spans in draw.scores.items() if key in kept}
+        EvaluationDraw.objects.bulk_update(self.draws, ["scores"], batch_size=500)
+
+
+def _key(version: ModelVersion | None) -> str:
+    return str(version.number) if version else starter_name()

@@ -1,5 +1,6 @@
 """Scores a project's models on its test set, and promotes a candidate that has earned it."""
 
+from dataclasses import replace
 from typing import Any
 
 from django.db import transaction
@@ -10,13 +11,18 @@ from annotation.jobs.runner import JobContext
 from annotation.jobs.services import job_enqueue_unasked
 from annotation.labelling.gold.origins import BY_PEOPLE
 from annotation.models import Annotation, Kind, Project
-from training.evaluation.entities import EntityEvaluator, evaluation_sample
+from models.auditing.estimates import AuditSample, without_bare_figures
+from training.evaluation.entities import EntityEvaluator
+from training.evaluation.gate import labels_earned
 from training.evaluation.topics import TopicEvaluator
 from training.job_table import TrainingJob
-from training.models import Architecture, EvaluationStatus, ModelVersion
+from training.models import EvaluationStatus, ModelVersion
+from training.registry.in_use import labels_of, model_in_use
 from training.registry.services import model_promote, promoted_version
 
 SCORE_AGAIN_AFTER = 5
+LEAST_SHARE_READ = 0.5
+"""An older version is scored on the test sentences that it has read, until the test set has doubled."""
 
 
 def evaluation_status(project: Project, kind: str) -> EvaluationStatus | None:
@@ -25,9 +31,12 @@ def evaluation_status(project: Project, kind: str) -> EvaluationStatus | None:
 
 
 def promoted_quality(project: Project, kind: str = Kind.ENTITY) -> dict[str, Any]:
+    """The test set's figures for the model in use, by label. A label with a handful of marks has none."""
+    status = evaluation_status(project, kind)
+    if kind == Kind.ENTITY and status and status.quality_in_use:
+        return status.quality_in_use
     if version := promoted_version(project, kind):
         return version.quality
-    status = evaluation_status(project, kind)
     return status.starter_quality if status else {}
 
 
@@ -37,18 +46,81 @@ def _test_answers(project: Project, kind: str) -> QuerySet[Annotation]:
 
 
 def evaluation_job(context: JobContext) -> dict[str, object]:
-    """Its subject is a kind. With none, it scores the models of both."""
-    winners = [_evaluate(context, kind) for kind in Kind.values if context.job.subject in (kind, "")]
+    """Score the models of the kind that is the job's subject, or of both, and promote what has earned it."""
+    steps = {Kind.ENTITY: _evaluate_entities, Kind.TOPIC: _evaluate_topics}
+    winners = [evaluate(context) for kind, evaluate in steps.items() if context.job.subject in (kind, "")]
     return {"promoted": next((winner.number for winner in winners if winner), None)}
 
 
-def _evaluate(context: JobContext, kind: str) -> ModelVersion | None:
+def _last_answer(project: Project, kind: str) -> int:
+    return _test_answers(project, kind).aggregate(last=Max("pk", default=0))["last"]
+
+
+def _size_of(sample: AuditSample) -> dict[str, Any]:
+    return {
+        "sentences": len(sample.examples),
+        "entities": sample.entities,
+        "families": len(set(sample.groups.tolist())),
+    }
+
+
+def _newest_of_each_architecture(versions: list[ModelVersion]) -> list[ModelVersion]:
+    return list({version.run.architecture: version for version in reversed(versions)}.values())
+
+
+def _evaluate_entities(context: JobContext) -> ModelVersion | None:
     project = context.job.project
-    last_answer = _test_answers(project, kind).aggregate(last=Max("pk", default=0))["last"]
+    last_answer = _last_answer(project, Kind.ENTITY)
+    in_use = model_in_use(project)
+    evaluator = EntityEvaluator.of(project)
+    sample = evaluator.sample
+    stored = project.versions.filter(kind=Kind.ENTITY).exclude(archive="")
+    versions = list(stored.select_related("run__snapshot").defer("run__report"))
+    candidates = _newest_of_each_architecture(versions)
+    counts = {}
+    for done, model in enumerate([None, *versions]):
+        context.report(done / (len(versions) + 1))
+        matters = model is None or model in candidates or model in in_use.parts
+        if matters or len(evaluator.read_by(model)) < LEAST_SHARE_READ * len(sample.examples):
+            evaluator.catch_up(model)
+        counts[model] = evaluator.count(model)
+    if not counts.keys() >= in_use.parts.keys():
+        return None  # it was rolled back and pruned meanwhile, which has queued another evaluation
+    incumbent = evaluator.count_combined(in_use, counts)
+    for version in versions:
+        read = evaluator.read_by(version)
+        seen = replace(sample, examples=[sample.examples[at] for at in read])
+        if_promoted = in_use.having(version, set(labels_of(version)).intersection(sample.labels))
+        version.quality = without_bare_figures(seen.quality(counts[version][read]))
+        version.comparison = {}
+        if if_promoted != in_use:
+            version.comparison = seen.compare(evaluator.count_combined(if_promoted, counts)[read], incumbent[read])
+    status = _size_of(sample) | {
+        "last_answer": last_answer,
+        "starter_quality": without_bare_figures(sample.quality(counts[None])),
+    }
+    with transaction.atomic():
+        context.confirm()
+        if model_in_use(project_lock(project)) != in_use:
+            return None  # the promotion has queued another evaluation
+        ModelVersion.objects.bulk_update(versions, ["quality", "comparison"])
+        evaluator.save(versions)
+        earned = labels_earned(project, in_use, sample, incumbent, {version: counts[version] for version in candidates})
+        for version, labels, why in earned:
+            model_promote(version, labels, automatic=True, why=why)
+        status["quality_in_use"] = without_bare_figures(
+            sample.quality(evaluator.count_combined(model_in_use(project), counts))
+        )
+        project.evaluations.update_or_create(kind=Kind.ENTITY, defaults=status)
+    return earned[0][0] if earned else None
+
+
+def _evaluate_topics(context: JobContext) -> ModelVersion | None:
+    project = context.job.project
+    kind = Kind.TOPIC
+    last_answer = _last_answer(project, kind)
     incumbent = promoted_version(project, kind)
-    evaluator = (
-        TopicEvaluator.of(project) if kind == Kind.TOPIC else EntityEvaluator(project, evaluation_sample(project))
-    )
+    evaluator = TopicEvaluator.of(project)
     sample, counts = evaluator.sample, {}
     versions = list(project.versions.filter(kind=kind).exclude(archive="").select_related("run__snapshot"))
     for done, scored in enumerate([None, *versions]):
@@ -57,13 +129,7 @@ def _evaluate(context: JobContext, kind: str) -> ModelVersion | None:
     for version in versions:
         version.quality = sample.quality(counts[version])
         version.comparison = {} if version == incumbent else sample.compare(counts[version], counts[incumbent])
-    status: dict[str, Any] = {
-        "last_answer": last_answer,
-        "sentences": len(sample.examples),
-        "entities": sample.entities,
-        "families": len(set(sample.groups.tolist())),
-        "starter_quality": sample.quality(counts[None]),
-    }
+    status = _size_of(sample) | {"last_answer": last_answer, "starter_quality": sample.quality(counts[None])}
     with transaction.atomic():
         context.confirm()
         if promoted_version(project_lock(project), kind) != incumbent:
@@ -80,11 +146,10 @@ def _evaluate(context: JobContext, kind: str) -> ModelVersion | None:
 def _winner(project: Project, kind: str, versions: list[ModelVersion]) -> ModelVersion | None:
     """Only each architecture's newest version stands, and none that an admin has passed over or rolled back."""
     decided = project.promotions.filter(version__kind=kind).aggregate(at=Max("decided_at"))["at"]
-    newest = [next((v for v in versions if v.run.architecture == name), None) for name in Architecture.values]
     better = [
         version
-        for version in newest
-        if version and version.comparison.get("verdict") == "better" and not (decided and version.created_at < decided)
+        for version in _newest_of_each_architecture(versions)
+        if version.comparison.get("verdict") == "better" and not (decided and version.created_at < decided)
     ]
     return max(better, key=lambda version: version.comparison["gain"]["value"], default=None)
 

@@ -1,6 +1,12 @@
 from training.models import clauses, screen
-from training.models.evaluation import EvaluationDraw, EvaluationExposure, EvaluationStatus
-from training.models.registry import ModelVersion, Promotion
+from training.models.evaluation import (
+    EvaluationDraw,
+    EvaluationExposure,
+    EvaluationStatus,
+    FileEvaluation,
+    OutOfFoldError,
+)
+from training.models.registry import ModelVersion, Promotion, SharedFile
 from training.models.runs import Architecture, Snapshot, TrainingRun
 from training.models.sampling import SamplingPlan, SamplingRound
 
@@ -9,10 +15,13 @@ __all__ = [
     "EvaluationDraw",
     "EvaluationExposure",
     "EvaluationStatus",
+    "FileEvaluation",
     "ModelVersion",
+    "OutOfFoldError",
     "Promotion",
     "SamplingPlan",
     "SamplingRound",
+    "SharedFile",
     "Snapshot",
     "TrainingRun",
     "clauses",

@@ -15,7 +15,9 @@ class ModelVersion(models.Model):
     quality = models.JSONField(default=dict)
     """On the test set, by label."""
     comparison = models.JSONField(default=dict)
-    """With the promoted model, on the test set."""
+    """With the model in use, on the test set."""
+    estimate = models.JSONField(default=dict)
+    """Out of fold, on its own training sentences. Shaped like `quality`."""
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -35,10 +37,12 @@ class ModelVersion(models.Model):
 
 
 class Promotion(models.Model):
-    """The last one not undone names the model of its kind that is in force. With none, that is the starter."""
+    """Puts a version to use. Of those not undone, the last that names a label says which version answers for it."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="promotions")
     version = models.ForeignKey(ModelVersion, models.RESTRICT, related_name="promotions")
+    labels = models.JSONField(null=True)
+    """Null puts the whole version in the place of all that was in use, the starter too."""
     by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True)
     automatic = models.BooleanField(default=False)
     evidence = models.JSONField(default=dict)
@@ -51,4 +55,18 @@ class Promotion(models.Model):
         ordering = ["-id"]
 
     def __str__(self) -> str:
-        return f"promotion of {self.version}"
+        return f"promotion of {self.version}" + (f" for {', '.join(self.labels)}" if self.labels else "")
+
+
+class SharedFile(models.Model):
+    """A large public file that belongs to a version's folder. Rows with one checksum name the same stored file."""
+
+    archive = models.CharField(max_length=200, db_index=True)
+    """The version's, in the file store."""
+    name = models.CharField(max_length=200)
+    checksum = models.CharField(max_length=64, db_index=True)
+    file = models.FileField(max_length=200)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,6 +1,6 @@
 from django.db import models
 
-from annotation.models import Kind, Project
+from annotation.models import Kind, Label, Project
 from models.sampling.situation import DEFAULT, STRATEGY_TITLES
 from training.models.registry import ModelVersion
 
@@ -10,6 +10,8 @@ class SamplingPlan(models.Model):
 
     project = models.OneToOneField(Project, models.CASCADE, related_name="sampling_plan")
     strategy = models.CharField(max_length=30, choices=STRATEGY_TITLES, default=DEFAULT)
+    focus = models.ForeignKey(Label, models.SET_NULL, null=True, related_name="+")
+    """The one label that sentences are chosen for, if any."""
 
     def __str__(self) -> str:
         return self.strategy

@@ -12,11 +12,15 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.core.api import ProjectEndpoint
-from annotation.jobs.api import JobSerializer, accepted, starts_job
+from annotation.core.numbers import WholeNumberField
+from annotation.jobs.api import JobSerializer, accepted
 from annotation.models import Kind, Role
-from training.models import Architecture, ModelVersion, TrainingRun
-from training.registry.services import model_name, model_promote, model_roll_back, promoted_version, version_named
-from training.runs.triggers import distillation_request, training_request
+from models.tagging.settings import PRESETS
+from training.evaluation.figures import figures_in_use
+from training.models import Architecture, ModelVersion, OutOfFoldError, TrainingRun
+from training.registry.in_use import model_in_use, standing_promotions
+from training.registry.services import model_promote, model_roll_back, name_in_use, promoted_version, version_named
+from training.runs.triggers import LARGEST_SEED, distillation_request, training_request
 from training.runs.views import archive_response
 
 
@@ -66,7 +70,9 @@ class VersionSerializer(serializers.ModelSerializer[ModelVersion]):
     data_hash = serializers.CharField(source="run.snapshot.digest")
     report = serializers.JSONField(source="run.report")
     pruned = serializers.BooleanField()
-    promoted = serializers.SerializerMethodField()
+    promoted = serializers.SerializerMethodField(help_text="Whether it is in use, for any label.")
+    in_use_for = serializers.SerializerMethodField(help_text="The labels that it answers for.")
+    estimate = serializers.JSONField(help_text="Out of fold, by label, for as long as `quality` has no figures.")
 
     class Meta:
         model = ModelVersion
@@ -79,18 +85,38 @@ class VersionSerializer(serializers.ModelSerializer[ModelVersion]):
             "examples",
             "data_hash",
             "promoted",
+            "in_use_for",
             "pruned",
             "quality",
+            "estimate",
             "comparison",
             "report",
             "created_at",
         ]
 
     def get_promoted(self, version: ModelVersion) -> bool:
-        return version in self.context["promoted"]
+        return version == self.context["for_clauses"] or bool(self.get_in_use_for(version))
+
+    def get_in_use_for(self, version: ModelVersion) -> list[str]:
+        return self.context["in_use"].answered_by(version)
 
 
-class TrainSerializer(serializers.Serializer[Any]):
+class OptionsSerializer(serializers.Serializer[Any]):
+    """Refuses an option that it does not know, since ignoring a misspelt one would do something else than was meant."""
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if unknown := sorted(set(self.initial_data).difference(self.fields, ["csrfmiddlewaretoken"])):
+            message = f"There is no such option. The options are {', '.join(self.fields)}."
+            raise serializers.ValidationError({name[:60]: [message] for name in unknown[:10]})
+        return attrs
+
+
+class DistilSerializer(OptionsSerializer):
+    preset = serializers.ChoiceField(list(PRESETS), required=False)
+    seed = serializers.IntegerField(min_value=0, max_value=LARGEST_SEED, required=False)
+
+
+class TrainSerializer(DistilSerializer):
     model = serializers.ChoiceField(Architecture.choices, default=Architecture.BILSTM_CRF)
     base = serializers.CharField(default="", allow_blank=True, max_length=500, help_text="For site admins only.")
 
@@ -107,13 +133,58 @@ class Train(ProjectEndpoint):
 class Distil(ProjectEndpoint):
     """Teach the fast model what the newest transformer knows."""
 
-    @starts_job
+    @extend_schema(request=DistilSerializer, responses={202: JobSerializer})
     def post(self, request: Request, slug: str) -> Response:
-        return accepted(distillation_request(self.project, trigger="api"))
+        return accepted(distillation_request(self.project, trigger="api", **self.given(DistilSerializer)))
 
 
-class RollBackSerializer(serializers.Serializer[Any]):
+class LabelFiguresSerializer(serializers.Serializer[Any]):
+    label = serializers.CharField()  # type: ignore[assignment]
+    version = serializers.IntegerField(source="version.number", allow_null=True, help_text="Null for the starter.")
+    source = serializers.CharField(allow_null=True, help_text="`test set`, `out-of-fold estimate`, or null.")  # type: ignore[assignment]
+    marks = serializers.IntegerField()
+    precision = serializers.DictField(allow_null=True)
+    recall = serializers.DictField(allow_null=True)
+    f1 = serializers.DictField(allow_null=True, help_text="`value`, and its 95% `low` and `high`.")
+
+
+class InUseSerializer(serializers.Serializer[Any]):
+    model = serializers.CharField()
+    labels = LabelFiguresSerializer(many=True)
+    last_promotion = serializers.DictField(
+        child=serializers.IntegerField(allow_null=True), help_text="By kind, the id of what `rollback/` would undo."
+    )
+
+
+class InUse(ProjectEndpoint):
+    """The model that makes the records: for each label, the version that answers for it and how well."""
+
+    serializer_class = InUseSerializer
+
+    def get(self, request: Request, slug: str) -> Response:
+        in_use = model_in_use(self.project)
+        last = {
+            kind: standing_promotions(self.project, kind).values_list("pk", flat=True).first() for kind in Kind.values
+        }
+        described = {"model": in_use.name, "labels": figures_in_use(self.project, in_use), "last_promotion": last}
+        return Response(self.get_serializer(described).data)
+
+
+class InUseArchive(ProjectEndpoint):
+    """The model that makes the records, with all its parts, as a ZIP for `lexiscan extract --model`."""
+
+    reader = Role.ADMIN
+
+    @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
+    def get(self, request: Request, slug: str) -> FileResponse:
+        return archive_response(self.project, None)
+
+
+class RollBackSerializer(OptionsSerializer):
     kind = serializers.ChoiceField(Kind.choices, default=Kind.ENTITY)
+    promotion = WholeNumberField(
+        required=False, help_text="From `in-use/`. With it, a repeated request undoes no more."
+    )
 
 
 class RollBack(ProjectEndpoint):
@@ -123,15 +194,18 @@ class RollBack(ProjectEndpoint):
         request=RollBackSerializer, responses=inline_serializer("RolledBack", {"model": serializers.CharField()})
     )
     def post(self, request: Request, slug: str) -> Response:
-        kind = self.given(RollBackSerializer)["kind"]
-        return Response({"model": model_name(kind, model_roll_back(self.project, kind))})
+        given = self.given(RollBackSerializer)
+        model_roll_back(self.project, **given)
+        return Response({"model": name_in_use(self.project, given["kind"])})
 
 
 class VersionEndpoint(ProjectEndpoint):
     serializer_class = VersionSerializer
 
     def get_serializer_context(self) -> dict[str, Any]:
-        return {"promoted": [promoted_version(self.project, kind) for kind in Kind]} if "slug" in self.kwargs else {}
+        if "slug" not in self.kwargs:
+            return {}
+        return {"in_use": model_in_use(self.project), "for_clauses": promoted_version(self.project, Kind.TOPIC)}
 
 
 class Versions(VersionEndpoint, ListAPIView[Any]):
@@ -157,14 +231,42 @@ class VersionArchive(ProjectEndpoint):
 
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
     def get(self, request: Request, slug: str, number: str) -> FileResponse:
-        return archive_response(version_named(self.project, number))
+        return archive_response(self.project, version_named(self.project, number))
+
+
+class OutOfFoldErrorSerializer(serializers.ModelSerializer[OutOfFoldError]):
+    text = serializers.CharField(source="sentence.content")
+    expected = serializers.JSONField(help_text="Marks that were missed, each as its start and end in `text`.")
+    found = serializers.JSONField(help_text="Marks that were made wrongly.")
+
+    class Meta:
+        model = OutOfFoldError
+        fields = ["label", "sentence", "text", "expected", "found"]
+
+
+class VersionErrors(ProjectEndpoint, ListAPIView[Any]):
+    """Some of the errors behind a version's out-of-fold estimate, for each label."""
+
+    serializer_class = OutOfFoldErrorSerializer
+    filterset_fields = ["label"]
+
+    def get_queryset(self) -> QuerySet[OutOfFoldError]:
+        if "number" not in self.kwargs:
+            return OutOfFoldError.objects.none()
+        return version_named(self.project, self.kwargs["number"]).errors.select_related("sentence")
+
+
+class PromoteSerializer(OptionsSerializer):
+    labels = serializers.ListField(
+        child=serializers.CharField(), required=False, allow_empty=False, help_text="By default, all that it knows."
+    )
 
 
 class Promote(VersionEndpoint):
-    """Have this model make the project's records, or find its clauses. `number` may be `latest`."""
+    """Have this model make the project's records, or find its clauses. `latest` is the newest for records."""
 
-    @extend_schema(request=None)
+    @extend_schema(request=PromoteSerializer)
     def post(self, request: Request, slug: str, number: str) -> Response:
         version = version_named(self.project, number)
-        model_promote(version, by=self.user)
+        model_promote(version, self.given(PromoteSerializer).get("labels"), by=self.user)
         return Response(self.get_serializer(version).data)

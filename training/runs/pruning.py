@@ -5,8 +5,9 @@ import shutil
 from django.db import transaction
 
 from annotation.core.projects import project_lock
-from annotation.models import Project
+from annotation.models import Kind, Project
 from training.models import Architecture
+from training.registry.in_use import model_in_use
 from training.registry.services import newest_distilled
 from training.registry.storage import cached_folder
 from training.runs.checkpoints import checkpoint_discard
@@ -19,11 +20,15 @@ def registry_prune(project: Project) -> None:
         project = project_lock(project)
         under_way = project.runs.filter(job__isnull=False, job__finished_at=None)
         needed = {newest_distilled(project), *(run.parent for run in under_way)}
+        needed |= set(model_in_use(project).parts)
+        # A label follows every new version, so a promotion that nobody chose keeps no version for good.
+        lasting = project.promotions.exclude(automatic=True, labels__isnull=False, version__kind=Kind.ENTITY)
+        needed |= set(project.versions.filter(promotions__in=lasting))
         old = [
             version
             for architecture, kept in KEPT.items()
             for version in project.versions.filter(run__architecture=architecture).exclude(archive="")[kept:]
-            if version not in needed and not version.promotions.exists() and not version.first_for.exists()
+            if version not in needed and not version.first_for.exists()
         ]
         project.versions.filter(pk__in=[version.pk for version in old]).update(archive="")
     for version in old:

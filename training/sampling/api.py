@@ -21,7 +21,7 @@ from training.job_table import TrainingJob
 from training.models import SamplingRound
 from training.sampling.by_hand import pool_search, request_withdraw, sentences_request
 from training.sampling.curve import learning_curve
-from training.sampling.plan import strategy_of, strategy_set
+from training.sampling.plan import focus_of, focus_set, strategy_of, strategy_set
 
 
 class BatchSerializer(serializers.ModelSerializer[SamplingRound]):
@@ -70,6 +70,10 @@ class StrategySerializer(serializers.Serializer[Any]):
     strategy = serializers.ChoiceField(list(STRATEGY_TITLES.items()))
 
 
+class SamplingFocusSerializer(serializers.Serializer[Any]):
+    label = serializers.CharField(allow_null=True, help_text="Null for all labels.")  # type: ignore[assignment]
+
+
 class FoundSerializer(serializers.ModelSerializer[Sentence]):
     document = serializers.IntegerField(source="document_id")
     text = serializers.CharField(source="content")
@@ -102,6 +106,20 @@ class ChosenStrategy(ProjectEndpoint):
 
     def put(self, request: Request, slug: str) -> Response:
         strategy_set(self.project, **self.given(StrategySerializer))
+        job_enqueue(self.project, TrainingJob.SAMPLE)
+        return self.get(request, slug)
+
+
+class SamplingFocus(ProjectEndpoint):
+    """The one label that sentences are chosen for. Changing it starts a sampling round."""
+
+    serializer_class = SamplingFocusSerializer
+
+    def get(self, request: Request, slug: str) -> Response:
+        return Response({"label": focus_of(self.project)})
+
+    def put(self, request: Request, slug: str) -> Response:
+        focus_set(self.project, self.given(SamplingFocusSerializer)["label"])
         job_enqueue(self.project, TrainingJob.SAMPLE)
         return self.get(request, slug)
 

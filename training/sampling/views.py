@@ -18,7 +18,7 @@ from models.sampling.situation import STRATEGY_TITLES
 from training.job_table import TrainingJob
 from training.sampling.by_hand import pool_search, request_withdraw, sentences_request
 from training.sampling.curve import CurvePoint, learning_curve
-from training.sampling.plan import strategy_of, strategy_set
+from training.sampling.plan import focus_of, focus_set, strategy_of, strategy_set
 
 
 @project_button()
@@ -38,7 +38,8 @@ def _chart(points: list[CurvePoint], across: Callable[[CurvePoint], float], x_ti
 
 @project_page("training/learning.html")
 def learning(request: HttpRequest, project: Project) -> dict[str, Any]:
-    curve, query = learning_curve(project), request.GET.get("q", "").strip()
+    curve = learning_curve(project)
+    query = request.GET.get("q", "").strip()
     queue = unopened(project).select_related("sentence").order_by("rank")
     context = {
         "curve": curve,
@@ -50,6 +51,8 @@ def learning(request: HttpRequest, project: Project) -> dict[str, Any]:
         "round": project.rounds.filter(kind=Kind.ENTITY).first(),
         "strategy": strategy_of(project),
         "strategies": STRATEGY_TITLES,
+        "focus": focus_of(project),
+        "labels": project.entity_labels(),
         "query": query,
     }
     try:
@@ -66,8 +69,16 @@ def choose_strategy(request: HttpRequest, project: Project) -> str:
 
 
 @project_button()
+def choose_focus(request: HttpRequest, project: Project) -> str:
+    focus_set(project, request.POST.get("label"))
+    job_enqueue(project, TrainingJob.SAMPLE)
+    return f"New sentences are being chosen for {focus_of(project) or 'all labels'}."
+
+
+@project_button()
 def request_sentence(request: HttpRequest, project: Project, pk: int) -> str:
-    sentences_request(project, [pk], by=user_of(request))
+    if not requested(project).filter(sentence=pk).exists():
+        sentences_request(project, [pk], by=user_of(request))
     return "The sentence is queued ahead of the chosen ones."
 
 

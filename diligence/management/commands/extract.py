@@ -18,7 +18,6 @@ from lexiscan.reading import Source
 from lexiscan.record import Record
 from training.clauses.finder import Finder
 from training.clauses.search import clauses_request, search_is_due
-from training.registry.storage import version_folder
 
 
 class Command(base.Command):
@@ -35,7 +34,7 @@ class Command(base.Command):
         if options.recall:
             raise RefusedError("Give either --project or --recall: each of a project's topics has its own target.")
         if options.paths:
-            options.model = [version_folder(ExtractionSettings.of(project).version)]
+            options.model = [ExtractionSettings.of(project).in_use.folder()]
             options.date_order = options.date_order or project.chosen_date_order
             with_topics = partial(_with_topics, Finder.in_force(project)) if options.clauses else None
             sys.exit(extract.run(options, records_of=with_topics))

@@ -4,7 +4,7 @@ from typing import Any
 from annotation.core.projects import project_named
 from annotation.management import base
 from annotation.models import Kind
-from training.registry.services import in_force_in_words, model_roll_back
+from training.registry.services import in_use_in_words, model_roll_back
 
 
 class Command(base.Command):
@@ -14,6 +14,8 @@ class Command(base.Command):
         parser.add_argument("project")
         parser.add_argument("--clauses", action="store_true", help="of a clause model")
 
-    def handle(self, *args: Any, project: str, **options: Any) -> None:
+    def handle(self, *args: Any, **options: Any) -> None:
         kind = Kind.TOPIC if options["clauses"] else Kind.ENTITY
-        self.say(in_force_in_words(kind, model_roll_back(project_named(project), kind)))
+        project = project_named(options["project"])
+        model_roll_back(project, kind)
+        self.say(in_use_in_words(project, kind))

@@ -7,9 +7,12 @@ from annotation.errors import RefusedError
 from annotation.jobs.runner import job_run_here
 from annotation.jobs.services import jobs_recover
 from annotation.management import base
-from training.models import Architecture
-from training.registry.services import DOES, evaluation_request, promoted_version
-from training.registry.verdicts import verdict_in_words
+from annotation.models import Kind
+from models.tagging.settings import PRESETS
+from training.evaluation.figures import version_figures
+from training.models import Architecture, ModelVersion
+from training.registry.services import DOES, evaluation_request
+from training.registry.verdicts import uses_in_words, verdict_in_words
 from training.runs.triggers import distillation_request, training_request
 
 
@@ -24,28 +27,35 @@ class Command(base.Command):
             default=Architecture.BILSTM_CRF.value,
             help="those that start with `clauses` learn the topics",
         )
-        parser.add_argument(
-            "--base", default="", metavar="NAME", help="for a transformer: a Hugging Face encoder or a folder"
-        )
+        parser.add_argument("--base", default="", metavar="NAME", help="the encoder: a Hugging Face name or a folder")
+        parser.add_argument("--preset", choices=PRESETS, default="", help="a named set of training settings")
+        parser.add_argument("--seed", type=int, help="for the run's random choices (default: 0)")
         parser.add_argument("--distil", action="store_true", help="have the newest transformer teach a BiLSTM-CRF")
 
     def handle(self, *args: Any, model: str, distil: bool, **options: Any) -> None:
-        project, start = project_named(options["project"]), options["base"]
+        project = project_named(options["project"])
+        start = options["base"]
+        common = {"trigger": "command", "preset": options["preset"], "seed": options["seed"], "send": False}
         jobs_recover()
         if distil and (start or model != Architecture.BILSTM_CRF):
             raise RefusedError("--distil trains a BiLSTM-CRF, so it takes neither --model nor --base.")
         if distil:
-            job = distillation_request(project, trigger="command", send=False)
+            job = distillation_request(project, **common)
         else:
             # A worker may take the job over, from another folder.
             start = str(Path(start).resolve()) if start and Path(start).is_dir() else start
-            job = training_request(project, trigger="command", model=model, base=start, send=False)
+            job = training_request(project, model=model, base=start, **common)
         number = self.see_through(job).result["version"]
-        kind = Architecture(model).kind
-        job_run_here(evaluation_request(project, kind, send=False))
-        version = project.versions.get(number=number)
-        if version == promoted_version(project, kind):
-            self.say(f"It {DOES[kind]}.")
-        else:
-            self.say(f"{verdict_in_words(version)}. `lexiscan promote {project.slug} {number}` puts it to use.")
+        job_run_here(evaluation_request(project, Architecture(model).kind, send=False))
+        self.describe(project.versions.get(number=number))
         self.stdout.write(str(number))
+
+    def describe(self, version: ModelVersion) -> None:
+        for figures in version_figures(version) if version.kind == Kind.ENTITY else []:
+            self.say(f"  {figures.label}: {figures}")
+        use = uses_in_words(version.project).get(version)
+        promote = f"`lexiscan promote {version.project.slug} {version.number}`"
+        if use is None:
+            self.say(f"{verdict_in_words(version)}. {promote} puts it to use.")
+        else:
+            self.say(f"It {use}." + ("" if use == DOES[version.kind] else f" {promote} puts it to use for the rest."))
