@@ -55,6 +55,8 @@ class PageLayout:
     confidence: float | None = None
     # Why the page, which is not blank, could not be read.
     failure: str | None = None
+    # Words of a scan were dropped as struck out, which is less sure than in a text layer.
+    had_struck_words: bool = False
     # Text that runs across the page's own direction, such as a stamp up the margin.
     asides: list[TextRow] = field(default_factory=list)
 

@@ -80,4 +80,8 @@ def _warning(number: int, layout: PageLayout) -> ReadWarning | None:
         return ReadWarning("unreadable_page", f"Page {number} could not be read{extent}: {layout.failure.rstrip('.')}.")
     if layout.confidence is not None and layout.confidence < LOW_CONFIDENCE:
         return ReadWarning("low_ocr_confidence", f"Page {number} is hard to read. Check it against the original.")
+    if layout.had_struck_words:
+        return ReadWarning(
+            "struck_out_on_scan", f"Words that look struck out on page {number} were left out. Check it."
+        )
     return None

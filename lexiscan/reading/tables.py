@@ -15,6 +15,7 @@ _FIGURE = re.compile(r"(?:[^\W\d]{1,3}\.? ?)?[^\w]{0,3}\d[\d.,' /-]*[^\w]{0,3}(?
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _WORD = re.compile(r"[^\W\d_]{2}")
 _LONGEST_HEADING = 80
+_MOST_COLUMNS = 200  # the text has the others too
 
 
 @dataclass(frozen=True)
@@ -118,6 +119,7 @@ class Table:
 
 def make_tables(text: str, grids: list[Grid]) -> list[Table]:
     """Make tables of the grids that are more than a way to set a number beside its clause."""
+    grids = [[row[:_MOST_COLUMNS] for row in grid] for grid in grids]
     return [
         Table(text, [row for row in grid if any(row)]) for grid in grids if any(_has_columns(text, r) for r in grid)
     ]

@@ -131,6 +131,17 @@ def test_the_slower_engine_is_told_of_once(monkeypatch, caplog):
     assert caplog.text.count(ocr_engine.SLOWER_ENGINE) == 1
 
 
+@pytest.mark.parametrize("is_struck", [True, False], ids=["struck out", "underlined"])
+def test_struck_out_words_of_a_scan_are_dropped_and_flagged(make, is_struck):
+    page = make.prose()
+    (box,) = page.search_for("Harrow & Finchley LLC and")
+    y = box.y1 - (6.3 if is_struck else 2)
+    page.draw_line((box.x0, y), (box.x1, y), width=0.6)
+    document = read(make.saved(make.picture(page)), "a.png")
+    assert document.text == make.clauses.replace("Harrow & Finchley LLC and " * is_struck, "")
+    assert [warning.code for warning in document.warnings] == ["struck_out_on_scan"] * is_struck
+
+
 def test_letters_drawn_as_shapes_are_read(make):
     drawing = pymupdf.open(stream=make.prose().get_svg_image(text_as_path=True).encode(), filetype="svg")
     assert read(drawing.convert_to_pdf(), "a.pdf").text == make.clauses

@@ -47,7 +47,8 @@ def read_web_archive(data: bytes) -> list[Block]:
     """Return the paragraphs and tables of the page in an MHTML file."""
     from email import message_from_bytes
 
-    parts: list[Any] = list(message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip()).walk())
+    lines = data.removeprefix(b"\xef\xbb\xbf").lstrip().splitlines()
+    parts: list[Any] = list(message_from_bytes(b"\n".join(line.rstrip(b" \t") for line in lines)).walk())
     pages = [part for part in parts if part.get_content_type() == "text/html"]
     if not pages:
         raise ReadError("The web archive is damaged: it holds no page. Ask for a new copy.")

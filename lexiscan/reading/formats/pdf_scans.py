@@ -108,7 +108,7 @@ def _merge(layer: TextLayer, scan: PageLayout) -> PageLayout:
         merged = replace(scan, rows=group_rows(new), asides=[make_row([line]) for line in moved])
     elif len(_text(typed.rows)) > len(_text(scan.rows)):
         rows = group_rows(lines + [_move(line, invert(to_scan)) for line in new])
-        return replace(typed, rows=rows, ocr=True, confidence=scan.confidence)
+        return replace(typed, rows=rows, ocr=True, confidence=scan.confidence, had_struck_words=scan.had_struck_words)
     else:
         merged = replace(scan, rows=group_rows(new + moved))
     merged.asides = merged.asides + [make_row([_move(row.cells[0], to_scan)]) for row in typed.asides]

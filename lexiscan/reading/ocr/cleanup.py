@@ -9,6 +9,7 @@ import numpy as np
 from lexiscan.reading.lines import Matrix, compose, invert
 from lexiscan.reading.ocr.dust import erase_dust, erase_rules
 from lexiscan.reading.ocr.picture import MOST_WORKING_PIXELS, Grey, Picture
+from lexiscan.reading.ocr.strikes import Strike, find_strikes
 from lexiscan.reading.ocr.survey import Tones, measure_lettering, measure_tones
 
 cv2.setNumThreads(1)  # pages run in parallel already
@@ -19,10 +20,13 @@ _LONGEST_SIDE = 30_000  # Tesseract refuses more than 32,767
 
 @dataclass(frozen=True)
 class Cleaned:
+    """A page that is ready for Tesseract."""
+
     picture: Picture
     letter_height: float
     letters: int
     was_dusty: bool
+    strikes: list[Strike]
 
 
 def clean_page(picture: Picture, extra_turns: int = 0) -> Cleaned | None:
@@ -44,7 +48,7 @@ def clean_page(picture: Picture, extra_turns: int = 0) -> Cleaned | None:
     grey, to_level = _level(grey, lettering.skew, scale)
     height = lettering.height * scale
     picture = Picture(erase_rules(grey, height), compose(invert(to_level), to_display))
-    return Cleaned(picture, height, lettering.count, dusted is not None)
+    return Cleaned(picture, height, lettering.count, dusted is not None, find_strikes(grey, height))
 
 
 def is_blank(picture: Picture) -> bool:

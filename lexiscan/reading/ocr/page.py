@@ -12,6 +12,7 @@ from lexiscan.reading.ocr.cleanup import Cleaned, clean_page, is_blank
 from lexiscan.reading.ocr.engine import AUTOMATIC_LAYOUT, ONE_BLOCK, OcrWord, recognise
 from lexiscan.reading.ocr.picture import Picture
 from lexiscan.reading.ocr.repair import repair_figures, repair_words
+from lexiscan.reading.ocr.strikes import drop_struck_words
 from lexiscan.reading.ocr.survey import count_letters, has_columns_or_pictures
 
 NO_WORDS = "it has marks on it, but no words could be made out"
@@ -134,7 +135,10 @@ def _layout(lines: list[list[OcrWord]], page: Cleaned) -> PageLayout:
     cells = [cell for line in lines if not _runs_up(line) for cell in _cells(line, page, scale)]
     asides = [_aside(line, scale) for line in lines if _runs_up(line) and _confidence([line]) > 0.85]
     to_display = compose(invert((scale, 0, 0, scale, 0, 0)), page.picture.to_display)
-    return PageLayout(group_rows(cells), len(page.picture.grey) * scale, to_display, ocr=True, asides=asides)
+    struck = sum(drop_struck_words(cell, page.strikes, scale) for cell in cells)
+    rows = group_rows([cell for cell in cells if cell.text])
+    height = len(page.picture.grey) * scale
+    return PageLayout(rows, height, to_display, ocr=True, had_struck_words=struck > 0, asides=asides)
 
 
 def _runs_up(line: list[OcrWord]) -> bool:
