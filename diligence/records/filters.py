@@ -41,6 +41,7 @@ WARNINGS = {
     "attachments_not_read": "Attachments were not read",
     "pictures_not_read": "Pictures were not read",
     "no_option_ticked": "No option is ticked",
+    "struck_out_on_scan": "Words look struck out",
 }
 ORDERS: dict[str, tuple[str, list[Any]]] = {
     "newest": ("Newest first", ["-pk"]),
