@@ -11,6 +11,7 @@ COMMANDS = {
     "serve": "start the site, the workers, the scheduler and Label Studio",
     "extract": "turn contracts into records",
     "project": "create, change or list projects",
+    "label": "add a typed field of your own to a project, or list its labels",
     "member": "add a person to a project, remove one, or make a password link",
     "topic": "choose the topics that contracts are searched for",
     "ingest": "add contracts to a project",

@@ -5,6 +5,8 @@ from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
+from lexiscan.fields.schema import DEFAULT_FIELDS, OWN_TYPES, Field, FieldType
+
 DEFAULT_TITLES = {
     "EDATE": "Effective date",
     "TDATE": "End date",
@@ -127,6 +129,10 @@ class Label(models.Model):
     name = models.CharField(max_length=60)
     definition = models.TextField(blank=True, max_length=2000)
     retired = models.BooleanField(default=False)
+    type = models.CharField(max_length=10, choices=[(name, name) for name in OWN_TYPES], default="text")
+    single = models.BooleanField(default=False)
+    choices = models.JSONField(default=list, blank=True)
+    """These three describe a project's own field. The default labels' are fixed: `field` has them."""
 
     objects = LabelQuerySet.as_manager()
 
@@ -140,6 +146,22 @@ class Label(models.Model):
     @property
     def title(self) -> str:
         return DEFAULT_TITLES.get(self.name) or self.name.replace("_", " ").capitalize()
+
+    @property
+    def field(self) -> Field:
+        """The field of a record that this label fills."""
+        own = Field(self.name, cast(FieldType, self.type), self.single, self.definition, tuple(self.choices))
+        return DEFAULT_FIELDS.get(self.name, own)
+
+    @property
+    def is_own(self) -> bool:
+        return self.name not in DEFAULT_FIELDS
+
+    @property
+    def type_in_words(self) -> str:
+        field = self.field
+        answers = f" ({', '.join(field.answers)})" if field.type == "choice" else ""
+        return f"{field.type}{answers}, {'one value' if field.single else 'many values'}"
 
 
 class LabelSet(models.Model):

@@ -13,6 +13,7 @@ from annotation.core.api import Endpoint, ProjectEndpoint
 from annotation.labelling.labels import label_name
 from annotation.models import Kind, Label, Project, Role
 from annotation.projects.services import (
+    MAX_CHOICES,
     MAX_LABELS,
     SETTINGS,
     label_add,
@@ -21,17 +22,29 @@ from annotation.projects.services import (
     project_create,
     project_update,
 )
+from lexiscan.fields.schema import OWN_TYPES
 
 
 class LabelSerializer(serializers.ModelSerializer[Label]):
+    type = serializers.CharField(source="field.type")
+    single = serializers.BooleanField(source="field.single")
+    choices = serializers.ListField(child=serializers.CharField())
+
     class Meta:
         model = Label
-        fields = ["name", "definition", "retired"]
-        read_only_fields = ["retired"]
+        fields = ["name", "definition", "type", "single", "choices", "retired"]
 
 
 class DefinitionSerializer(serializers.Serializer[Any]):
     definition = serializers.CharField(allow_blank=True, max_length=2000)
+    type = serializers.ChoiceField(OWN_TYPES, required=False)
+    single = serializers.BooleanField(required=False, allow_null=True, help_text="At most one value a contract.")
+    choices = serializers.ListField(child=serializers.CharField(), required=False, max_length=MAX_CHOICES)
+
+
+class NewLabelSerializer(DefinitionSerializer):
+    name = serializers.CharField(max_length=60)
+    definition = serializers.CharField(allow_blank=True, max_length=2000, required=False)
 
 
 class ProjectSerializer(serializers.ModelSerializer[Project]):
@@ -92,19 +105,19 @@ class LabelEndpoint(ProjectEndpoint):
 
 
 class Labels(LabelEndpoint, ListAPIView[Any]):
-    """What people mark inside sentences."""
+    """The fields of a project's records, which are also what people mark inside sentences."""
 
     filterset_fields = ["retired"]
 
-    @extend_schema(responses={201: LabelSerializer})
+    @extend_schema(request=NewLabelSerializer, responses={201: LabelSerializer})
     def post(self, request: Request, slug: str) -> Response:
         """Add a label, or bring back a retired one."""
-        label = label_add(self.project, **self.given(self.serializer_class))
+        label = label_add(self.project, **self.given(NewLabelSerializer))
         return Response(self.get_serializer(label).data, status=201)
 
 
 class OneLabel(LabelEndpoint, RetrieveAPIView[Any]):
-    """A label and its definition."""
+    """A label, with its definition and type."""
 
     @extend_schema(request=DefinitionSerializer)
     def put(self, request: Request, slug: str, name: str) -> Response:

@@ -1,8 +1,8 @@
 """Projects and their labels."""
 
 import re
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, TypedDict, Unpack
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -13,10 +13,11 @@ from annotation.core.projects import project_lock, save_checked
 from annotation.errors import RefusedError
 from annotation.labelling.cases import cases_refresh
 from annotation.labelling.catalogue import DUE_DILIGENCE, catalogue
-from annotation.labelling.labels import label_name
+from annotation.labelling.labels import label_name, tidied
 from annotation.models import Kind, Label, Member, Project, Role
 from annotation.models.activity import Action
 from annotation.models.projects import TopicDetails
+from lexiscan.values.text import squeeze
 
 DEFAULT_DEFINITIONS = {
     "PARTY": "The full name of a person or organisation that enters into the contract, without its role.",
@@ -38,6 +39,8 @@ SETTINGS = (
     "use_starter",
 )
 MAX_LABELS = 50
+MAX_CHOICES = 20
+LONGEST_CHOICE = 80
 
 
 @transaction.atomic
@@ -76,15 +79,23 @@ def _title_of(setting: str) -> str:
     return str(next(field.verbose_name for field in Project._meta.fields if field.name == setting))
 
 
+class FieldDetails(TypedDict, total=False):
+    """What makes a label a typed field. None, or a missing key, leaves that part as it is."""
+
+    type: str | None
+    single: bool | None
+    choices: Sequence[str] | None
+
+
 @transaction.atomic
-def label_add(project: Project, *, name: str, definition: str = "") -> Label:
-    """Add an entity label, or bring back a retired one. "notice period" becomes NOTICE_PERIOD."""
-    label = _label_save(project_lock(project), name=name, definition=definition)
+def label_add(project: Project, *, name: str, definition: str = "", **details: Unpack[FieldDetails]) -> Label:
+    """Add an entity label, or change or bring back the one of that name. "notice period" becomes NOTICE_PERIOD."""
+    label = _label_save(project_lock(project), name=name, definition=definition, **details)
     activity_record(project, Action.LABELS, f"Added the label {label.name}.")
     return label
 
 
-def _label_save(project: Project, *, name: str, definition: str = "") -> Label:
+def _label_save(project: Project, *, name: str, definition: str = "", **details: Unpack[FieldDetails]) -> Label:
     name = label_name(name)
     if not re.fullmatch(r"[^\W\d_]\w*", name):
         raise RefusedError("A label's name starts with a letter and holds only letters, digits and spaces.")
@@ -96,15 +107,38 @@ def _label_save(project: Project, *, name: str, definition: str = "") -> Label:
         raise RefusedError(f"There is already a label shown as {label.title}.")
     returning, label.retired = label.retired, False
     label.definition = definition or label.definition or DEFAULT_DEFINITIONS.get(name, "")
+    _describe(label, details)
     save_checked(label)
     if returning:
         cases_refresh(project)
     return label
 
 
+def _describe(label: Label, details: FieldDetails) -> None:
+    field = label.field
+    type_, single, choices = details.get("type") or field.type, details.get("single"), details.get("choices")
+    if not label.is_own:
+        if type_ != field.type or single not in (None, field.single) or choices:
+            raise RefusedError(f"{label.name} is built in ({label.type_in_words}). Give your field another name.")
+        return
+    answers = [tidied(answer) for answer in (label.choices if choices is None else choices) if squeeze(answer)]
+    if choices and answers and type_ != "choice":
+        raise RefusedError("Only a field of the type “choice” has choices.")
+    if type_ == "choice" and answers:
+        if not 2 <= len(answers) <= MAX_CHOICES or any(len(answer) > LONGEST_CHOICE for answer in answers):
+            raise RefusedError(f"Give 2 to {MAX_CHOICES} choices, each of at most {LONGEST_CHOICE} characters.")
+        if len(set(map(squeeze, answers))) < len(answers):
+            raise RefusedError("Two of the choices differ only in case or punctuation.")
+    # A question has one answer unless its author says otherwise.
+    label.single = (label.single or (type_ == "choice" != label.type)) if single is None else single
+    label.type, label.choices = type_, answers if type_ == "choice" else []
+
+
 @transaction.atomic
-def label_define(label: Label, definition: str) -> Label:
+def label_define(label: Label, definition: str, **details: Unpack[FieldDetails]) -> Label:
+    """Change what a label means and, for an own field, how its values are read."""
     label.definition = definition.replace("\r\n", "\n").strip()
+    _describe(label, details)
     save_checked(label)
     activity_record(label.project, Action.LABELS, f"Changed the definition of the label {label.name}.")
     return label

@@ -1,5 +1,6 @@
 """The list of projects, and a project's settings and labels."""
 
+import re
 from typing import Any
 
 from django import forms
@@ -11,7 +12,16 @@ from django.shortcuts import get_object_or_404, redirect, render
 from annotation.core.access import projects_of, require_site_admin, user_of
 from annotation.core.views import project_button, project_page, showing_refusal
 from annotation.models import Kind, Label, Project, Role
-from annotation.projects.services import SETTINGS, label_add, label_define, label_retire, project_create, project_update
+from annotation.projects.services import (
+    SETTINGS,
+    FieldDetails,
+    label_add,
+    label_define,
+    label_retire,
+    project_create,
+    project_update,
+)
+from lexiscan.fields.schema import OWN_TYPES
 
 SECTIONS = {
     "Project": ["name", "date_order", "guidelines"],
@@ -50,22 +60,32 @@ def settings(request: HttpRequest, project: Project) -> dict[str, Any] | HttpRes
             project_update(project, **form.cleaned_data)
             messages.success(request, "The settings are saved.")
             return redirect(request.path)
-    return {"form": form, "labels": project.labels.filter(kind=Kind.ENTITY).order_by("retired", "pk")}
+    labels = project.labels.filter(kind=Kind.ENTITY).order_by("retired", "pk")
+    return {"form": form, "labels": labels, "types": OWN_TYPES}
 
 
 def _label(project: Project, pk: int) -> Label:
     return get_object_or_404(project.labels, kind=Kind.ENTITY, pk=pk)
 
 
+def _details(request: HttpRequest) -> FieldDetails:
+    """A default label's form, and the button that brings a label back, give no type."""
+    if not (type_ := request.POST.get("type")):
+        return {}
+    choices = re.split("[;\n]", request.POST.get("choices", "")) if type_ == "choice" else []
+    return {"type": type_, "single": request.POST.get("count") == "one", "choices": choices}
+
+
 @project_button()
 def add_label(request: HttpRequest, project: Project) -> str:
-    label = label_add(project, name=request.POST.get("name", ""), definition=request.POST.get("definition", ""))
+    name, definition = request.POST.get("name", ""), request.POST.get("definition", "")
+    label = label_add(project, name=name, definition=definition, **_details(request))
     return f"{label.title} is one of the labels."
 
 
 @project_button()
 def define_label(request: HttpRequest, project: Project, pk: int) -> str:
-    label = label_define(_label(project, pk), request.POST.get("definition", ""))
+    label = label_define(_label(project, pk), request.POST.get("definition", ""), **_details(request))
     return f"The definition of {label.title} is saved."
 
 

@@ -35,6 +35,7 @@ BUILT_IN = {
     )
 }
 """The default labels that a ranker decides. MONEY marks every amount, so there is nothing to choose."""
+DEFAULT_FIELDS = BUILT_IN | {"MONEY": Field("MONEY", "money")}
 RECORD_KEYS = {
     "PARTY": "parties",
     "EDATE": "effective_date",

@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lexiscan.fields.schema import BUILT_IN, Field
+from lexiscan.fields.schema import DEFAULT_FIELDS, Field
 from lexiscan.fields.values import normalise
 from lexiscan.known_values.columns import DOCUMENT, column_labels, term_unit
 from lexiscan.known_values.tables import LARGEST_REGISTER, RegisterError, Row, csv_readings, json_lines, sheets
@@ -25,7 +25,6 @@ _NONE = frozenset(("none", "n/a", "na", "not applicable", "nil", "-", "â€“", "â€
 _UNKNOWN = frozenset(("", "?", "unknown", "tbd", "tbc", "null", "#n/a"))
 _OPEN_ENDED = re.compile(r"perpetu|indefinite|evergreen|open.ended|ongoing|until terminated|unlimited", re.IGNORECASE)
 _SEPARATOR = re.compile(r"[;|\n]")
-_DEFAULT_FIELDS = BUILT_IN | {"MONEY": Field("MONEY", "money")}
 _DAY_NUMBER = re.compile(r"[2-6]\d{4}")
 _COMPACT_DATE = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)")
 _DECIMAL_COMMA = re.compile(r"\d,\d\d?\b(?![,.])")
@@ -83,14 +82,14 @@ def read_register(path: str | Path, *, date_order: DateOrder | None = None, fiel
     Any other column that is not a default field keeps its heading as its label.
     """
     path, register = Path(path), Register()
-    own = {field.name: field for field in fields if field.name not in _DEFAULT_FIELDS}
+    own = {field.name: field for field in fields if field.name not in DEFAULT_FIELDS}
     try:
         rows = list(_rows(path, list(own), register.problems))
     except OSError as error:
         raise RegisterError(f"{path.name} cannot be opened: {error.strerror or error}.") from error
     except RegisterError as error:
         raise RegisterError(f"{path.name}: {error}") from error
-    known_fields = _DEFAULT_FIELDS | own
+    known_fields = DEFAULT_FIELDS | own
 
     def texts(*types: str) -> Iterator[str]:
         labels = {name for name, field in known_fields.items() if field.type in types}

@@ -104,7 +104,9 @@ def test_a_label_is_added_defined_retired_and_brought_back(api, project):
     assert api.delete(f"{labels}NOTICE_PERIOD/").status_code == 204
     assert [label["name"] for label in api.get(f"{labels}?retired=true").json()["results"]] == ["NOTICE_PERIOD"]
     back = api.post(labels, {"name": "Notice-Period"}).json()
-    assert back == {"name": "NOTICE_PERIOD", "definition": "How early to say so.", "retired": False}
+    assert (back["name"], back["definition"], back["retired"]) == ("NOTICE_PERIOD", "How early to say so.", False)
+    typed = api.put(f"{labels}NOTICE_PERIOD/", {"definition": "", "type": "duration", "single": True}).json()
+    assert (typed["type"], typed["single"]) == ("duration", True)
 
 
 def test_the_schema_is_valid_and_health_needs_no_login(client, db, tmp_path):
