@@ -1,8 +1,16 @@
-"""Turns a contract register into weak labels. They are kept apart from people's, which always win."""
+"""Imports a contract register: as known values for the field rankers, and as weak labels for the tagger.
 
+Both are kept apart from what people said, which always wins.
+"""
+
+import dataclasses
 from bisect import bisect_right
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from django.db import transaction
@@ -11,10 +19,18 @@ from annotation.core.projects import project_lock
 from annotation.documents.reading import document_restore
 from annotation.errors import RefusedError
 from annotation.labelling.answers import labels_changed
-from annotation.labelling.labels import label_name, label_set_of
-from annotation.models import Annotation, Document, DocumentState, Origin, Project, Sentence
+from annotation.labelling.known_values import MOST_CONTRACTS, gold_values
+from annotation.labelling.labels import label_set_of
+from annotation.models import Annotation, Document, DocumentState, KnownValue, Origin, Project, Sentence
+from annotation.projects.services import label_add
+from lexiscan.extraction import Extractor
+from lexiscan.fields.model import FieldModel, FieldRanker
+from lexiscan.fields.schema import Field
+from lexiscan.fields.teaching import FieldExample, teach
+from lexiscan.fields.values import normalise
 from lexiscan.known_values import KnownValues, RegisterError, project_values, read_register
-from models.text.spans import DEFAULT_LABELS
+from lexiscan.values.text import squeeze
+from models.text.spans import DEFAULT_LABELS, Span
 
 
 @dataclass
@@ -22,7 +38,7 @@ class RegisterReport:
     documents: int = 0
     spans: int = 0
     changed_sentences: int = 0
-    problems: list[str] = field(default_factory=list)
+    problems: list[str] = dataclasses.field(default_factory=list)
 
     def __str__(self) -> str:
         return (
@@ -32,22 +48,59 @@ class RegisterReport:
 
 
 def register_import(project: Project, path: Path) -> RegisterReport:
-    """Importing a contract's values again replaces its weak labels, and adds nothing where they are the same."""
+    """Store a register's values and mark them. Earlier values are replaced only where new ones are given."""
+    fields = {label.name: label.field for label in project.entity_labels()}
     try:
-        rows = read_register(path, date_order=project.chosen_date_order)
+        rows = read_register(path, date_order=project.chosen_date_order, fields=fields.values())
     except RegisterError as error:
         raise RefusedError(str(error)) from error
-    report, labels = RegisterReport(), project.label_names()
+    report = RegisterReport(problems=list(rows.problems))
     matched = _match(project, rows, report)
     if not matched:
         raise RefusedError(f"No row names a contract that {project.slug} has read. " + " ".join(report.problems[:3]))
-    ignored = {heading for row in rows for heading in row.values if label_name(heading) not in labels}
-    report.problems += [f"The column {heading} is not one of the project's labels." for heading in sorted(ignored)]
-    for document_id, known in matched.items():
-        values = {label_name(heading): given for heading, given in known.values.items() if heading not in ignored}
-        document = Document.objects.select_related("text").get(pk=document_id)
-        _project_onto(project, document, replace(known, values=values), report)
+    ignored = {heading for row in rows for heading in row.values if heading not in fields}
+    report.problems += [
+        f"The column {heading} is not one of the project's labels. Add it as one, and import again."
+        for heading in sorted(ignored)
+    ]
+    given = {heading for known in matched.values() for heading in known.values} - ignored
+    own = [
+        _with_choices(project, fields[name], matched.values()) for name in sorted(given) if name not in DEFAULT_LABELS
+    ]
+    rankers = _rankers(project, own, matched)
+    for pk, known in matched.items():
+        values = {label: values for label, values in known.values.items() if label in given}
+        _import_row(project, _document(pk), replace(known, values=values), rankers, report)
     return report
+
+
+def _document(pk: int) -> Document:
+    return Document.objects.select_related("text").get(pk=pk)
+
+
+def _with_choices(project: Project, field: Field, rows: Iterable[KnownValues]) -> Field:
+    """A choice field that was given no choices takes the register's, unless those are yes and no."""
+    if field.type != "choice" or field.choices:
+        return field
+    answers = {squeeze(answer): answer for row in rows for answer in row.values.get(field.name, ())}
+    with suppress(ValueError):
+        for answer in answers.values():
+            normalise(field, answer)
+        return field
+    return label_add(project, name=field.name, choices=list(answers.values())).field
+
+
+def _rankers(project: Project, fields: list[Field], matched: dict[int, KnownValues]) -> FieldModel:
+    """A row says which value is right, not where. The whole register shows which mentions play the role."""
+    examples: dict[Field, list[FieldExample]] = {field: [] for field in fields if field.type != "choice"}
+    patterns = Extractor(date_order=project.chosen_date_order, use_tagger=False)
+    for pk, known in islice(matched.items(), MOST_CONTRACTS if examples else 0):
+        document = _document(pk)
+        contract = patterns.propose(document_restore(document))
+        for field, taught in examples.items():
+            if field.name in known.values and (gold := gold_values(field, KnownValue(right=known.values[field.name]))):
+                taught.append(FieldExample(contract, gold, str(document.family_id)))
+    return FieldModel(teach(FieldRanker.untaught(field), examples.get(field, [])).ranker for field in fields)
 
 
 def _match(project: Project, rows: list[KnownValues], report: RegisterReport) -> dict[int, KnownValues]:
@@ -64,7 +117,7 @@ def _match(project: Project, rows: list[KnownValues], report: RegisterReport) ->
         found = next(filter(None, (named.get("/".join(parts[first:])) for first in range(len(parts)))), set())
         if len(found) != 1:
             why = "several contracts have that name; add its folder" if found else "no contract of that name was read"
-            report.problems.append(f"Line {row.line}, {row.document}: {why}.")
+            report.problems.append(f"{row.place}, {row.document}: {why}.")
             continue
         (pk,) = found
         earlier = matched.get(pk, replace(row, values={}))
@@ -73,33 +126,76 @@ def _match(project: Project, rows: list[KnownValues], report: RegisterReport) ->
     return matched
 
 
-def _project_onto(project: Project, document: Document, known: KnownValues, report: RegisterReport) -> None:
+def _import_row(
+    project: Project, document: Document, known: KnownValues, rankers: FieldModel, report: RegisterReport
+) -> None:
     read = document_restore(document)
-    projection = project_values(read, known, date_order=project.chosen_date_order)
+    projection = project_values(read, known, date_order=project.chosen_date_order, fields=rankers)
     labels = set(project.label_names())
     spans = [span for span in projection.spans if span.label in labels]
     report.documents += 1
     report.spans += len(spans)
     report.problems += [
-        f"Line {known.line}, {known.document}: {label} “{value}” is not in the text."
+        f"{known.place}, {known.document}: {label} “{value}” is not in the text."
         for label, value in projection.unplaced
     ]
-    marks: list[list[list[int | str]]] = [[] for _ in read.sentences]
-    for span in sorted(spans):
-        marks[bisect_right(read.sentences, span.start, key=lambda sentence: sentence[0]) - 1].append(list(span[:3]))
+    settled = (labels & {*DEFAULT_LABELS, *known.values}) - projection.unknown
+    marks, covered = _by_sentence(read.sentences, spans), _by_sentence(read.sentences, projection.covered)
     with transaction.atomic():
         project_lock(project)
-        label_set = label_set_of(project, (labels & {*DEFAULT_LABELS, *known.values}) - projection.unknown)
-        earlier = Annotation.objects.filter(sentence__text=document.text_id, origin=Origin.WEAK, current=True)
-        held = {row[0]: row[1:] for row in earlier.values_list("sentence_id", "label_set_id", "spans", "pk")}
-        ids = Sentence.objects.filter(text=document.text_id).order_by("index").values_list("pk", flat=True)
-        news = [
-            Annotation(project=project, sentence_id=pk, origin=Origin.WEAK, label_set=label_set, spans=marked)
-            for pk, marked in zip(ids, marks, strict=True)
-            if held.get(pk, ())[:2] != (label_set.pk, marked)
-        ]
-        replaced = (Annotation(pk=held[new.sentence_id][2], current=False) for new in news if new.sentence_id in held)
-        Annotation.objects.bulk_update(replaced, ["current"], batch_size=500)
-        Annotation.objects.bulk_create(news, batch_size=2000)
-        labels_changed(project, sum(bool(new.spans) for new in news))
-    report.changed_sentences += len(news)
+        for label, values in projection.values.items():
+            # A register may name only the counterparty.
+            _value_store(document, label, values, complete=label != "PARTY" or label in settled)
+        report.changed_sentences += _marks_store(project, document, {*known.values, *settled}, settled, marks, covered)
+
+
+def _by_sentence(sentences: Sequence[tuple[int, int]], spans: Iterable[Span]) -> list[list[Span]]:
+    grouped: list[list[Span]] = [[] for _ in sentences]
+    for span in spans:
+        grouped[bisect_right(sentences, span.start, key=lambda sentence: sentence[0]) - 1].append(span)
+    return grouped
+
+
+def _value_store(document: Document, label: str, values: list[str], *, complete: bool) -> None:
+    stored = document.known_values.filter(label=label, reviewed=False).first() or KnownValue(
+        document=document, label=label
+    )
+    if not stored.pk or (stored.right, stored.complete) != (values, complete):
+        stored.right, stored.complete = values, complete
+        stored.save()
+
+
+def _marks_store(
+    project: Project,
+    document: Document,
+    given: set[str],
+    settled: set[str],
+    marks: list[list[Span]],
+    covered: list[list[Span]],
+) -> int:
+    """Replace the weak marks of the labels `given`, keep those of other labels, and count the sentences that change."""
+    earlier = Annotation.objects.filter(sentence__text=document.text_id, origin=Origin.WEAK, current=True)
+    held = {row[0]: row[1:] for row in earlier.values_list("sentence_id", "pk", "label_set_id", "spans")}
+    looked_for = dict(project.label_sets.values_list("pk", "names"))
+    label_set_id = cache(lambda names: label_set_of(project, names).pk)
+    ids = Sentence.objects.filter(text=document.text_id).order_by("index").values_list("pk", flat=True)
+    news = []
+    for pk, marked, lost in zip(ids, marks, covered, strict=True):
+        _, old_set, old_spans = held.get(pk, (None, None, []))
+        others = [Span(*span) for span in old_spans if span[2] not in given]
+        kept = [span for span in others if not any(map(span.overlaps, marked))]
+        # A label that lost a mention to another is unknown in this sentence, not absent.
+        hidden = {span.label for span in (*lost, *others) if span not in kept}
+        names = frozenset((set(looked_for.get(old_set, ())) - given | settled) - hidden)
+        spans = [list(span[:3]) for span in sorted(marked + kept)]
+        if (old_set, old_spans) != (label_set_id(names), spans):
+            news.append(
+                Annotation(
+                    project=project, sentence_id=pk, origin=Origin.WEAK, label_set_id=label_set_id(names), spans=spans
+                )
+            )
+    replaced = (Annotation(pk=held[new.sentence_id][0], current=False) for new in news if new.sentence_id in held)
+    Annotation.objects.bulk_update(replaced, ["current"], batch_size=500)
+    Annotation.objects.bulk_create(news, batch_size=2000)
+    labels_changed(project, sum(bool(new.spans) for new in news))
+    return len(news)

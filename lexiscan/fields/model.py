@@ -80,6 +80,8 @@ class FieldRanker:
 
     def decide(self, contract: ContractText) -> Decision:
         """Choose the field's values in a contract, or none."""
+        if self.field.type == "choice" and not self.contracts:
+            return Decision([], [], 0.0)  # The question's words find the clause, but not the answer.
         if self.contracts or self.field.name in BUILT_IN or self.field.name not in contract.tagger_labels:
             ranked = self.rank(contract, find_candidates(contract, self.field, self.finders))
         else:

@@ -7,16 +7,18 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from lexiscan.fields.contract import ContractText
+from lexiscan.fields.model import FieldModel
+from lexiscan.fields.schema import DEFAULT_FIELDS
+from lexiscan.known_values.own_fields import mentions_in_role
 from lexiscan.known_values.register import KnownValues
 from lexiscan.known_values.spellings import find_name, find_phrase, plain, split_names
 from lexiscan.reading import Document
-from lexiscan.rules import find_spans, without_overlaps
+from lexiscan.rules import find_document_spans, find_spans, without_overlaps
 from lexiscan.values.dates import DateOrder, WrittenDate, find_dates, parse_date
 from lexiscan.values.durations import WrittenDuration, find_durations, parse_duration
 from lexiscan.values.money import parse_amount
 from lexiscan.values.names import party_name
 from lexiscan.values.places import find_places, parse_place
-from lexiscan.values.text import fold
 from models.text.spans import DEFAULT_LABELS, Span
 
 Stretch = tuple[int, int]
@@ -36,17 +38,35 @@ class Projection:
     """Labels that were not given, or were given but not placed."""
     unplaced: list[tuple[str, str]]
     """Each label and value that was not found in the text."""
+    values: dict[str, list[str]]
+    """The known values, with a cell that lists several names split into them."""
+    covered: list[Span]
+    """Mentions that are left out of `spans` because another label's has the same words."""
 
 
-def project_values(document: Document, known: KnownValues, *, date_order: DateOrder | None = None) -> Projection:
-    """Mark the mentions that play each value's role: Delaware as the governing law, not as a place of incorporation."""
-    projector = _Projector(document, date_order)
+def project_values(
+    document: Document, known: KnownValues, *, date_order: DateOrder | None = None, fields: FieldModel | None = None
+) -> Projection:
+    """Mark the mentions that play each value's role: Delaware as the governing law, not as a place of incorporation.
+
+    For an own field, its ranker in `fields` tells which those are.
+    """
+    fields = fields or FieldModel()
+    projector = _Projector(document, date_order, fields)
     values = dict(known.values)
     if values.get("MONEY") == []:
         del values["MONEY"]  # A contract without a price can still name amounts.
-    if "PARTY" in values:
-        values["PARTY"] = [name for cell in values["PARTY"] for name in projector.names_in(cell)]
-    placed = {(label, value): projector.place(label, value) for label in values for value in values[label]}
+    types = {label: (DEFAULT_FIELDS.get(label) or fields.ranker(label).field).type for label in values}
+    for label in (label for label in values if types[label] == "name"):
+        values[label] = [name for cell in values[label] for name in projector.names_in(cell)]
+    given = dict(values)
+    choices = {label for label in values if types[label] == "choice"}  # An answer is not words of the contract.
+    placed = {
+        (label, value): projector.place(label, value)
+        for label in values
+        if label not in choices
+        for value in values[label]
+    }
     for end in values.get("TDATE", ()):
         # A register's end date is often computed, and the text holds only the term that it came from.
         if terms := projector.terms_between(values.get("EDATE", []), end):
@@ -56,13 +76,17 @@ def project_values(document: Document, known: KnownValues, *, date_order: DateOr
     unknown = {label for label in DEFAULT_LABELS if label not in values} | {label for label, _ in unplaced}
     if len(values.get("PARTY", ())) == 1 and projector.lists_another_party(placed["PARTY", values["PARTY"][0]]):
         unknown.add("PARTY")  # Many registers name only the counterparty.
-    return Projection(
-        without_overlaps(span for spans in placed.values() for span in spans), frozenset(unknown), unplaced
-    )
+    # A landlord is also a party. The tagger has seen more parties, so the own field keeps the words.
+    marked = {span for spans in placed.values() for span in spans}
+    ranked = (span._replace(confidence=span.label not in DEFAULT_LABELS) for span in marked)
+    spans = [Span(*span[:3]) for span in without_overlaps(sorted(ranked))]
+    return Projection(spans, frozenset(unknown | choices), unplaced, given, sorted(marked.difference(spans)))
 
 
 class _Projector:
-    def __init__(self, document: Document, date_order: DateOrder | None) -> None:
+    def __init__(self, document: Document, date_order: DateOrder | None, fields: FieldModel) -> None:
+        self.document = document
+        self.fields = fields
         self.text = document.text
         self.folded = plain(document.text)
         self.sentences = document.sentences
@@ -171,12 +195,7 @@ class _Projector:
         return [(hit.start, hit.end) for hit in hits] if found else []
 
     def _own_label(self, label: str, value: str) -> list[Stretch]:
-        """The value as typed or, if all of it is a date or a length of time, in any spelling."""
-        if (day := parse_date(value)) and day.end - day.start == len(value):
-            return [(found.start, found.end) for found in self._dates if day.read(self.date_order) in found.readings]
-        if (terms := find_durations(fold(value))) and terms[0].end - terms[0].start == len(value):
-            return [(found.start, found.end) for found in self._durations if found.value == terms[0].value]
-        return find_phrase(self.folded, value)
+        return mentions_in_role(self._contract, self.folded, self.fields.ranker(label), value)
 
     def _in_role(self, label: str, found: list[Stretch], wording: re.Pattern[str]) -> list[Stretch]:
         """Those that the patterns accept, or else the first in a sentence with the right wording."""
@@ -208,6 +227,11 @@ class _Projector:
         return (sentence for sentence in self.sentences if wording.search(self.folded, *sentence))
 
     @cached_property
+    def _contract(self) -> ContractText:
+        hits = [hit for sentence in self.sentences for hit in self._hits_around(sentence)]
+        return ContractText(self.document, find_document_spans(self.document, hits), date_order=self.date_order)
+
+    @cached_property
     def _dates(self) -> list[WrittenDate]:
         return find_dates(self.folded)
 
@@ -218,6 +242,6 @@ class _Projector:
 
 def implied_terms(contract: ContractText, values: Mapping[str, list[str]]) -> list[str]:
     """The contract's term, where a register gives only the start and the end that was computed from it."""
-    projector = _Projector(contract.document, None)
+    projector = _Projector(contract.document, None, FieldModel())
     spans = [span for end in values.get("TDATE", ()) for span in projector.terms_between(values.get("EDATE", []), end)]
     return [term.isoformat() for span in spans[:1] if (term := parse_duration(contract.words(span)))]

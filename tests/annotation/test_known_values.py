@@ -4,7 +4,8 @@ from annotation.errors import RefusedError
 from annotation.exchange.known_values import register_import
 from annotation.labelling.gold.entities import gold_labels
 from annotation.labelling.labels import label_set_of
-from annotation.models import Origin, Task, TaskState
+from annotation.models import KnownValue, Origin, Task, TaskState
+from annotation.projects.services import label_add
 from tests.support.projects import answer, person
 
 REGISTER = (
@@ -59,3 +60,22 @@ def test_a_persons_label_wins(demo, register):
 def test_a_register_of_other_contracts_is_refused(project, register):
     with pytest.raises(RefusedError, match="No row names a contract"):
         register_import(project, register)
+
+
+def test_a_second_register_with_other_columns_keeps_the_first_ones_labels(demo, register):
+    register_import(demo, register)
+    register.write_text("File,Start date,Term\nmutual-nda,on signature,\nloan,,none\n")
+    report = register_import(demo, register)
+    assert "“on signature” is not a date" in report.problems[0]
+    assert marked(demo) == {("EDATE", "March 4, 2024"), ("JUR", "California"), ("EDATE", "9 October 2022")}
+    loan = [truth for truth in gold_labels(demo) if "9 October 2022" in truth.sentence.text]
+    assert not {"EDATE", "TERM"} & loan[0].unknown
+    stored = KnownValue.objects.filter(document__name__contains="loan")
+    assert dict(stored.values_list("label", "right")) == {"EDATE": ["2022-10-09"], "JUR": ["Peru"], "TERM": []}
+
+
+def test_a_choice_field_takes_its_choices_from_the_register(demo, register):
+    label_add(demo, name="secrecy", type="choice")
+    register.write_text("File,Secrecy\nmutual-nda,Mutual\nloan,One way\nsupply,mutual\n")
+    assert register_import(demo, register).problems == []
+    assert [choice.lower() for choice in demo.labels.get(name="SECRECY").choices] == ["mutual", "one way"]

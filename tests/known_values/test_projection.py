@@ -82,3 +82,16 @@ def test_naming_only_the_counterparty_does_not_teach_that_the_other_is_no_party(
     projection, marked = project(PARTY=["Müller & Finchley LLC"])
     assert (marked, projection.unplaced) == ([("PARTY", "Müller & Finchley L.L.C.")], [])
     assert "PARTY" in projection.unknown
+
+
+def test_an_own_value_is_marked_only_where_it_plays_the_role():
+    text = "Invoices are payable within thirty (30) days.\n\nIt renews unless a party gives thirty (30) days notice."
+    document = read(text.encode(), "a.txt")
+    (span,) = project_values(document, KnownValues("a", 1, {"NOTICE_PERIOD": ["30 days"]})).spans
+    assert document.text[span.start :] == "thirty (30) days notice."
+
+
+def test_an_own_field_keeps_the_words_that_it_shares_with_a_default_label():
+    projection, marked = project(PARTY=["Müller & Finchley LLC"], BUYER=["Müller & Finchley LLC"])
+    assert marked == [("BUYER", "Müller & Finchley L.L.C.")]
+    assert [span.label for span in projection.covered] == ["PARTY"]
