@@ -1,7 +1,9 @@
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.http import QueryDict
 from rest_framework.generics import GenericAPIView
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.permissions import SAFE_METHODS
@@ -9,6 +11,8 @@ from rest_framework.request import Request
 from rest_framework.serializers import BaseSerializer
 
 from annotation.core.access import project_for, require_site_admin, user_of
+from annotation.core.schema import query_parameters
+from annotation.errors import RefusedError
 from annotation.models import Project, Role
 
 
@@ -19,8 +23,36 @@ class AlwaysJSON(DefaultContentNegotiation):
         return renderers[0], renderers[0].media_type
 
 
+def query_check(query: QueryDict, known: Mapping[str, bool]) -> None:
+    """Refuse a parameter that would be passed over, since that widens a list unseen. True marks the repeatable."""
+    for name, values in query.lists():
+        if name not in known:
+            offer = f"These are known: {', '.join(sorted(known))}." if known else "None is taken here."
+            raise RefusedError(f"“{name[:100]}” is not a filter or parameter. {offer}")
+        if len(set(values)) > 1 and not known[name]:
+            raise RefusedError(f"Give “{name}” only once.")
+
+
 class Endpoint(GenericAPIView[Any]):
     content_negotiation_class = AlwaysJSON
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        self.check_access()
+        query = request.query_params.copy()
+        query.pop("format", None)
+        if query and hasattr(self, (request.method or "").lower()):
+            query_check(query, self.known_parameters())
+
+    def check_access(self) -> None:
+        """Raise if the user may not call this endpoint."""
+
+    def known_parameters(self) -> Mapping[str, bool]:
+        """What the query string may hold: whatever the OpenAPI schema says of this operation."""
+        match = self.request.resolver_match
+        assert match is not None
+        method = "GET" if self.request.method in SAFE_METHODS else str(self.request.method)
+        return query_parameters(match.func, match.route, method)
 
     @property
     def user(self) -> User:
@@ -39,8 +71,7 @@ class Endpoint(GenericAPIView[Any]):
 
 
 class SiteEndpoint(Endpoint):
-    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        super().initial(request, *args, **kwargs)
+    def check_access(self) -> None:
         require_site_admin(self.user)
 
 
@@ -49,8 +80,7 @@ class ProjectEndpoint(Endpoint):
     reader = Role.REVIEWER
     writer = Role.ADMIN
 
-    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        super().initial(request, *args, **kwargs)
+    def check_access(self) -> None:
         _ = self.project
 
     @cached_property

@@ -1,11 +1,13 @@
 """What every operation in the OpenAPI schema shares: its name, its group and its errors."""
 
 import re
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.plumbing import ComponentRegistry
 from drf_spectacular.utils import Direction
 from rest_framework import serializers
 
@@ -56,6 +58,19 @@ class Schema(AutoSchema):
         content = {"application/json": {"schema": self.resolve_serializer(ErrorSerializer, direction).ref}}
         errors = {status: {"description": meaning, "content": content} for status, meaning in ERRORS.items()}
         return dict(sorted((errors | super()._get_response_bodies(direction)).items()))
+
+
+@cache
+def query_parameters(callback: Callable[..., Any], route: str, method: str) -> dict[str, bool]:
+    """The names that an operation documents for its query string, each with whether it may be repeated."""
+    path = re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", f"/{route}")
+    view = SchemaGenerator().create_view(callback, method)  # its schema holds it only weakly
+    operation = view.schema.get_operation(path, route, "", method, ComponentRegistry()) or {}
+    return {
+        parameter["name"]: parameter["schema"].get("type") == "array" and parameter.get("explode", True)
+        for parameter in operation.get("parameters", ())
+        if parameter["in"] == "query"
+    }
 
 
 @cache

@@ -1,6 +1,7 @@
 """Takes files in. Nothing parses them here: that is a job of its own, where a crash harms no other file."""
 
 import hashlib
+import os
 import re
 import secrets
 import tempfile
@@ -18,6 +19,7 @@ from django.db import transaction
 
 from annotation.activity.log import activity_record
 from annotation.core.storable import storable
+from annotation.documents.metadata import Metadata, folder_path, metadata_set
 from annotation.job_table import READING_JOBS, AnnotationJob
 from annotation.jobs.services import job_enqueue
 from annotation.models import Document, DocumentState, Job, Project
@@ -39,20 +41,62 @@ class Intake:
     error: str = ""
 
 
-def document_ingest(project: Project, source: Source, *, name: str | None = None, send: bool = True) -> Intake:
+def document_ingest(
+    project: Project, source: Source, *, name: str | None = None, send: bool = True, metadata: Metadata | None = None
+) -> Intake:
+    """Store one file and queue its reading. One that is already there only takes the metadata."""
     # A file name can hold bytes that are not text, which no database stores.
     name = storable((name or source.name).encode(errors="replace").decode())
     try:
         data = source.read_bytes()
     except ReadError as error:
-        return Intake(name, "refused", error=str(error))
+        # A mistyped path is no contract that went missing.
+        document = _refusal_store(project, name, str(error)) if os.path.lexists(source.path) else None
+        intake = Intake(name, "refused", document, error=str(error))
+    else:
+        intake = _stored(project, name, data, send=send)
+        _refusals_clear(project, name)
+    if metadata and intake.document:
+        metadata_set(project.documents.filter(pk=intake.document.pk), metadata)
+    return intake
+
+
+def _named(name: str) -> dict[str, str]:
+    return {"name": name, "folder": folder_path(name.rpartition("/")[0])}
+
+
+def _refusal_digest(name: str) -> str:
+    return hashlib.sha256(f"refused\0{name}".encode()).hexdigest()
+
+
+@transaction.atomic
+def _refusal_store(project: Project, name: str, error: str) -> Document:
+    """Keep the name and the reason as a failed contract with no file, so that a locked archive is not forgotten."""
+    reason = {"state": DocumentState.FAILED, "error": storable(error)}
+    document, created = project.documents.update_or_create(
+        sha256=_refusal_digest(name), defaults=reason, create_defaults=reason | _named(name)
+    )
+    if created:
+        activity_record(project, Action.UPLOAD, f"Could not take {name} (contract {document.pk}).")
+    return document
+
+
+def _refusals_clear(project: Project, name: str) -> None:
+    """A file that arrives whole ends the refusal of its name, and of the archives that it lay in."""
+    parts = name.split("/")
+    digests = [_refusal_digest("/".join(parts[: count + 1])) for count in range(len(parts))]
+    if (refused := project.documents.filter(sha256__in=digests)).exists():
+        refused.delete()
+
+
+def _stored(project: Project, name: str, data: bytes, *, send: bool) -> Intake:
     digest = hashlib.sha256(data).hexdigest()
     document = project.documents.filter(sha256=digest).first()
     if document is None:
         stored = _original_store(project, digest, data)
         with transaction.atomic():
             document, created = project.documents.get_or_create(
-                sha256=digest, defaults={"name": name, "original": stored}
+                sha256=digest, defaults=_named(name) | {"original": stored}
             )
             if created:
                 return _accepted(document, send=send)
@@ -95,7 +139,7 @@ def _job_for(document: Document, *, send: bool) -> Job:
 
 
 def _reopen(document: Document, **changes: str) -> bool:
-    failed = Document.objects.filter(pk=document.pk, state=DocumentState.FAILED)
+    failed = Document.objects.filter(pk=document.pk, state=DocumentState.FAILED).exclude(original="")
     reopened = failed.update(state=DocumentState.WAITING, error="", **changes)
     document.refresh_from_db()
     return bool(reopened)
@@ -103,7 +147,7 @@ def _reopen(document: Document, **changes: str) -> bool:
 
 @transaction.atomic
 def document_queue(document: Document, *, send: bool = True) -> Job | None:
-    """Read a failed document again. Any other is left alone."""
+    """Read a failed document again, if its file was stored. Any other is left alone."""
     return _job_for(document, send=send) if _reopen(document) else None
 
 
@@ -123,10 +167,13 @@ def upload_on_disk(upload: UploadedFile) -> Iterator[Path]:
         yield path
 
 
-def uploads_ingest(project: Project, uploads: Iterable[UploadedFile], names: Sequence[str] = ()) -> Iterator[Intake]:
-    """`names` stand in for the uploads' own, which have lost their folders."""
+def uploads_ingest(
+    project: Project, uploads: Iterable[UploadedFile], names: Sequence[str] = (), metadata: Metadata | None = None
+) -> Iterator[Intake]:
+    """Take in uploaded files and archives. `names` stand in for the uploads' own, which have lost their folders."""
     for upload, given in zip(uploads, chain(names, repeat("")), strict=False):
         name = CONTROL.sub("", given).strip("/ ")[-LONGEST_NAME:] or upload.name
         with upload_on_disk(upload) as path:
             for source in find_sources([path]):
-                yield document_ingest(project, source, name=f"{name}{source.name.removeprefix(str(path))}")
+                inner = source.name.removeprefix(str(path))
+                yield document_ingest(project, source, name=f"{name}{inner}", metadata=metadata)

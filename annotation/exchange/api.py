@@ -5,11 +5,11 @@ from django.http import StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
-from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.core.api import ProjectEndpoint
+from annotation.core.parsers import UploadParser
 from annotation.documents.ingest import upload_on_disk
 from annotation.exchange.export import ENDINGS
 from annotation.exchange.importing import file_import
@@ -26,7 +26,7 @@ class ImportSerializer(serializers.Serializer[Any]):
 class Import(ProjectEndpoint):
     """Labelled texts, or a register of known values. The answer has counts, `problems` and a `message`."""
 
-    parser_classes = [MultiPartParser]
+    parser_classes = [UploadParser]
 
     @extend_schema(request=ImportSerializer, responses=OpenApiTypes.OBJECT)
     def post(self, request: Request, slug: str) -> Response:

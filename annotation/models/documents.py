@@ -60,6 +60,10 @@ class Document(models.Model):
     pages_to_ocr = models.PositiveIntegerField(default=0)
     family = models.ForeignKey(Family, models.RESTRICT, null=True, related_name="documents")
     text = models.OneToOneField("DocumentText", models.SET_NULL, null=True, related_name="current_of")
+    deal = models.TextField(blank=True)
+    folder = models.TextField(blank=True)
+    tags = models.TextField(blank=True)
+    """With ", " between them."""
     created_at = models.DateTimeField(auto_now_add=True)
 
     objects = DocumentQuerySet.as_manager()
@@ -71,6 +75,10 @@ class Document(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def tag_list(self) -> list[str]:
+        return self.tags.split(", ") if self.tags else []
 
     def read_original(self) -> bytes:
         with self.original.open("rb") as file:

@@ -107,6 +107,8 @@ def change(request: HttpRequest, slug: str, pk: int) -> JsonResponse:
 
 def original(request: HttpRequest, slug: str, pk: int) -> FileResponse:
     document = _document(request, slug, pk)
+    if not document.original:
+        raise Http404
     with _showable():
         file = document.original.open("rb")
     activity_record(document.project, Action.EXPORT, f"Downloaded {document.name} (contract {pk}).")

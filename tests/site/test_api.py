@@ -6,6 +6,7 @@ from rest_framework.test import APIClient
 from annotation.accounts.tokens import token_create
 from annotation.demo.services import CONTRACTS
 from annotation.jobs.runner import job_run
+from tests.support.crowd import Crowd, addresses
 
 
 @pytest.fixture
@@ -117,3 +118,16 @@ def test_the_schema_is_valid_and_health_needs_no_login(client, db, tmp_path):
 
 def test_the_migrations_match_the_models(db):
     assert call_command("makemigrations", "--check", "--dry-run") is None
+
+
+def test_no_endpoint_passes_over_an_unknown_or_repeated_parameter(project, api):
+    Crowd(project).add(2)
+    urls = [
+        url for url in addresses(project) if url.startswith("/api/v1/") and not url.endswith(("/schema/", "/docs/"))
+    ]
+    answers = {url: api.get(url, {"colour": "red"}) for url in urls}
+    assert len(answers) > 30
+    assert {url for url, answer in answers.items() if answer.status_code not in (400, 405)} == set()
+    assert "known: name, page, page_size" in answers["/api/v1/projects/deals/documents/"].json()["error"]["message"]
+    assert api.get("/api/v1/projects/deals/documents/?state=read&page_size=1&format=json").json()["count"] == 2
+    assert api.get("/api/v1/projects/deals/documents/?state=read&state=failed").status_code == 400

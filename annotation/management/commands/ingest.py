@@ -8,6 +8,7 @@ from tqdm import tqdm
 
 from annotation.core.projects import project_named
 from annotation.documents.ingest import Intake, document_ingest
+from annotation.documents.metadata import metadata_given
 from annotation.documents.worker_pool import WorkerPool, worker_pool
 from annotation.errors import RefusedError
 from annotation.job_table import AnnotationJob
@@ -31,13 +32,17 @@ class Command(base.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project")
         parser.add_argument("paths", nargs="+", metavar="PATH", help="files, folders, ZIPs or e-mails")
+        parser.add_argument("--deal", help="the deal that the contracts belong to")
+        parser.add_argument("--folder", help="their folder; by default, the one that each file is in")
+        parser.add_argument("--tag", "--tags", dest="tags", action="append", help="may be repeated")
 
     def handle(self, *args: Any, paths: list[str], **options: Any) -> None:
         project = project_named(options["project"])
         if project.reading_paused:
             raise RefusedError(PAUSED)
+        metadata = metadata_given(deal=options["deal"], folder=options["folder"], tags=options["tags"])
         sources = tqdm(list(find_sources(paths)), desc="Storing", unit="file", disable=None, leave=False)
-        intakes = [document_ingest(project, source, send=False) for source in sources]
+        intakes = [document_ingest(project, source, send=False, metadata=metadata) for source in sources]
         if not intakes:
             raise RefusedError("No files were found there.")
         self.counts: Counter[str] = Counter()

@@ -49,6 +49,7 @@ function resend(items) {
 
 function post(batch) {
   const body = new FormData(form);
+  for (const [name, value] of batch[0].metadata) body.set(name, value);
   for (const { file, name } of batch) {
     body.append("file", file);
     body.append("name", name);
@@ -62,7 +63,8 @@ function post(batch) {
   return new Promise((resolve) => (request.onloadend = () => resolve(request)));
 }
 
-function reasonFor({ status, responseURL }) {
+function reasonFor({ status, response, responseURL }) {
+  if (response?.error) return response.error;
   if (status === 0) return "The connection was lost, or the file was moved or changed after you chose it.";
   if (status === 413) return "The file is larger than this server accepts.";
   if (responseURL !== form.action || status === 403 || status === 404) return "Log in as an admin in another tab, reload this page, and send it again.";
@@ -85,7 +87,9 @@ async function send(batch) {
 }
 
 async function add(items) {
-  for (const item of items) waiting.push(item);
+  // A file keeps the deal, folder and tags that stood in the form when it was added.
+  const metadata = ["deal", "folder", "tags"].map((name) => [name, form.querySelector(`[name=${name}]`).value]);
+  for (const item of items) waiting.push({ ...item, metadata });
   counts.files += items.length;
   counts.bytes += weight(items);
   if (busy) return;
@@ -93,7 +97,7 @@ async function add(items) {
   while (waiting.length) {
     show();
     const batch = [waiting.shift()];
-    while (waiting.length && batch.length < BATCH_FILES && weight([...batch, waiting[0]]) < BATCH_BYTES) batch.push(waiting.shift());
+    while (waiting[0]?.metadata === batch[0].metadata && batch.length < BATCH_FILES && weight([...batch, waiting[0]]) < BATCH_BYTES) batch.push(waiting.shift());
     await send(batch);
     counts.sent += batch.length;
     counts.sentBytes += weight(batch);
@@ -145,6 +149,7 @@ function takeChosen() {
 }
 
 form.addEventListener("change", takeChosen);
+form.addEventListener("submit", (event) => event.preventDefault());
 takeChosen();
 resendAll.addEventListener("click", () => resend([...refusals].map(({ item }) => item)));
 addEventListener("beforeunload", (event) => busy && event.preventDefault());
