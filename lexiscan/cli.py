@@ -24,6 +24,7 @@ COMMANDS = {
     "promote": "choose the model that makes a project's records",
     "rollback": "undo the last promotion",
     "models": "list a project's models, or export one as a folder",
+    "evaluate": "score a model against a register or labelled texts",
     "simulate": "replay active learning on a labelled project",
     "agreement": "show how well annotators agree",
     "recall": "show or audit the recall of a project's topics",

@@ -55,7 +55,7 @@ def register_import(project: Project, path: Path) -> RegisterReport:
     except RegisterError as error:
         raise RefusedError(str(error)) from error
     report = RegisterReport(problems=list(rows.problems))
-    matched = _match(project, rows, report)
+    matched = rows_match(project, rows, report.problems)
     if not matched:
         raise RefusedError(f"No row names a contract that {project.slug} has read. " + " ".join(report.problems[:3]))
     ignored = {heading for row in rows for heading in row.values if heading not in fields}
@@ -103,8 +103,8 @@ def _rankers(project: Project, fields: list[Field], matched: dict[int, KnownValu
     return FieldModel(teach(FieldRanker.untaught(field), examples.get(field, [])).ranker for field in fields)
 
 
-def _match(project: Project, rows: list[KnownValues], report: RegisterReport) -> dict[int, KnownValues]:
-    """A row may name its contract by any tail of its path, with or without the ending, in any letter case."""
+def rows_match(project: Project, rows: list[KnownValues], problems: list[str]) -> dict[int, KnownValues]:
+    """Find each row's contract, by any tail of its path, with or without the ending, in any letter case."""
     named: dict[str, set[int]] = defaultdict(set)
     for pk, name in project.documents.filter(state=DocumentState.READ).values_list("pk", "name"):
         parts = name.casefold().split("/")
@@ -117,7 +117,7 @@ def _match(project: Project, rows: list[KnownValues], report: RegisterReport) ->
         found = next(filter(None, (named.get("/".join(parts[first:])) for first in range(len(parts)))), set())
         if len(found) != 1:
             why = "several contracts have that name; add its folder" if found else "no contract of that name was read"
-            report.problems.append(f"{row.place}, {row.document}: {why}.")
+            problems.append(f"{row.place}, {row.document}: {why}.")
             continue
         (pk,) = found
         earlier = matched.get(pk, replace(row, values={}))

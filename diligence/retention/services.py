@@ -55,6 +55,7 @@ def documents_delete(project: Project, ids: Collection[int], *, by: User | None 
         deletion.folders = [f"projects/{project.key}/documents/{document.pk}" for document in documents]
         project.jobs.filter(subject__in=[document_subject(document) for document in documents]).delete()
         _snapshots_drop(project, chosen, deletion)
+        project.file_evaluations.all().delete()  # their files and errors may quote any contract
         families = [document.family_id for document in documents]
         deletion.files += _rows_delete(documents)
         project.families.filter(pk__in=families, documents=None).delete()

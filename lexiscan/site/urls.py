@@ -34,6 +34,7 @@ FEATURES = (
     "diligence.report",
     "diligence.retention",
     "diligence.review",
+    "diligence.scoring",
     "training.label_errors",
     "training.runs",
     "training.sampling",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -50,11 +51,11 @@ class AuditSample:
     def entities(self) -> int:
         return sum(len(example.spans) for example in self.examples)
 
-    @property
+    @cached_property
     def groups(self) -> NDArray[np.intp]:
         return np.unique([example.group for example in self.examples], return_inverse=True)[1]
 
-    @property
+    @cached_property
     def weights(self) -> Floats:
         return np.array([example.weight for example in self.examples])
 
@@ -72,18 +73,8 @@ class AuditSample:
 
     def quality(self, counts: Floats) -> dict[str, dict[str, Any]]:
         """By label, and under "all": each figure with its 95% interval, or None where it is undefined."""
-        weights, groups, quality = self.weights, self.groups, {}
-        for column, label in enumerate([*self.labels, ALL]):
-            right, wrong, missed = counts[:, column].T
-            # F1 rises with the share of right spans among all three kinds, so that share's interval carries over.
-            share = _proportion(right, right + wrong + missed, weights, groups)
-            quality[label] = {
-                "precision": _proportion(right, right + wrong, weights, groups),
-                "recall": _proportion(right, right + missed, weights, groups),
-                "f1": share and {name: 2 * value / (1 + value) for name, value in share.items()},
-                "entities": int((right + missed).sum()),
-            }
-        return quality
+        labels = enumerate([*self.labels, ALL])
+        return {label: figures_of(counts[:, column], self.weights, self.groups) for column, label in labels}
 
     def compare(self, candidate: Floats, incumbent: Floats) -> dict[str, Any]:
         """The gain in F1, with a 95% interval from resampling whole groups of documents, and what follows from it.
@@ -138,6 +129,19 @@ class AuditSample:
         return [
             {"value": float(v), "low": float(lo), "high": float(hi)} for v, lo, hi in zip(value, low, high, strict=True)
         ]
+
+
+def figures_of(counts: Floats, weights: Floats, groups: NDArray[np.intp]) -> dict[str, Any]:
+    """Precision, recall and F1 with their 95% intervals, from rows of right, wrong and missed counts."""
+    right, wrong, missed = counts.T
+    # F1 rises with the share of right spans among all three kinds, so that share's interval carries over.
+    share = _proportion(right, right + wrong + missed, weights, groups)
+    return {
+        "precision": _proportion(right, right + wrong, weights, groups),
+        "recall": _proportion(right, right + missed, weights, groups),
+        "f1": share and {name: 2 * value / (1 + value) for name, value in share.items()},
+        "entities": int((right + missed).sum()),
+    }
 
 
 def _verdict(gain: dict[str, float]) -> Verdict:

@@ -73,6 +73,7 @@ def furnish(project, *, name="lease", text=CONTRACT, topic="Storage"):
         "request": project.tasks.create(sentence=unasked, purpose=Purpose.REQUESTED).pk,
         "job": job_enqueue(project, "sample", send=False).pk,
         "run": run.pk,
+        "evaluation": project.file_evaluations.create(name=f"{name}.csv").pk,
         "version": version.number,
         "label": label.pk,
         "label_name": label.name,

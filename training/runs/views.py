@@ -89,6 +89,7 @@ def _labels_in_use(project: Project) -> dict[str, Any]:
     return {
         "figures": list(figures_in_use(project, in_use)),
         "waiting": [(label, estimates.get(label)) for label in waiting],
+        "scorable": _versions(project, Kind.ENTITY).exclude(archive="").values_list("number", flat=True),
         "held_out": held_out_documents(project).values("family").distinct().count(),
     }
 
