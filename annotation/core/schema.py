@@ -64,7 +64,8 @@ class Schema(AutoSchema):
 def query_parameters(callback: Callable[..., Any], route: str, method: str) -> dict[str, bool]:
     """The names that an operation documents for its query string, each with whether it may be repeated."""
     path = re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", f"/{route}")
-    view = SchemaGenerator().create_view(callback, method)  # its schema holds it only weakly
+    generator = SchemaGenerator()  # named, because it alone keeps the view's schema alive
+    view = generator.create_view(callback, method)
     operation = view.schema.get_operation(path, route, "", method, ComponentRegistry()) or {}
     return {
         parameter["name"]: parameter["schema"].get("type") == "array" and parameter.get("explode", True)
