@@ -17,7 +17,7 @@ class PdfWords:
     def __init__(self, original: Callable[[], bytes], text_pages: dict[int, Any] | None = None) -> None:
         """`text_pages` holds, by index, unrotated pages that have been parsed already."""
         self._original = original
-        self._text_pages = text_pages or {}
+        self._text_pages = {} if text_pages is None else text_pages
         self._pdf: Any = None
         self._words: dict[int, dict[int, list[Any]]] = {}
 

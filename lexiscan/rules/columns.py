@@ -20,10 +20,10 @@ _TYPE_BY_ROLE = {
 
 
 def propose_columns(
-    document: Document, term: str | None = None, roles: tuple[str, ...] = ()
+    document: Document, term: str | None = None, roles: tuple[str, ...] = (), entries: list[Entry] | None = None
 ) -> dict[str, list[Proposal]]:
     """Candidates by the record's key. `term` and the parties' `roles` help where the contract says little."""
-    sentences, entries = Sentences(document), find_entries(document)
+    sentences, entries = Sentences(document), find_entries(document) if entries is None else entries
     titles = find_titles(sentences.text, sentences.folded)
     return {
         "title": titles,

@@ -9,6 +9,7 @@ from lexiscan.values.text import before, fold
 from models.text.spans import Span
 
 _FIGURE = re.compile(rf"({FIGURE})(?:/[-=])?")
+_HAS_FIGURES = re.compile(r"\d\d")
 _WITH_CENTS = re.compile(r"[.,]\d\d$")
 _OF_MONEY = re.compile(r"price|fee|amount|cost|total|rate|rent|charge|value|salary|deposit|payment|budget|instal")
 _NOT_MONEY = re.compile(
@@ -22,8 +23,8 @@ def find_figures(document: Document) -> list[Span]:
     """Bare figures under a heading such as "Unit price (CAD)"."""
     spans = []
     for table in document.tables:
-        for cell in table.cells():
-            if cell.is_heading or not (figure := _FIGURE.fullmatch(cell.text)):
+        for cell in table.cells() if _HAS_FIGURES.search(document.text, table.start, table.end) else ():
+            if not (figure := _FIGURE.fullmatch(cell.text)) or cell.is_heading:
                 continue
             heading = cell.column_heading or (cell.row_heading if len(table.rows[0]) <= 3 else "")
             named, folded = currency_in(heading), fold(heading)

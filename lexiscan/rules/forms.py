@@ -42,7 +42,7 @@ _LABELS = {
 }
 _LABEL = "|".join(f"(?P<{key}>{pattern})" for key, pattern in _LABELS.items())
 _NUMBERING = r"(?:(?:item |section )?\(?(?:\d{1,2}(?:\.\d\d?|[a-z])?|[a-z])[.):]{0,2} ){0,2}"
-_CELL = re.compile(rf"{_NUMBERING}(?:{_LABEL})(?: \([^()]*\))?[ :.]*")
+_ASIDE = re.compile(r" \([^()]{3,}\)[ :]*$|[ :.]+$")
 _LINE = re.compile(rf"{_NUMBERING}(?:{_LABEL})(?:(?P<mark> ?[:|] ?-?| -)|(?= \w)|$) *")
 _NAME_LINE = re.compile(r"(?i)(?:full |legal |first and last |company )?name ?: *")
 _LONGEST_LINE = 260
@@ -81,22 +81,24 @@ def _key(match: re.Match[str]) -> str:
     return next(key for key in _LABELS if match[key])
 
 
+def _as_label(cell: str) -> re.Match[str] | None:
+    return _LINE.fullmatch(_ASIDE.sub("", fold(cell))) if 3 < len(cell) <= _BARE_LINE else None
+
+
 def _in_tables(document: Document) -> Iterator[Entry]:
     for table in document.tables:
         for cell in table.cells():
-            if len(cell.text) > _BARE_LINE or not (label := _CELL.fullmatch(fold(cell.text))):
+            if not (label := _as_label(cell.text)):
                 continue
             key, right = _key(label), cell.right
-            beside = right is not None and not _CELL.fullmatch(fold(right.text[:_BARE_LINE]))
-            if beside and right and right.text == ":":
-                right = right.right
+            beside = right is not None and not _as_label(right.text)
             heads_a_column = cell.is_heading and len(table.rows[0]) > 2
             value = right if beside and not heads_a_column else cell.below
             if value and (value is right or len(table.rows) <= 3 or key != "party"):
                 yield Entry(key, label[key], value.start, value.end, True)
                 # A signature table has a column for each party.
                 other = value.right if key == "party" and value is right else None
-                if other and not _CELL.fullmatch(fold(other.text[:_BARE_LINE])):
+                if other and not _as_label(other.text):
                     yield Entry(key, "", other.start, other.end, True)
 
 

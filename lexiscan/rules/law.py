@@ -130,7 +130,7 @@ def _law_score(folded: str, start: int, end: int) -> float:
 
 def find_venues(text: str, folded: str) -> list[Span]:
     """The place of the courts or of the arbitration that a sentence chooses."""
-    forum = _FORUM.search(folded)
+    forum = _FORUM.search(folded) if holds_any(folded, FORUM_HINTS) else None
     if not forum:
         return []
     arbitration = "arbitrat" in folded and _SEATED.search(folded)

@@ -67,11 +67,11 @@ class NameRun(NamedTuple):
     words: int
 
 
-def find_name_runs(text: str) -> list[NameRun]:
-    """Stretches of capitalised words. One may still hold two names joined by "and"."""
+def find_name_runs(text: str, first: int = 0, last: int | None = None) -> list[NameRun]:
+    """Stretches of capitalised words that start between two offsets. One may still hold two names joined by "and"."""
     runs = []
-    position = 0
-    while opening := _CAPITALISED.search(text, position):
+    position = first
+    while (opening := _CAPITALISED.search(text, position)) and (last is None or opening.start() <= last):
         run, position = name_run_at(text, opening.start())
         if run:
             runs.append(run)

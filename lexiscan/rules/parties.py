@@ -76,6 +76,7 @@ _INSTITUTION = re.compile(
 _POSTCODE_AFTER = re.compile(r",? (?:[a-z]{2} )?\d{5}\b")
 _LINE_START = re.compile(r"\W*(?:\(?\w{1,2}[.)] +)?(?:(?:by )?and:? |between:? |for |to: )?(?:the )?")
 _SIGNED = re.compile(r"[ ,:.]*(?:by\b|/s/|per:|signature|name:)")
+_PLAIN_WORD = re.compile(r" [a-z]{4,} (?=[a-z])")
 _AND = re.compile(r" (?:and|AND|And) ")
 _ONE_BODY = re.compile(" (?:of|for|on) ")
 _LATER_AND = re.compile(r"(?:[),;.]|\d) and\b|^ and\b")
@@ -87,15 +88,25 @@ def find_parties(text: str, folded: str) -> list[Span]:
     opening = (
         _opening(folded) if holds_any(folded, ("between", "among", "parties:", "entered into", " made ")) else None
     )
-    if opening is None and not _FORM_HINT.search(text) and not _may_introduce_a_person(folded):
-        return []
+    first, last = 0, len(text)
+    if opening is None and not _may_introduce_a_person(folded):
+        if not (forms := list(_FORM_HINT.finditer(text))):
+            return []
+        # Only a company is to be found here, and its name stands by its legal form.
+        first, last = _clause_start(text, forms[0].start()), forms[-1].end()
     if opening is not None and (another := _ANOTHER_LIST.search(folded, opening)):
         text, folded = text[: another.start()], folded[: another.start()]
     spans = []
-    for run in _split_pairs(text, folded, find_name_runs(text), opening):
+    for run in _split_pairs(text, folded, find_name_runs(text, first, last), opening):
         if (run.has_form or run.words > 1 or opening is not None) and (score := _score(text, folded, run, opening)):
             spans.append(Span(run.start, run.end, "PARTY", score))
     return spans
+
+
+def _clause_start(text: str, offset: int) -> int:
+    """The end of the last word before the offset that no name runs through."""
+    stops = list(_PLAIN_WORD.finditer(text, max(0, offset - 150), offset))
+    return stops[-1].end() if stops else 0
 
 
 def _may_introduce_a_person(folded: str) -> bool:

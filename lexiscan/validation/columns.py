@@ -7,6 +7,7 @@ from lexiscan.reading import Document
 from lexiscan.record import Entity, Jurisdiction, MasterAgreement, Record, RecordWarning, Value, YesNo
 from lexiscan.rules.columns import Proposal, propose_columns
 from lexiscan.rules.context import extends_once
+from lexiscan.rules.forms import find_entries
 from lexiscan.rules.law import names_a_forum
 from lexiscan.rules.terms import runs_from_a_day
 from lexiscan.rules.titles import DEPENDENT_TYPES, find_master
@@ -29,10 +30,11 @@ def add_columns(
 ) -> None:
     """Complete a record whose entities are in place. `languages` are those that the model has learnt."""
     _add_language(record, document, languages)
-    record.parties = with_roles(record, document)
+    entries = find_entries(document)
+    record.parties = with_roles(record, document, entries)
     roles = tuple(party.role for party in record.parties if party.role)
     chosen: dict[str, Proposal] = {}
-    for key, proposals in propose_columns(document, record.term.value if record.term else None, roles).items():
+    for key, proposals in propose_columns(document, record.term.value if record.term else None, roles, entries).items():
         scored = rescore(key, proposals) if rescore else proposals
         if (best := max(scored, key=lambda proposal: proposal.score, default=None)) and best.score >= _LEAST:
             chosen[key] = best

@@ -4,22 +4,20 @@ from dataclasses import replace
 
 from lexiscan.reading import Document
 from lexiscan.record import Party, Record
-from lexiscan.rules.forms import find_entries
+from lexiscan.rules.forms import Entry
 from lexiscan.rules.introductions import find_introductions
 from lexiscan.rules.roles import role_in
 from lexiscan.values.names import party_name
 
 
-def with_roles(record: Record, document: Document) -> list[Party]:
+def with_roles(record: Record, document: Document, entries: list[Entry]) -> list[Party]:
     """The parties, each with the role in its introduction, or else in its defined term or the label before it."""
     if not record.parties:
         return []
     introduced = [
         (name.start, name.end, side.role) for side in find_introductions(document.text) for name in side.names
     ]
-    labelled = [
-        (entry.start, entry.end, role_in(entry.label)) for entry in find_entries(document) if entry.key == "party"
-    ]
+    labelled = [(entry.start, entry.end, role_in(entry.label)) for entry in entries if entry.key == "party"]
     parties = []
     for party in record.parties:
         mentions = [record.entities[number] for number in party.mentions]

@@ -12,7 +12,8 @@ ABBREVIATIONS = {code: code for code in CODES} | {
     "RMB": "CNY", "NIS": "ILS", "NTD": "TWD", "CDN": "CAD", "RM": "MYR", "Rp": "IDR", "Rs": "INR", "RS": "INR",
     "Dhs": "AED", "KSh": "KES", "Ksh": "KES", "SFr": "CHF", "DM": "DEM", "zł": "PLN", "Kč": "CZK",
     "Kshs": "KES", "KShs": "KES", "KSH": "KES", "KSHS": "KES", "Ushs": "UGX", "UShs": "UGX", "USh": "UGX",
-    "Tshs": "TZS", "TShs": "TZS", "TSh": "TZS", "Php": "PHP", "PhP": "PHP", "GH¢": "GHS", "GH₵": "GHS", "GHC": "GHS",
+    "Tshs": "TZS", "TShs": "TZS", "TSh": "TZS", "Php": "PHP",
+    "php": "PHP", "PhP": "PHP", "GH¢": "GHS", "GH₵": "GHS", "GHC": "GHS",
     "Tk": "BDT", "NRs": "NPR",
 }  # fmt: skip
 SYMBOLS = {

@@ -2,7 +2,7 @@
 
 import pycld2
 
-_SAMPLE = 4000
+_SAMPLE = 2000
 """Characters from each of the start, the middle and the end: a cover letter may be in another language."""
 _LEAST_BYTES = 60
 _LEAST_SHARE = 0.25

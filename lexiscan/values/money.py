@@ -38,7 +38,7 @@ _ABBREVIATION = re.compile(rf"{any_of(currencies.ABBREVIATIONS)}(?![A-Za-z])")
 _TYPED_RUPEES = re.compile(r"rs(?<![a-zA-Z].{2})(?:\.?(?= ?\d{3})|(?<=[\d-] rs)\b)")
 _LETTER = re.compile(
     r"[PNR](?<![\w./-].)(?= ?\d{1,3}(?:,\d{3})+\b|\d{1,3}(?: \d{3})+\b|\d{2,7}[.,]\d\d\b(?![.-]\d)"
-    r"|\d{1,3}(?:\.\d\d?)? [mb]illion)"
+    r"|\d{1,3}(?:\.\d\d?)?(?: [mb]illion|m\b))"
 )
 _NAME = re.compile(rf"\b{any_of([*currencies.NAMES, 'cent', 'cents'])}\b")
 _SYMBOL_PREFIXES = currencies.DOLLAR_PREFIXES | currencies.ABBREVIATIONS | {"CN": "CNY", "JP": "JPY", "GB": "GBP"}
@@ -53,6 +53,8 @@ _NAME_HINTS = (
     *(" yen", "yuan", "renminbi", "shekel", "ruble", "rouble", "zloty", "shilling", " rial", " won", " rand"),
     *("naira", "baht", "ringgit", "rupiah", "reais", "krone", "kronor", " lira", " cent ", "cedi"),
 )
+_HINTS_WITHOUT_DIGITS = ("hundred", "thousand", "illion", "lakh", "crore", "dollar", "euro", "pound", "rupee", "cents")
+_DIGIT = re.compile("[0-9]")
 _WEIGHT_AFTER = re.compile(r" (?:of|per|in weight|or (?:less|more)|each)\b")
 _PRICE_BEFORE = re.compile(r"\b(?:pay|paid|fee|price|sum|cost|rent|salary|amount|deposit|liability|consideration|£)")
 _NAMED_FIRST = re.compile(
@@ -89,6 +91,8 @@ class _Mark(NamedTuple):
 
 def find_amounts(text: str, folded: str, *, surely_money: bool = False) -> list[WrittenAmount]:
     found: list[WrittenAmount] = []
+    if not (_DIGIT.search(text) or holds_any(folded, _HINTS_WITHOUT_DIGITS)):
+        return found
     for mark in _marks(text, folded):
         reached = found[-1].end if found else 0
         amount = _amount_at(text, folded, mark, reached) if mark.start >= reached else None

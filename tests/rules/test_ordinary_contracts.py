@@ -47,7 +47,7 @@ def answer(record, key, wanted):
 
 @pytest.fixture(scope="module")
 def extractor():
-    return Extractor(use_tagger=False)
+    return Extractor()
 
 
 @pytest.mark.parametrize(("text", "want"), list(cases()))

@@ -76,20 +76,22 @@ def _overlap(a: _Piece, b: _Piece) -> float:
     return min(a.x1, b.x1) - max(a.x0, b.x0) - 1
 
 
+def _met(piece: _Piece, others: list[_Piece]) -> list[int]:
+    """The places of those that the piece overlaps."""
+    left, right = piece.x0 + 1, piece.x1 - 1
+    return [index for index, other in enumerate(others) if other.x1 > left and other.x0 < right]
+
+
 def _lines_up(above: list[_Piece], below: list[_Piece]) -> bool:
     """Rows of two different tables show by a cell that lies across three of the other row."""
-    return all(
-        sum(_overlap(piece, other) > 0 for other in others) < 3
-        for pieces, others in ((above, below), (below, above))
-        for piece in pieces
-    )
+    return all(len(_met(piece, others)) < 3 for pieces, others in ((above, below), (below, above)) for piece in pieces)
 
 
 def _fits_a_column(row: list[_Piece], piece: _Piece, text: str) -> bool:
     """Say whether a line by itself is part of the table above it, and not a sentence that follows the table."""
     if piece.x0 < row[0].x1 and text[-1] in ".:":
         return False
-    return sum(_overlap(piece, other) > 0 for other in row) == 1 or piece.x1 < row[0].x0
+    return len(_met(piece, row)) == 1 or piece.x1 < row[0].x0
 
 
 def _columns(run: list[list[_Piece]]) -> list[_Piece]:
@@ -98,7 +100,7 @@ def _columns(run: list[list[_Piece]]) -> list[_Piece]:
     for row in sorted(run, key=len, reverse=True):
         is_full = len(row) == len(columns)
         for index, piece in enumerate(row if len(row) > 1 else ()):
-            met = [column for column in columns if _overlap(piece, column) > 0]
+            met = [columns[place] for place in _met(piece, columns)]
             if not met and is_full and _is_between(columns, index, piece):  # as under a heading that is set left
                 met = [columns[index]]
             if len(met) == 1:
@@ -135,7 +137,7 @@ def _grid(text: str, run: list[list[_Piece]]) -> Grid:
 
 def _place(text: str, piece: _Piece, columns: list[_Piece]) -> Iterator[tuple[int, int, int]]:
     """Yield a piece's column and offsets. Figures of neighbouring columns may stand as close as words do."""
-    met = [index for index, column in enumerate(columns) if _overlap(piece, column) > 0]
+    met = _met(piece, columns)
     words = text[piece.start : piece.end].split(" ") if len(met) > 1 else []
     if len(words) == len(met) > 1 and all(map(_FIGURES.fullmatch, words)):
         start = piece.start
@@ -143,4 +145,4 @@ def _place(text: str, piece: _Piece, columns: list[_Piece]) -> Iterator[tuple[in
             yield index, start, start + len(word)
             start += len(word) + 1
     else:
-        yield max(range(len(columns)), key=lambda index: _overlap(piece, columns[index])), piece.start, piece.end
+        yield max(met or range(len(columns)), key=lambda index: _overlap(piece, columns[index])), piece.start, piece.end
