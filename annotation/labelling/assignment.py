@@ -16,6 +16,8 @@ from models.text.spans import Span
 
 POSTPONE_FOR = timedelta(hours=1)
 MOST_SKIPS = 2
+EARLY_TEST_TASKS = 30
+MOST_EARLY_PERCENT = 35
 
 
 @transaction.atomic
@@ -54,10 +56,21 @@ def first_turn(project: Project, kind: str = Kind.ENTITY) -> Task | None:
         return recall
     waiting = _waiting(project, kind)
     test = waiting.filter(purpose=Purpose.TEST).first() if project.audit_percent else None
-    if test and is_due(project, "audit_credit", project.audit_percent):
+    if test and is_due(project, "audit_credit", _test_percent(project, kind)):
         return test
     chosen = waiting.filter(purpose=Purpose.REQUESTED).first() or waiting.filter(purpose=Purpose.SAMPLED).first()
     return chosen or (_stopgap(project) if kind == Kind.ENTITY else None) or test
+
+
+def _test_percent(project: Project, kind: str) -> int:
+    """The first test tasks come sooner, since nothing can be measured without them.
+
+    Their number is fixed: going on until enough marks are found would bias the sample towards marks.
+    """
+    handed_out = project.tasks.filter(kind=kind, purpose=Purpose.TEST, turn=0).exclude(state=TaskState.QUEUED)
+    if kind == Kind.ENTITY and handed_out[:EARLY_TEST_TASKS].count() < EARLY_TEST_TASKS:
+        return max(project.audit_percent, min(4 * project.audit_percent, MOST_EARLY_PERCENT))
+    return project.audit_percent
 
 
 def _stopgap(project: Project) -> Task | None:

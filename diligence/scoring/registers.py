@@ -62,9 +62,11 @@ class GoldRegister:
         return cls(project, rows, fields, problems)
 
     def learnt_from(self) -> int:
-        """How many of its contracts have labels that the project's models learn from."""
+        """How many of its contracts have labels or known values that the project's models learn from."""
         answers = self.project.annotations.filter(kind=Kind.ENTITY, current=True, sentence__split=Split.TRAINING)
-        return len(self.rows.keys() & set(answers.values_list("sentence__text__document", flat=True).distinct()))
+        labelled = answers.values_list("sentence__text__document", flat=True).order_by().distinct()
+        known = self.project.documents.filter(known_values__isnull=False).values_list("pk", flat=True)
+        return len(self.rows.keys() & {*labelled, *known})
 
     def score(self, extraction: ExtractionSettings, report: Callable[[float], None]) -> Scorecard:
         """Score what the model finds by itself, without reviewers' corrections."""

@@ -53,9 +53,7 @@ def gold_score(gold: Gold, version: ModelVersion | None, report: Callable[[float
     card = gold.score(extraction, report)
     problems = list(gold.problems)
     if learnt := gold.learnt_from():
-        problems.insert(
-            0, f"The project has labels for {learnt:,} of the {card.items:,}, so these figures may flatter."
-        )
+        problems.insert(0, f"The project learns from {learnt:,} of these {card.items:,}, so the figures may flatter.")
     about = {"model": extraction.model, "kind": gold.kind, "scored": card.items}
     return about | card.scores() | {"errors": card.errors, "problems": problems}
 

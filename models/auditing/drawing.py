@@ -17,6 +17,7 @@ NEAR = " near"
 """Nothing was found, but the filter takes the sentence for one that holds something."""
 REST = " rest"
 SHARES = {NEAR: 0.15, REST: 0.15}
+MOST_MARKS = 4
 
 
 def strata_of(found: Sequence[set[str]], near: Sequence[bool]) -> list[str]:
@@ -28,11 +29,19 @@ def strata_of(found: Sequence[set[str]], near: Sequence[bool]) -> list[str]:
     ]
 
 
-def rates_of(strata: Sequence[str]) -> Floats:
-    """Every label gets an equal part of the draws, however rare it is."""
+def rates_of(strata: Sequence[str], marks: Sequence[int] | None = None) -> Floats:
+    """How fast each sentence gains exposure. Every label gets a like part of the draws, however rare it is.
+
+    `marks` are the numbers found in each. A sentence with several gives more evidence for one reading, and is favoured.
+    """
     sizes = Counter(strata)
-    label_share = (1 - sum(SHARES.values())) / max(1, len(sizes.keys() - SHARES.keys()))
-    return np.array([SHARES.get(stratum, label_share) / sizes[stratum] for stratum in strata])
+    rates = np.array([SHARES.get(stratum, 1) / sizes[stratum] for stratum in strata])
+    found = np.array([stratum not in SHARES for stratum in strata], bool)
+    if marks is not None:
+        rates[found] *= np.clip(marks, 1, MOST_MARKS)[found]
+    if found.any():
+        rates[found] *= (1 - sum(SHARES.values())) / rates[found].sum()
+    return rates
 
 
 def expose(exposure: Floats, patience: Floats, rates: Floats, draws: int) -> Floats:

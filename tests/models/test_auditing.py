@@ -55,6 +55,32 @@ def test_weights_recover_the_pool_though_it_grows_and_a_rare_label_is_favoured()
     assert np.mean(terms_drawn) > 10
 
 
+def test_favouring_sentences_with_several_marks_finds_more_and_biases_nothing():
+    marks = np.array([1] * 150 + [3] * 50 + [0] * 300)
+    rates = rates_of(["PARTY"] * 200 + [REST] * 300, marks.tolist())
+    totals, found = [], []
+    for seed in range(300):
+        patience = np.random.default_rng(seed).exponential(size=500)
+        exposure = expose(np.zeros(500), patience, rates, 30)
+        drawn = exposure > patience
+        totals.append((marks / probability_of(exposure))[drawn].sum())
+        found.append(marks[drawn & (marks > 0)].mean())
+    assert np.mean(totals) == pytest.approx(marks.sum(), rel=0.03)
+    assert np.mean(found) > 1.8  # against 1.5 without
+
+
+def test_three_contracts_prove_only_a_gain_on_which_they_agree():
+    sample = sample_of([[PARTY]] * 36, group_size=12)
+
+    def verdict(right):
+        said = [[PARTY] * (at < count) for count in right for at in range(12)]
+        return sample.compare(counts(sample, said), counts(sample, [[PARTY], [], []] * 12))["labels"]["PARTY"][
+            "verdict"
+        ]
+
+    assert (verdict([12, 11, 12]), verdict([12, 5, 5])) == ("better", "no clear difference")
+
+
 def test_figures_are_weighted_and_an_undefined_one_is_none():
     sample = sample_of([[PARTY], [PARTY], []], weights=[1, 3, 1])
     quality = sample.quality(counts(sample, [[Span(0, 8, "PARTY")], [], [PARTY]]))

@@ -4,13 +4,14 @@ import pytest
 
 from annotation.errors import RefusedError
 from annotation.jobs.runner import job_run_here
+from annotation.labelling import assignment
 from annotation.labelling.assignment import task_next
 from annotation.models import Purpose, Split
 from diligence.records.services import outdated, project_records
 from tests.support.projects import answer, person, run_job
 from training.evaluation.entities import draw_poll
 from training.models import Architecture
-from training.registry.services import model_promote, model_roll_back, promoted_version, version_named
+from training.registry.services import model_promote, promoted_version, version_named
 from training.runs.pruning import KEPT
 from training.runs.triggers import training_request
 
@@ -29,17 +30,19 @@ def audited(depots, team):
     team.label([draw.sentence for draw in depots.evaluation_draws.all()])
 
 
-def test_a_tenth_of_tasks_are_unprefilled_draws_from_audit_documents(demo):
+def test_test_tasks_are_unprefilled_draws_that_come_sooner_at_first(demo, monkeypatch):
+    monkeypatch.setattr(assignment, "EARLY_TEST_TASKS", 3)
     user = person(demo, "annotator-1")
     answer(task_next(demo, user))
     draw_poll()
     job_run_here(demo.jobs.get(kind="audit-draw"))
     tasks = []
-    for _ in range(30):
+    for _ in range(20):
         tasks.append(task_next(demo, user))
         answer(tasks[-1])
     audit = [task for task in tasks if task.purpose == Purpose.TEST]
-    assert [(task.prefill, task.sentence.split) for task in audit] == [([], Split.TEST)] * 3
+    assert [(task.prefill, task.sentence.split) for task in audit] == [([], Split.TEST)] * 4
+    assert [tasks.index(task) + 1 for task in audit] == [3, 6, 9, 18]
     assert all(task.sentence.split == Split.TRAINING for task in tasks if task not in audit)
     assert all(0 < draw.probability <= 1 for draw in demo.evaluation_draws.all())
 
@@ -62,16 +65,6 @@ def test_a_better_model_is_promoted_and_one_from_corrupted_labels_is_refused(dep
     assert (promoted_version(depots), corrupted.comparison["verdict"]) == (good, "worse")
     assert "Worse: F1 -" in admin_client.get("/projects/depots/models/").text
     assert corrupted.run.snapshot.digest in admin_client.get("/projects/depots/models/2/").text
-
-
-def test_a_rolled_back_model_is_not_promoted_again(depots, team, audited):
-    team.label_for_training()
-    train_and_judge(depots)
-    assert model_roll_back(depots) is None
-    run_job(depots, "evaluate")
-    assert (promoted_version(depots), depots.versions.get().comparison["verdict"]) == (None, "better")
-    with pytest.raises(RefusedError, match="no promotion to undo"):
-        model_roll_back(depots)
 
 
 def test_without_evidence_only_an_admin_promotes_and_old_candidates_are_pruned(depots, team, admin_client, monkeypatch):

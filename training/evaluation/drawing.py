@@ -22,6 +22,7 @@ class Look(NamedTuple):
     sentence_id: int
     found: set[str]
     near: bool
+    marks: int = 1
 
 
 def held_out_documents(project: Project) -> QuerySet[Document]:
@@ -46,7 +47,7 @@ def sentences_draw(project: Project, kind: Kind, looks_by_text: Mapping[int, lis
             exposures.append(np.frombuffer(stored[pk]) if pk in stored else np.zeros(len(look)))
     patience, before = np.concatenate(patiences), np.concatenate(exposures)
     strata = strata_of([look.found for look in looks], [look.near for look in looks])
-    rates = rates_of(strata)
+    rates = rates_of(strata, [look.marks for look in looks])
     exposure = expose(before, patience, rates, DRAWS)
     drawn = sorted(np.flatnonzero(exposure > patience).tolist(), key=lambda index: patience[index] / rates[index])
     probability, of = probability_of(exposure), {"project": project, "kind": kind}

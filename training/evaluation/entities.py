@@ -1,8 +1,10 @@
 """The test set for entities: how it is drawn, and how a tagger does on it."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+import numpy as np
 from django.db import transaction
 
 from annotation.core.projects import project_lock
@@ -11,6 +13,7 @@ from annotation.jobs.runner import JobContext
 from annotation.jobs.services import job_enqueue_unasked
 from annotation.labelling.gold.entities import gold_labels
 from annotation.labelling.gold.origins import BY_PEOPLE
+from annotation.labelling.queue.entities import pattern_prefill
 from annotation.models import Kind, Project, Purpose, Sentence, Split, Task
 from models.auditing.estimates import AuditSample, Floats, with_total
 from models.tagging.interface import Example, Prediction
@@ -23,32 +26,45 @@ from training.registry.in_use import ModelInUse
 from training.registry.services import newest_version
 from training.registry.storage import starter_name, version_folder
 
+MOST_TAGGED = 300
+
 
 def tagger_of(project: Project, version: ModelVersion | None) -> EntityModel:
     """Load one of a project's versions or, for None, the starter."""
     return load_model(version_folder(version))
 
 
-def _look(text_id: int, length: int, model: EntityModel, labels: set[str]) -> list[Look]:
-    """Found by the patterns or the model. A sentence is near if it passes the filter."""
+def _look(text_id: int, length: int, model: EntityModel, labels: set[str], most_tagged: int) -> list[Look]:
+    """What the patterns and the model find in a contract. The tagger is slow, so it reads only the likeliest sentences.
+
+    This only steers the drawing: a poor guess costs precision, and biases nothing.
+    """
     sentences = list(Sentence.objects.filter(text=text_id).order_by("index"))
     inputs = [sentence.tagger_input(length) for sentence in sentences]
-    return [
-        Look(sentence.pk, labels & {span.label for span in (*given.hints, *found.spans)}, relevance >= model.threshold)
-        for sentence, given, found, relevance in zip(
-            sentences, inputs, model.predict(inputs), model.relevance(inputs), strict=True
-        )
-    ]
+    relevance = model.relevance(inputs)
+    likeliest = np.argsort(-relevance, kind="stable")[:most_tagged].tolist()
+    tagged = dict(zip(likeliest, model.predict([inputs[at] for at in likeliest]), strict=True))
+    looks = []
+    for at, (sentence, given) in enumerate(zip(sentences, inputs, strict=True)):
+        # Weak hits are mostly wrong, so they make a sentence only a near miss.
+        hits = Counter(span.label for span in pattern_prefill(given.hints))
+        marks = hits | Counter(span.label for span in tagged[at].spans) if at in tagged else hits
+        found = labels & marks.keys()
+        near = bool(given.hints) or relevance[at] >= model.threshold
+        looks.append(Look(sentence.pk, found, near, sum(marks[label] for label in found)))
+    return looks
 
 
 def draw_job(context: JobContext) -> dict[str, object]:
+    """Draw more sentences for the test set, and queue them."""
     project = context.job.project
     model = tagger_of(project, newest_version(project))
     labels = set(project.label_names())
-    texts, looks = list(held_out_documents(project).values_list("text", "text__length")), {}
+    texts = list(held_out_documents(project).values_list("text", "text__length"))
+    looks = {}
     for done, (text_id, length) in enumerate(texts):
         context.report(done / len(texts))
-        looks[text_id] = _look(text_id, length, model, labels)
+        looks[text_id] = _look(text_id, length, model, labels, MOST_TAGGED // len(texts) + 1)
     with transaction.atomic():
         context.confirm()
         drawn = sentences_draw(project_lock(project), Kind.ENTITY, looks)

@@ -11,7 +11,7 @@ from annotation.jobs.runner import JobContext
 from annotation.jobs.services import job_enqueue_unasked
 from annotation.labelling.gold.origins import BY_PEOPLE
 from annotation.models import Annotation, Kind, Project
-from models.auditing.estimates import AuditSample, without_bare_figures
+from models.auditing.estimates import LEAST_ENTITIES, AuditSample, without_bare_figures
 from training.evaluation.entities import EntityEvaluator
 from training.evaluation.gate import labels_earned
 from training.evaluation.topics import TopicEvaluator
@@ -154,10 +154,16 @@ def _winner(project: Project, kind: str, versions: list[ModelVersion]) -> ModelV
     return max(better, key=lambda version: version.comparison["gain"]["value"], default=None)
 
 
+def answers_to_wait_for(status: EvaluationStatus | None, kind: str = Kind.ENTITY) -> int:
+    """How many new test answers are worth another evaluation. While evidence is short, each one is."""
+    short = status is None or status.entities < LEAST_ENTITIES
+    return 1 if short and kind == Kind.ENTITY else SCORE_AGAIN_AFTER
+
+
 def evaluation_poll() -> None:
     for project in Project.objects.all():
         for kind in Kind.values:
             status = evaluation_status(project, kind)
             news = _test_answers(project, kind).filter(pk__gt=status.last_answer if status else 0)
-            if news.count() >= SCORE_AGAIN_AFTER:
+            if news.count() >= answers_to_wait_for(status, kind):
                 job_enqueue_unasked(project, TrainingJob.EVALUATE, subject=kind)
