@@ -1,7 +1,6 @@
 """Find the attachments of an e-mail, however it is wrapped: MIME, Outlook's MSG, winmail.dat or a signature."""
 
 import io
-import mimetypes
 from collections.abc import Iterator
 from typing import IO, Any
 
@@ -31,6 +30,8 @@ def mime_attachments(file: IO[bytes]) -> Iterator[Attachment]:
 
 
 def _part_attachments(part: Any) -> Iterator[Attachment]:
+    import mimetypes
+
     kind = part.get_content_type()
     name = part.get_filename() or ""
     if kind == "multipart/encrypted":

@@ -18,7 +18,6 @@ _NAMES_PARTIES = re.compile(
     r"(?i)\b(?:by and )?(?:between|among|amongst)(?: the following(?: parties)?| the undersigned)? ?[:,-]?$"
 )
 _PARTIES_HEADING = re.compile(r"(?i)(?:the )?parties:?")
-_BETWEEN = re.compile(r"(?i)between|among")
 _PREAMBLE = re.compile(r"(?i)\b(?:made|entered|dated)\b[^;]{0,300}\b(?:between|among)|^between")
 _NEXT_PARTY = re.compile(r"(?i)[-– ]{0,2}(?:and\b|&)|\([2-9]\) (?-i:[A-Z])")
 _NOT_A_CLAUSE = re.compile(r"(?!\d{1,2}\.)(?!.*\b(?:shall|will|agrees?)\b).{1,500}")
@@ -104,7 +103,7 @@ def _preamble_end(text: str, lines: list[Span], index: int) -> int:
         if text[end - 1] != "." and end - start > 40 and _NAMES_PARTIES.fullmatch(text, *following):
             last, listed = index + 1, True
     if not listed and (
-        index >= _OPENING_LINES or _AFTER_PARTIES.match(text, start) or not _BETWEEN.search(text, start, end)
+        index >= _OPENING_LINES or _AFTER_PARTIES.match(text, start) or not _has_between(text[start:end].lower())
     ):
         return index
     awaited = listed or _ENDS_OPEN.search(text, max(start, end - 8), end) is not None
@@ -119,6 +118,10 @@ def _preamble_end(text: str, lines: list[Span], index: int) -> int:
         elif not listed or candidate - last > 5 or not _NOT_A_CLAUSE.fullmatch(text, first, end):
             break
     return last
+
+
+def _has_between(line: str) -> bool:
+    return "between" in line or "among" in line
 
 
 def _announces_parties(text: str, start: int, end: int) -> bool:
