@@ -4,7 +4,7 @@ from django.apps import AppConfig
 from django.db.models.signals import post_migrate
 
 from annotation.job_registry import register
-from annotation.job_table import POLLS, AnnotationJob
+from annotation.job_table import POLLS, PROJECT_POLLS, AnnotationJob
 
 
 def _install_search_index(**details: Any) -> None:
@@ -20,4 +20,4 @@ class AnnotationConfig(AppConfig):
         from annotation.operations import checks  # noqa: F401
 
         post_migrate.connect(_install_search_index, sender=self)
-        register(AnnotationJob, POLLS)
+        register(AnnotationJob, POLLS, PROJECT_POLLS)

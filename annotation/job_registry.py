@@ -40,12 +40,16 @@ class JobKind(StrEnum):
 
 JOB_KINDS: dict[str, JobKind] = {}
 POLLS: list[str] = []
+"""Each looks at the whole site every few seconds, so it must be one cheap query."""
+PROJECT_POLLS: list[str] = []
+"""Each takes a project that has changed, and queues the jobs that are due in it. See `annotation.jobs.polls`."""
 
 
-def register(kinds: type[JobKind], polls: Iterable[str]) -> None:
-    """Add an app's table of jobs, and the polls that the scheduler calls at every tick."""
+def register(kinds: type[JobKind], polls: Iterable[str] = (), project_polls: Iterable[str] = ()) -> None:
+    """Add an app's table of jobs, and the polls that the scheduler calls."""
     JOB_KINDS.update({kind.value: kind for kind in kinds})
     POLLS.extend(polls)
+    PROJECT_POLLS.extend(project_polls)
 
 
 def kinds_in(queue: Queue) -> list[str]:

@@ -18,7 +18,5 @@ class AnnotationJob(JobKind):
 
 
 READING_JOBS = (AnnotationJob.READ, AnnotationJob.READ_SCAN)
-POLLS = (
-    "annotation.studio.sync.sync_poll",
-    "annotation.agreement.services.agreement_poll",
-)
+POLLS = ("annotation.studio.sync.sync_poll",)
+PROJECT_POLLS = ("annotation.agreement.services.agreement_poll",)

@@ -69,7 +69,7 @@ def measure(only: str, show_queries: bool) -> int:
     urls = [url for url in addresses(project) if not DOWNLOADS.search(url)]
     urls += [f"{url}?{query}" for url in urls for end in SEARCHES if url.endswith(end) for query in SEARCHES[end]]
     print("wall ms  CPU ms  queries")
-    walls = [report("(the poll for missing records)", records_poll, 1)]
+    walls = [report("(the poll for missing records)", lambda: records_poll(project), 1)]
     for url in (url for url in urls if re.search(only, url)):
         with CaptureQueriesContext(connection) as queries:
             status = client.get(url).status_code

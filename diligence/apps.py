@@ -4,7 +4,7 @@ from django.apps import AppConfig
 
 from annotation.accounts.signals import role_lowered
 from annotation.job_registry import register
-from diligence.job_table import POLLS, DiligenceJob
+from diligence.job_table import POLLS, PROJECT_POLLS, DiligenceJob
 
 
 def _release_contracts(**details: Any) -> None:
@@ -18,4 +18,4 @@ class DiligenceConfig(AppConfig):
 
     def ready(self) -> None:
         role_lowered.connect(_release_contracts)
-        register(DiligenceJob, POLLS)
+        register(DiligenceJob, POLLS, PROJECT_POLLS)

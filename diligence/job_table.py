@@ -10,8 +10,8 @@ class DiligenceJob(JobKind):
     SCORE_FILE = "score-file", "Scoring a file", "diligence.scoring.services.file_evaluation_job", Queue.READ
 
 
-POLLS = (
+POLLS = ("diligence.retention.erasing.deletions_poll",)
+PROJECT_POLLS = (
     "diligence.records.services.records_poll",
     "diligence.recall.measuring.recall_poll",
-    "diligence.retention.erasing.deletions_poll",
 )

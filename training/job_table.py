@@ -24,12 +24,12 @@ class TrainingJob(JobKind):
 CLAUSE_TRAINING_JOBS = (TrainingJob.TRAIN_CLAUSES, TrainingJob.TRAIN_CLAUSES_LARGE)
 TRAINING_JOBS = (TrainingJob.TRAIN, TrainingJob.TRAIN_TRANSFORMER, TrainingJob.DISTIL, *CLAUSE_TRAINING_JOBS)
 TOPIC_JOBS = (TrainingJob.SEARCH, TrainingJob.SAMPLE_TOPICS, *CLAUSE_TRAINING_JOBS)
-POLLS = (
+POLLS = ("training.registry.services.shared_files_poll",)
+PROJECT_POLLS = (
     "training.label_errors.services.label_errors_poll",
     "training.runs.triggers.training_poll",
     "training.sampling.entities.sampling_poll",
     "training.evaluation.entities.draw_poll",
     "training.evaluation.services.evaluation_poll",
-    "training.registry.services.shared_files_poll",
     "training.topics.scheduling.topics_poll",
 )

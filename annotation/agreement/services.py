@@ -1,14 +1,13 @@
 """Agreement in a project, between people who labelled the same sentences on their own and with no suggestions."""
 
 from django.db import transaction
-from django.db.models import Max, OuterRef, Subquery
-from django.db.models.functions import Coalesce
-from django.utils import timezone
+from django.db.models import Max
 
 from annotation.agreement.entities import entity_agreement, known_answers
 from annotation.agreement.findings import example_keys, with_quotations, with_warnings
 from annotation.agreement.topics import topic_agreement, topic_warnings
 from annotation.job_table import AnnotationJob
+from annotation.jobs.polls import is_resting
 from annotation.jobs.runner import JobContext
 from annotation.jobs.services import job_enqueue_unasked
 from annotation.models import AgreementPoint, JobState, Project, Sentence
@@ -66,12 +65,12 @@ def _is_resting(project: Project) -> bool:
     job = project.jobs.filter(kind=AnnotationJob.AGREEMENT).first()
     if job is None or job.started_at is None or job.finished_at is None:
         return False
-    seconds = (job.finished_at - job.started_at).total_seconds()
-    return seconds > 2 and (timezone.now() - job.finished_at).total_seconds() < REST_FACTOR * seconds
+    took = job.finished_at - job.started_at
+    return took.total_seconds() > 2 and is_resting(project, job.finished_at + REST_FACTOR * took)
 
 
-def agreement_poll() -> None:
-    measured = AgreementPoint.objects.filter(project=OuterRef("pk")).order_by("-pk").values("last_annotation")[:1]
-    for project in Project.objects.annotate(measured=Coalesce(Subquery(measured), 0)):
-        if known_answers(project).filter(pk__gt=project.measured).exists() and not _is_resting(project):
-            job_enqueue_unasked(project, AnnotationJob.AGREEMENT)
+def agreement_poll(project: Project) -> None:
+    points = AgreementPoint.objects.filter(project=project).order_by("-pk")
+    measured = points.values_list("last_annotation", flat=True).first() or 0
+    if known_answers(project).filter(pk__gt=measured).exists() and not _is_resting(project):
+        job_enqueue_unasked(project, AnnotationJob.AGREEMENT)

@@ -25,6 +25,7 @@ class JobSerializer(serializers.ModelSerializer[Job]):
             "result",
             "attempts",
             "created_at",
+            "started_at",
             "finished_at",
         ]
 

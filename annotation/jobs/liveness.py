@@ -1,4 +1,4 @@
-"""Workers and the scheduler have no port to ask. Each touches `pulse` in its home while it has its broker."""
+"""Workers and the scheduler have no port to ask. Each touches `pulse` in its home while it is able to work."""
 
 from contextlib import suppress
 from typing import Any
@@ -30,8 +30,3 @@ class LivenessStep(bootsteps.StartStopStep):
 @signals.worker_init.connect
 def touch_while_consuming(sender: Any, **_: Any) -> None:
     sender.app.steps["consumer"].add(LivenessStep)
-
-
-@signals.beat_init.connect
-def touch_with_every_tick(**_: Any) -> None:
-    signals.after_task_publish.connect(touch)

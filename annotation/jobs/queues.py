@@ -7,7 +7,10 @@ import logging
 from collections import Counter
 from collections.abc import Iterable
 from datetime import timedelta
+from functools import cache
+from typing import Any
 
+from django.db import connection
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
@@ -36,6 +39,25 @@ def due_jobs(queue: Queue) -> QuerySet[Job]:
     )
     waiting = runnable_jobs().filter(~Exists(twin), kind__in=kinds_in(queue))
     return waiting.exclude(not_before__gt=timezone.now()).order_by("id")
+
+
+def busy_queues() -> dict[Queue, bool]:
+    """The queues with a job that waits or runs, and for each whether one waits."""
+    busy: dict[Queue, bool] = {}
+    with connection.cursor() as cursor:
+        cursor.execute(*_active_jobs_query())
+        for kind, state, paused in cursor.fetchall():
+            waits = state == JobState.QUEUED
+            if kind in JOB_KINDS and not (waits and paused and kind in READING_JOBS):
+                busy[JOB_KINDS[kind].queue] = waits or busy.get(JOB_KINDS[kind].queue, False)
+    return busy
+
+
+@cache
+def _active_jobs_query() -> tuple[str, tuple[Any, ...]]:
+    """Compiled once, since an idle site asks several times a second and compiling costs more than running."""
+    active = Job.objects.filter(state__in=(JobState.QUEUED, JobState.RUNNING)).order_by()
+    return active.values_list("kind", "state", "project__reading_paused").distinct().query.sql_with_params()
 
 
 def queue_wake(queue: Queue) -> bool:

@@ -15,7 +15,8 @@ from django.utils.module_loading import import_string
 
 from annotation.core.storable import storable
 from annotation.job_registry import JOB_KINDS
-from annotation.jobs.queues import job_announce, queues_wake, runnable_jobs
+from annotation.jobs.polls import is_resting, projects_changed
+from annotation.jobs.queues import busy_queues, job_announce, queues_wake, runnable_jobs
 from annotation.jobs.tallies import attempt_tally
 from annotation.models import Job, JobState, Project
 
@@ -54,7 +55,7 @@ def job_enqueue_unasked(project: Project, kind: str, **details: Any) -> None:
     if (
         last is None
         or last.state == JobState.DONE
-        or (last.finished_at and last.finished_at < timezone.now() - BACK_OFF)
+        or (last.finished_at and not is_resting(project, last.finished_at + BACK_OFF))
     ):
         job_enqueue(project, kind, **details)
 
@@ -104,6 +105,7 @@ def job_finish(job: Job, state: JobState, *, message: str = "", result: dict[str
         if state == JobState.FAILED:
             _give_up(job, message)
         attempt_tally(job, state.value)
+        transaction.on_commit(lambda: projects_changed([job.project_id]))
 
 
 def _give_up(job: Job, message: str) -> None:
@@ -177,8 +179,9 @@ def jobs_recover(*, blame: bool = True, trust_silence: bool = True) -> None:
 
 def jobs_sweep(*, trust_silence: bool = True) -> None:
     """Mend what a crash leaves behind: jobs with no worker, and messages that the broker lost."""
-    jobs_recover(trust_silence=trust_silence)
-    queues_wake()
+    if busy_queues():
+        jobs_recover(trust_silence=trust_silence)
+        queues_wake()
 
 
 def jobs_prune() -> None:

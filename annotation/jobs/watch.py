@@ -1,12 +1,14 @@
-"""Every worker's process keeps watch: it gives signs of life, and mends what a dead neighbour left behind."""
+"""Workers and the scheduler keep watch: each gives heartbeats, and mends what a dead neighbour left behind."""
 
 import logging
 import os
 import socket
 import threading
 import time
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from datetime import timedelta
+from typing import NoReturn
 
 from django.conf import settings
 from django.db import connection
@@ -44,6 +46,12 @@ def live_workers() -> list[Heartbeat]:
     return [heartbeat for heartbeat in _fresh_heartbeats().exclude(name=SCHEDULER) if not died_here(heartbeat)]
 
 
+def workers_by_queue() -> Counter[str]:
+    """How many processes serve each queue. One that `lexiscan serve` would start for a job counts as well."""
+    standby = Counter(queue for heartbeat in _fresh_heartbeats().filter(name=SCHEDULER) for queue in heartbeat.queues)
+    return standby | Counter(queue for heartbeat in live_workers() for queue in heartbeat.queues)
+
+
 def scheduler_is_alive() -> bool:
     return _fresh_heartbeats().filter(name=SCHEDULER).exists()
 
@@ -53,22 +61,23 @@ def heartbeats_prune() -> None:
 
 
 def watch_start(queues: Sequence[str]) -> None:
-    threading.Thread(target=_watch, args=[queues], daemon=True).start()
+    threading.Thread(target=watch, args=[f"{os.getpid()}@{socket.gethostname()}", queues], daemon=True).start()
 
 
-def _watch(queues: Sequence[str]) -> None:
+def watch(name: str, queues: Sequence[str], on_success: Callable[[], None] = lambda: None) -> NoReturn:
+    """Give heartbeats and sweep, for ever."""
     rounds_in_touch = 0
     while True:
         try:
             logs_trim()
-            heartbeat_record(f"{os.getpid()}@{socket.gethostname()}", queues)
+            heartbeat_record(name, queues)
             # Nobody could give a heartbeat while the database was away, so the others get time to catch up.
             jobs_sweep(trust_silence=rounds_in_touch >= 3)
+            on_success()
             rounds_in_touch += 1
         except Exception:
             if rounds_in_touch:
-                logger.exception("The worker has lost touch with the database.")
+                logger.exception("This process has lost touch with the database.")
             rounds_in_touch = 0
-        finally:
             connection.close()
         time.sleep(HEARTBEAT_SECONDS)

@@ -8,6 +8,7 @@ from tqdm import tqdm
 
 from annotation.activity.log import acting_through
 from annotation.errors import RefusedError
+from annotation.jobs.polls import noting_changes
 from annotation.jobs.runner import job_run_here
 from annotation.jobs.services import job_cancel
 from annotation.models import Job, JobState
@@ -24,7 +25,7 @@ class Command(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
-            with acting_through(Interface.COMMAND):
+            with acting_through(Interface.COMMAND), noting_changes():
                 return super().execute(*args, **options)
         except RefusedError as error:
             raise CommandError(error) from error

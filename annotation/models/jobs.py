@@ -84,6 +84,17 @@ class Cursor(models.Model):
         return f"{self.kind} cursor {self.pk}"
 
 
+class PollSchedule(models.Model):
+    """When a project's polls are called next. A project without one is due."""
+
+    project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="poll_schedule")
+    due_at = models.DateTimeField()
+    polled_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"polls of project {self.pk}"
+
+
 class JobTally(models.Model):
     """One bar of the histogram of job times. It outlasts the jobs, so its counts only rise."""
 
@@ -101,7 +112,7 @@ class JobTally(models.Model):
 
 
 class Heartbeat(models.Model):
-    """The last sign of life of a worker's process, or of the scheduler."""
+    """The last heartbeat of a worker's process, or of the scheduler."""
 
     name = models.CharField(max_length=300, unique=True)
     queues = models.JSONField(default=list)

@@ -15,7 +15,7 @@ from annotation.job_registry import JOB_KINDS, Queue
 from annotation.jobs.outages import free_bytes
 from annotation.jobs.queues import runnable_jobs
 from annotation.jobs.tallies import BUCKET_SECONDS
-from annotation.jobs.watch import live_workers, scheduler_is_alive
+from annotation.jobs.watch import scheduler_is_alive, workers_by_queue
 from annotation.models import Document, DocumentState, Job, JobState, Project, Task
 from annotation.models.jobs import JobTally
 from annotation.studio.sync import ACTIVE_FOR
@@ -49,11 +49,7 @@ def _queues() -> Iterator[Metric]:
         ("queue_depth", "Jobs that wait, unless paused.", depth),
         ("queue_oldest_seconds", "The age of the oldest job that waits.", longest),
         ("jobs_running", "Jobs under way.", Counter(JOB_KINDS[kind].queue for kind in running)),
-        (
-            "workers",
-            "Live worker processes.",
-            Counter(name for heartbeat in live_workers() for name in heartbeat.queues),
-        ),
+        ("workers", "Worker processes that run or are on standby.", workers_by_queue()),
     ):
         gauge = GaugeMetricFamily(f"lexiscan_{name}", meaning, labels=["queue"])
         for queue in Queue:

@@ -18,7 +18,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from annotation.job_registry import Queue
 from annotation.jobs.outages import FULL_BELOW_BYTES, free_bytes
 from annotation.jobs.queues import due_jobs
-from annotation.jobs.watch import live_workers, scheduler_is_alive
+from annotation.jobs.watch import live_workers, scheduler_is_alive, workers_by_queue
 from annotation.studio import embedded
 from lexiscan.reading.settings import ocr_engine, ocr_languages
 from lexiscan.site.database import database_connect, is_behind
@@ -167,8 +167,8 @@ def gpu() -> Diagnosis:
 
 def workers() -> Diagnosis:
     has_tables = _has_tables()
-    alive = live_workers() if has_tables else []
-    unserved = [queue for queue in Queue if not any(queue in heartbeat.queues for heartbeat in alive)]
+    alive = workers_by_queue() if has_tables else {}
+    unserved = [queue for queue in Queue if queue not in alive]
     if unserved:
         waiting = sum(due_jobs(queue).count() for queue in unserved) if has_tables else 0
         detail = f"No worker serves these queues: {', '.join(unserved)}. Jobs waiting in them: {waiting}."
@@ -176,9 +176,9 @@ def workers() -> Diagnosis:
         fix = f"Run `{start}`." if alive or settings.REDIS_URL else "Run `lexiscan serve`."
         return Diagnosis("missing" if waiting else "warning", detail, fix)
     if not scheduler_is_alive():
-        fix = "Run `lexiscan service scheduler`, or see that a worker of the quick queue is free."
+        fix = "Run `lexiscan service scheduler`, or read its log."
         return Diagnosis("missing", "The scheduler does not tick, so nothing syncs or retrains by itself.", fix)
-    return Diagnosis("ok", f"{len(alive)} processes, and the scheduler")
+    return Diagnosis("ok", "every queue is served, and the scheduler runs")
 
 
 PARTS: dict[str, Callable[[], Diagnosis]] = {

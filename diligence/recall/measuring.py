@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from django.db import transaction
 from django.db.models import F, Max
-from django.utils import timezone
 
 from annotation.core.projects import project_lock
+from annotation.jobs.polls import is_resting
 from annotation.jobs.runner import JobContext
 from annotation.jobs.services import job_enqueue_unasked
 from annotation.labelling.gold.topics import GoldTopics, gold_topics
@@ -163,13 +163,14 @@ def recall_measure_job(context: JobContext) -> dict[str, object]:
     return {"message": f"Recall is measured for {len(statements)} of {len(scores.topics)} topics."}
 
 
-def recall_poll() -> None:
-    for project in Project.objects.filter(pk__in=RecallRound.objects.values("project")):
-        last = project.jobs.filter(kind=DiligenceJob.RECALL).first()
-        if last and last.started_at and last.finished_at:
-            rest = max((last.finished_at - last.started_at) * REST_FOR, timedelta(seconds=5))
-            if timezone.now() < last.finished_at + rest:
-                continue
-        counted = project.recall_rounds.filter(state=RoundState.COUNTED).first()
-        if _round_is_due(project) or (counted and counted.measured != _stamp(project)):
-            job_enqueue_unasked(project, DiligenceJob.RECALL)
+def recall_poll(project: Project) -> None:
+    if not project.recall_rounds.exists():
+        return
+    last = project.jobs.filter(kind=DiligenceJob.RECALL).first()
+    if last and last.started_at and last.finished_at:
+        rest = max((last.finished_at - last.started_at) * REST_FOR, timedelta(seconds=5))
+        if is_resting(project, last.finished_at + rest):
+            return
+    counted = project.recall_rounds.filter(state=RoundState.COUNTED).first()
+    if _round_is_due(project) or (counted and counted.measured != _stamp(project)):
+        job_enqueue_unasked(project, DiligenceJob.RECALL)

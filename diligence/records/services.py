@@ -211,9 +211,7 @@ def records_job(context: JobContext) -> dict[str, object]:
     return {"records": len(ids), "message": f"{len(ids)} records were made by {extraction.model}."}
 
 
-def records_poll() -> None:
+def records_poll(project: Project) -> None:
     """Make the records that reading missed, and those that a promotion, a rollback or a setting has outdated."""
-    lacking = set(Document.objects.filter(LACKING).values_list("project", flat=True).distinct())
-    for project in Project.objects.all():
-        if project.pk in lacking or outdated(project).exists():
-            job_enqueue_unasked(project, DiligenceJob.RECORDS, subject="all")
+    if project.documents.filter(LACKING).exists() or outdated(project).exists():
+        job_enqueue_unasked(project, DiligenceJob.RECORDS, subject="all")

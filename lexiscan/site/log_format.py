@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from typing import Any
 
 # These say what became of a process or of the broker's connection.
-HARMLESS = ("celery.worker.consumer", "celery.beat", "multiprocessing")
+HARMLESS = ("celery.worker.consumer", "multiprocessing")
 # Without their words, these warnings would say nothing.
 CHATTER = ("py.warnings", "celery.redirected", "ldclient")
 ABOUT_THE_INSTALLATION = ("ImportError", "ModuleNotFoundError", "NameError", "ImproperlyConfigured")

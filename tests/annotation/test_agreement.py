@@ -38,7 +38,7 @@ def test_the_page_warns_and_quotes_the_confusions(deals, client):
     first, second = person(deals, "annotator-1"), person(deals, "annotator-2")
     for marks in [(PARTY, PARTY)] * 4 + [(PARTY, TERM)] * 2:
         both(deals, first, second, marks)
-    agreement_poll()
+    agreement_poll(deals)
     assert deals.jobs.filter(kind="agreement").exists()
     run_job(deals, "agreement")
     report = agreement_latest(deals)

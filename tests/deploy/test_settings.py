@@ -41,6 +41,7 @@ def test_every_setting_is_documented():
     packages = ("annotation", "lexiscan", "models", "training")
     code = [path for package in packages for path in (REPOSITORY / package).rglob("*.py")]
     between_our_processes = {
-        f"LEXISCAN_{name}" for name in ("GPU_WORKER", "STUDIO_EMPTY", "STUDIO_PASSWORD", "STUDIO_TOKEN")
+        f"LEXISCAN_{name}"
+        for name in ("GPU_WORKER", "STUDIO_EMPTY", "STUDIO_PASSWORD", "STUDIO_TOKEN", "WORKER_QUEUES")
     }
     assert named_in(code) - named_in(REPOSITORY.glob("docs/*.md")) <= between_our_processes

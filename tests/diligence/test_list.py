@@ -105,10 +105,10 @@ def test_missing_records_are_made_while_reading_is_paused_and_a_fault_stops_no_o
     StoredRecord.objects.all().delete()
     monkeypatch.setattr(Extractor, "record", lambda *given, **_: 1 / 0 if given[2] == "supply.txt" else make(*given))
     reading_pause(project, paused=True)
-    records_poll()
+    records_poll(project)
     assert runnable_jobs().filter(kind="records").exists()
     run_job(project, "records")
-    records_poll()
+    records_poll(project)
     assert not runnable_jobs().filter(kind="records").exists()
     assert (record_of(supply).status, record_of(other).status) == ("failed", "ok")
 

@@ -135,7 +135,7 @@ def test_a_stopped_round_counts_only_with_the_next(project, topic):
 def test_the_scheduler_measures_again_only_after_a_change(project, topic):
     def waiting():
         project.jobs.update(started_at=None)
-        recall_poll()
+        recall_poll(project)
         return project.jobs.filter(kind="recall", state=JobState.QUEUED).exists()
 
     draw(project, 500)

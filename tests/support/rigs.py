@@ -87,7 +87,7 @@ class Embedded(Rig):
         words = {
             "worker": f"--queues {queue}",
             "site": "lexiscan.site.wsgi",
-            "broker": "celery.beat.Scheduler",
+            "broker": "service scheduler",
             "label-studio": "lexiscan_bootstrap",
         }
         wait_for(lambda: self.server.kill(words[part]), f"the {part} to be running")

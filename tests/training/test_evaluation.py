@@ -34,7 +34,7 @@ def test_test_tasks_are_unprefilled_draws_that_come_sooner_at_first(demo, monkey
     monkeypatch.setattr(assignment, "EARLY_TEST_TASKS", 3)
     user = person(demo, "annotator-1")
     answer(task_next(demo, user))
-    draw_poll()
+    draw_poll(demo)
     job_run_here(demo.jobs.get(kind="audit-draw"))
     tasks = []
     for _ in range(20):

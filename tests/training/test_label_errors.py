@@ -39,7 +39,7 @@ def test_slips_of_every_kind_reach_the_queue_and_stay_decided(project, tmp_path)
     rows = [{"text": text, "label": SLIPS.get(n, list)(spans)} for n, (text, spans) in enumerate(right)]
     (tmp_path / "labels.json").write_text(json.dumps(rows))
     file_import(project, tmp_path / "labels.json")
-    label_errors_poll()
+    label_errors_poll(project)
     assert project.jobs.filter(kind="doubts").count() == 1
     run_job(project, "doubts")
     briefs = [brief_of(project, case.sentence) for case in project.cases.all()]
@@ -47,7 +47,7 @@ def test_slips_of_every_kind_reach_the_queue_and_stay_decided(project, tmp_path)
 
     reviewer = person(project, "reviewer-1", Role.REVIEWER)
     sentence_adjudicate(project, briefs[0].sentence, spans=briefs[0].versions[0].spans, by=reviewer)
-    label_errors_poll()
+    label_errors_poll(project)
     assert project.jobs.filter(kind="doubts").count() == 1
     assert run_job(project, "doubts").result["queued"] == len(SLIPS) - 1
 

@@ -94,7 +94,7 @@ def test_a_new_label_goes_into_use_once_learnt_and_leaves_the_others_alone(lease
     learnt(leases, right=9)
     assert in_use_after_evaluation(leases) == {"RENT": 2}
 
-    records_poll()
+    records_poll(leases)
     job_run_here(leases.jobs.get(kind="records"))
     [after] = project_records(leases, fresh=False)
     assert not outdated(leases).exists()

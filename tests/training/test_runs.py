@@ -37,20 +37,20 @@ def test_a_snapshot_holds_no_audit_document_and_never_changes(depots, team):
 def test_enough_new_labels_or_the_schedule_start_one_run(depots, team):
     project_update(depots, retrain_after=10)
     team.label_for_training(9)
-    training_poll()
+    training_poll(depots)
     assert not depots.jobs.filter(kind="train").exists()
     team.label_for_training(1)
-    training_poll()
-    training_poll()
+    training_poll(depots)
+    training_poll(depots)
     assert training_request(depots, trigger="button") == depots.jobs.get(kind="train")
 
     depots.jobs.all().delete()
     project_update(depots, retrain_after=0, retrain_hours=24)
     Cursor.objects.create(project=depots, kind="train", position={"label_counter": 9})
-    training_poll()
+    training_poll(depots)
     assert not depots.jobs.exists()
     Cursor.objects.update(moved_at=timezone.now() - timedelta(hours=25))
-    training_poll()
+    training_poll(depots)
     assert depots.jobs.get().options == {"trigger": "schedule"}
 
 

@@ -68,7 +68,7 @@ def teach(project, user, *, honestly=True):
 
 def queued(project):
     project.jobs.filter(state="queued").delete()
-    topics_poll()
+    topics_poll(project)
     return set(project.jobs.filter(state="queued").values_list("kind", flat=True))
 
 

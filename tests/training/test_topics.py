@@ -51,7 +51,7 @@ def relevant(topic):
 
 def due(project, kind="clauses"):
     project.jobs.filter(state="queued").delete()
-    topics_poll()
+    topics_poll(project)
     return project.jobs.filter(kind=kind, state="queued").exists()
 
 

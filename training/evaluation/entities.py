@@ -74,14 +74,13 @@ def draw_job(context: JobContext) -> dict[str, object]:
     return {"drawn": len(drawn), "documents": len(texts)}
 
 
-def draw_poll() -> None:
+def draw_poll(project: Project) -> None:
     """Drawing waits until someone labels, by when most of the contracts are usually there."""
-    for project in Project.objects.filter(audit_percent__gt=0):
-        labelling = project.tasks.filter(kind=Kind.ENTITY).exclude(opened_at=None).exists()
-        if labelling and draw_is_due(
-            project, Kind.ENTITY, TrainingJob.DRAW, documents=held_out_documents(project).count()
-        ):
-            job_enqueue_unasked(project, TrainingJob.DRAW)
+    if not project.audit_percent:
+        return
+    labelling = project.tasks.filter(kind=Kind.ENTITY).exclude(opened_at=None).exists()
+    if labelling and draw_is_due(project, Kind.ENTITY, TrainingJob.DRAW, documents=held_out_documents(project).count()):
+        job_enqueue_unasked(project, TrainingJob.DRAW)
 
 
 @dataclass

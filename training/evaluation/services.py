@@ -160,10 +160,9 @@ def answers_to_wait_for(status: EvaluationStatus | None, kind: str = Kind.ENTITY
     return 1 if short and kind == Kind.ENTITY else SCORE_AGAIN_AFTER
 
 
-def evaluation_poll() -> None:
-    for project in Project.objects.all():
-        for kind in Kind.values:
-            status = evaluation_status(project, kind)
-            news = _test_answers(project, kind).filter(pk__gt=status.last_answer if status else 0)
-            if news.count() >= answers_to_wait_for(status, kind):
-                job_enqueue_unasked(project, TrainingJob.EVALUATE, subject=kind)
+def evaluation_poll(project: Project) -> None:
+    for kind in Kind.values:
+        status = evaluation_status(project, kind)
+        news = _test_answers(project, kind).filter(pk__gt=status.last_answer if status else 0)
+        if news.count() >= answers_to_wait_for(status, kind):
+            job_enqueue_unasked(project, TrainingJob.EVALUATE, subject=kind)

@@ -51,12 +51,11 @@ def label_errors_job(context: JobContext) -> dict[str, object]:
     return {"queued": queued, "message": message}
 
 
-def label_errors_poll() -> None:
-    for project in Project.objects.filter(label_counter__gte=AGAIN_AFTER_LABELS):
-        before = cursor_of(project, AnnotationJob.LABEL_ERRORS).position.get("label_counter", 0)
-        if project.label_counter >= max(before + AGAIN_AFTER_LABELS, before * AGAIN_AFTER_GROWTH):
-            answers = project.annotations.filter(
-                kind=Kind.ENTITY, current=True, origin__in=BY_PEOPLE, sentence__split=Split.TRAINING
-            )
-            if answers.exclude(spans=[])[2 * FEWEST_MARKED :].exists():
-                job_enqueue_unasked(project, AnnotationJob.LABEL_ERRORS)
+def label_errors_poll(project: Project) -> None:
+    before = cursor_of(project, AnnotationJob.LABEL_ERRORS).position.get("label_counter", 0)
+    if project.label_counter >= max(before + AGAIN_AFTER_LABELS, before * AGAIN_AFTER_GROWTH):
+        answers = project.annotations.filter(
+            kind=Kind.ENTITY, current=True, origin__in=BY_PEOPLE, sentence__split=Split.TRAINING
+        )
+        if answers.exclude(spans=[])[2 * FEWEST_MARKED :].exists():
+            job_enqueue_unasked(project, AnnotationJob.LABEL_ERRORS)

@@ -7,11 +7,11 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.utils import timezone
 
 from annotation.core.access import require_site_admin
 from annotation.errors import RefusedError
 from annotation.jobs.cursors import cursor_of
+from annotation.jobs.polls import is_resting
 from annotation.jobs.services import job_enqueue, job_enqueue_unasked
 from annotation.labelling.gold.topics import HELD_OUT
 from annotation.labelling.labels import topic_names
@@ -104,15 +104,15 @@ def labels_since_training(project: Project) -> int:
 def _trigger(project: Project, *, news: int, enough: int, last: datetime) -> str | None:
     if 0 < enough <= news:
         return "labels"
-    due = project.retrain_hours and timezone.now() - last >= timedelta(hours=project.retrain_hours)
-    return "schedule" if news and due else None
+    if news and project.retrain_hours and not is_resting(project, last + timedelta(hours=project.retrain_hours)):
+        return "schedule"
+    return None
 
 
-def training_poll() -> None:
-    for project in Project.objects.all():
-        last = cursor_of(project, TrainingJob.TRAIN).moved_at
-        if trigger := _trigger(project, news=labels_since_training(project), enough=project.retrain_after, last=last):
-            job_enqueue_unasked(project, TrainingJob.TRAIN, options={"trigger": trigger})
+def training_poll(project: Project) -> None:
+    last = cursor_of(project, TrainingJob.TRAIN).moved_at
+    if trigger := _trigger(project, news=labels_since_training(project), enough=project.retrain_after, last=last):
+        job_enqueue_unasked(project, TrainingJob.TRAIN, options={"trigger": trigger})
 
 
 def clause_training_schedule(project: Project) -> None:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from django.db import transaction
-from django.utils import timezone
 
+from annotation.jobs.polls import is_resting
 from annotation.jobs.runner import JobContext
 from annotation.jobs.services import job_enqueue
 from annotation.labelling.queue.entities import Pick, pattern_prefill, prefill_of, queue_replace
@@ -78,7 +78,8 @@ def _suggestions(
 def _round_is_due(project: Project) -> bool:
     reading = project.documents.filter(state=DocumentState.WAITING).exists()
     job = project.jobs.filter(kind=TrainingJob.SAMPLE).first()
-    if job and not (job.finished_at and job.finished_at < timezone.now() - (REST_WHILE_READING if reading else REST)):
+    rest = REST_WHILE_READING if reading else REST
+    if job and (not job.finished_at or is_resting(project, job.finished_at + rest)):
         return False
     last = project.rounds.filter(kind=Kind.ENTITY).first()
     if project.documents.filter(state=DocumentState.READ).count() != (last.documents_read if last else 0):
@@ -87,6 +88,6 @@ def _round_is_due(project: Project) -> bool:
     return bool(last and last.queued * 2 > project.batch_size and unopened(project).count() * 3 < last.queued)
 
 
-def sampling_poll() -> None:
-    for project in filter(_round_is_due, Project.objects.all()):
+def sampling_poll(project: Project) -> None:
+    if _round_is_due(project):
         job_enqueue(project, TrainingJob.SAMPLE)

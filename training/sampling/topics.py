@@ -8,10 +8,10 @@ from itertools import islice, zip_longest
 
 import numpy as np
 from django.db import transaction
-from django.utils import timezone
 
 from annotation.core.projects import project_lock
 from annotation.jobs.cursors import cursor_move, cursor_of
+from annotation.jobs.polls import is_resting
 from annotation.jobs.runner import JobContext
 from annotation.jobs.services import job_enqueue_unasked
 from annotation.labelling.catalogue import catalogue
@@ -181,7 +181,7 @@ def sampling_job(context: JobContext) -> dict[str, object]:
 
 def round_schedule(project: Project, finder: Finder) -> None:
     last = project.jobs.filter(kind=TrainingJob.SAMPLE_TOPICS).first()
-    if not finder.topics or (last and not (last.finished_at and last.finished_at < timezone.now() - REST)):
+    if not finder.topics or (last and (not last.finished_at or is_resting(project, last.finished_at + REST))):
         return
     documents = project.documents.order_by()
     reading = not project.reading_paused and documents.filter(state=DocumentState.WAITING, pages_to_ocr=0).exists()

@@ -8,10 +8,11 @@ from training.runs.triggers import clause_training_schedule
 from training.sampling.topics import round_schedule
 
 
-def topics_poll() -> None:
-    for project in Project.objects.filter(labels__kind=Kind.TOPIC).distinct():
-        finder = Finder.in_force(project)
-        clause_training_schedule(project)
-        search_schedule(project, finder)
-        round_schedule(project, finder)
-        draw_schedule(project)
+def topics_poll(project: Project) -> None:
+    if not project.labels.filter(kind=Kind.TOPIC).exists():
+        return
+    finder = Finder.in_force(project)
+    clause_training_schedule(project)
+    search_schedule(project, finder)
+    round_schedule(project, finder)
+    draw_schedule(project)

@@ -1,12 +1,14 @@
 """`lexiscan service`: one part of an installation whose parts share no disk."""
 
 from collections.abc import Callable
+from typing import NoReturn
 
 from django.conf import settings
 from django.contrib.auth.models import User
 
 from annotation.errors import RefusedError
-from annotation.operations.serving.children import scheduler_child, site_child, studio_child
+from annotation.jobs.scheduler import scheduler_run
+from annotation.operations.serving.children import site_child, studio_child
 from annotation.operations.serving.ports import listen
 from annotation.operations.serving.supervisor import Child
 from annotation.studio.embedded import studio_install
@@ -40,10 +42,10 @@ def site_alone(host: str, port: int, say: Callable[[str], None]) -> Child:
     return site_child(listen(host, port), grace_seconds=SITE_GRACE_SECONDS)
 
 
-def scheduler_alone() -> Child:
+def scheduler_alone() -> NoReturn:
     scaled_settings_check()
     migrate_if_behind()
-    return scheduler_child()
+    scheduler_run()
 
 
 def studio_alone(host: str, port: int, say: Callable[[str], None]) -> Child:

@@ -74,8 +74,8 @@ def site_child(listener: socket.socket, host_names: Sequence[str] = (), *, grace
     return Child("site", command, _environment(LEXISCAN_ALLOWED_HOSTS=allowed), listener)
 
 
-def background_children() -> list[Child]:
-    """All of them give way to the site and Label Studio, so that labelling stays quick under any load."""
+def worker_children() -> dict[Queue, Child]:
+    """They give way to the site and Label Studio, so that labelling stays quick under any load."""
     readers = min(os.cpu_count() or 1, 8)
     jobs_and_niceness = {
         Queue.QUICK: (2, 5),
@@ -84,12 +84,11 @@ def background_children() -> list[Child]:
         Queue.TRAIN: (1, 8),
         Queue.TRANSFORMER: (1, 19),
     }
-    workers = [
-        Child(f"worker-{queue}", worker_command([queue], jobs), _environment(), niceness=niceness)
+    return {
+        queue: Child(f"worker-{queue}", worker_command([queue], jobs), _environment(), niceness=niceness, wanted=False)
         for queue, (jobs, niceness) in jobs_and_niceness.items()
-    ]
-    return [*workers, scheduler_child()]
+    }
 
 
 def scheduler_child() -> Child:
-    return Child("scheduler", [*CELERY, "beat", "--scheduler", "celery.beat.Scheduler"], _environment(), niceness=5)
+    return Child("scheduler", [*PYTHON, "lexiscan", "service", "scheduler", "--standby"], _environment(), niceness=5)

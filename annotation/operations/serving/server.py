@@ -9,7 +9,6 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx
 from django.conf import settings
 from django.core import checks
-from django.db import connection
 from filelock import FileLock, Timeout
 
 from annotation.accounts.people import first_admin_create
@@ -18,8 +17,9 @@ from annotation.errors import RefusedError
 from annotation.job_registry import Queue
 from annotation.jobs.queues import runnable_jobs
 from annotation.jobs.services import jobs_recover
-from annotation.operations.serving.children import background_children, site_child, studio_child
+from annotation.operations.serving.children import scheduler_child, site_child, studio_child, worker_children
 from annotation.operations.serving.ports import PortError, as_url_host, listen, listens_everywhere, own_host_names
+from annotation.operations.serving.standby import Standby
 from annotation.operations.serving.supervisor import Supervisor
 from annotation.studio.embedded import studio_announce, studio_install
 from lexiscan.site.celery import broker_prepare
@@ -62,10 +62,12 @@ def _supervise(host: str, site: socket.socket, studio: socket.socket, say: Say) 
     everywhere = listens_everywhere(site)
     url = f"http://{'localhost' if everywhere else as_url_host(host)}:{site.getsockname()[1]}"
     studio_port = studio.getsockname()[1]
+    standby = Standby(worker_children())
     children = [
         studio_child(studio),
         site_child(site, own_host_names() if everywhere else [as_url_host(host)]),
-        *background_children(),
+        scheduler_child(),
+        *standby.workers.values(),
     ]
     supervisor = Supervisor(children, logs=settings.HOME / "logs", say=say)
     stopping = threading.Event()
@@ -76,6 +78,7 @@ def _supervise(host: str, site: socket.socket, studio: socket.socket, say: Say) 
         if _start(supervisor, [f"{url}/healthz", f"http://127.0.0.1:{studio_port}/health"], stopping):
             _greet(settings.PUBLIC_URL or url, say)
         while not stopping.wait(CHECK_SECONDS):
+            standby.adjust()
             supervisor.keep_running()
     finally:
         supervisor.stop()
@@ -106,5 +109,4 @@ def _greet(url: str, say: Say) -> None:
         admin, password = first
         say(f"Log in as {admin} with the password {password}")
         say(f"It is shown only now. If you lose it, run `lexiscan changepassword {admin}`.")
-    connection.close()
     say(f"LexiScan is ready at {url}  (Ctrl-C stops it)")

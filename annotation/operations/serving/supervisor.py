@@ -26,6 +26,9 @@ class Child:
     environment: dict[str, str]
     listener: socket.socket | None = None
     niceness: int = 0
+    wanted: bool = True
+    """Without it, the child is not started, and one that runs is asked to finish its work and end."""
+    asked_to_end: bool = field(default=False, init=False)
     process: subprocess.Popen[bytes] | None = field(default=None, init=False)
     started_at: float = field(default=0.0, init=False)
     restart_at: float = field(default=0.0, init=False)
@@ -66,11 +69,18 @@ class Supervisor:
             if child.process and child.process.poll() is not None:
                 child.signal(signal.SIGKILL)
                 child.process = None
-                child.quick_deaths = 1 if now - child.started_at > STEADY_AFTER_SECONDS else child.quick_deaths + 1
-                child.restart_at = now + min(2 ** (child.quick_deaths - 1) - 1, LONGEST_RESTART_DELAY)
-                self.say(f"{child.name} stopped and will be started again. Its log is {self.log_of(child)}")
-            if not child.process and now >= child.restart_at:
+                if not child.asked_to_end:
+                    self.plan_restart(child, now)
+            if child.wanted and not child.process and now >= child.restart_at:
                 self.start(child)
+            elif child.process and not (child.wanted or child.asked_to_end):
+                child.asked_to_end = True
+                child.process.terminate()
+
+    def plan_restart(self, child: Child, now: float) -> None:
+        child.quick_deaths = 1 if now - child.started_at > STEADY_AFTER_SECONDS else child.quick_deaths + 1
+        child.restart_at = now + min(2 ** (child.quick_deaths - 1) - 1, LONGEST_RESTART_DELAY)
+        self.say(f"{child.name} stopped and will be started again. Its log is {self.log_of(child)}")
 
     def start(self, child: Child) -> None:
         with self.log_of(child).open("ab") as log:
@@ -86,6 +96,7 @@ class Supervisor:
                 preexec_fn=child.prepare,
             )
         child.started_at = time.monotonic()
+        child.asked_to_end = False
 
     def stop(self) -> None:
         """Servers may finish their requests. The others' work is made to be taken up again."""

@@ -111,7 +111,6 @@ CELERY_WORKER_PROC_ALIVE_TIMEOUT = 60
 # A job outlives its message, so a broker's restart need not stop it.
 CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
 CELERY_WORKER_ENABLE_PREFETCH_COUNT_REDUCTION = False
-CELERY_BEAT_SCHEDULE = {"tick": {"task": "tick", "schedule": 3.0, "options": {"queue": "quick", "expires": 30}}}
 
 STUDIO_ENVIRONMENTS = Path(env.str("LEXISCAN_STUDIO_ENVIRONMENTS", "~/.cache/lexiscan")).expanduser()
 STUDIO_URL = _address("LEXISCAN_STUDIO_URL", "http", "https").rstrip("/")
