@@ -31,7 +31,9 @@ def task_next(project: Project, user: User, *, kind: str = Kind.ENTITY, labels: 
     unfinished = own.order_by(F("postponed_at").asc(nulls_first=True)).first()
     if unfinished and not (unfinished.postponed_at and unfinished.postponed_at > timezone.now() - POSTPONE_FOR):
         return unfinished
-    task = _second_turn(project, user, kind) or first_turn(project, kind)
+    task = _second_turn(project, user, kind)
+    if task is None or (kind == Kind.TOPIC and task.purpose != Purpose.RECALL and recall_turn(project)):
+        task = first_turn(project, kind)
     if task is None:
         return unfinished
     _hand_out(project, task, user, labels or project.label_names())

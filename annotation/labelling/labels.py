@@ -47,13 +47,14 @@ def topic_key(name: str) -> str:
 
 def topic_find(project: Project, name: str) -> Label | None:
     topics = project.labels.filter(kind=Kind.TOPIC).select_related("details")
-    return next((topic for topic in topics if topic_key(topic.name) == topic_key(name)), None)
+    known = {topic_key(topic.title): topic for topic in topics} | {topic_key(topic.name): topic for topic in topics}
+    return known.get(topic_key(name))
 
 
 def topic_named(project: Project, name: str) -> Label:
     topic = topic_find(project, name)
     if topic is None or topic.retired:
-        known = ", ".join(topic.name for topic in topics_of(project)) or "none yet"
+        known = ", ".join(topic.title for topic in topics_of(project)) or "none yet"
         raise RefusedError(f"The project has no topic {name[:60]}. Its topics: {known}.")
     return topic
 

@@ -5,6 +5,7 @@ from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
+from lexiscan.clauses.titles import topic_title
 from lexiscan.fields.schema import DEFAULT_FIELDS, OWN_TYPES, Field, FieldType
 
 DEFAULT_TITLES = {
@@ -145,6 +146,8 @@ class Label(models.Model):
 
     @property
     def title(self) -> str:
+        if self.kind == Kind.TOPIC:
+            return topic_title(self.name)
         return DEFAULT_TITLES.get(self.name) or self.name.replace("_", " ").capitalize()
 
     @property

@@ -89,7 +89,7 @@ def _choices(task: Task) -> list[dict[str, str]]:
         {
             "value": f"topic-{topic.pk}",
             "alias": topic.name,
-            "html": format_html("<kbd>{}</kbd> <b>{}</b> <span>{}</span>", key, topic.name, topic.definition),
+            "html": format_html("<kbd>{}</kbd> <b>{}</b> <span>{}</span>", key, topic.title, topic.definition),
             "hotkey": key,
         }
         for topic, key in zip(topics, chain(TOPIC_KEYS, repeat("")), strict=False)

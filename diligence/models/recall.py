@@ -1,6 +1,7 @@
+from django.conf import settings
 from django.db import models
 
-from annotation.models import DocumentText, Label, Project, Sentence
+from annotation.models import Document, DocumentText, Label, Project, Sentence
 
 
 class RoundState(models.TextChoices):
@@ -62,3 +63,40 @@ class RecallStatement(models.Model):
 
     def __str__(self) -> str:
         return f"recall statement {self.pk}"
+
+
+class ContractAudit(models.Model):
+    """A project's contracts in a random order, of which people read the first in full."""
+
+    project = models.OneToOneField(Project, models.CASCADE, related_name="contract_audit")
+    size = models.PositiveIntegerField(default=0)
+    """The draws before this position have been asked for."""
+    earlier = models.PositiveIntegerField(default=0)
+    """The size before the latest round."""
+
+    def __str__(self) -> str:
+        return f"contract audit {self.pk}"
+
+
+class ContractDraw(models.Model):
+    audit = models.ForeignKey(ContractAudit, models.CASCADE, related_name="draws")
+    document = models.OneToOneField(Document, models.CASCADE, related_name="audit_draw")
+    position = models.PositiveIntegerField()
+    unlisted = models.JSONField()
+    """The topics under which the report did not list it when the audit began: each id with the model's probability."""
+    read = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return f"contract draw {self.pk}"
+
+
+class FullReading(models.Model):
+    """Someone read a contract from end to end for these topics, and confirmed every clause on them."""
+
+    document = models.OneToOneField(Document, models.CASCADE, related_name="full_reading")
+    topics = models.JSONField()
+    by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"full reading {self.pk}"

@@ -67,8 +67,10 @@ def _audit(topic: Label, ranking: Ranking, draws: list[Draw], least_probability:
     rows = [(rank, 1.0, True, True) for rank in range(ranking.known)]
     for place, probability, gold in draws:
         if ranking.ranks[place] >= ranking.known:
-            answered = gold is not None and topic.name in gold.looked_for
-            rows.append((ranking.ranks[place], probability, gold is not None and topic.name in gold.relevant, answered))
+            answered = gold is not None and topic.name in gold.held_out
+            rows.append(
+                (ranking.ranks[place], probability, gold is not None and topic.name in gold.held_out_relevant, answered)
+            )
     ranks, chances, relevant, answered = np.array(rows, float).reshape(-1, 4).T
     return Audit(
         len(ranking.scores), ranking.cut, ranks.astype(int), chances, relevant > 0, answered > 0, least_probability
@@ -90,6 +92,8 @@ def _outlook(audit: Audit, ranking: Ranking, exposure: Floats, low: float) -> li
     by_rank[: ranking.known] = np.inf
     sizes = sorted({min(more, undrawn) for more in MORE} - {0})
     lows = lows_after(audit, by_rank, np.array(sizes, float)).tolist() if sizes else []
+    if undrawn in sizes:  # a complete audit leaves no doubt, so its bound is the recall itself
+        lows[-1] = measure(audit).value.item()
     return [{"sentences": size, "low": then} for size, then in zip(sizes, lows, strict=True) if then > low + 0.01]
 
 

@@ -62,8 +62,12 @@ def cutoff_choose(topic: Label, choice: str) -> None:
     """Adopt a cut-off that the audit offers, or go back to the model's own."""
     if choice == "own":
         cutoff_adopt(topic, None)
+        activity_record(topic.project, Action.SETTINGS, f"Went back to the model's own cut-off for {topic.title}.")
         return
     figures = statements_of(topic.project, [topic])[0].figures
     if not figures or choice not in figures["cutoffs"]:
         raise RefusedError(f"The audit offers no such cut-off for {topic.name}.")
-    cutoff_adopt(topic, figures["cutoffs"][choice]["cutoff"])
+    offer = figures["cutoffs"][choice]
+    cutoff_adopt(topic, offer["cutoff"])
+    said = f"Lowered the cut-off for {topic.title}, which adds {offer['sentences']:,} sentences to check."
+    activity_record(topic.project, Action.SETTINGS, said)

@@ -15,12 +15,12 @@ from diligence.recall.rankings import bases_of
 
 ENOUGH_TO_ESTIMATE = 10
 ASSUMPTION = (
-    "Recall is the share of all relevant sentences that the search finds. The lower bound holds with 95% confidence "
-    "for each topic, provided that the auditors' answers are right and that missed sentences thin out as scores fall: "
-    "going down the ranking from the cut-off, no stretch holds more of them than the stretch just above it, which is "
-    "half as long. Clauses in wording so unusual that the model scores them like boilerplate would break this, and an "
-    "audit will often not notice. The bound without the assumption allows for them. "
-    "Neither covers text that could not be read."
+    "Recall is the share of all relevant sentences that reach the cut-off. The first bound holds with 95% confidence "
+    "for each topic if the auditors' answers are right, and stays low until much of the collection is audited. The "
+    "closer bound, the forecasts and the cut-offs on offer also assume that misses thin out as scores fall: going down "
+    "the ranking from the cut-off, no stretch holds more of them than the stretch just above it, which is half as "
+    "long. Clauses in wording so unusual that the model scores them like boilerplate would break this, and an audit "
+    "will often not notice. Neither bound covers text that could not be read."
 )
 
 
@@ -37,21 +37,22 @@ class Statement:
 
     @property
     def reached(self) -> bool:
-        return self.figures is not None and self.figures["low"] >= self.figures["target"]
+        return self.figures is not None and self.figures["assuming_nothing"] >= self.figures["target"]
 
     @property
     def headline(self) -> str:
         if self.figures is None:
             return {
-                "not_audited": "Recall has not been audited.",
+                "not_audited": "No sentences have been audited.",
                 "outdated": "The search has changed, and recall is being measured again.",
                 "nothing_relevant": "The audit met no relevant sentence, so recall cannot be measured.",
             }[self.state]
         if self.figures["complete"]:
             return f"Recall is {lowest(self.figures['value'])}: every sentence was audited."
+        bound = f"Recall is at least {lowest(self.figures['assuming_nothing'])} of sentences"
         if self.figures["found"] + self.figures["missed"] < ENOUGH_TO_ESTIMATE:
-            return f"Recall is at least {lowest(self.figures['low'])}; the audit met too few clauses to say more."
-        return f"Recall is at least {lowest(self.figures['low'])}, and probably about {lowest(self.figures['value'])}."
+            return f"{bound}; the audit met too few clauses to say more."
+        return f"{bound}, and probably about {lowest(self.figures['value'])}."
 
     @property
     def text(self) -> str:
@@ -61,7 +62,7 @@ class Statement:
         if figures["contradicted"]:
             said.append("A missed sentence scored too low for the usual assumption, so these figures do without it.")
         elif not figures["complete"]:
-            said.append(f"Without the assumption, the audit shows at least {lowest(figures['assuming_nothing'])}.")
+            said.append(f"If misses thin out as scores fall, it is at least {lowest(figures['low'])}.")
         said.append(
             f"Of {figures['audited']:,} audited sentences in {figures['contracts']:,} "
             f"contract{pluralize(figures['contracts'])}, the search had found {figures['found']:,} relevant "

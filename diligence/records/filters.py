@@ -13,6 +13,7 @@ from annotation.documents.search import holding, search_terms, words_of
 from annotation.errors import RefusedError
 from annotation.models import Document, DocumentState, Label, Project
 from diligence.models.contracts import ContractAmount
+from lexiscan.clauses.titles import TITLES
 from lexiscan.values.money import parse_amount
 from training.models.clauses import StoredClause
 
@@ -88,7 +89,7 @@ class ContractFilter(filters.FilterSet):
     amount_min = AmountFilter(method="by_amount", label="Names an amount of at least")
     amount_max = AmountFilter(method="by_amount", label="Names an amount of at most")
     currency = _words("by_amount", "The currency of that amount")
-    topic = _words("by_topic", "Has a relevant clause on the topic of this name")
+    topic = _words("by_topic", "Has a confirmed or likely clause on the topic of this name")
     warning = filters.ChoiceFilter(method="by_warning", choices=list(WARNINGS.items()), label="Warning")
     assignee = _words("by_assignee", f"A username, or {NOBODY}")
     state = filters.ChoiceFilter(method="by_state", choices=[(k, v[0]) for k, v in STATES.items()], label="State")
@@ -120,8 +121,9 @@ class ContractFilter(filters.FilterSet):
         return documents.filter(pk__in=amounts.values("contract"))
 
     def by_topic(self, documents: Documents, _: str, name: str) -> Documents:
-        topics = Label.objects.topics().filter(name__iexact=name)
-        return documents.filter(pk__in=StoredClause.objects.filter(topic__in=topics, relevant=True).values("document"))
+        named = [known for known, title in TITLES.items() if title.casefold() == name.casefold()]
+        topics = Label.objects.topics().filter(Q(name__iexact=name) | Q(name__in=named))
+        return documents.filter(pk__in=StoredClause.objects.filter(topic__in=topics, likely=True).values("document"))
 
     def by_warning(self, documents: Documents, _: str, code: str) -> Documents:
         return documents.filter(contract__warnings__contains=f" {code} ")

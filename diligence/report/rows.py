@@ -1,18 +1,19 @@
-"""What the due-diligence report says, for its pages, its endpoints and its workbook."""
+"""What the due-diligence report says, for its pages, its endpoints and its files."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
-from django.db import models
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from annotation.labelling.labels import topics_of
 from annotation.models import Document, DocumentState, Label, Project
-from diligence.recall.statements import Statement, statements_of
-from training.models.clauses import ClauseSearch, Decision, StoredClause
+from diligence.recall.contracts import MissedContracts, missed_contracts
+from lexiscan.clauses.provisions import summary_of
+from lexiscan.values.language import language_name
+from training.clauses.findings import FOUND, REJECTED, TO_CHECK, Finding, TopicAnswer, findings_of
+from training.models.clauses import Decision, StoredClause
 from training.models.screen import ScreenMode
 from training.screen.services import modes_of
 
@@ -20,40 +21,57 @@ SCREEN_NOTES: dict[str, str] = {
     ScreenMode.AHEAD: "Passages that a language model judged irrelevant are left out.",
     ScreenMode.ALONE: "A language model chose the passages, wherever it gave a usable answer.",
 }
-
-
-class Finding(models.TextChoices):
-    FOUND = "found", "Found"
-    NONE = "none", "None found"
-    UNREAD = "unread", "Not yet read"
-    UNREADABLE = "unreadable", "Could not be read"
+KEY = (
+    "“Confirmed” means that a person has read the passage. “Likely” means that a model gives the contract at least an "
+    "even chance of having the clause, and nobody has checked. Only these two count as found. “To check” means that "
+    "there is probably no such clause, but a passage is worth a look. “None found” is no proof that there is nothing. "
+    "Pages are counted from the first page of the file."
+)
+ANY_FOUND = "found"
+FILTERS = [(ANY_FOUND, "Found: confirmed or likely"), *Finding.choices]
+LISTS = {"found": Q(likely=True), "to_check": TO_CHECK, "rejected": REJECTED}
+CONTRACTS_AT_ONCE = 500
 
 
 @dataclass
 class ReportCell:
     topic: Label
     finding: Finding
-    passages: list[dict[str, Any]] = field(default_factory=list)
-    rejected: int = 0
+    probability: float | None
+    passages: list[StoredClause]
+    """Those that count as found, in the contract's order."""
+    rejected: int
 
     @property
-    def pages(self) -> dict[int, dict[str, Any]]:
+    def found(self) -> bool:
+        return self.finding in FOUND
+
+    @property
+    def pages(self) -> dict[int, StoredClause]:
         """The first passage on each."""
-        return dict(sorted({passage["page"]: passage for passage in reversed(self.passages)}.items()))
+        return dict(sorted({passage.page: passage for passage in reversed(self.passages)}.items()))
 
     @property
     def links(self) -> list[tuple[str, str]]:
         """Each page with its anchor in the contract's view, as text, which templates fill in many times faster."""
-        return [(str(page), f"at-{first['start']}-{first['end']}") for page, first in self.pages.items()]
-
-    @property
-    def review(self) -> str:
-        said = [f"{self.confirmed} of {len(self.passages)} reviewed"] if self.confirmed else []
-        return ", ".join(said + ([f"{self.rejected} rejected"] if self.rejected else []))
+        return [(str(page), f"at-{first.start}-{first.end}") for page, first in self.pages.items()]
 
     @property
     def confirmed(self) -> int:
-        return sum(bool(passage["decision"]) for passage in self.passages)
+        return sum(bool(passage.decision) for passage in self.passages)
+
+    @property
+    def says(self) -> str:
+        """What the confirmed passages say or, without any, the likely ones."""
+        read = [passage for passage in self.passages if passage.decision] or self.passages
+        best_first = sorted(read, key=lambda passage: -(passage.probability or 1))
+        return summary_of(self.topic.name, [passage.says for passage in best_first])
+
+    @property
+    def verdict(self) -> str:
+        """The finding in words, with the model's probability while nobody has checked."""
+        unchecked = self.finding in (Finding.LIKELY, Finding.TO_CHECK) and self.probability is not None
+        return f"{self.finding.label} ({as_chance(self.probability or 0)})" if unchecked else self.finding.label
 
 
 @dataclass
@@ -61,7 +79,7 @@ class ReportRow:
     id: int
     name: str
     note: str
-    """Why the contract, or a part of it, could not be read."""
+    """Why the contract, or a part of it, was not searched."""
     cells: list[ReportCell]
 
 
@@ -70,110 +88,105 @@ class TopicSummary:
     topic: Label
     contracts: dict[str, int]
     """By finding."""
-    statement: Statement
+    missed: MissedContracts
     screen: str
 
 
 class Report:
-    """Of the project's topics, or of one of them; optionally only contracts with a finding or words in their name."""
+    """Of the project's topics or some of them; on request only of contracts with a finding or words in their name."""
 
-    def __init__(self, project: Project, *, topic: Label | None = None, finding: str = "", name: str = "") -> None:
-        self.project, self.finding, self.name = project, finding, name.strip()
+    def __init__(self, project: Project, *, topics: Collection[Label] = (), finding: str = "", name: str = "") -> None:
+        self.project = project
+        self.finding = finding
+        self.name = name.strip()
         self.all_topics = topics_of(project)
-        self.topics = [one for one in self.all_topics if topic in (None, one)]
+        self.chosen = list(topics)
+        self.topics = [topic for topic in self.all_topics if topic in topics or not topics]
 
     @cached_property
-    def _searched_for(self) -> dict[int | None, set[int]]:
-        """By the id of the search settings."""
-        used = ClauseSearch.objects.filter(search_settings=OuterRef("pk"))
-        all_settings = self.project.search_settings.filter(Exists(used)).values_list("pk", "columns")
-        return defaultdict(set, {pk: {column[0] for column in columns} for pk, columns in all_settings})
+    def _answers(self) -> dict[int, dict[int, TopicAnswer]]:
+        return findings_of(self.project, self.topics)
 
-    def _searched(self, topics: Sequence[Label]) -> Q:
-        wanted = {topic.pk for topic in topics}
-        return Q(
-            clause_search__search_settings__in=[
-                pk for pk, covered in self._searched_for.items() if pk and wanted <= covered
-            ]
-        )
+    @cached_property
+    def contracts(self) -> list[int]:
+        """The ids that pass the filters. Of several topics, "none" must hold for all and another finding for any."""
+        named = self.project.documents.contracts().filter(name__icontains=self.name).order_by("pk")
+        ids = list(named.values_list("pk", flat=True))
+        if not self.finding:
+            return ids
+        wanted = FOUND if self.finding == ANY_FOUND else (self.finding,)
+        holds = all if self.finding == Finding.NONE else any
+        columns = self._answers.values()
+        return [pk for pk in ids if holds(pk in column and column[pk].finding in wanted for column in columns)]
 
-    def contracts(self) -> QuerySet[Document]:
-        """Of several topics, "found" means any of them and "none" all."""
-        found = Exists(StoredClause.objects.filter(document=OuterRef("pk"), topic__in=self.topics, relevant=True))
-        failed, documents = Q(state=DocumentState.FAILED), self.project.documents.contracts()
+    @property
+    def scope(self) -> str:
+        """The filters on contracts, in words."""
+        kept = [f"the finding “{dict(FILTERS)[self.finding]}”"] if self.finding else []
+        kept += [f"“{self.name}” in the name"] if self.name else []
+        return " and ".join(kept)
+
+    def clauses(self) -> QuerySet[StoredClause]:
+        """Every stored passage that passes the filters."""
+        clauses = self.project.clauses.filter(topic__in=self.topics)
         if self.finding:
-            tests: dict[str, Any] = {
-                Finding.FOUND: found,
-                Finding.NONE: self._searched(self.topics) & ~found,
-                Finding.UNREAD: ~self._searched(self.topics) & ~failed & (~found if len(self.topics) == 1 else Q()),
-                Finding.UNREADABLE: failed,
-            }
-            documents = documents.filter(tests[self.finding])
-        return (documents.filter(name__icontains=self.name) if self.name else documents).order_by("pk")
+            return clauses.filter(document__in=self.contracts)
+        return clauses.filter(document__name__icontains=self.name) if self.name else clauses
 
-    def passages(self, *, rejected: bool = False) -> QuerySet[StoredClause]:
-        clauses = self.project.clauses.filter(topic__in=self.topics, relevant=not rejected)
-        if rejected:
-            clauses = clauses.filter(decision=Decision.REJECTED)
-        if self.finding or self.name:
-            clauses = clauses.filter(document__in=self.contracts().values("pk"))
-        return clauses.order_by("document_id", "start", "topic_id")
+    def passages(self, listed: str = "found") -> QuerySet[StoredClause]:
+        """One of the LISTS, in the contracts' order."""
+        return self.clauses().filter(LISTS[listed]).order_by("document_id", "topic_id", "start")
 
-    def rows(self, documents: Iterable[int]) -> list[ReportRow]:
+    def rows(self, documents: Iterable[int]) -> Iterator[ReportRow]:
+        """Make the grid's rows for these contracts."""
         ids = list(documents)
-        held: dict[tuple[int, int], list[Any]] = defaultdict(list)
-        listed = Q(relevant=True) | Q(decision=Decision.REJECTED)
-        clauses = StoredClause.objects.filter(listed, document__in=ids).order_by("start")
-        for clause in clauses.values("document", "topic", "start", "end", "page", "relevant", "decision"):
-            held[clause["document"], clause["topic"]].append(clause)
-        columns = ("pk", "name", "state", "error", "text__warnings", "clause_search__search_settings")
-        rows = []
-        for pk, name, state, error, warnings, search_settings in Document.objects.filter(pk__in=ids).values_list(
-            *columns
-        ):
-            cells = []
-            for topic in self.topics:
-                passages = [clause for clause in held[pk, topic.pk] if clause["relevant"]]
-                finding = Finding.FOUND if passages else self._without_passages(topic, state, search_settings)
-                cells.append(ReportCell(topic, finding, passages, len(held[pk, topic.pk]) - len(passages)))
-            rows.append(ReportRow(pk, name, error or " ".join(warning["message"] for warning in warnings or ()), cells))
-        return rows
+        for first in range(0, len(ids), CONTRACTS_AT_ONCE):
+            yield from self._rows(ids[first : first + CONTRACTS_AT_ONCE])
 
-    def _without_passages(self, topic: Label, state: str, search_settings: int | None) -> Finding:
-        if topic.pk in self._searched_for[search_settings]:
-            return Finding.NONE
-        return Finding.UNREADABLE if state == DocumentState.FAILED else Finding.UNREAD
+    def _rows(self, ids: list[int]) -> Iterator[ReportRow]:
+        answers = findings_of(self.project, self.topics, ids)
+        clauses = StoredClause.objects.filter(document__in=ids, topic__in=self.topics)
+        rejected = Counter(clauses.filter(decision=Decision.REJECTED).values_list("document", "topic"))
+        found = defaultdict(list)
+        for clause in clauses.filter(likely=True).prefetch_related("topic").order_by("start"):
+            found[clause.document_id, clause.topic_id].append(clause)
+        columns = ("pk", "name", "state", "error", "text__warnings", "clause_search__foreign_language")
+        for pk, name, *reasons in Document.objects.filter(pk__in=ids).order_by("pk").values_list(*columns):
+            cells = [
+                ReportCell(topic, *answers[topic.pk][pk], found[pk, topic.pk], rejected[pk, topic.pk])
+                for topic in self.topics
+            ]
+            yield ReportRow(pk, name, _note(*reasons), cells)
 
     def summary(self) -> list[TopicSummary]:
-        """Of all the project's contracts, whatever the filters."""
-        documents = self.project.documents.contracts().order_by()
-        relevant = StoredClause.objects.filter(relevant=True).order_by()
-        groups = list(documents.values_list("state", "clause_search__search_settings").annotate(Count("pk")))
-        distinct = Count("document", distinct=True)
-        found = dict(relevant.filter(topic__in=self.topics).values_list("topic").annotate(distinct))
-        # A reviewer may add a passage to a contract that has not been searched for its topic.
-        unsearched = relevant.filter(document__in=documents.exclude(self._searched(self.topics)).values("pk"))
-        early = list(unsearched.values_list("topic", "document__clause_search__search_settings").annotate(distinct))
-        modes, summaries = modes_of(self.project), []
-        for topic, statement in zip(self.topics, statements_of(self.project, self.topics), strict=True):
-            counts = Counter(dict.fromkeys(Finding.values, 0))
-            for state, search_settings, count in groups:
-                counts[self._without_passages(topic, state, search_settings)] += count
-            ahead = sum(
-                n
-                for pk, search_settings, n in early
-                if pk == topic.pk and pk not in self._searched_for[search_settings]
-            )
-            counts[Finding.FOUND] = found.get(topic.pk, 0)
-            counts.subtract({Finding.NONE: counts[Finding.FOUND] - ahead, Finding.UNREAD: ahead})
-            summaries.append(
-                TopicSummary(topic, dict(counts), statement, SCREEN_NOTES.get(modes.get(topic.pk, ""), ""))
-            )
+        """Count each topic's findings in all the project's contracts, whatever the filters."""
+        modes = modes_of(self.project)
+        missed = missed_contracts(self.project, self._answers)
+        summaries = []
+        for topic in self.topics:
+            counts = Counter(answer.finding for answer in self._answers[topic.pk].values())
+            by_finding = {finding.value: counts[finding] for finding in Finding}
+            screen = SCREEN_NOTES.get(modes.get(topic.pk, ""), "")
+            summaries.append(TopicSummary(topic, by_finding, missed[topic.pk], screen))
         return summaries
 
 
-def review_of(decision: str, by: str | None) -> tuple[str, str]:
-    """A passage's standing, and who gave it."""
-    if not decision:
-        return "Not reviewed", ""
-    return decision.capitalize(), by or "annotators"
+def _note(state: str, error: str, warnings: list[dict[str, str]] | None, language: str | None) -> str:
+    if state == DocumentState.WAITING:
+        return "It has not been read yet."
+    said = [f"It is in {language_name(language)}, which the search has not learnt."] if language else []
+    return error or " ".join(said + [warning["message"] for warning in warnings or ()])
+
+
+def as_chance(probability: float) -> str:
+    """Write a model's probability as a percentage, which is never a certainty."""
+    return f"{min(max(round(100 * probability), 1), 99)}%"
+
+
+def review_of(clause: StoredClause) -> tuple[str, str]:
+    """Give a passage's standing in words, and who gave it."""
+    if not clause.decision:
+        standing = Finding.LIKELY if clause.likely else Finding.TO_CHECK
+        return f"{standing.label} ({as_chance(clause.probability or 0)})", ""
+    standing = Finding.CONFIRMED if clause.likely else Decision(clause.decision)
+    return standing.label, clause.decided_by.username if clause.decided_by else "annotators"

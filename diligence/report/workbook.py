@@ -1,7 +1,7 @@
-"""The report as a workbook: a summary, contracts by topics, every passage, and what reviewers rejected."""
+"""The report as a workbook: a summary, contracts by topics, and the passages found, to check and rejected."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import IO, Any
 
@@ -17,16 +17,16 @@ from openpyxl.worksheet.hyperlink import Hyperlink
 from annotation.activity.log import activity_record
 from annotation.errors import RefusedError
 from annotation.models.activity import Action
-from diligence.recall.statements import ASSUMPTION
-from diligence.report.rows import Finding, Report, ReportCell, review_of
+from diligence.recall.contracts import METHOD
+from diligence.report.rows import KEY, Report, ReportCell, review_of
 from lexiscan.output.writers import xlsx_cell
-from training.models.clauses import StoredClause
+from training.clauses.findings import Finding
+from training.models.clauses import Decision, StoredClause
 
 MOST_PASSAGES = 900_000
 MOST_TO_DOWNLOAD = 100_000
 MOST_LINKS = 65_000
 """Excel takes a sheet with more for a damaged one."""
-CONTRACTS_AT_ONCE = 500
 # A row is at most 409 points high, so a longer passage goes on in the next, where it can be read and printed.
 PART = re.compile(r".{1,1800}(?:\s+|\Z)|.{1,1800}", re.DOTALL)
 FONT = partial(Font, name="Calibri", size=11)
@@ -37,18 +37,12 @@ LOOKS: dict[str, dict[str, Any]] = {
     "heading": {"font": FONT(bold=True, color="FFFFFF"), "fill": PatternFill("solid", "1B2433")},
     "link": {"font": FONT(color="1D4ED8", underline="single")},
     "day": {"number_format": "d mmm yyyy"},
-    Finding.FOUND: {"fill": PatternFill("solid", "E7F6EE")},
+    Finding.CONFIRMED: {"fill": PatternFill("solid", "C9EBD6")},
+    Finding.LIKELY: {"fill": PatternFill("solid", "E9F6EE")},
+    Finding.TO_CHECK: {"font": FONT(color="865008")},
     Finding.NONE: {"font": FONT(color="5B6678")},
-    Finding.UNREAD: {"fill": PatternFill("solid", "FDF3DD")},
-    Finding.UNREADABLE: {"fill": PatternFill("solid", "FDECEA")},
+    Finding.NOT_SEARCHED: {"fill": PatternFill("solid", "FDECEA")},
 }
-KEY = (
-    "“None found” means that the contract was searched and nothing stands; it is no proof that there is nothing. "
-    "“Not yet read” and “Could not be read” mean that it has not been searched for the topic. "
-    "A passage that is “Not reviewed” was chosen by a model and no person has checked it; "
-    "the higher its score, from 0 to 1, the likelier it is relevant. "
-    "Pages are counted from the first page of the file; a format without pages has one."
-)
 
 
 class ReportSheet:
@@ -87,53 +81,48 @@ class ReportSheet:
         self.sheet.print_title_rows = "1:1"
 
 
-def _summary(sheet: ReportSheet, report: Report, contracts: int) -> None:
+def _summary(sheet: ReportSheet, report: Report) -> None:
+    contracts = report.project.documents.contracts().count()
     sheet.add(sheet.cell(f"Due diligence: {report.project.name}", "title"))
     sheet.paragraph(f"Contracts: {contracts:,}. As of {timezone.localtime():%-d %B %Y, %H:%M %Z}.")
-    if report.finding or report.name:
-        kept = [f"“{Finding(report.finding).label}”"] if report.finding else []
-        kept += [f"“{report.name}” in the name"] if report.name else []
-        sheet.paragraph(f"The other sheets hold only contracts with {' and '.join(kept)}. This one counts them all.")
+    if report.scope:
+        sheet.paragraph(f"The other sheets hold only contracts with {report.scope}. This one counts them all.")
     sheet.add()
-    sheet.head("Topic", "Definition", *Finding.labels, "Recall")
+    sheet.head("Topic", "Definition", *Finding.labels, "May be missing")
     for line in report.summary():
-        counts = (line.contracts[finding] for finding in Finding.values)
-        sheet.add(line.topic.name, line.topic.definition, *counts, f"{line.statement.text} {line.screen}".strip())
+        missed = f"{line.missed.text} {line.screen}".strip()
+        sheet.add(line.topic.title, line.topic.definition, *line.contracts.values(), missed)
     sheet.add()
     sheet.paragraph(KEY)
-    sheet.paragraph(ASSUMPTION)
+    sheet.paragraph(METHOD)
 
 
-def _passages(sheet: ReportSheet, clauses: QuerySet[StoredClause], site: str, slug: str) -> dict[tuple[int, int], int]:
-    """Returns the first row of each contract's passages on each topic."""
-    sheet.head("Contract", "Topic", "Page", "Passage", "Review", "By", "On", "Score")
-    columns = ("document", "document__name", "topic", "topic__name", "page", "text", "start", "end", "score")
-    rows = clauses.order_by("document_id", "topic_id", "start")
+def _passages(book: Workbook, title: str, clauses: QuerySet[StoredClause], address: str) -> dict[tuple[int, int], int]:
+    """Write a sheet of passages, and return the first row of each contract's on each topic."""
+    sheet = ReportSheet(book, title, [32, 24, 10, 100, 16, 16, 13, 9, 30], freeze="A2")
+    sheet.head("Contract", "Topic", "Page", "Passage", "Review", "By", "On", "Score", "In short")
     first_rows: dict[tuple[int, int], int] = {}
-    for row in rows.values_list(*columns, "decision", "decided_by__username", "decided_at").iterator(2000):
-        document, name, topic, topic_name, page, text, start, end, score, decision, by, at = row
-        first_rows.setdefault((document, topic), sheet.height + 1)
-        link = site and f"{site}{reverse('contract', args=[slug, document])}#at-{start}-{end}"
-        for number, part in enumerate(PART.findall(text)):
-            place = sheet.cell("continued") if number else sheet.cell(page, "link" if link else "plain", link)
-            day = sheet.cell(at and timezone.localdate(at), "day")
-            sheet.add(name, topic_name, place, part, *review_of(decision, by), day, score and round(score, 2))
+    for clause in clauses.prefetch_related("document", "topic", "decided_by").iterator(5000):
+        first_rows.setdefault((clause.document_id, clause.topic_id), sheet.height + 1)
+        link = address and f"{address}{clause.document_id}/#at-{clause.start}-{clause.end}"
+        about = clause.document.name, clause.topic.title
+        for number, part in enumerate(PART.findall(clause.text)):
+            place = sheet.cell("continued") if number else sheet.cell(clause.page, "link" if link else "plain", link)
+            day = sheet.cell(clause.decided_at and timezone.localdate(clause.decided_at), "day")
+            says = clause.says if clause.likely and not number else None
+            sheet.add(*about, place, part, *review_of(clause), day, clause.score and round(clause.score, 2), says)
     sheet.make_table()
     return first_rows
 
 
 def _in_words(cell: ReportCell) -> str:
-    pages = f"{'Pages' if len(cell.pages) > 1 else 'Page'} {', '.join(map(str, cell.pages))}"
-    return f"{pages if cell.passages else cell.finding.label}\n{cell.review}".strip()
+    pages = f"{'Pages' if len(cell.pages) > 1 else 'Page'} {', '.join(map(str, cell.pages))}" if cell.pages else ""
+    return "\n".join(filter(None, [cell.verdict, cell.says, pages]))
 
 
-def _batches(ids: list[int]) -> Iterator[list[int]]:
-    return (ids[first : first + CONTRACTS_AT_ONCE] for first in range(0, len(ids), CONTRACTS_AT_ONCE))
-
-
-def _grid(sheet: ReportSheet, report: Report, ids: list[int], first_rows: dict[tuple[int, int], int]) -> None:
-    sheet.head("Contract", *(topic.name for topic in report.topics), "Problems in reading")
-    for row in (row for batch in _batches(ids) for row in report.rows(batch)):
+def _grid(sheet: ReportSheet, report: Report, first_rows: dict[tuple[int, int], int]) -> None:
+    sheet.head("Contract", *(topic.title for topic in report.topics), "Problems in reading")
+    for row in report.rows(report.contracts):
         cells = []
         for cell in row.cells:
             first = first_rows.get((row.id, cell.topic.pk))
@@ -143,24 +132,28 @@ def _grid(sheet: ReportSheet, report: Report, ids: list[int], first_rows: dict[t
     sheet.make_table()
 
 
-def report_write(report: Report, stream: IO[bytes], *, site: str = "", most: int = MOST_PASSAGES) -> None:
-    """With the site's address, each page number is a link to its passage."""
+def workbook_write(report: Report, stream: IO[bytes], *, site: str = "", download: bool = False) -> None:
+    """Write the report as XLSX. With the site's address, each page number is a link to its passage."""
+    most = MOST_TO_DOWNLOAD if download else MOST_PASSAGES
     if (count := report.passages().count()) > most:
         raise RefusedError(
             f"The report has {count:,} passages, and the limit here is {most:,}. Export one topic at a time"
-            + ("." if most == MOST_PASSAGES else ", or use the command “lexiscan report”.")
+            + (", or use the command “lexiscan report”." if download else ".")
         )
-    book, ids = Workbook(write_only=True), list(report.contracts().values_list("pk", flat=True))
+    book = Workbook(write_only=True)
     for name, look in LOOKS.items():
         usual = {"font": FONT(), "alignment": Alignment() if name == "title" else TOP}
         book.add_named_style(NamedStyle(f"Report {name}", **usual | look))
-    contracts = report.project.documents.contracts().count()
-    _summary(ReportSheet(book, "Summary", [26, 44, 10, 10, 10, 10, 60]), report, contracts)
-    grid = ReportSheet(book, "Contracts", [40, *[19] * len(report.topics), 40], freeze="B2")
-    widths, slug = [32, 22, 10, 100, 14, 16, 13, 9], report.project.slug
-    first_rows = _passages(ReportSheet(book, "Passages", widths, freeze="A2"), report.passages(), site, slug)
-    _grid(grid, report, ids, first_rows)
-    _passages(ReportSheet(book, "Rejected", widths, freeze="A2"), report.passages(rejected=True), site, slug)
+    summary = ReportSheet(book, "Summary", [28, 44, *[11] * len(Finding), 60])
+    _summary(summary, report)
+    grid = ReportSheet(book, "Contracts", [40, *[22] * len(report.topics), 40], freeze="B2")
+    address = site and site + reverse("contracts", args=[report.project.slug])
+    _grid(grid, report, _passages(book, "Passages", report.passages(), address))
+    to_check = report.passages("to_check").order_by("-probability", "pk")
+    if to_check.count() > most - count:
+        summary.paragraph(f"The sheet “To check” holds only the likeliest {most - count:,} passages.")
+    _passages(book, "To check", to_check[: most - count], address)
+    _passages(book, "Rejected", report.passages("rejected").filter(decision=Decision.REJECTED), address)
     book.save(stream)
-    summary = f"Exported the due-diligence report as XLSX (contracts: {len(ids):,}, topics: {len(report.topics)})."
-    activity_record(report.project, Action.EXPORT, summary)
+    counts = f"contracts: {len(report.contracts):,}, topics: {len(report.topics)}"
+    activity_record(report.project, Action.EXPORT, f"Exported the due-diligence report as XLSX ({counts}).")

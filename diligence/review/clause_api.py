@@ -22,6 +22,7 @@ from training.models.clauses import StoredClause
 
 class StoredClauseSerializer(serializers.ModelSerializer[StoredClause]):
     topic_name = serializers.CharField(source="topic.name")
+    says = serializers.CharField(help_text="What an assignment or a change of control needs, or how high a cap is.")
     decided_by = serializers.CharField(
         source="decided_by.username",
         allow_null=True,
@@ -32,7 +33,7 @@ class StoredClauseSerializer(serializers.ModelSerializer[StoredClause]):
         model = StoredClause
         fields = [
             *("id", "document", "topic", "topic_name", "start", "end", "page", "text", "score", "found", "relevant"),
-            *("model", "decision", "decided_by", "decided_at"),
+            *("likely", "probability", "says", "model", "decision", "decided_by", "decided_at"),
         ]
 
 
@@ -40,6 +41,7 @@ class ClauseFilter(filters.FilterSet):
     document = IdFilter()
     topic = IdFilter()
     relevant = filters.BooleanFilter()
+    likely = filters.BooleanFilter()
 
 
 class ClauseEditSerializer(serializers.Serializer[Any]):
@@ -55,6 +57,9 @@ class NewClauseSerializer(ClauseEditSerializer):
 
 class ClauseDecisionSerializer(ClauseEditSerializer):
     accept = serializers.BooleanField()
+    says = serializers.ListField(
+        child=serializers.CharField(), required=False, max_length=10, help_text="Corrects what the passage says."
+    )
 
 
 class ClauseEndpoint(ProjectEndpoint):
@@ -77,7 +82,7 @@ class Clauses(ClauseEndpoint, ListAPIView[Any]):
         given = self.given(NewClauseSerializer)
         document = get_object_or_404(self.project.documents, pk=given["document"])
         topic = topic_or_404(self.project, given["topic"])
-        with contract_edit(document, by=self.user, revision=given.get("revision")):
+        with contract_edit(document, by=self.user, revision=given.get("revision"), even_if_signed=True):
             clause = clause_add(document, topic, start=given["start"], end=given["end"], by=self.user)
         return Response(self.get_serializer(clause).data, status=201)
 
@@ -87,14 +92,14 @@ class ClauseDecision(ClauseEndpoint):
     def put(self, request: Request, slug: str, pk: int) -> Response:
         """Accept or reject a passage. The decision outlasts every search, and teaches the next model."""
         clause, given = self.get_object(), self.given(ClauseDecisionSerializer)
-        with contract_edit(clause.document, by=self.user, revision=given.get("revision")):
-            clause = clause_decide(clause, accept=given["accept"], by=self.user)
+        with contract_edit(clause.document, by=self.user, revision=given.get("revision"), even_if_signed=True):
+            clause = clause_decide(clause, accept=given["accept"], by=self.user, says=given.get("says"))
         return Response(self.get_serializer(clause).data)
 
     @extend_schema(parameters=[ClauseEditSerializer], responses={204: None})
     def delete(self, request: Request, slug: str, pk: int) -> Response:
         """Undo a reviewer's decision. A passage that was added goes with it."""
         clause, asked = self.get_object(), self.asked(ClauseEditSerializer)
-        with contract_edit(clause.document, by=self.user, revision=asked.get("revision")):
+        with contract_edit(clause.document, by=self.user, revision=asked.get("revision"), even_if_signed=True):
             clause_undo(clause)
         return Response(status=204)

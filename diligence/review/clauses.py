@@ -12,9 +12,11 @@ from annotation.labelling.labels import label_set_of
 from annotation.labelling.queue.topics import topic_answer
 from annotation.models import Annotation, Document, Kind, Label, Origin, Outcome, Sentence
 from annotation.models.activity import Action
+from lexiscan.clauses.provisions import checked_answer
+from models.clauses.interface import LIKELY
 from training.clauses.merging import sentences_within
 from training.clauses.texts import Text, texts_load
-from training.models.clauses import Decision, StoredClause
+from training.models.clauses import NOTHING_SAID, Decision, StoredClause
 
 LONGEST_CLAUSE = 20_000
 
@@ -46,7 +48,7 @@ def _answers_withdraw(clause: StoredClause) -> None:
 
 def _decide(clause: StoredClause, text: Text, decision: Decision, by: User) -> None:
     clause.decision, clause.decided_by, clause.decided_at = decision, by, timezone.now()
-    clause.relevant = decision != Decision.REJECTED
+    clause.likely = clause.relevant = decision != Decision.REJECTED
     clause.save()
     _answers_withdraw(clause)
     spans, name = text.document.sentences, clause.topic.name
@@ -66,13 +68,19 @@ def _decide(clause: StoredClause, text: Text, decision: Decision, by: User) -> N
 
 
 def _record(clause: StoredClause, done: str) -> None:
-    what = f"{done} a clause on {clause.topic.name}, on page {clause.page} of {clause.document.name}."
+    what = f"{done} a clause on {clause.topic.title}, on page {clause.page} of {clause.document.name}."
     activity_record(clause.project, Action.REVIEW, what)
 
 
 @transaction.atomic
-def clause_decide(clause: StoredClause, *, accept: bool, by: User) -> StoredClause:
+def clause_decide(clause: StoredClause, *, accept: bool, by: User, says: list[str] | None = None) -> StoredClause:
+    """Accept or reject a passage. `says` is the reviewer's own account of what it provides."""
     clause = _locked(clause)
+    if says is not None:
+        try:
+            clause.corrected_says = checked_answer(clause.topic.name, says) or NOTHING_SAID
+        except ValueError as error:
+            raise RefusedError(str(error)) from error
     decision = Decision.REJECTED if not accept else Decision.ADDED if clause.score is None else Decision.ACCEPTED
     _decide(clause, _text_of(clause.document), decision, by)
     return clause
@@ -80,7 +88,7 @@ def clause_decide(clause: StoredClause, *, accept: bool, by: User) -> StoredClau
 
 @transaction.atomic
 def clause_add(document: Document, topic: Label, *, start: int, end: int, by: User) -> StoredClause:
-    """Offsets count from the start of the contract's text."""
+    """Add a passage that the model missed. Offsets count from the start of the contract's text."""
     project, text = project_lock(document.project), _text_of(document)
     if topic.project_id != project.pk or topic.kind != Kind.TOPIC or topic.retired:
         raise RefusedError("The project has no such topic.")
@@ -103,6 +111,7 @@ def clause_add(document: Document, topic: Label, *, start: int, end: int, by: Us
 
 @transaction.atomic
 def clause_undo(clause: StoredClause) -> None:
+    """Take back a reviewer's decision. A passage that was added goes with it."""
     clause = _locked(clause)
     if clause.decided_by is None:
         raise RefusedError("No reviewer has decided on this clause, so there is nothing to undo.")
@@ -112,4 +121,6 @@ def clause_undo(clause: StoredClause) -> None:
         clause.delete()
     else:
         clause.decision, clause.decided_by, clause.decided_at, clause.relevant = "", None, None, clause.found
+        clause.likely = clause.found and (clause.probability or 0) >= LIKELY
+        clause.corrected_says = ""
         clause.save()

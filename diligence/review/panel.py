@@ -9,6 +9,7 @@ from diligence.models.contracts import Verdict, VerdictKind
 from diligence.records.fields import Item, RecordField, bare, fields_of
 from diligence.records.services import current_verdicts, record_of
 from diligence.records.verified import ReviewedRecord
+from training.models.clauses import Decision
 
 SURE = 0.7
 
@@ -66,11 +67,11 @@ def record_panel(document: Document) -> dict[str, Any]:
         .select_related("topic", "decided_by")
         .order_by("topic__name", "start")
     )
-    shown = [clause for clause in clauses if clause.relevant or clause.decision]
+    shown = [clause for clause in clauses if clause.likely or clause.decision == Decision.REJECTED]
     return {
         "record": record,
         "fields": fields,
         "topics": [(topic, list(found)) for topic, found in groupby(shown, lambda clause: clause.topic)],
-        "near_misses": [clause for clause in clauses if not (clause.relevant or clause.decision)],
+        "near_misses": sorted({*clauses} - {*shown}, key=lambda clause: -(clause.probability or 0)),
         "searched": hasattr(document, "clause_search"),
     }

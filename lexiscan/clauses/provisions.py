@@ -65,11 +65,21 @@ def what_it_says(topic: str, text: str) -> str | None:
     return SEPARATOR.join(_consequences(text.lower())) or None if topic in FIELDS else None
 
 
+def summary_of(topic: str, answers: list[str]) -> str:
+    """Sum up what a contract's passages on a topic say, given best first. A cap's amount goes before an exclusion."""
+    if FIELDS.get(topic) is CAP:
+        return min(filter(None, answers), key=lambda answer: answer == EXCLUSION, default="")
+    parts = {part for answer in answers for part in answer.split(SEPARATOR)}
+    if parts & {CONSENT, BARRED} and FREE in parts:
+        parts = parts - {FREE} | {EXCEPTIONS}
+    return SEPARATOR.join(choice for choice in CONSEQUENCE.choices if choice in parts)
+
+
 def checked_answer(topic: str, typed: list[str]) -> str:
     """Read a reviewer's own account of a passage. The ValueError for a wrong one has a message for them."""
     if topic not in FIELDS:
         raise ValueError("This topic has no question to answer.")
-    parts = [part for one in typed for part in one.split(SEPARATOR) if part.strip()]
+    parts = [part for part in typed if part.strip()]
     answer = SEPARATOR.join(dict.fromkeys(normalise(FIELDS[topic], part).value for part in parts))
     if len(answer) > LONGEST:
         raise ValueError(f"Say it in at most {LONGEST} characters.")

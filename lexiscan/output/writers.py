@@ -99,10 +99,15 @@ def _write_xlsx(sheets: dict[str, Iterable[list[Cell]]], stream: BinaryIO) -> No
     workbook.save(stream)
 
 
+def xml_text(text: str) -> str:
+    """Put a space for each character that an Office file cannot hold."""
+    return _NOT_XML.sub(" ", text)
+
+
 def xlsx_cell(cell: Cell) -> Cell:
     if isinstance(cell, Decimal) and len(cell.normalize().as_tuple().digits) > _EXACT_DIGITS:
         return str(cell)
     if not isinstance(cell, str):
         return cell
-    text = _NOT_XML.sub(" ", cell)
+    text = xml_text(cell)
     return text if len(text) <= _LONGEST_CELL else text[: _LONGEST_CELL - len(_CUT_SHORT)] + _CUT_SHORT

@@ -13,6 +13,8 @@ RELEVANT, IRRELEVANT, UNKNOWN = 1, 0, -1
 LIKELY = 0.5
 """From this probability on, a passage counts as found."""
 DEFAULT_RECALL = 0.9
+LANGUAGE = "en"
+"""The only one that the starter and its word vectors know."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -64,7 +64,7 @@ def train_clause_model(
     return {
         "design": design,
         "topics": counts,
-        "improved": list(trained.improved),
+        "improved": list(counts if trained.improved is None else trained.improved),
         "cpu_seconds": time.process_time() - began,
     }
 

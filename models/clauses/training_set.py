@@ -21,8 +21,8 @@ class TrainedDesign(NamedTuple):
     """Topics by recalls: see `cutoffs`."""
     offsets: np.ndarray | None = None
     """For each topic: see `calibration`."""
-    improved: Sequence[str] = ()
-    """The topics on which, by cross-validation, the labels have improved on the model that training began with."""
+    improved: Sequence[str] | None = None
+    """The topics on which cross-validation prefers it to the model that it began as. None where there was none."""
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,14 @@ from annotation.errors import RefusedError
 from annotation.jobs.runner import job_run_here
 from annotation.labelling.answers import Answer, Change, answers_store
 from annotation.models import JobState, Role, TaskState
+from annotation.projects.services import project_update
 from diligence.recall.measuring import recall_poll
 from diligence.recall.services import audit_tasks, round_request, round_stop
 from diligence.recall.statements import statements_of
-from diligence.review.clauses import clause_decide
+from diligence.review.clauses import clause_add, clause_decide
 from tests.support.diligence import ODD, PLAIN, ModelServer, contract, data_room, search
 from tests.support.projects import ingest, person, result_from_topics, run_job
+from tests.support.topics import ask, next_question, tick
 from training.screen.services import language_model_set, screen_mode_set
 from training.topics.services import topic_add, topic_update
 
@@ -60,7 +62,8 @@ def test_an_audit_grows_in_rounds_until_recall_is_exact(project, topic, admin_cl
     assert figures["assuming_nothing"] <= figures["low"] <= figures["value"] <= figures["high"]
     assert (first["seconds_a_sentence"], first["pace_measured"]) == (6, True)
     assert (more["sentences"], more["hours"]) == (180, pytest.approx(180 * 6 * 1.2 / 3600))
-    assert "Without the assumption" in admin_client.get("/projects/deals/recall/").text or figures["contradicted"]
+    assert more["low"] == figures["value"]
+    assert "If misses thin out" in admin_client.get("/projects/deals/recall/").text or figures["contradicted"]
 
     assert draw(project, 50) == 50
     audit(project)
@@ -68,7 +71,7 @@ def test_an_audit_grows_in_rounds_until_recall_is_exact(project, topic, admin_cl
     assert draw(project, 500) == 130
     audit(project)
     assert statement(topic).headline == "Recall is 90%: every sentence was audited."
-    assert statement(topic).headline in admin_client.get("/projects/deals/report/").text
+    assert statement(topic).headline in admin_client.get("/projects/deals/recall/").text
 
 
 def test_a_cut_off_that_reaches_the_target_can_be_adopted(project, topic, admin_client):
@@ -85,8 +88,9 @@ def test_a_cut_off_that_reaches_the_target_can_be_adopted(project, topic, admin_
     answers_store(project, changes)
     run_job(project, "recall")
     assert statement(topic).figures["value"] == 0
-    assert "Adopt" in admin_client.get("/projects/deals/recall/").text
+    assert 'data-confirm="Lower the cut-off' in admin_client.get("/projects/deals/recall/").text
     assert admin_client.put(f"{API}topics/{topic.pk}/cutoff/", {"choice": "assured"}, JSON).status_code == 204
+    assert project.activities.filter(summary__startswith="Lowered the cut-off").exists()
     search(project)
     assert statement(topic).state == "outdated"
     run_job(project, "recall")
@@ -105,6 +109,56 @@ def test_what_reviewers_decided_before_counts_as_found_and_is_not_estimated(proj
     figures = statement(topic).figures
     assert (figures["known"], figures["found"], figures["missed"]) == (4, 5, 1)
     assert figures["value"] == pytest.approx(0.9)
+
+
+def test_a_reviewers_decision_does_not_overwrite_a_blind_answer(project, topic):
+    draw(project, 500)
+    audit(project)
+    reviewer, missed = person(project, "reviewer", Role.REVIEWER), project.sentences.get(content=ODD)
+    clause_decide(topic.clauses.filter(likely=True).first(), accept=False, by=reviewer)
+    clause_add(missed.text.document, topic, start=0, end=20, by=reviewer)
+    run_job(project, "recall")
+    assert (statement(topic).figures["found"], statement(topic).figures["missed"]) == (9, 1)
+
+
+def test_audit_sentences_come_before_second_opinions(project, topic):
+    first, second = (person(project_update(project, double_percent=100), f"annotator-{n}") for n in (1, 2))
+    ask(project, project.sentences.all()[:1], topic.name)
+    tick(next_question(project, first))
+    draw(project, 50)
+    assert next_question(project, second).purpose == "recall"
+
+
+def test_reading_drawn_contracts_bounds_those_that_are_missing(project, admin_client, admin_user):
+    topic = data_room(project, [contract(seed, *[ODD] * (seed < 4), length=6) for seed in range(8)])
+
+    def missed():
+        return admin_client.get(API).json()["topics"][0]["missed"]
+
+    def read(drawn):
+        for one in drawn:
+            for sentence in project.sentences.filter(text__document=one["id"], content=ODD):
+                clause_add(sentence.text.document, topic, start=sentence.start, end=sentence.start + 9, by=admin_user)
+            for _ in range(2):
+                assert admin_client.put(f"{API}contracts/{one['id']}/read/").status_code == 204
+
+    assert (missed()["unlisted"], missed()["at_most"]) == (8, None)
+    drawn = admin_client.post(f"{API}contracts/", {"size": 6}, JSON).json()
+    assert admin_client.post(f"{API}contracts/", {"size": 6}, JSON).status_code == 400
+    assert "6 contracts to read" in admin_client.get("/projects/deals/").text
+    read(drawn[:5])
+    assert missed()["at_most"] is None
+    read(drawn[5:])
+    assert (missed()["read"], missed()["at_most"]) == (6, 2)
+    assert "at most 2" in admin_client.get("/projects/deals/report/").text
+    read(admin_client.post(f"{API}contracts/", {"size": 6}, JSON).json())
+    assert (missed()["met"], missed()["at_most"]) == (4, 0)
+    ingest(project, contract(9, length=6), "late.txt")
+    search(project)
+    assert missed()["at_most"] == 1
+    assert [one["name"] for one in admin_client.post(f"{API}contracts/", {"afresh": True}, JSON).json()] == ["late.txt"]
+    admin_client.post("/projects/deals/recall/contracts/stop/")
+    assert "Draw the contracts" in admin_client.get("/projects/deals/recall/").text
 
 
 def test_later_contracts_and_topics_are_not_covered_until_the_next_round(project, topic, capsys):

@@ -1,5 +1,8 @@
 import io
+import subprocess
+from html import escape
 
+import pymupdf
 import pytest
 from django.core.management import call_command
 from django.db import connection
@@ -10,12 +13,14 @@ from annotation.models import DocumentState, Role
 from annotation.models.activity import Action, Activity
 from diligence.report import workbook
 from diligence.review.clauses import clause_add, clause_decide
-from tests.support.diligence import PLAIN, contract, data_room, search
+from tests.support.diligence import PLAIN, WEAK, contract, data_room, search
 from tests.support.projects import ingest, intake_of, person
+from tests.support.tools import tool
 from training.topics.services import topic_add
 
 API = "/api/v1/projects/deals/report/"
 PAGE = "/projects/deals/report/"
+GERMAN = "Der Mieter darf die Wohnung nicht ohne die Zustimmung des Vermieters an einen Dritten vermieten. " * 9
 
 
 @pytest.fixture
@@ -35,25 +40,52 @@ def sheets(content):
     return {sheet.title: list(sheet.values) for sheet in load_workbook(io.BytesIO(content))}
 
 
-def test_none_found_is_told_from_not_yet_read(project, topic, admin_client):
+def test_each_contract_gets_one_of_five_findings_and_only_two_count_as_found(project, topic, admin_client):
+    for name, text in (("likely", contract(4, PLAIN)), ("weak", contract(5, WEAK)), ("german", GERMAN)):
+        ingest(project, text, f"{name}.txt")
+    search(project)
     late = topic_add(project, name="Insurance")
     clause_add(project.documents.first(), late, start=0, end=20, by=project.members.last().user)
     rows = admin_client.get(f"{API}contracts/").json()["results"]
-    assert [[cell["finding"] for cell in row["topics"]] for row in rows] == [
-        ["found", "found"],
-        ["none", "unread"],
-        ["unread", "unread"],
-        ["unreadable", "unreadable"],
-    ]
-    assert [line["contracts"] for line in admin_client.get(API).json()] == [
-        {"found": 1, "none": 1, "unread": 1, "unreadable": 1},
-        {"found": 1, "none": 0, "unread": 2, "unreadable": 1},
-    ]
+    findings = ["confirmed", "none", "not_searched", "not_searched", "likely", "to_check", "not_searched"]
+    assert [row["topics"][0]["finding"] for row in rows] == findings
+    assert [row["topics"][1]["finding"] for row in rows] == ["confirmed"] + ["not_searched"] * 6
+    assert (rows[4]["topics"][0]["says"], "German" in rows[6]["note"]) == ("Needs consent", True)
     for line in admin_client.get(API).json():
+        assert sum(line["contracts"].values()) == 7
         for finding, count in line["contracts"].items():
             assert (
                 admin_client.get(f"{API}contracts/", {"topic": line["id"], "finding": finding}).json()["count"] == count
             )
+    listed = admin_client.get("/api/v1/projects/deals/contracts/", {"topic": "restriction on assignment"}).json()
+    assert admin_client.get(f"{API}contracts/?finding=found").json()["count"] == listed["count"] == 2
+    assert [one["text"] for one in admin_client.get(f"{API}passages/?to_check=true").json()["results"]] == [WEAK]
+
+
+def test_several_topics_can_be_chosen_and_stay_chosen(project, topic, admin_client, tmp_path):
+    chosen = [topic, topic_add(project, name="Right of first refusal")]
+    topic_add(project, name="Insurance")
+    query = "&".join(f"topic={one.pk}" for one in chosen)
+    assert [line["name"] for line in admin_client.get(f"{API}?{query}").json()] == [topic.name, "Rofr/Rofo/Rofn"]
+    page = admin_client.get(f"{PAGE}?{query}").text
+    assert all(f"{PAGE}{view}/?{escape(query)}" in page for view in ("passages", "check", "xlsx", "docx"))
+    names = ["--topic", "anti-assignment", "--topic", "right of first refusal"]
+    call_command("report", "deals", *names, "--output", tmp_path / "report.xlsx")
+    titles = sheets((tmp_path / "report.xlsx").read_bytes())["Contracts"][0][1:-1]
+    assert titles == ("Restriction on assignment", "Right of first refusal")
+
+
+def test_libreoffice_opens_the_workbook_and_the_schedule(project, topic, tmp_path):
+    project.documents.filter(name="contract-0.txt").update(name="=1+1 <b>\x0b.txt")
+    files = [tmp_path / "workbook.xlsx", tmp_path / "schedule.docx"]
+    for file in files:
+        call_command("report", "deals", "--output", file)
+    office = [tool("soffice"), f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}", "--headless"]
+    subprocess.run([*office, "--convert-to", "pdf", "--outdir", tmp_path, *files], check=True, capture_output=True)
+    for file in files:
+        with pymupdf.open(file.with_suffix(".pdf")) as printed:
+            text = " ".join(word for page in printed for word in page.get_text().split())
+        assert all(part in text for part in ("=1+1 <b>", PLAIN, "Needs consent", "Confirmed", "It is damaged."))
 
 
 def test_passages_link_to_their_place_and_name_their_reviewer(project, topic, admin_client):
@@ -61,8 +93,8 @@ def test_passages_link_to_their_place_and_name_their_reviewer(project, topic, ad
     link = f"/projects/deals/contracts/{clause.document_id}/#at-{clause.start}-{clause.end}"
     assert link in admin_client.get(PAGE, {"topic": "", "finding": "", "name": ""}).text
     page = admin_client.get(f"{PAGE}passages/").text
-    assert all(part in page for part in (link, PLAIN, "Accepted by reviewer"))
-    assert "Rejected by reviewer" in admin_client.get(f"{PAGE}passages/?rejected=1").text
+    assert all(part in page for part in (link, PLAIN, "Confirmed by reviewer"))
+    assert "Rejected by reviewer" in admin_client.get(f"{PAGE}passages/?list=rejected").text
     [passage] = admin_client.get(f"{API}passages/").json()["results"]
     assert (passage["text"], passage["page"], passage["decided_by"]) == (PLAIN, 1, "reviewer")
     assert admin_client.get(f"{API}passages/?name=nothing").json()["count"] == 0
@@ -71,15 +103,15 @@ def test_passages_link_to_their_place_and_name_their_reviewer(project, topic, ad
 
 def test_the_workbook_holds_the_whole_report_and_is_logged(project, topic, admin_client):
     book = sheets(admin_client.get(f"{PAGE}xlsx/").getvalue())
-    assert (topic.name, topic.definition, 1, 1, 1, 1, "Recall has not been audited.") in book["Summary"]
+    assert (topic.title, topic.definition, 1, 0, 0, 1, 2) in [row[:7] for row in book["Summary"]]
     assert book["Contracts"][1:] == [
-        ("contract-0.txt", "Page 1\n1 of 1 reviewed, 1 rejected", None),
+        ("contract-0.txt", "Confirmed\nNeeds consent\nPage 1", None),
         ("contract-1.txt", "None found", None),
-        ("waiting.txt", "Not yet read", None),
-        ("broken.txt", "Could not be read", "It is damaged."),
+        ("waiting.txt", "Not searched", "It has not been read yet."),
+        ("broken.txt", "Not searched", "It is damaged."),
     ]
     assert [row[:6] for row in book["Passages"][1:]] == [
-        ("contract-0.txt", topic.name, 1, PLAIN, "Accepted", "reviewer")
+        ("contract-0.txt", topic.title, 1, PLAIN, "Confirmed", "reviewer")
     ]
     assert [row[4] for row in book["Rejected"][1:]] == ["Rejected"]
     assert Activity.objects.get(action=Action.EXPORT).username == "admin"
@@ -107,7 +139,15 @@ def test_too_large_a_download_is_refused(project, topic, admin_client, monkeypat
 def test_queries_do_not_grow_with_contracts(project, topic, admin_client):
     def queries():
         with CaptureQueriesContext(connection) as seen:
-            for path in (PAGE, f"{PAGE}passages/", f"{PAGE}xlsx/", API, f"{API}contracts/", f"{API}passages/"):
+            for path in (
+                PAGE,
+                f"{PAGE}passages/",
+                f"{PAGE}xlsx/",
+                f"{PAGE}docx/",
+                API,
+                f"{API}contracts/",
+                f"{API}passages/",
+            ):
                 assert admin_client.get(path).status_code == 200
         return len(seen)
 
@@ -121,5 +161,6 @@ def test_queries_do_not_grow_with_contracts(project, topic, admin_client):
 
 def test_an_empty_project_says_how_to_begin(project, admin_client):
     assert "Add contracts" in admin_client.get(PAGE).text
+    assert "Nothing is left" in admin_client.get(f"{PAGE}check/").text
     assert "No passages here" in admin_client.get(f"{PAGE}passages/").text
     assert len(sheets(admin_client.get(f"{API}xlsx/").getvalue())["Contracts"]) == 1

@@ -2,10 +2,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.stats import hypergeom
 
 from benchmarks.recall_simulation import audits_of, draw_many
 from models.auditing.drawing import expose, probability_of
 from models.recall.bounds import Audit, measure, missed_at_most
+from models.recall.contracts import contracts_at_most
 from models.recall.design import ranks_of, rates_by_rank
 from models.recall.outlook import depths_for, lows_after
 
@@ -102,3 +104,15 @@ def test_any_audit_gives_an_ordered_interval(size, cut, share, probability, seed
     figures = [np.zeros_like(recall.low), recall.assuming_nothing, recall.low, recall.value, recall.high]
     assert (np.diff([*figures, np.ones_like(recall.low)], axis=0) >= -1e-9).all()
     assert np.isfinite(lows_after(audit, np.full(size, probability), np.array([5.0]))).all()
+
+
+@pytest.mark.parametrize(("unlisted", "read"), [(1, 1), (12, 5), (60, 20), (60, 60), (400, 40)])
+def test_the_bound_on_contracts_holds_in_95_percent_however_many_are_missed(unlisted, read):
+    bounds = np.array([contracts_at_most(unlisted, read, met) for met in range(read + 1)])
+    for missed in range(unlisted + 1):
+        assert hypergeom.pmf(np.arange(read + 1), unlisted, missed, read) @ (bounds >= missed) > 0.95 - 1e-9
+
+
+def test_the_bound_on_contracts_is_no_wider_than_it_must_be():
+    # (80/100)(79/99)...: with 12 missed, 20 reads meet none in 5.7% of audits, and with 13 in 4.4%.
+    assert [contracts_at_most(100, 20, 0), contracts_at_most(100, 100, 3), contracts_at_most(7, 0, 0)] == [12, 3, 7]

@@ -14,6 +14,8 @@ from training.clauses.search import clauses_request
 from training.topics.services import topic_retire
 
 PLAIN = "Neither party may assign or transfer this Agreement without the prior written consent of the other party."
+WEAK = "Any attempted delegation is of no effect."
+"""Over the cut-off, and not likely."""
 ODD = "The lighthouse stays with its first keeper for ever."
 """Relevant, and in words that no model takes for it."""
 WORDS = "crate pallet invoice lorry depot carton sample label ledger parcel ramp shelf barge kiln".split()  # noqa: SIM905
@@ -75,7 +77,9 @@ class ModelServer(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests.append({"path": self.path, "key": self.headers["Authorization"], "body": body})
+        self.server.requests.append(
+            {"path": self.path, "key": self.headers["Authorization"] or self.headers["api-key"], "body": body}
+        )
         status, headers, text = self.server.reply(body)
         self.send_response(status)
         for name, value in {**headers, "Content-Length": len(text.encode())}.items():

@@ -1,3 +1,4 @@
+import json
 import threading
 
 import pytest
@@ -242,3 +243,29 @@ def test_the_buttons_run_the_screen_and_turn_it_off(project, topic, admin_client
     admin_client.post("/projects/deals/screen/remove/")
     run_job(project, "screen-apply")
     assert (reported(topic), LanguageModel.objects.count()) == ([PLAIN], 0)
+
+
+def test_a_reasoning_model_is_given_room_to_think(project, topic, server):
+    thought = {"choices": [{"message": {"content": ""}, "finish_reason": "length"}], "usage": {"total_tokens": 1500}}
+    answer = server.reply
+    server.reply = lambda body: answer(body) if body["max_tokens"] > 5000 else (200, {}, json.dumps(thought))
+    run(project)
+    assert reported(topic) == [ODD]
+
+
+@pytest.mark.parametrize("tokens", [30, 2048, 2050])
+def test_an_answer_to_a_prompt_that_the_server_cut_is_not_used(project, topic, server, tokens):
+    cut = {"choices": [{"message": {"content": '{"relevant": false}'}}], "usage": {"prompt_tokens": tokens}}
+    server.reply = lambda body: (200, {}, json.dumps(cut))
+    assert "longer context" in run(project).message
+    assert (set(verdicts()), reported(topic)) == ({"unknown"}, [PLAIN])
+
+
+def test_azure_gets_its_version_its_key_and_the_options_that_it_takes(project, topic, server, admin_user):
+    answer, address = server.reply, f"{server.url}/chat/completions?api-version=2024-10-21"
+    server.reply = lambda body: (400, {}, "") if "max_tokens" in body or "maxItems" in str(body) else answer(body)
+    language_model_set(project, by=admin_user, url=address, name="tiny", key=KEY)
+    run(project)
+    last = server.requests[-1]
+    assert (reported(topic), last["path"], last["key"]) == ([ODD], "/v1/chat/completions?api-version=2024-10-21", KEY)
+    assert "response_format" in last["body"]

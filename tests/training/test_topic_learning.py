@@ -56,7 +56,8 @@ def train(project):
 
 def answer_all(project, user, *, honestly=True):
     while task := next_question(project, user):
-        tick(task, *[TOPIC] * (("vault" in task.sentence.content) == honestly))
+        relevant = TOPIC in task.label_set.names and ("vault" in task.sentence.content) == honestly
+        tick(task, *[TOPIC] * relevant)
 
 
 def teach(project, user, *, honestly=True):
@@ -87,7 +88,7 @@ def test_the_gate_promotes_a_better_model_and_refuses_a_corrupted_one(project, a
     assert (promoted_version(project, Kind.TOPIC), promoted_version(project)) == (better, None)
     assert project.promotions.get().evidence["gain"]["low"] > 0
     search(project)
-    assert {"vault" in text for text in topic.clauses.filter(relevant=True).values_list("text", flat=True)} == {True}
+    assert {"vault" in text for text in topic.clauses.filter(likely=True).values_list("text", flat=True)} == {True}
 
     corrupted = teach(project, annotator, honestly=False)
     assert (corrupted.comparison["verdict"], promoted_version(project, Kind.TOPIC)) == ("worse", better)
@@ -95,7 +96,7 @@ def test_the_gate_promotes_a_better_model_and_refuses_a_corrupted_one(project, a
     assert all(words in page for words in ("Worse: F1 -", TOPIC, f"{better} (in use)"))
     assert TOPIC in admin_client.get(reverse("version", args=["deals", better.number])).text
 
-    admin_client.post(reverse("roll-back", args=["deals"]), {"kind": "topic"})
+    admin_client.post(reverse("roll-back", args=["deals"]), {"kind": "topic", "promotion": project.promotions.get().pk})
     run_job(project, "evaluate")
     assert Finder.in_force(project).versions == [first]
     assert Activity.objects.filter(action="promotion").count() == 2
@@ -108,7 +109,7 @@ def test_rounds_ask_new_training_sentences_and_answers_bring_a_new_version(proje
     assert {"train-clauses", "audit-draw-topics"} <= queued(project)
     version = train(project)
     assert (version.run.snapshot.examples, "train-clauses" in queued(project)) == (20, False)
-    assert (train(project), Finder.in_force(project).versions[0].number) == (version, 1)
+    assert (train(project), Finder.in_force(project).versions) == (version, [version])
 
     run_job(project, "sample-topics")
     asked = list(topic_tasks(project).values_list("sentence__fingerprint", "sentence__split"))
@@ -130,15 +131,36 @@ def test_no_audit_answer_or_audit_contract_is_learned_from(project, annotator):
     assert set(snapshot.documents.values_list("family__split", flat=True)) == {"training"}
 
 
-def test_a_new_wording_takes_over_until_a_version_is_promoted(project, annotator):
-    topic = topic_update(topic_named(project, TOPIC), examples=["It must go into the vault at night."])
+def test_a_new_wording_takes_over_also_after_a_promotion(project, annotator):
+    taught = teach(project, annotator)
+    assert Finder.in_force(project).versions == [taught]
+    topic_update(topic_named(project, TOPIC), examples=["It must go into the vault at night."])
     assert "train-clauses" in queued(project)
-    second = train(project)
-    assert Finder.in_force(project).versions == [second]
-    model_promote(project.versions.get(number=1))
+    reworded = train(project)
+    assert Finder.in_force(project).versions == [reworded]
+    model_promote(taught)
     topic_add(project, name=ASSIGNMENT)
-    assert [version and version.number for version in Finder.in_force(project).versions] == [None, 1]
-    assert (model_roll_back(project, Kind.TOPIC), topic.first_version.version) == (None, second)
+    assert Finder.in_force(project).versions == [None, taught]
+    model_roll_back(project, Kind.TOPIC)
+    assert Finder.in_force(project).versions == [None, reworded]
+
+
+def test_teaching_one_topic_leaves_the_others_alone(project, annotator):
+    topic_add(project, name=ASSIGNMENT)
+    topic_add(project, name="Shelving", definition="A parcel is put on a shelf.")
+    ask(project, project.sentences.filter(split=Split.TRAINING).order_by("-pk")[:3], ASSIGNMENT, "Shelving")
+    answer_all(project, annotator)
+    before = train(project)
+    ask(project, project.sentences.filter(split=Split.TRAINING).order_by("pk")[:20], TOPIC)
+    answer_all(project, annotator)
+    taught = train(project)
+    assert not model_promote(taught)
+    finder = Finder.in_force(project)
+    assert dict(zip(finder.names, finder.versions, strict=True)) == {
+        ASSIGNMENT: None,
+        TOPIC: taught,
+        "Shelving": before,
+    }
 
 
 def test_another_design_is_trained_and_exported_for_the_command_line(project, annotator, tmp_path, capsys):
@@ -146,7 +168,7 @@ def test_another_design_is_trained_and_exported_for_the_command_line(project, an
     assert "Mark some relevant sentences" in refused.message
     teach(project, annotator)
     call_command("train", "deals", "--model", "clauses-tfidf")
-    call_command("models", "deals", "--export", "latest", str(tmp_path / "model"))
+    call_command("models", "deals", "--export", "3", str(tmp_path / "model"))
     (file := tmp_path / "new.txt").write_text(contract(99))
     capsys.readouterr()
     assert run(["extract", str(file), "--clauses", "--model", str(tmp_path / "model"), "--jobs", "1"]) == 0

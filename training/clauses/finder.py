@@ -11,22 +11,21 @@ import numpy as np
 
 from annotation.labelling.catalogue import catalogue, clause_starter_name
 from annotation.labelling.labels import topics_of
-from annotation.models import Kind, Label, Project
+from annotation.models import Label, Project
 from lexiscan.clauses.finding import as_clauses
 from lexiscan.reading import Document
 from lexiscan.record import Clause
 from models.clauses.interface import ClauseDocument, Passage
 from models.clauses.model import STARTER, ClauseModel, load_clause_model
 from training.models import ModelVersion
-from training.models.clauses import FirstVersion
-from training.registry.services import promoted_version
 from training.registry.storage import version_folder
+from training.registry.topics import topic_versions
 
 NEVER = 2.0
 """A cut-off that no score reaches."""
 
 
-@lru_cache(maxsize=3)
+@lru_cache(maxsize=6)
 def _model_in(folder: Path) -> ClauseModel:
     return load_clause_model(folder)
 
@@ -54,24 +53,20 @@ class Finder:
     """For each topic. None is the starter."""
 
     @classmethod
-    def of(cls, project: Project, lead: ModelVersion | None) -> "Finder":
-        """A topic goes to `lead` if that knows it, or else to the starter, or else to its own first version."""
-        known, topics = lead.run.snapshot.labels if lead else [], topics_of(project)
-        starters = catalogue()
-        firsts = {
-            first.topic_id: first.version
-            for first in FirstVersion.objects.filter(topic__in=topics).select_related("version__project")
-        }
-        pairs = [
-            (topic, lead if topic.name in known else None if topic.name in starters else firsts[topic.pk])
-            for topic in topics
-            if topic.pk in firsts or topic.name in known or topic.name in starters
-        ]
-        return cls([topic for topic, _ in pairs], [version for _, version in pairs])
+    def in_force(cls, project: Project) -> "Finder":
+        """What finds the project's topics now."""
+        return cls._with(project, topic_versions(project))
 
     @classmethod
-    def in_force(cls, project: Project) -> "Finder":
-        return cls.of(project, promoted_version(project, Kind.TOPIC))
+    def of(cls, project: Project, lead: ModelVersion | None) -> "Finder":
+        """What would find them if `lead` took over every topic that it knows. None is the starter."""
+        known = lead.run.snapshot.labels if lead else catalogue()
+        return cls._with(project, topic_versions(project) | dict.fromkeys(known, lead))
+
+    @classmethod
+    def _with(cls, project: Project, versions: Mapping[str, ModelVersion | None]) -> "Finder":
+        topics = [topic for topic in topics_of(project) if topic.name in versions]
+        return cls(topics, [versions[topic.name] for topic in topics])
 
     @cached_property
     def names(self) -> list[str]:
@@ -107,6 +102,14 @@ class Finder:
                 _, _, recall, adopted = self.columns[column]
                 cutoffs[column] = model.cutoffs(recall)[own] if adopted is None else adopted
         return cutoffs
+
+    @cached_property
+    def offsets(self) -> np.ndarray:
+        """For each topic, what turns a score into a probability: see `models.clauses.calibration`."""
+        offsets = np.zeros(len(self.topics))
+        for model, ours, theirs in self._parts:
+            offsets[ours] = model.offsets[theirs]
+        return offsets
 
     def logits(self, document: ClauseDocument, known: Mapping[tuple[int, str], np.ndarray] | None = None) -> np.ndarray:
         """Sentences by topics. `known` columns, by topic id and model name, are not worked out again."""

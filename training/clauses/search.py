@@ -17,6 +17,9 @@ from annotation.labelling.gold.origins import BY_PEOPLE
 from annotation.labelling.gold.topics import gold_topics
 from annotation.labelling.queue.topics import last_topic_answer
 from annotation.models import Document, DocumentState, Job, Kind, Project
+from lexiscan.values.language import detect_languages
+from models.clauses.calibration import probability_of
+from models.clauses.interface import LANGUAGE, LIKELY
 from training.clauses.finder import Finder, scores_from
 from training.clauses.merging import pieces_of, sentences_within
 from training.clauses.scores import logits_in
@@ -32,6 +35,8 @@ NEAR_MISS = 0.25
 """A passage under the cut-off is kept if it reaches this share of it."""
 LEAST_CUTOFF = 1e-30
 SCREEN = "language model"
+SCREEN_PROBABILITY = 0.7
+"""A language model says only yes or no. Jang and Stikkel found about this share of its yeses right."""
 
 Scored = Sequence[tuple[Text, np.ndarray]]
 
@@ -78,6 +83,7 @@ def _clauses_of(
 ) -> Iterator[StoredClause]:
     spans, verdicts = text.document.sentences, screened_scores(document, finder.topics, len(logits))
     scores = np.where(np.isnan(verdicts), scores_from(logits), verdicts)
+    probabilities = probability_of(scores, finder.offsets)
     passages = defaultdict(list)
     for candidate in finder.passages(text.document, scores, finder.cutoffs.clip(LEAST_CUTOFF)):
         passages[candidate.topic].append(candidate)
@@ -92,6 +98,9 @@ def _clauses_of(
             if passage and run == passage.sentences:
                 start, end = passage.start, passage.end
             found = bool(passage and passage.relevant)
+            screened = (verdicts[run, column] == 1).any()
+            probability = SCREEN_PROBABILITY if screened else float(probabilities[run, column].max())
+            relevant = decision != Decision.REJECTED if decision else found
             yield StoredClause(
                 project_id=document.project_id,
                 document=document,
@@ -102,10 +111,17 @@ def _clauses_of(
                 text=text.document.text[start:end],
                 score=passage.score if passage and run == passage.sentences else float(scores[run, column].max()),
                 found=found,
-                relevant=decision != Decision.REJECTED if decision else found,
-                model=SCREEN if (verdicts[run, column] == 1).any() else finder.models[column],
+                relevant=relevant,
+                probability=probability,
+                likely=relevant and (bool(decision) or probability >= LIKELY),
+                model=SCREEN if screened else finder.models[column],
                 decision=decision,
             )
+
+
+def _foreign_language(text: Text) -> str:
+    codes = [code for code, _ in detect_languages(text.document.text)]
+    return "" if LANGUAGE in codes else next(iter(codes), "")
 
 
 def _store(project: Project, finder: Finder, search_settings: SearchSettings, scored: Scored) -> None:
@@ -130,7 +146,12 @@ def _store(project: Project, finder: Finder, search_settings: SearchSettings, sc
     StoredClause.objects.bulk_create(clauses)
     ClauseSearch.objects.filter(document__in=documents).delete()
     searches = [
-        ClauseSearch(document_id=text.document_id, text_id=text.pk, search_settings=search_settings)
+        ClauseSearch(
+            document_id=text.document_id,
+            text_id=text.pk,
+            search_settings=search_settings,
+            foreign_language=_foreign_language(text),
+        )
         for text, _ in scored
     ]
     SearchScores.objects.bulk_create(

@@ -12,14 +12,16 @@ from annotation.jobs.services import job_enqueue_unasked
 from annotation.labelling.gold.origins import BY_PEOPLE
 from annotation.models import Annotation, Kind, Project
 from models.auditing.estimates import LEAST_ENTITIES, AuditSample, without_bare_figures
+from training.clauses.finder import Finder
 from training.evaluation.entities import EntityEvaluator
 from training.evaluation.gate import labels_earned
-from training.evaluation.topics import TopicEvaluator
+from training.evaluation.topics import TopicEvaluator, topics_earned
 from training.job_table import TrainingJob
-from training.models import EvaluationStatus, ModelVersion
+from training.models import Architecture, EvaluationStatus, ModelVersion
 from training.registry.in_use import labels_of, model_in_use
-from training.registry.services import model_promote, promoted_version
+from training.registry.services import ON_TEST_EVIDENCE, model_promote, promoted_version
 
+ON_NEW_ANSWERS = "which has learnt from new answers"
 SCORE_AGAIN_AFTER = 5
 LEAST_SHARE_READ = 0.5
 """An older version is scored on the test sentences that it has read, until the test set has doubled."""
@@ -33,7 +35,7 @@ def evaluation_status(project: Project, kind: str) -> EvaluationStatus | None:
 def promoted_quality(project: Project, kind: str = Kind.ENTITY) -> dict[str, Any]:
     """The test set's figures for the model in use, by label. A label with a handful of marks has none."""
     status = evaluation_status(project, kind)
-    if kind == Kind.ENTITY and status and status.quality_in_use:
+    if status and status.quality_in_use:
         return status.quality_in_use
     if version := promoted_version(project, kind):
         return version.quality
@@ -119,39 +121,35 @@ def _evaluate_topics(context: JobContext) -> ModelVersion | None:
     project = context.job.project
     kind = Kind.TOPIC
     last_answer = _last_answer(project, kind)
-    incumbent = promoted_version(project, kind)
+    in_use = Finder.in_force(project)
     evaluator = TopicEvaluator.of(project)
-    sample, counts = evaluator.sample, {}
+    sample = evaluator.sample
+    incumbent = evaluator.count(in_use)
     versions = list(project.versions.filter(kind=kind).exclude(archive="").select_related("run__snapshot"))
-    for done, scored in enumerate([None, *versions]):
-        context.report(done / (len(versions) + 1))
-        counts[scored] = evaluator.count(scored)
-    for version in versions:
-        version.quality = sample.quality(counts[version])
-        version.comparison = {} if version == incumbent else sample.compare(counts[version], counts[incumbent])
-    status = _size_of(sample) | {"last_answer": last_answer, "starter_quality": sample.quality(counts[None])}
+    for done, version in enumerate(versions):
+        context.report(done / len(versions))
+        finder = Finder.of(project, version)
+        counts = evaluator.count(finder)
+        version.quality = sample.quality(counts)
+        version.comparison = {} if finder == in_use else sample.compare(counts, incumbent)
+    status = _size_of(sample) | {
+        "last_answer": last_answer,
+        "starter_quality": sample.quality(evaluator.count(Finder.of(project, None))),
+        "quality_in_use": sample.quality(incumbent),
+    }
     with transaction.atomic():
         context.confirm()
-        if promoted_version(project_lock(project), kind) != incumbent:
-            return None  # the promotion has queued another evaluation
+        if Finder.in_force(project_lock(project)) != in_use:
+            return None  # what changed it has queued another evaluation
         ModelVersion.objects.bulk_update(versions, ["quality", "comparison"])
         evaluator.save()
         project.evaluations.update_or_create(kind=kind, defaults=status)
-        winner = _winner(project, kind, versions)
-        if winner:
-            model_promote(winner, automatic=True)
-    return winner
-
-
-def _winner(project: Project, kind: str, versions: list[ModelVersion]) -> ModelVersion | None:
-    """Only each architecture's newest version stands, and none that an admin has passed over or rolled back."""
-    decided = project.promotions.filter(version__kind=kind).aggregate(at=Max("decided_at"))["at"]
-    better = [
-        version
-        for version in _newest_of_each_architecture(versions)
-        if version.comparison.get("verdict") == "better" and not (decided and version.created_at < decided)
-    ]
-    return max(better, key=lambda version: version.comparison["gain"]["value"], default=None)
+        for version in _newest_of_each_architecture(versions):
+            if topics := topics_earned(version, in_use):
+                quick = version.run.architecture == Architecture.CLAUSES
+                model_promote(version, topics, automatic=True, why=ON_NEW_ANSWERS if quick else ON_TEST_EVIDENCE)
+                return version
+    return None
 
 
 def answers_to_wait_for(status: EvaluationStatus | None, kind: str = Kind.ENTITY) -> int:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from django.db import transaction
+from django.db.models import Max
 
 from annotation.core.projects import project_lock
 from annotation.jobs.cursors import cursor_move
@@ -22,7 +23,8 @@ from training.clauses.scores import scores_of
 from training.clauses.texts import texts_load
 from training.evaluation.drawing import REASON, Look, draw_is_due, sentences_draw
 from training.job_table import TrainingJob
-from training.models import EvaluationDraw, ModelVersion
+from training.models import Architecture, EvaluationDraw, ModelVersion
+from training.registry.topics import topics_to_promote
 
 NEAR = 0.1
 """A sentence that reaches this share of a cut-off is a near miss."""
@@ -87,7 +89,7 @@ class TopicEvaluator:
         examples = [
             Example(
                 WHOLE,
-                _marks(gold.relevant & gold.held_out),
+                _marks(gold.held_out_relevant),
                 str(families[gold.sentence_id]),
                 names - gold.held_out,
                 1 / draws[gold.sentence_id].probability,
@@ -98,9 +100,8 @@ class TopicEvaluator:
         sample = AuditSample(examples, [topic.name for topic in topics], recall_target=target)
         return cls(project, [draws[gold.sentence_id] for gold in gold_labels], gold_labels, sample)
 
-    def count(self, version: ModelVersion | None) -> Floats:
-        """As the project would do with this version promoted."""
-        finder = Finder.of(self.project, version)
+    def count(self, finder: Finder) -> Floats:
+        """Count what these models get right and wrong on the test set."""
         keys = [f"{model} {topic.pk}" for model, topic in zip(finder.models, finder.topics, strict=True)]
         unscored = defaultdict(list)
         for draw, gold in zip(self.draws, self.gold_labels, strict=True):
@@ -119,3 +120,26 @@ class TopicEvaluator:
         for draw in self.draws:
             draw.scores = {key: score for key, score in draw.scores.items() if key.rpartition(" ")[0] not in pruned}
         EvaluationDraw.objects.bulk_update(self.draws, ["scores"], batch_size=500)
+
+
+def topics_earned(version: ModelVersion, in_use: Finder) -> list[str]:
+    """List the topics for which a newly compared version goes into use by itself.
+
+    The quick design needs only to have learnt from new answers, unless the test set shows it to be worse. Replacing
+    one design with another takes the test set's evidence. A version that an admin has passed over stays out.
+    """
+    decided = version.project.promotions.filter(version__kind=Kind.TOPIC).aggregate(at=Max("decided_at"))["at"]
+    if not version.comparison or (decided and version.created_at < decided):
+        return []
+    holders = dict(zip(in_use.names, in_use.versions, strict=True))
+    earned = []
+    for topic in topics_to_promote(version):
+        holder = holders.get(topic)
+        wordings = [one.run.report["wordings"].get(topic) for one in (version, holder) if one]
+        if holder and holder.number > version.number and len(set(wordings)) > 1:
+            continue  # the topic has been reworded since
+        designs = {version.run.architecture, holder.run.architecture if holder else Architecture.CLAUSES}
+        verdict = version.comparison["labels"].get(topic, {}).get("verdict")
+        if verdict == "better" or (designs == {Architecture.CLAUSES} and verdict != "worse"):
+            earned.append(topic)
+    return earned

@@ -4,9 +4,13 @@ from django.db import models
 from annotation.models import Annotation, Document, DocumentText, Label, Project
 from training.models.registry import ModelVersion
 
+LONGEST_ANSWER = 200
+NOTHING_SAID = "-"
+"""Stands where a reviewer has cleared what the patterns made of a passage."""
+
 
 class FirstVersion(models.Model):
-    """The first version trained on a topic's present wording. It serves while no promoted model or starter can."""
+    """The first version trained on a topic's present wording. It serves until another is promoted for it."""
 
     topic = models.OneToOneField(Label, models.CASCADE, related_name="first_version")
     version = models.ForeignKey(ModelVersion, models.CASCADE, related_name="first_for")
@@ -40,6 +44,8 @@ class ClauseSearch(models.Model):
     document = models.OneToOneField(Document, models.CASCADE, related_name="clause_search")
     text = models.ForeignKey(DocumentText, models.CASCADE, related_name="+")
     search_settings = models.ForeignKey(SearchSettings, models.CASCADE, related_name="searches")
+    foreign_language = models.CharField(max_length=8, blank=True)
+    """The contract's language, if the clause models have not learnt it."""
 
     def __str__(self) -> str:
         return f"search {self.pk}"
@@ -60,6 +66,11 @@ class Decision(models.TextChoices):
     ACCEPTED = "accepted"
     REJECTED = "rejected"
     ADDED = "added"
+    DISMISSED = "dismissed", "Rejected unread"
+
+
+CONFIRMING = (Decision.ACCEPTED, Decision.ADDED)
+REJECTING = (Decision.REJECTED, Decision.DISMISSED)
 
 
 class StoredClause(models.Model):
@@ -76,7 +87,12 @@ class StoredClause(models.Model):
     found = models.BooleanField()
     """Whether the model put it over the cut-off."""
     relevant = models.BooleanField()
-    """What counts: a person's decision or, without one, `found`."""
+    """Whether it stands: a person's decision or, without one, `found`."""
+    probability = models.FloatField(null=True)
+    """The model's, that the contract has the topic if this is its best passage."""
+    likely = models.BooleanField(default=False)
+    """Whether it counts as found: a person confirmed it, or it is relevant and probable."""
+    corrected_says = models.CharField(max_length=LONGEST_ANSWER, blank=True)
     model = models.CharField(max_length=120, blank=True)
     decision = models.CharField(max_length=10, choices=Decision, blank=True)
     decided_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
@@ -92,7 +108,17 @@ class StoredClause(models.Model):
             models.Index(fields=["document", "topic", "relevant"]),
             models.Index(fields=["topic", "relevant", "document"]),
             models.Index(fields=["project", "relevant", "document", "start", "topic"]),
+            models.Index(fields=["topic", "decision", "-probability"]),
         ]
 
     def __str__(self) -> str:
         return f"clause {self.pk}"
+
+    @property
+    def says(self) -> str:
+        """What the passage provides, in a few words: a reviewer's or else the patterns'."""
+        from lexiscan.clauses.provisions import what_it_says
+
+        if self.corrected_says:
+            return "" if self.corrected_says == NOTHING_SAID else self.corrected_says
+        return what_it_says(self.topic.name, self.text) or ""

@@ -20,6 +20,7 @@ from training.models import Architecture, ModelVersion
 from training.registry.in_use import labels_of, model_in_use, standing_promotions
 from training.registry.shared_files import shared_files_sweep
 from training.registry.storage import cache_sweep, starter_name, version_unpack
+from training.registry.topics import topic_versions, topics_to_promote
 
 DOES: dict[str, str] = {Kind.ENTITY: "makes the records", Kind.TOPIC: "finds the clauses"}
 ON_TEST_EVIDENCE = "which did better on the test set"
@@ -101,7 +102,8 @@ def model_export(project: Project, version: ModelVersion | None, folder: Path) -
 def in_use_in_words(project: Project, kind: str) -> str:
     """Say which model is in use, after a promotion or a rollback."""
     if kind == Kind.TOPIC:
-        return f"Clauses now come from {promoted_version(project, kind) or 'the starter'}."
+        taught = [f"{version} for {topic}" for topic, version in topic_versions(project).items() if version]
+        return f"Clauses now come from {'; '.join(taught) or 'the starter'}."
     parts = model_in_use(project).parts
     shares = [
         f"{version or 'the starter'}" + (f" for {', '.join(labels)}" if len(parts) > 1 else "")
@@ -136,24 +138,19 @@ def model_promote(
     project = project_lock(version.project)
     evidence = version.comparison
     version = version_named(project, str(version.number))
-    if version.kind == Kind.ENTITY:
-        labels = labels_to_promote(version, labels)
-        if not labels:
-            return False
-    elif labels:
-        raise RefusedError(f"Version {version.number} is a clause model, so it has no labels to choose from.")
-    elif promoted_version(project, version.kind) == version:
+    labels = (labels_to_promote if version.kind == Kind.ENTITY else topics_to_promote)(version, labels)
+    if not labels:
         return False
     project.promotions.create(
         version=version,
-        labels=labels or None,
+        labels=labels,
         by=by,
         automatic=automatic,
         evidence=evidence,
         decided_at=None if automatic else timezone.now(),
     )
     _compare_again(project, version.kind)
-    what = f"{version} for {', '.join(labels)}" if labels else version
+    what = f"{version} for {', '.join(labels)}"
     activity_record(project, Action.PROMOTION, f"Promoted {what}{f', {why}' if automatic else ''}.", by=by)
     return True
 

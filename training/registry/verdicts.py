@@ -1,10 +1,12 @@
 """What the gate says of a version, in words."""
 
 from annotation.models import Kind, Project
+from lexiscan.clauses.titles import topic_title
 from models.auditing.estimates import LEAST_ENTITIES, LEAST_GROUPS
 from training.models import ModelVersion
 from training.registry.in_use import labels_of, model_in_use
-from training.registry.services import DOES, promoted_version
+from training.registry.services import DOES
+from training.registry.topics import topic_versions
 
 EVIDENCE_NEEDED = f"{LEAST_ENTITIES} marks in {LEAST_GROUPS} different contracts"
 
@@ -30,6 +32,8 @@ def uses_in_words(project: Project) -> dict[ModelVersion, str]:
         for version, labels in model_in_use(project).parts.items()
         if version
     }
-    if for_clauses := promoted_version(project, Kind.TOPIC):
-        uses[for_clauses] = DOES[Kind.TOPIC]
+    finding = topic_versions(project)
+    for version in filter(None, finding.values()):
+        topics = [topic_title(name) for name, finder in finding.items() if finder == version]
+        uses[version] = f"{DOES[Kind.TOPIC]} on {', '.join(topics)}"
     return uses

@@ -5,11 +5,12 @@ import shutil
 from django.db import transaction
 
 from annotation.core.projects import project_lock
-from annotation.models import Kind, Project
+from annotation.models import Project
 from training.models import Architecture
 from training.registry.in_use import model_in_use
 from training.registry.services import newest_distilled
 from training.registry.storage import cached_folder
+from training.registry.topics import topic_versions
 from training.runs.checkpoints import checkpoint_discard
 
 KEPT = dict.fromkeys(Architecture, 2) | {Architecture.BILSTM_CRF: 5, Architecture.CLAUSES: 5}
@@ -20,9 +21,9 @@ def registry_prune(project: Project) -> None:
         project = project_lock(project)
         under_way = project.runs.filter(job__isnull=False, job__finished_at=None)
         needed = {newest_distilled(project), *(run.parent for run in under_way)}
-        needed |= set(model_in_use(project).parts)
+        needed |= {*model_in_use(project).parts, *topic_versions(project).values()}
         # A label follows every new version, so a promotion that nobody chose keeps no version for good.
-        lasting = project.promotions.exclude(automatic=True, labels__isnull=False, version__kind=Kind.ENTITY)
+        lasting = project.promotions.exclude(automatic=True, labels__isnull=False)
         needed |= set(project.versions.filter(promotions__in=lasting))
         old = [
             version

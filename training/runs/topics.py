@@ -86,17 +86,32 @@ def clause_fit(training: TrainingRun, folder: Path, on_progress: Callable[[Progr
     report = train_clause_model(
         documents, topics, folder, name=training.project.slug, design=design, base=base, on_progress=on_progress
     )
-    return report | {"wordings": {topic.name: wording_of(topic) for topic in topics}}
+    return report | {
+        "wordings": {topic.name: wording_of(topic) for topic in topics},
+        "answers": {topic.name: _answers_digest(topic, column, rows) for column, topic in enumerate(topics)},
+    }
+
+
+def _answers_digest(topic: Topic, column: int, rows: list[Any]) -> str:
+    """Equal for two versions that were taught the same about a topic."""
+    said = [[text, index, relevant] for text, *_, answers in rows for index, of, relevant in answers if of == column]
+    return hashlib.sha256(json.dumps([wording_of(topic), said]).encode()).hexdigest()[:16]
 
 
 def awaiting_first_version(project: Project) -> list[Label]:
-    """The project's own topics on whose present wording no model has been trained."""
-    own = [topic for topic in topics_of(project) if topic.name not in catalogue()]
-    wordings = dict(FirstVersion.objects.filter(topic__in=own).values_list("topic", "version__run__report__wordings"))
-    return [topic for topic in own if wordings.get(topic.pk, {}).get(topic.name) != wording_of(topic)]
+    """List the topics whose present wording no model has learnt. The starter's learn from their examples alone."""
+    firsts = FirstVersion.objects.filter(topic__project=project)
+    wordings = dict(firsts.values_list("topic", "version__run__report__wordings"))
+    return [
+        topic
+        for topic in topics_of(project)
+        if (topic.name not in catalogue() or topic.details.examples or topic.pk in wordings)
+        and wordings.get(topic.pk, {}).get(topic.name) != wording_of(topic)
+    ]
 
 
 def first_versions_assign(version: ModelVersion) -> None:
+    """Put a version to use for the new and reworded topics that it has learnt."""
     learned = version.run.report["wordings"] if version.run.architecture == Architecture.CLAUSES else {}
     for topic in awaiting_first_version(version.project):
         if learned.get(topic.name) == wording_of(topic):

@@ -42,9 +42,10 @@ class Prompt(NamedTuple):
         passage = "\n".join(f"{number}. {_one_line(text)}" for number, text in enumerate(self.sentences, 1))
         return [{"role": "system", "content": self.instructions}, {"role": "user", "content": passage}]
 
-    def schema(self) -> dict[str, Any]:
+    def schema(self, *, bounded: bool = True) -> dict[str, Any]:
         count = len(self.sentences)
-        numbers = {"type": "array", "items": {"type": "integer", "enum": list(range(1, count + 1))}, "maxItems": count}
+        numbers: dict[str, Any] = {"type": "array", "items": {"type": "integer", "enum": list(range(1, count + 1))}}
+        numbers |= {"maxItems": count} if bounded else {}
         return {
             "type": "object",
             "properties": {"relevant": {"type": "boolean"}, "sentences": numbers},

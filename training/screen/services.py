@@ -32,15 +32,19 @@ def language_model_of(project: Project) -> LanguageModel | None:
 
 
 def _address(given: str) -> str:
-    typed = given.strip().rstrip("/").removesuffix("/chat/completions")
+    typed, _, query = given.strip().partition("?")
+    typed = typed.rstrip("/").removesuffix("/chat/completions")
     try:
         url = httpx.URL(typed)
         plain = url.scheme in ("http", "https") and url.host and not url.userinfo and 0 < (url.port or 1) < 65536
     except (httpx.InvalidURL, UnicodeError):
         plain = False
-    if not plain or re.search(r"[\s?#]", typed):
-        raise RefusedError("Give an address such as http://localhost:11434/v1, with no name, password or ? in it.")
-    return typed
+    if not plain or re.search(r"[\s#]", typed) or not re.fullmatch(r"(?:api-version=[\w.-]+)?", query):
+        raise RefusedError(
+            "Give an address such as http://localhost:11434/v1, with no name or password in it, "
+            "and after a ? only Azure's api-version."
+        )
+    return f"{typed}?{query}" if query else typed
 
 
 def open_addresses() -> list[str]:

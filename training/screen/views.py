@@ -43,6 +43,7 @@ def screen(request: HttpRequest, project: Project) -> dict[str, Any] | HttpRespo
             messages.success(request, "The language model is saved. Nothing is sent until you run the screen.")
             return redirect(request.path)
     return {
+        "filters": request.GET.urlencode(),
         "model": model,
         "form": form,
         "warning": services.WARNING,

@@ -24,7 +24,7 @@ class TopicProgress:
     searched: int
     """Contracts, by whichever model."""
     contracts: int
-    """Those with a relevant passage."""
+    """Those in which it is confirmed or likely."""
     passages: int
     answers: int
     relevant_answers: int
@@ -53,7 +53,7 @@ def topics_progress(project: Project) -> list[TopicProgress]:
         searched.update({column[0]: search_settings.done for column in search_settings.columns})
         pairs = zip(search_settings.columns, search_settings.cutoffs, strict=True)
         cutoffs = {column[0]: cutoff for column, cutoff in pairs if column in finder.columns}
-    relevant = StoredClause.objects.filter(topic__in=topics, relevant__in=[True]).values_list("topic").order_by()
+    relevant = StoredClause.objects.filter(topic__in=topics, likely__in=[True]).values_list("topic").order_by()
     found = {pk: counts for pk, *counts in relevant.annotate(Count("document", distinct=True), Count("pk"))}
     asked, marked = _answers(project, [topic.name for topic in topics])
     measured = project.agreement_points.values_list("topics", flat=True).last() or []

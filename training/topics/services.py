@@ -16,6 +16,7 @@ from annotation.labelling.queue.topics import held_out_sentences, topic_unask
 from annotation.models import Kind, Label, Project, Split
 from annotation.models.activity import Action
 from annotation.models.projects import TopicDetails
+from lexiscan.clauses.titles import topic_title
 from models.auditing.estimates import ALL
 from models.clauses.interface import DEFAULT_RECALL
 from training.clauses.finder import Finder
@@ -49,7 +50,8 @@ def topic_add(
 ) -> Label:
     """Add a topic, or bring back a retired one. One of the starter's needs only its name."""
     project, starters = project_lock(project), catalogue()
-    name = next((known for known in starters if topic_key(known) == topic_key(name)), tidied(name))
+    names = {topic_key(written): known for known in starters for written in (known, topic_title(known))}
+    name = names.get(topic_key(name), tidied(name))
     if not (name.isprintable() and any(map(str.isalnum, name))) or topic_key(name) == ALL:
         raise RefusedError("Give the topic a name that says what it is about, such as Force Majeure.")
     topic = topic_find(project, name)

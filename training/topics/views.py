@@ -19,10 +19,13 @@ from annotation.labelling.catalogue import catalogue
 from annotation.labelling.labels import topic_or_404
 from annotation.labelling.queue.waiting import unopened
 from annotation.models import Kind, Project, Role
+from lexiscan.clauses.titles import topic_title
 from training.job_table import TOPIC_JOBS, TrainingJob
 from training.models import Architecture
-from training.registry.services import newest_version, promoted_version
+from training.registry.services import newest_version
+from training.registry.topics import topics_to_promote
 from training.registry.verdicts import verdict_in_words
+from training.runs.topics import awaiting_first_version
 from training.topics.overview import contracts_read, topics_progress
 from training.topics.services import HIGHEST_RECALL, LOWEST_RECALL, topic_add, topic_retire, topic_update
 
@@ -91,12 +94,14 @@ def topics(request: HttpRequest, project: Project) -> dict[str, Any] | HttpRespo
     rows, newest = topics_progress(project), newest_version(project, Architecture.CLAUSES)
     retired = dict(project.labels.filter(kind=Kind.TOPIC, retired=True).values_list("name", "definition"))
     in_use = {row.topic.name for row in rows}
-    waiting = newest and newest.run.snapshot.examples and newest != promoted_version(project, Kind.TOPIC)
+    waiting = newest and newest.comparison and topics_to_promote(newest)
     return {
         "rows": rows,
         "read": contracts_read(project),
         "form": form,
-        "offered": {name: text for name, text in (catalogue() | retired).items() if name not in in_use},
+        "offered": sorted(
+            (topic_title(name), name, text) for name, text in (catalogue() | retired).items() if name not in in_use
+        ),
         "jobs": jobs_to_show(project, TOPIC_JOBS),
         "queued": unopened(project, Kind.TOPIC).count(),
         "candidate": newest if waiting else None,
@@ -111,9 +116,12 @@ def topic(request: HttpRequest, project: Project, pk: int) -> dict[str, Any] | H
     typed = {"examples": "\n\n".join(details.examples), "recall": f"{100 * details.recall:g}", "focus": details.focus}
     form = EditForm(request.POST or None, initial={"definition": shown.definition, **typed})
     if _submitted(request, project, form, lambda **given: topic_update(shown, **given)):
-        messages.success(request, "Saved.")
+        again = " The contracts will be searched with the new wording." * (shown in awaiting_first_version(project))
+        messages.success(request, f"Saved.{again}")
         return redirect(request.path)
-    clauses = shown.clauses.filter(relevant__in=[True]).order_by(F("score").desc(nulls_first=True), "pk")
+    if shown.name in catalogue():
+        form.fields["definition"].help_text = "For annotators and the report. To change what is found, add examples."
+    clauses = shown.clauses.filter(likely__in=[True]).order_by(F("score").desc(nulls_first=True), "pk")
     return {
         "row": next(row for row in topics_progress(project) if row.topic == shown),
         "read": contracts_read(project),
@@ -127,7 +135,7 @@ def add_known(request: HttpRequest, project: Project) -> str:
     if not (names := request.POST.getlist("name")):
         raise RefusedError("Tick the topics that you want first.")
     with transaction.atomic():
-        added = [topic_add(project, name=name).name for name in dict.fromkeys(names)]
+        added = [topic_add(project, name=name).title for name in dict.fromkeys(names)]
     return f"Added: {', '.join(added)}."
 
 
@@ -136,7 +144,7 @@ def add_known(request: HttpRequest, project: Project) -> str:
 def retire(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
     retired = topic_or_404(project, pk)
     topic_retire(retired)
-    messages.success(request, f"{retired.name} is retired. Its answers are kept, and come back if you add it again.")
+    messages.success(request, f"{retired.title} is retired. Its answers are kept, and come back if you add it again.")
     return redirect("topics", project.slug)
 
 

@@ -32,6 +32,8 @@ class GoldTopics:
     relevant: frozenset[str]
     held_out: frozenset[str]
     """The settled topics that someone answered blind, for the test set or the recall audit."""
+    held_out_relevant: frozenset[str]
+    """Those of them that the blind answers found relevant. A reviewer's word counts here only where they differ."""
     origins: dict[str, str]
 
 
@@ -63,10 +65,15 @@ def gold_topics(project: Project, *, origins: Sequence[str] = BY_PEOPLE, **filte
     listed = list(columns.values_list(*place, "origin", "label_set_id", "spans", "task__purpose"))
     for (sentence_id, text_id, document_id, index), group in groupby(listed, key=itemgetter(0, 1, 2, 3)):
         answers = [row[4:] for row in group]
-        judgements = (Judgement(origin, label_sets[of], marked_in(spans)) for origin, of, spans, _ in answers)
+        judgements = [Judgement(origin, label_sets[of], marked_in(spans)) for origin, of, spans, _ in answers]
         settled = {topic: said for topic, said in settle_topics(judgements).items() if said[1] is not None}
         if settled:
-            blind = frozenset().union(*(label_sets[of] for _, of, _, purpose in answers if purpose in HELD_OUT))
+            unprompted = (one for one, answer in zip(judgements, answers, strict=True) if answer[3] in HELD_OUT)
+            blind = {
+                topic: settled[topic][1] if relevant is None else relevant
+                for topic, (_, relevant) in settle_topics(unprompted).items()
+                if topic in settled
+            }
             yield GoldTopics(
                 sentence_id,
                 text_id,
@@ -74,6 +81,7 @@ def gold_topics(project: Project, *, origins: Sequence[str] = BY_PEOPLE, **filte
                 index,
                 looked_for=frozenset(settled),
                 relevant=frozenset(topic for topic, (_, relevant) in settled.items() if relevant),
-                held_out=blind.intersection(settled),
+                held_out=frozenset(blind),
+                held_out_relevant=frozenset(topic for topic, relevant in blind.items() if relevant),
                 origins={topic: origin for topic, (origin, _) in settled.items()},
             )
