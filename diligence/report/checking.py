@@ -42,6 +42,13 @@ class CheckingQueue:
     def waiting(self) -> QuerySet[StoredClause]:
         return self._undecided(further=self.further)
 
+    @cached_property
+    def left(self) -> tuple[int, int]:
+        """Count the open findings, each a topic in a contract: the likely ones, and the others."""
+        findings = self.waiting.values("document", "topic").order_by()
+        likely = findings.filter(likely=True).distinct().count()
+        return likely, findings.distinct().count() - likely
+
     @property
     def further_likely(self) -> int:
         """Count the likely passages in contracts that are already confirmed."""

@@ -31,6 +31,8 @@ ANY_FOUND = "found"
 FILTERS = [(ANY_FOUND, "Found: confirmed or likely"), *Finding.choices]
 LISTS = {"found": Q(likely=True), "to_check": TO_CHECK, "rejected": REJECTED}
 CONTRACTS_AT_ONCE = 500
+REMOTE = 0.2
+"""A chance that is too small to draw a reader's eye to."""
 
 
 @dataclass
@@ -62,10 +64,16 @@ class ReportCell:
 
     @property
     def says(self) -> str:
-        """What the confirmed passages say or, without any, the likely ones."""
-        read = [passage for passage in self.passages if passage.decision] or self.passages
-        best_first = sorted(read, key=lambda passage: -(passage.probability or 1))
-        return summary_of(self.topic.name, [passage.says for passage in best_first])
+        """What the passages say together. An accepted one does not hide what a likely one adds."""
+        best_first = sorted(self.passages, key=lambda passage: (not passage.decision, -(passage.probability or 1)))
+        said = [(passage.says, passage.decision) for passage in best_first]
+        whole = summary_of(self.topic.name, [says for says, _ in said])
+        checked = summary_of(self.topic.name, [says for says, decision in said if decision])
+        return f"{whole} (partly unchecked)" if self.confirmed and whole != checked else whole
+
+    @property
+    def remote(self) -> bool:
+        return (self.probability or 0) < REMOTE
 
     @property
     def verdict(self) -> str:
@@ -180,7 +188,7 @@ def _note(state: str, error: str, warnings: list[dict[str, str]] | None, languag
 
 def as_chance(probability: float) -> str:
     """Write a model's probability as a percentage, which is never a certainty."""
-    return f"{min(max(round(100 * probability), 1), 99)}%"
+    return f"{min(max(int(100 * probability), 1), 99)}%"
 
 
 def review_of(clause: StoredClause) -> tuple[str, str]:

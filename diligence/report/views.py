@@ -86,8 +86,6 @@ def check(request: HttpRequest, project: Project) -> dict[str, Any] | HttpRespon
     context = _filtered(report) | {
         "queue": queue,
         "clause": clause,
-        "likely": queue.waiting.filter(likely=True).count(),
-        "unlikely": queue.waiting.filter(likely=False).count(),
         "rest": undecided.filter(TO_CHECK).count(),
         "last": checking.last_decision(project, user_of(request)),
     }
@@ -98,7 +96,7 @@ def check(request: HttpRequest, project: Project) -> dict[str, Any] | HttpRespon
         "before": before,
         "after": after,
         "chance": as_chance(clause.probability or 0) if asked_for else as_chance(chance),
-        "exhausted": not asked_for and chance < WORTH_READING and not context["likely"],
+        "exhausted": not asked_for and chance < WORTH_READING and not queue.left[0],
         "worth": as_chance(WORTH_READING),
         "question": FIELDS.get(clause.topic.name),
         "said": clause.says.split(SEPARATOR),

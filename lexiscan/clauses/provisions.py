@@ -54,6 +54,7 @@ _LIMIT = re.compile(
     r"|(?:greater|more) than|maximum(?: [\w-]+){0,3} of|liability [^.;]{0,150}?(?:shall|will) be equal to)\b[,:]? ?"
 )
 _MEASURE = re.compile(r"\b(?:fees?|amounts?|price|charges|paid|payable|payments?|sums?|costs?|value|revenues?)\b|\*")
+_TIME_LIMIT = re.compile(r"(?:\S+ ){1,3}?(?:days?|months?|years?)? ?(?:after|following|from the date)\b")
 _LOSSES = re.compile(r"\b(?:consequential|indirect|punitive|incidental|exemplary|lost profits?|loss of profits?)\b")
 
 
@@ -72,6 +73,8 @@ def summary_of(topic: str, answers: list[str]) -> str:
     parts = {part for answer in answers for part in answer.split(SEPARATOR)}
     if parts & {CONSENT, BARRED} and FREE in parts:
         parts = parts - {FREE} | {EXCEPTIONS}
+    if len(parts - {""}) > 1:
+        parts.discard(BARRED)
     return SEPARATOR.join(choice for choice in CONSEQUENCE.choices if choice in parts)
 
 
@@ -110,6 +113,10 @@ def _cap(text: str) -> str | None:
     """The cap's amount or, where it is a formula, the words of that."""
     for limit in _LIMIT.finditer(text.lower()):
         measure = re.split(r"[.;](?: |$)|,? provided\b", text[limit.end() :], flags=re.IGNORECASE)[0]
+        if _TIME_LIMIT.match(measure.lower()):
+            continue
+        if "*" in measure and not any(map(str.isalnum, measure)):
+            return "A redacted amount"
         amounts = find_amounts(measure, fold(measure))
         formula = re.search(r"(?i)\b(?:greater|lesser|higher|lower|plus|times)\b|%", measure)
         if amounts and not formula and amounts[0].start < 40:

@@ -32,7 +32,11 @@ def test_the_best_passage_comes_first_and_one_acceptance_settles_its_contract(to
     for _ in range(2):
         after = press(admin_client, "accept", first["clause"], says=["Needs notice"]).context
     assert (after["clause"].text, topic.project.annotations.count()) == (WEAK, 1)
-    assert findings(admin_client) == [("to_check", ""), ("confirmed", "Needs notice"), ("to_check", "")]
+    assert findings(admin_client) == [
+        ("to_check", ""),
+        ("confirmed", "Needs consent; Needs notice (partly unchecked)"),
+        ("to_check", ""),
+    ]
     assert admin_client.get(f"{PAGE}?further=1").context["clause"].text == PLAIN
     for _ in range(2):
         back = press(admin_client, "undo", first["clause"]).context

@@ -107,6 +107,7 @@ def test_spreadsheets_count_only_the_likely_clauses_as_found(contract, tmp_path)
         ("Cap On Liability", "ITS LIABILITY IS LIMITED TO £1.5 MILLION.", "GBP 1,500,000"),
         ("Cap On Liability", "It shall not exceed the greater of $50 and the fees.", "The greater of $50 and the fees"),
         ("Cap On Liability", "We are not liable for indirect loss, including but not limited to fees.", EXCLUSION),
+        ("Cap On Liability", "No claim may be made more than [***] after the fees were paid.", None),
         ("Insurance", CLAUSES["Insurance"], None),
     ],
 )
