@@ -60,6 +60,20 @@ def _scores(rows: Sequence[tuple[int, int, int, int]]) -> dict[str, Any]:
     return points | bounds | dict(zip(("right", "wrong", "missed"), table[:, 1:].sum(axis=0).tolist(), strict=True))
 
 
+def summary_of(result: dict[str, Any]) -> str:
+    """What was scored, in a sentence or three."""
+    things = f"{'text' if result['kind'] == 'texts' else 'contract'}{'' if result['scored'] == 1 else 's'}"
+    summary = f"{result['model']} on {result['scored']:,} {things}."
+    if passages := result.get("passages"):
+        levels = (
+            f"{level}, precision {passages[level]['precision']} and recall {passages[level]['recall']}"
+            for level in ("relevant", "likely")
+        )
+        summary += f" Of {passages['marked']:,} passages: AUPR {passages['aupr']}; {'; '.join(levels)}."
+        summary += " The table is for whether a contract has a topic."
+    return summary
+
+
 def table_rows(result: dict[str, Any]) -> Iterator[list[str]]:
     """A result's figures as people are shown them, with the headings first and all labels together last."""
     yield ["Label", "Right", "Wrong", "Missed", "Precision", "Recall", "F1 (95% interval)"]

@@ -1,4 +1,4 @@
-"""Scores a model against a file whose right answers are known: a register, or labelled texts."""
+"""Scores a model against a file whose right answers are known: a register, labelled texts or marked passages."""
 
 import hashlib
 import tempfile
@@ -18,43 +18,56 @@ from annotation.jobs.services import ACTIVE, job_enqueue
 from annotation.models import Job, Kind, Project
 from diligence.job_table import DiligenceJob
 from diligence.records.services import ExtractionSettings
+from diligence.scoring.passages import GoldPassages, marks_topics
 from diligence.scoring.registers import GoldRegister
 from diligence.scoring.texts import GoldTexts
+from training.clauses.finder import Finder
 from training.models import ModelVersion
-from training.registry.services import version_named
+from training.registry.services import DOES, version_named
 
 LARGEST_UPLOAD = 50 * 2**20
 KEPT = 10
 IN_USE = "in-use"
 
-Gold = GoldRegister | GoldTexts
+Gold = GoldRegister | GoldTexts | GoldPassages
 
 
 def gold_read(project: Project, path: Path, name: str) -> Gold:
     """Read a file of right answers, telling its kind from what it holds."""
     if is_register(path, name):
         return GoldRegister.read(project, path)
-    return GoldTexts.of(project, labelled_texts(parts_of(path, name)))
+    parts = parts_of(path, name)
+    if marks_topics(project, parts):
+        return GoldPassages.of(project, parts)
+    return GoldTexts.of(project, labelled_texts(parts))
 
 
-def version_to_score(project: Project, name: str) -> ModelVersion | None:
-    """The version of this name, or None for the model in use."""
-    version = None if name in ("", IN_USE) else version_named(project, name)
-    if version and version.kind != Kind.ENTITY:
-        raise RefusedError(f"Version {version.number} is a clause model, which finds no values or entities.")
+def version_to_score(gold: Gold, name: str) -> ModelVersion | None:
+    """The version of this name, which must be of the kind that the file can score, or None for the model in use."""
+    kind = Kind.TOPIC if isinstance(gold, GoldPassages) else Kind.ENTITY
+    version = None if name in ("", IN_USE) else version_named(gold.project, name, kind)
+    if version and version.kind != kind:
+        raise RefusedError(f"This file scores the model that {DOES[kind]}, and version {version.number} is not one.")
     return version
 
 
 def gold_score(gold: Gold, version: ModelVersion | None, report: Callable[[float], None]) -> dict[str, Any]:
-    """Score the records that the project would get with this version promoted, or gets now."""
-    extraction = ExtractionSettings.of(gold.project)
-    if version:
-        extraction = replace(extraction, in_use=extraction.in_use.having(version))
-    card = gold.score(extraction, report)
+    """Score what the project would get with this version promoted, or gets now."""
+    about: dict[str, Any]
+    if isinstance(gold, GoldPassages):
+        finder = Finder.of(gold.project, version) if version else Finder.in_force(gold.project)
+        card, passages = gold.score(finder, report)
+        about = {"model": finder.name, "passages": passages}
+    else:
+        extraction = ExtractionSettings.of(gold.project)
+        if version:
+            extraction = replace(extraction, in_use=extraction.in_use.having(version))
+        card = gold.score(extraction, report)
+        about = {"model": extraction.model}
     problems = list(gold.problems)
     if learnt := gold.learnt_from():
         problems.insert(0, f"The project learns from {learnt:,} of these {card.items:,}, so the figures may flatter.")
-    about = {"model": extraction.model, "kind": gold.kind, "scored": card.items}
+    about |= {"kind": gold.kind, "scored": card.items}
     return about | card.scores() | {"errors": card.errors, "problems": problems}
 
 
@@ -63,8 +76,7 @@ def file_evaluation_request(project: Project, path: Path, *, name: str, version:
     name = storable(name)
     if path.stat().st_size > LARGEST_UPLOAD:
         raise RefusedError(f"{name} holds over {LARGEST_UPLOAD >> 20} MB. Score it with `lexiscan evaluate`.")
-    scored = version_to_score(project, version)
-    gold_read(project, path, name)
+    scored = version_to_score(gold_read(project, path, name), version)
     content = path.read_bytes()
     asked = {"version": scored, "digest": hashlib.sha256(content).hexdigest()}
     with transaction.atomic():

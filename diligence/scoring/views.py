@@ -12,9 +12,9 @@ from annotation.core.views import ROWS_A_PAGE, project_page, showing_refusal
 from annotation.documents.ingest import upload_on_disk
 from annotation.errors import RefusedError
 from annotation.jobs.views import jobs_to_show
-from annotation.models import Kind, Project, Role
+from annotation.models import Project, Role
 from diligence.job_table import DiligenceJob
-from diligence.scoring.scorecard import table_rows
+from diligence.scoring.scorecard import summary_of, table_rows
 from diligence.scoring.services import file_evaluation_request
 
 
@@ -27,13 +27,19 @@ def evaluations(request: HttpRequest, project: Project) -> dict[str, Any]:
     context = {
         "listed": listed,
         "jobs": jobs_to_show(project, [DiligenceJob.SCORE_FILE]),
-        "scorable": project.versions.filter(kind=Kind.ENTITY).exclude(archive="").values_list("number", flat=True),
+        "scorable": project.versions.exclude(archive="").values_list("number", flat=True),
     }
     if shown is None or shown.result is None:
         return context
     headings, *rows = table_rows(shown.result)
     page = Paginator(shown.result["errors"], ROWS_A_PAGE).get_page(request.GET.get("page"))
-    return context | {"shown": shown, "headings": headings, "rows": rows, "page": page}
+    return context | {
+        "shown": shown,
+        "summary": summary_of(shown.result),
+        "headings": headings,
+        "rows": rows,
+        "page": page,
+    }
 
 
 @require_POST

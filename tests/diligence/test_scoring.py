@@ -71,6 +71,15 @@ def test_labelled_texts_are_scored_on_the_labels_that_they_mark(evaluate):
     assert result["problems"] == ["The label FOO is not one of the project's."]
 
 
+def test_marked_passages_score_the_clause_search(deals, evaluate):
+    clause = "Neither party may assign this Agreement without the prior written consent of the other party."
+    marked = [f"{CONTRACT}\n\n{clause}", CONTRACT]
+    rows = [{"text": text, "spans": [[len(text) - len(clause), len(text), "anti-assignment"]]} for text in marked]
+    result = json.loads(evaluate("passages.jsonl", "\n".join(map(json.dumps, rows)), "--json"))
+    assert counts_of(result) == {"Anti-Assignment": (1, 0, 1)}
+    assert (result["passages"]["aupr"], result["passages"]["likely"]) == (50, {"precision": 100, "recall": 50})
+
+
 @pytest.mark.parametrize(
     ("name", "content", "options", "message"),
     [

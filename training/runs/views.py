@@ -89,7 +89,6 @@ def _labels_in_use(project: Project) -> dict[str, Any]:
     return {
         "figures": list(figures_in_use(project, in_use)),
         "waiting": [(label, estimates.get(label)) for label in waiting],
-        "scorable": _versions(project, Kind.ENTITY).exclude(archive="").values_list("number", flat=True),
         "held_out": held_out_documents(project).values("family").distinct().count(),
     }
 
@@ -106,6 +105,7 @@ def versions(request: HttpRequest, project: Project) -> dict[str, Any]:
         **({"quality": promoted_quality(project, kind)} if kind == Kind.TOPIC else _labels_in_use(project)),
         "in_use": name_in_use(project, kind),
         "last_promotion": standing_promotions(project, kind).select_related("version__project").first(),
+        "scorable": _versions(project, kind).exclude(archive="").values_list("number", flat=True),
         "page": page,
         "rows": [(Row.of(version, uses), overall_figures(version)) for version in page],
         "enough_evidence": evaluation and evaluation.entities >= LEAST_ENTITIES and evaluation.families >= LEAST_GROUPS,

@@ -8,7 +8,7 @@ from tqdm import tqdm
 
 from annotation.core.projects import project_named
 from annotation.management import base
-from diligence.scoring.scorecard import table_rows
+from diligence.scoring.scorecard import summary_of, table_rows
 from diligence.scoring.services import gold_read, gold_score, version_to_score
 
 
@@ -29,8 +29,8 @@ class Command(base.Command):
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
         project = project_named(options["project"])
-        version = version_to_score(project, options["version"])
         gold = gold_read(project, file, file.name)
+        version = version_to_score(gold, options["version"])
         layout = "Scoring {percentage:3.0f}%|{bar}| {elapsed}, {remaining} left"
         with tqdm(total=1.0, bar_format=layout, disable=None, leave=False) as bar:
             result = gold_score(gold, version, lambda done: bar.update(done - bar.n))
@@ -49,8 +49,7 @@ class Command(base.Command):
                 f"{side} {', '.join(f'“{value}”' for value in values)}" for side, values in sides if values
             )
             self.stdout.write(" ".join(f"{error['place']}: {error['label']}: {said}".split()))
-        scored = "contracts" if result["kind"] == "register" else "texts"
-        self.stdout.write(f"\n{result['model']} on {result['scored']:,} {scored}")
+        self.stdout.write(f"\n{summary_of(result)}")
         rows = list(table_rows(result))
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         for label, *cells in rows:
