@@ -9,7 +9,7 @@ import numpy as np
 import safetensors.numpy
 
 from models.folder import Manifest
-from models.runtime import open_session
+from models.runtime import Runtime, open_session
 from models.tagging.bilstm.features import Encoded, encode
 from models.tagging.bilstm.lattice import Lattice, Transitions, tag_names
 from models.tagging.interface import Prediction, TaggerInput
@@ -38,7 +38,7 @@ def logit(probability: float) -> float:
 
 
 class CrfTagger(ABC):
-    def __init__(self, manifest: Manifest, files: dict[str, bytes], vocabulary: Vocabulary, threads: int = 1) -> None:
+    def __init__(self, manifest: Manifest, files: dict[str, bytes], vocabulary: Vocabulary, runtime: Runtime) -> None:
         self.labels = tuple(manifest.labels)
         self.vocabulary = vocabulary
         self.window = int(manifest.tagger["window"])
@@ -47,27 +47,32 @@ class CrfTagger(ABC):
         self._tags = tag_names(self.labels)
         if len(self._tags) != len(self.transitions.start):
             raise ValueError("its labels do not match its weights")
-        self._session = open_session(files[ENCODER], threads)
+        self._session = open_session(files[ENCODER], runtime.threads)
 
     def predict(self, sentences: Sequence[TaggerInput]) -> list[Prediction]:
         encoded = encode(sentences, self.vocabulary)
-        return decode(encoded, self._emissions(sentences, encoded), self.transitions, self.calibration)
+        return decode_emissions(encoded, self.emissions(sentences, encoded), self.transitions, self.calibration)
 
     @abstractmethod
-    def _emissions(self, sentences: Sequence[TaggerInput], encoded: Encoded) -> np.ndarray:
+    def emissions(self, sentences: Sequence[TaggerInput], encoded: Encoded) -> np.ndarray:
         """Each token's tag scores."""
 
 
-def decode(
+def decode_emissions(
     encoded: Encoded, emissions: np.ndarray, transitions: Transitions, calibration: Mapping[str, Calibration]
 ) -> list[Prediction]:
-    """`calibration` lists the labels in the order of their tags."""
-    predictions = [Prediction((), 0.0)] * len(encoded.lengths)
-    filled = np.flatnonzero(encoded.lengths)
-    if not len(filled):
-        return predictions
+    """Find each sentence's spans from its tokens' scores. A blank sentence has none."""
+    lengths = encoded.lengths[encoded.lengths > 0]
+    filled = list(filter(None, encoded.tokens))
+    found = iter(decode(filled, Lattice(emissions, lengths, transitions), calibration) if filled else ())
+    return [next(found) if tokens else Prediction((), 0.0) for tokens in encoded.tokens]
+
+
+def decode(
+    sentences: Sequence[list[Token]], lattice: Lattice, calibration: Mapping[str, Calibration]
+) -> list[Prediction]:
+    """Read the spans off each sentence's best path. `calibration` lists the labels in the order of their tags."""
     names = tag_names(list(calibration))
-    lattice = Lattice(emissions, encoded.lengths[filled], transitions)
 
     def spans(first: int, tokens: list[Token]) -> Iterator[Span]:
         rows = range(first, first + len(tokens))
@@ -78,7 +83,7 @@ def decode(
 
     uncertainties = (1 - lattice.best_probability()).tolist()
     tagged = np.maximum.reduceat(lattice.best_tags, lattice.firsts).tolist()
-    for row, number in enumerate(filled.tolist()):
-        found = tuple(spans(lattice.firsts[row], encoded.tokens[number])) if tagged[row] else ()
-        predictions[number] = Prediction(found, uncertainties[row])
-    return predictions
+    return [
+        Prediction(tuple(spans(first, tokens)) if any_tag else (), uncertainty)
+        for first, tokens, any_tag, uncertainty in zip(lattice.firsts, sentences, tagged, uncertainties, strict=True)
+    ]

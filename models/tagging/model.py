@@ -11,7 +11,8 @@ from typing import cast
 
 import numpy as np
 
-from models.folder import VOCABULARY, ModelError, damaged, read_folder
+from models.folder import VOCABULARY, Manifest, ModelError, damaged, read_folder
+from models.runtime import Runtime
 from models.tagging import combined
 from models.tagging.interface import Prediction, Tagger, TaggerInput
 from models.tagging.sentence_filter import DEFAULTS_FILTER, FILTER, SentenceFilter
@@ -23,9 +24,10 @@ __all__ = ["STARTER", "EntityModel", "ModelError", "load_model"]
 STARTER = Path(__file__).parents[1] / "starter"
 TAGGER_KINDS = {
     "bilstm-crf": "models.tagging.bilstm.tagger:BiLstmTagger",
+    "contextual": "models.tagging.contextual.tagger:ContextualTagger",
     "transformer": "models.tagging.transformer.tagger:TransformerTagger",
 }
-"""Imported only when a model needs one. Each takes the manifest, the files, the vocabulary and a number of threads."""
+"""Imported only when a model needs one. Each takes the manifest, the files, the vocabulary and a `Runtime`."""
 
 _CHUNK = 2000
 """Sentences handled at a time, which bounds memory."""
@@ -39,6 +41,8 @@ class EntityModel:
     tagger: Tagger
     defaults_filter: SentenceFilter | None = None
     """Where a project's own labels have widened the filter, the one that still holds for the default labels."""
+    languages: tuple[str, ...] = ("en",)
+    """The ISO 639-1 codes of those that it has learnt from."""
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -66,24 +70,32 @@ class EntityModel:
         return predictions
 
 
-def load_model(folder: Path | str, *, threads: int = 1) -> EntityModel:
+def load_model(folder: Path | str, *, threads: int = 1, runtime: Runtime | None = None) -> EntityModel:
+    """Load the model in a folder. A `runtime` says more than `threads` does, and replaces it."""
     folder = Path(folder)
+    runtime = runtime or Runtime(threads)
     manifest, files = read_folder(folder)
     try:
         kind = manifest.tagger["kind"]
         if kind == combined.KIND:  # it stands in for an EntityModel wherever only spans are wanted
-            return cast(EntityModel, combined.load_combination(folder, manifest, partial(load_model, threads=threads)))
+            return cast(EntityModel, combined.load_combination(folder, manifest, partial(load_model, runtime=runtime)))
         if kind not in TAGGER_KINDS:
             raise ModelError(f"The model in {folder} needs a {kind!r} tagger, which this LexiScan does not have.")
-        vocabulary = Vocabulary(json.loads(files[VOCABULARY]))
-        sentence_filter = SentenceFilter.from_bytes(files[FILTER], vocabulary)
-        tagger = resolve_name(TAGGER_KINDS[kind])(manifest, files, vocabulary, threads)
-        narrower = SentenceFilter.from_bytes(files[DEFAULTS_FILTER], vocabulary) if DEFAULTS_FILTER in files else None
-        return EntityModel(manifest.name, sentence_filter, tagger, narrower)
+        return assemble_model(manifest, files, runtime)
     except (ModelError, ImportError):
         raise
     except Exception as error:  # ONNX Runtime's and safetensors' errors share no narrower base.
         raise damaged(folder, error) from error
+
+
+def assemble_model(manifest: Manifest, files: dict[str, bytes], runtime: Runtime) -> EntityModel:
+    """Make a model of its folder's contents."""
+    vocabulary = Vocabulary(json.loads(files[VOCABULARY]))
+    sentence_filter = SentenceFilter.from_bytes(files[FILTER], vocabulary)
+    tagger = resolve_name(TAGGER_KINDS[manifest.tagger["kind"]])(manifest, files, vocabulary, runtime)
+    narrower = SentenceFilter.from_bytes(files[DEFAULTS_FILTER], vocabulary) if DEFAULTS_FILTER in files else None
+    languages = tuple(manifest.tagger.get("languages", EntityModel.languages))
+    return EntityModel(manifest.name, sentence_filter, tagger, narrower, languages)
 
 
 def _chunks(sentences: Sequence[TaggerInput]) -> list[Sequence[TaggerInput]]:

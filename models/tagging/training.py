@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from models.folder import Manifest
+from models.runtime import Runtime
 from models.tagging.bilstm.checkpoint import Checkpoint, fingerprint
 from models.tagging.bilstm.export import export_network
 from models.tagging.bilstm.fit import Trainer
@@ -86,7 +87,7 @@ def train_model(
         known = start.tagger.calibration if start and isinstance(start.tagger, BiLstmTagger) else {}
         tell(1.0, "Saving the model")
         files |= rehearsal_files([*inherited, *rehearsal])
-        report = data.finish(folder, manifest, files, BiLstmTagger(manifest, files, vocabulary), known)
+        report = data.finish(folder, manifest, files, BiLstmTagger(manifest, files, vocabulary, Runtime()), known)
     return report | {
         "settings": json.loads(json.dumps(asdict(replace(settings, sizes=network.sizes)), default=str)),
         "curve": state.curve,

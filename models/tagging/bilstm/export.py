@@ -107,10 +107,10 @@ def _encoder_weights(network: Network) -> dict[str, torch.Tensor]:
 def _graph_body(sizes: Sizes) -> str:
     spelling = _CHARACTER_CNN
     if sizes.character_encoder == "lstm":
-        lstm = _bilstm("spelling_lstm", "letters_by_time", "letter_counts", sizes.spelling // 2)
+        lstm = bilstm_nodes("spelling_lstm", "letters_by_time", "letter_counts", sizes.spelling // 2)
         spelling = _CHARACTER_LSTM.format(lstm=lstm)
     layers = [
-        f"""{_bilstm(f"layers_{depth}", f"states{depth}", "token_counts", sizes.hidden)}
+        f"""{bilstm_nodes(f"layers_{depth}", f"states{depth}", "token_counts", sizes.hidden)}
         by_sentence{depth} = Transpose<perm = [0, 2, 1, 3]>(layers_{depth}_states)
         states{depth + 1} = Reshape(by_sentence{depth}, join_directions)"""
         for depth in range(sizes.layers)
@@ -118,7 +118,8 @@ def _graph_body(sizes: Sizes) -> str:
     return _BODY.format(spelling=spelling, layers="\n".join(layers), depth=sizes.layers)
 
 
-def _bilstm(name: str, inputs: str, lengths: str, hidden: int) -> str:
+def bilstm_nodes(name: str, inputs: str, lengths: str, hidden: int) -> str:
+    """Return the ONNX text of a `BiLstm` whose weights' names start with `name`."""
     # torch orders the gates input, forget, cell, output; ONNX orders them input, output, forget, cell.
     gates = np.arange(4 * hidden).reshape(4, hidden)[[0, 3, 1, 2]].ravel().tolist()
     lines = [f"{name}_gates = Constant<value_ints = {gates}>()"]

@@ -1,6 +1,7 @@
 """Run a trained BiLSTM-CRF without torch."""
 
 from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -17,21 +18,26 @@ _SPARE_CELLS = 48
 
 
 class BiLstmTagger(CrfTagger):
-    def emissions(self, encoded: Encoded) -> np.ndarray:
-        """Each token's tag scores, from inputs that the caller may have altered."""
+    def emissions(self, sentences: Sequence[TaggerInput], encoded: Encoded) -> np.ndarray:
         return score_tokens(encoded, self._run, self.window, len(self._tags))
-
-    def _emissions(self, sentences: Sequence[TaggerInput], encoded: Encoded) -> np.ndarray:
-        return self.emissions(encoded)
 
     def _run(self, batch: Batch) -> np.ndarray:
         return self._session.run(None, batch._asdict())[0]
 
 
-def score_tokens(encoded: Encoded, network: Callable[[Batch], np.ndarray], window: int, tag_count: int) -> np.ndarray:
+class Batchable(Protocol):
+    """Sentences end to end, of which runs of tokens can be padded into a network's batch."""
+
+    @property
+    def lengths(self) -> np.ndarray: ...
+
+    def batch(self, starts: np.ndarray, lengths: np.ndarray) -> tuple[Any, np.ndarray]: ...
+
+
+def score_tokens(encoded: Batchable, network: Callable[[Any], np.ndarray], window: int, tag_count: int) -> np.ndarray:
     """Each token's tag scores. A long sentence's windows are stitched here, so the CRF sees it whole."""
     windows = cut_windows(encoded.lengths, window)
-    emissions = np.empty((len(encoded.words), tag_count), np.float32)
+    emissions = np.empty((encoded.lengths.sum(), tag_count), np.float32)
     for chosen in _similar_lengths(windows.lengths):
         batch, rows = encoded.batch(windows.starts[chosen], windows.lengths[chosen])
         real = np.arange(len(rows))[:, None] < batch.lengths

@@ -11,7 +11,7 @@ from models.tagging.bilstm.checkpoint import Checkpoint, RunState
 from models.tagging.bilstm.crf import as_transitions
 from models.tagging.bilstm.features import encode
 from models.tagging.bilstm.fit import draw_examples, planned_epochs
-from models.tagging.crf_tagger import Calibration, decode
+from models.tagging.crf_tagger import Calibration, decode_emissions
 from models.tagging.interface import Example, Prediction, TaggerInput
 from models.tagging.metrics import micro_average, score_examples
 from models.tagging.preparation import Preparation
@@ -86,7 +86,7 @@ class Trainer:
             advance(done / len(batches))
         crf = self.stepper.network.crf
         emissions = stitch(scored, len(encoded.flags), crf.num_tags)
-        return decode(encoded, emissions, as_transitions(*crf.scores()), calibration)
+        return decode_emissions(encoded, emissions, as_transitions(*crf.scores()), calibration)
 
     def _draw(self, data: Preparation, chance: np.random.Generator) -> list[Example]:
         return draw_examples(data.training, data.training_relevance, self.settings.empty_ratio, chance)

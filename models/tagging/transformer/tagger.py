@@ -7,6 +7,7 @@ from tokenizers import Tokenizer
 
 from models.encoders.markers import Markers
 from models.folder import Manifest
+from models.runtime import Runtime
 from models.tagging.bilstm.features import Encoded
 from models.tagging.crf_tagger import CrfTagger
 from models.tagging.interface import TaggerInput
@@ -18,12 +19,12 @@ TOKENIZER = "tokenizer.json"
 
 
 class TransformerTagger(CrfTagger):
-    def __init__(self, manifest: Manifest, files: dict[str, bytes], vocabulary: Vocabulary, threads: int = 1) -> None:
-        super().__init__(manifest, files, vocabulary, threads)
+    def __init__(self, manifest: Manifest, files: dict[str, bytes], vocabulary: Vocabulary, runtime: Runtime) -> None:
+        super().__init__(manifest, files, vocabulary, runtime)
         markers = Markers(*manifest.tagger["markers"])
         self.splitter = Splitter(Tokenizer.from_buffer(files[TOKENIZER]), markers, self.window)
 
-    def _emissions(self, sentences: Sequence[TaggerInput], encoded: Encoded) -> np.ndarray:
+    def emissions(self, sentences: Sequence[TaggerInput], encoded: Encoded) -> np.ndarray:
         scored = ((window, self._score(window)) for window in self.splitter.windows(sentences, encoded))
         return stitch(scored, len(encoded.flags), len(self._tags))
 

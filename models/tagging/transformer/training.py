@@ -10,6 +10,7 @@ import torch
 
 from models.encoders.pretrained import load_pretrained
 from models.folder import Manifest, ModelError
+from models.runtime import Runtime
 from models.tagging.bilstm.checkpoint import Checkpoint, fingerprint
 from models.tagging.bilstm.lattice import tag_names
 from models.tagging.crf_tagger import Calibration
@@ -90,7 +91,7 @@ def train_transformer(
         calibration = dict.fromkeys(labels, Calibration())
         described = {"kind": KIND, "window": splitter.window, "markers": splitter.markers, "calibration": calibration}
         manifest = Manifest(name, list(labels), described)
-        tagger = TransformerTagger(manifest, files, vocabulary, settings.threads)
+        tagger = TransformerTagger(manifest, files, vocabulary, Runtime(settings.threads))
         tell(1.0, "Saving the model")
         report = data.finish(folder, manifest, files, tagger, {})
     return report | {
