@@ -1,24 +1,20 @@
-"""modAL's committee and ranked-batch queries, on a shortlist of the sentences that the tagger doubts most.
+"""modAL's committee and ranked-batch queries, on a shortlist of the sentences that the tagger is least sure of.
 
 modAL only selects here: its own training methods do not work with today's scikit-learn. It loads torch, so it is
 imported only when one of these strategies runs.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
-from models.sampling.doubt import DoubtMeter
-from models.sampling.plain import choose_random, most_doubted
-from models.sampling.situation import Choice, Pool, Situation
+from models.sampling.plain import choose_random, most_uncertain
+from models.sampling.query import Choice, Pool, QueryContext
 from models.sampling.terms import WIDTH, HashedTerms, distinct_terms
-from models.tagging.bilstm.features import Encoded
-from models.text.vocabulary import UNKNOWN
 
 SHORTLIST = 500
 MEMBERS = 5
-WORD_DROPOUT = 0.15
 DIMENSIONS = 256
 MOST_COMPARED = 2000
 
@@ -29,11 +25,6 @@ class _Member:
 
     marginals: np.ndarray
 
-    @classmethod
-    def of(cls, meter: DoubtMeter, encoded: Encoded, chance: np.random.Generator) -> "_Member":
-        words = np.where(chance.random(len(encoded.words)) < WORD_DROPOUT, UNKNOWN, encoded.words)
-        return cls(meter.lattice(replace(encoded, words=words)).marginals.clip(1e-9, 1))
-
     @property
     def classes_(self) -> np.ndarray:
         return np.arange(self.marginals.shape[1])
@@ -42,20 +33,21 @@ class _Member:
         return self.marginals[tokens]
 
 
-def choose_by_committee(pool: Pool, situation: Situation, size: int) -> list[Choice]:
+def choose_by_committee(pool: Pool, query: QueryContext, size: int) -> list[Choice]:
     """A sentence counts for the token on which some member strays furthest from the consensus."""
     from modAL.disagreement import KL_max_disagreement
     from modAL.models import ActiveLearner, Committee
 
-    if (meter := situation.meter) is None:
-        return choose_random(pool, situation, size)
-    candidates = [candidate for candidate, _ in most_doubted(pool, meter, "entropy", SHORTLIST + size)]
+    if (meter := query.meter) is None:
+        return choose_random(pool, query, size)
+    candidates = [candidate for candidate, _ in most_uncertain(pool, meter, "entropy", SHORTLIST + size, size)]
     if not candidates:
         return []
-    encoded, chance = meter.encode(candidates), np.random.default_rng(situation.seed)
-    committee = Committee([ActiveLearner(_Member.of(meter, encoded, chance)) for _ in range(MEMBERS)])
-    by_token = KL_max_disagreement(committee, np.arange(len(encoded.words)))
-    disagreement = np.maximum.reduceat(by_token, np.cumsum(encoded.lengths) - encoded.lengths)
+    chance = np.random.default_rng(query.seed)
+    lattices = [meter.lattice(candidates, chance) for _ in range(MEMBERS)]
+    committee = Committee([ActiveLearner(_Member(lattice.marginals.clip(1e-9, 1))) for lattice in lattices])
+    by_token = KL_max_disagreement(committee, np.arange(lattices[0].lasts[-1] + 1))
+    disagreement = np.maximum.reduceat(by_token, lattices[0].firsts)
     return [
         Choice(
             candidates[row], f"{MEMBERS} readings with different words hidden disagree by {disagreement[row]:.2f} nats"
@@ -64,23 +56,23 @@ def choose_by_committee(pool: Pool, situation: Situation, size: int) -> list[Cho
     ]
 
 
-def choose_ranked_batch(pool: Pool, situation: Situation, size: int) -> list[Choice]:
-    """Doubt traded against distance from what has been asked or chosen (Cardoso et al., 2017)."""
+def choose_ranked_batch(pool: Pool, query: QueryContext, size: int) -> list[Choice]:
+    """Uncertainty traded against distance from what has been asked or chosen (Cardoso et al., 2017)."""
     from modAL.batch import ranked_batch
     from modAL.models import ActiveLearner
 
-    if situation.meter is None:
-        return choose_random(pool, situation, size)
-    doubted = most_doubted(pool, situation.meter, "least_confidence", SHORTLIST + size)
-    if not doubted:
+    if query.meter is None:
+        return choose_random(pool, query, size)
+    ranked = most_uncertain(pool, query.meter, "least_confidence", SHORTLIST + size, size)
+    if not ranked:
         return []
-    candidates, doubts = zip(*doubted, strict=True)
-    texts = [*(candidate.sentence.text for candidate in candidates), *situation.asked[-MOST_COMPARED:]]
+    candidates, values = zip(*ranked, strict=True)
+    texts = [*(candidate.sentence.text for candidate in candidates), *query.asked[-MOST_COMPARED:]]
     vectors = _dense_vectors(texts)
-    learner = ActiveLearner(situation.meter.tagger)
+    learner = ActiveLearner(query.meter.tagger)
     # With nothing asked yet, the origin stands in: it is equally far from every sentence.
-    learner.X_training = vectors[len(candidates) :] if situation.asked else np.zeros((1, DIMENSIONS), np.float32)
-    rows, _ = ranked_batch(learner, vectors[: len(candidates)], np.array(doubts), size, "euclidean", 1)
+    learner.X_training = vectors[len(candidates) :] if query.asked else np.zeros((1, DIMENSIONS), np.float32)
+    rows, _ = ranked_batch(learner, vectors[: len(candidates)], np.array(values), size, "euclidean", 1)
     return [Choice(candidates[row], "The model is unsure, and it is unlike the others asked") for row in rows]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from models.sampling.situation import Candidate, Pool
+from models.sampling.query import Candidate, Pool
 
 Screen = Callable[[Sequence[Candidate]], np.ndarray]
 """Gives each sentence a row of scores."""

@@ -8,13 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from models.sampling.default import SPOT_CHECK_EVERY, choose_default, label_needs
-from models.sampling.doubt import DoubtMeter, measure_doubt
+from models.sampling.diversity import QueryBatch
+from models.sampling.query import STRATEGY_TITLES, Candidate, QueryContext
 from models.sampling.shortlist import shortlist
-from models.sampling.situation import STRATEGY_TITLES, Candidate, Situation
 from models.sampling.stopping import trend_of
 from models.sampling.strategies import STRATEGIES
 from models.sampling.terms import HashedTerms
-from models.sampling.variety import Batch
+from models.sampling.uncertainty import UncertaintyMeter, measure_uncertainty
 from models.tagging.bilstm.lattice import Lattice, Transitions
 from models.tagging.interface import Example, TaggerInput
 from models.tagging.model import STARTER, load_model
@@ -50,7 +50,7 @@ def texts_of(choices):
 
 @pytest.fixture(scope="module")
 def meter():
-    return DoubtMeter(load_model(STARTER))
+    return UncertaintyMeter(load_model(STARTER))
 
 
 @pytest.fixture(scope="module")
@@ -69,26 +69,26 @@ def test_every_strategy_has_a_title():
 @pytest.mark.parametrize("name", STRATEGIES)
 @pytest.mark.parametrize("trained", [False, True])
 def test_a_strategy_gives_distinct_sentences_with_reasons_and_repeats_itself(name, trained, meter, mixed):
-    situation = Situation(LABELS, meter=meter if trained else None, seed=3)
-    choices = STRATEGIES[name]([mixed[:20], [], mixed[20:]], situation, 10)
+    query = QueryContext(LABELS, meter=meter if trained else None, seed=3)
+    choices = STRATEGIES[name]([mixed[:20], [], mixed[20:]], query, 10)
     assert len(set(texts_of(choices))) == 10
     assert all(0 < len(choice.reason) <= 200 for choice in choices)
-    assert STRATEGIES[name]([mixed[:20], [], mixed[20:]], situation, 10) == choices
-    everything = texts_of(STRATEGIES[name]([mixed], replace(situation, asked=["Keep the goods."]), 100))
+    assert STRATEGIES[name]([mixed[:20], [], mixed[20:]], query, 10) == choices
+    everything = texts_of(STRATEGIES[name]([mixed], replace(query, asked=["Keep the goods."]), 100))
     assert sorted(everything) == sorted({candidate.sentence.text for candidate in mixed} - {"   "})
-    assert STRATEGIES[name]([], situation, 10) == STRATEGIES[name]([[], mixed[-2:-1]], situation, 10) == []
+    assert STRATEGIES[name]([], query, 10) == STRATEGIES[name]([[], mixed[-2:-1]], query, 10) == []
 
 
 @pytest.mark.parametrize("name", ["least-confidence", "normalised", "margin", "entropy"])
 def test_a_plain_strategy_ranks_by_its_measure(name, meter, mixed):
-    chosen = [choice.candidate for choice in STRATEGIES[name]([mixed], Situation(LABELS, meter=meter), 100)]
-    doubts = [getattr(doubt, name.replace("-", "_")) for doubt in meter.doubts(chosen)]
+    chosen = [choice.candidate for choice in STRATEGIES[name]([mixed], QueryContext(LABELS, meter=meter), 100)]
+    doubts = [getattr(doubt, name.replace("-", "_")) for doubt in meter.measure(chosen)]
     assert doubts == sorted(doubts, reverse=True)
     assert doubts[0] > doubts[-1]
 
 
 def test_the_committee_disagrees_about_names_and_not_about_filler(meter, mixed):
-    first = STRATEGIES["committee"]([mixed], Situation(LABELS, meter=meter), 1)[0]
+    first = STRATEGIES["committee"]([mixed], QueryContext(LABELS, meter=meter), 1)[0]
     assert first.candidate.id >= 40
 
 
@@ -100,7 +100,7 @@ def test_doubt_agrees_with_counting_every_path(seed, lengths):
         chance.normal(size=(sum(lengths), 3)),
         Transitions(*map(chance.normal, [0] * 3, [1] * 3, [3, (3, 3), 3])),
     )
-    doubts = measure_doubt(Lattice(emissions, np.array(lengths), moves))
+    doubts = measure_uncertainty(Lattice(emissions, np.array(lengths), moves))
     for doubt, scores in zip(doubts, np.split(emissions, np.cumsum(lengths)[:-1]), strict=True):
         paths = np.array(list(product(range(3), repeat=len(scores))))
         totals = scores[np.arange(len(scores)), paths].sum(axis=1) + moves.step[paths[:, :-1], paths[:, 1:]].sum(axis=1)
@@ -148,7 +148,7 @@ def test_a_shortlist_is_the_same_however_the_pool_is_cut(numbers, chunk, keep):
 
 
 def order_of(texts, gains, asked=(), documents=None):
-    batch = Batch(candidates_of(texts, documents), np.array(gains, float).reshape(len(texts), -1), asked)
+    batch = QueryBatch(candidates_of(texts, documents), np.array(gains, float).reshape(len(texts), -1), asked)
     return [batch.take_best()[0] for _ in texts]
 
 
@@ -167,12 +167,12 @@ def test_a_label_nobody_has_seen_is_found_by_its_definition_and_then_by_its_exam
     by_keyword = [f"{words} Interest accrues on overdue invoices." for words in filler(3, 2)]
     by_example = [f"{words} A surcharge of 4 percent is added." for words in filler(3, 3)]
     pool = candidates_of([*filler(600), *by_keyword, *by_example])
-    situation = Situation({"LATE_FEE": "The interest charged on an overdue invoice."})
-    cold = choose_default([pool], situation, 3)
+    query = QueryContext({"LATE_FEE": "The interest charged on an overdue invoice."})
+    cold = choose_default([pool], query, 3)
     assert set(texts_of(cold)) == set(by_keyword)
     assert all("LATE_FEE" in choice.reason for choice in cold)
     taught = [marked(f"Pay a surcharge of 2 percent {word}.", "2 percent", "LATE_FEE") for word in WORDS[:6]]
-    assert set(by_example) <= set(texts_of(choose_default([pool], replace(situation, examples=taught), 6)))
+    assert set(by_example) <= set(texts_of(choose_default([pool], replace(query, examples=taught), 6)))
 
 
 def test_pattern_hits_lead_a_cold_start_and_some_tasks_check_the_rest():
@@ -180,16 +180,16 @@ def test_pattern_hits_lead_a_cold_start_and_some_tasks_check_the_rest():
     for number in range(100, 200):
         hinted = replace(pool[number].sentence, hints=(Span(0, 4, "MONEY", 0.9),))
         pool[number] = pool[number]._replace(sentence=hinted)
-    choices = choose_default([pool], Situation({"MONEY": ""}), 2 * SPOT_CHECK_EVERY)
+    choices = choose_default([pool], QueryContext({"MONEY": ""}), 2 * SPOT_CHECK_EVERY)
     kinds = Counter((bool(choice.candidate.sentence.hints), choice.reason.split()[1]) for choice in choices)
     assert kinds == {(True, "patterns"): 2 * SPOT_CHECK_EVERY - 2, (False, "spot"): 2}
 
 
 def test_rare_and_weak_labels_are_needed_most():
     common = [marked(f"Acme {number}", "Acme", "PARTY") for number in range(50)]
-    jurisdiction, party = label_needs(Situation(LABELS, common))
+    jurisdiction, party = label_needs(QueryContext(LABELS, common))
     assert jurisdiction > party
-    jurisdiction, party = label_needs(Situation(LABELS, f1={"JUR": 0.95, "PARTY": 0.4}))
+    jurisdiction, party = label_needs(QueryContext(LABELS, f1={"JUR": 0.95, "PARTY": 0.4}))
     assert party > jurisdiction
 
 

@@ -8,7 +8,7 @@ from django.core.management import CommandError, call_command
 from annotation.models import Split
 from annotation.projects.services import project_create
 from lexiscan.reading import read
-from models.sampling.situation import cost_of
+from models.sampling.query import cost_of
 from models.tagging.interface import Example, TaggerInput
 from models.tagging.metrics import Score
 from models.tagging.settings import PRESETS
@@ -43,9 +43,9 @@ def test_a_strategy_pays_for_every_answer_that_it_sees(labelled, monkeypatch):
     experiment = replace(experiment_of(labelled, labelled), settings=PRESETS["tiny"], batch_size=5)
     seen, choose = [], replay.STRATEGIES["random"]
 
-    def watched(pool, situation, size):
-        seen.append(list(situation.examples))
-        return choose(pool, situation, size)
+    def watched(pool, query, size):
+        seen.append(list(query.examples))
+        return choose(pool, query, size)
 
     monkeypatch.setitem(replay.STRATEGIES, "random", watched)
     _, too_small, first, second = experiment.replay("random", 0, [0.0001, 0.05, 0.1])

@@ -1,7 +1,7 @@
 from django.db import models
 
 from annotation.models import Kind, Label, Project
-from models.sampling.situation import DEFAULT, STRATEGY_TITLES
+from models.sampling.query import DEFAULT, STRATEGY_TITLES
 from training.models.registry import ModelVersion
 
 

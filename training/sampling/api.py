@@ -16,7 +16,7 @@ from annotation.jobs.services import job_enqueue
 from annotation.labelling.api import TaskSerializer
 from annotation.labelling.queue.waiting import requested
 from annotation.models import Sentence, Task
-from models.sampling.situation import STRATEGY_TITLES
+from models.sampling.query import STRATEGY_TITLES
 from training.job_table import TrainingJob
 from training.models import SamplingRound
 from training.sampling.by_hand import pool_search, request_withdraw, sentences_request

@@ -12,7 +12,7 @@ from annotation.labelling.queue.entities import Pick, pattern_prefill, prefill_o
 from annotation.labelling.queue.waiting import requested, unopened
 from annotation.models import DocumentState, Kind, Project
 from lexiscan.extraction.combination import combine
-from models.sampling.situation import DEFAULT
+from models.sampling.query import DEFAULT
 from models.sampling.strategies import STRATEGIES
 from models.tagging.interface import TaggerInput
 from models.tagging.model import EntityModel, load_model
@@ -21,7 +21,7 @@ from training.job_table import TrainingJob
 from training.registry.services import newest_version
 from training.registry.storage import version_folder
 from training.sampling.plan import strategy_of
-from training.sampling.pool import pool_chunks, situation_of
+from training.sampling.pool import pool_chunks, query_context
 
 REST = timedelta(seconds=10)
 REST_WHILE_READING = timedelta(minutes=2)
@@ -32,18 +32,18 @@ def sampling_job(context: JobContext) -> dict[str, object]:
     version, strategy = newest_version(project), strategy_of(project)
     documents_read = project.documents.filter(state=DocumentState.READ).count()
     model = load_model(version_folder(version)) if version or project.use_starter else None
-    situation = situation_of(project, model, _latest_quality(project))
-    choices = STRATEGIES[strategy](pool_chunks(context), situation, project.batch_size)
+    query = query_context(project, model, _latest_quality(project))
+    choices = STRATEGIES[strategy](pool_chunks(context), query, project.batch_size)
 
     def prefills(sentences: Sequence[TaggerInput]) -> list[list[Span]]:
         found = _suggestions(sentences, model, with_patterns=version is None)
-        return [[span for span in spans if span.label in situation.labels] for spans in found]
+        return [[span for span in spans if span.label in query.labels] for spans in found]
 
     picks = [
         Pick(choice.candidate.id, choice.reason, prefill)
         for choice, prefill in zip(choices, prefills([choice.candidate.sentence for choice in choices]), strict=True)
     ]
-    if strategy == DEFAULT and not situation.asked:
+    if strategy == DEFAULT and not query.asked:
         picks.sort(key=lambda pick: not pick.prefill)  # suggestions show a newcomer what is wanted
     by_hand = list(requested(project).select_related("sentence__text").defer("sentence__text__content"))
     refreshed = prefills([task.sentence.tagger_input(task.sentence.text.length) for task in by_hand])

@@ -5,7 +5,7 @@ from annotation.errors import RefusedError
 from annotation.labelling.labels import label_name
 from annotation.models import Project
 from annotation.models.activity import Action
-from models.sampling.situation import DEFAULT, STRATEGY_TITLES
+from models.sampling.query import DEFAULT, STRATEGY_TITLES
 from training.models import SamplingPlan
 
 

@@ -8,8 +8,8 @@ from annotation.labelling.gold.entities import gold_labels
 from annotation.labelling.gold.origins import BY_PEOPLE
 from annotation.labelling.queue.entities import asked
 from annotation.models import Kind, Origin, Project, Sentence, Split
-from models.sampling.doubt import DoubtMeter
-from models.sampling.situation import Candidate, Situation
+from models.sampling.query import Candidate, QueryContext
+from models.sampling.uncertainty import UncertaintyMeter
 from models.tagging.interface import TaggerInput
 from models.tagging.model import EntityModel
 from models.text.spans import Span
@@ -45,17 +45,17 @@ def pool_chunks(context: JobContext) -> Iterator[list[Candidate]]:
             context.report(0.9 * done / len(texts))
 
 
-def situation_of(project: Project, model: EntityModel | None, quality: dict[str, dict]) -> Situation:
+def query_context(project: Project, model: EntityModel | None, quality: dict[str, dict]) -> QueryContext:
     """`quality` is the model's, on the test set."""
     by_people = {gold.sentence_id: gold for gold in gold_labels(project, split=Split.TRAINING, origins=BY_PEOPLE)}
     weak = list(islice(gold_labels(project, split=Split.TRAINING, origins=[Origin.WEAK]), MOST_WEAK_EXAMPLES))
     known = {gold.sentence_id: gold for gold in weak} | by_people
     shown = asked(project).order_by("pk").values_list("content", "split")
-    return Situation(
+    return QueryContext(
         labels={label.name: label.definition for label in project.entity_labels()},
         examples=[example_of(gold) for gold in known.values()],
         asked=[content for content, split in shown if split == Split.TRAINING],
-        meter=DoubtMeter(model) if model else None,
+        meter=UncertaintyMeter(model) if model else None,
         f1={name: of["f1"]["value"] for name, of in quality.items() if of["entities"] >= LEAST_TEST_MARKS},
         seed=project.rounds.filter(kind=Kind.ENTITY).count(),
     )

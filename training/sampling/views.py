@@ -14,7 +14,7 @@ from annotation.jobs.services import job_enqueue
 from annotation.jobs.views import jobs_to_show
 from annotation.labelling.queue.waiting import requested, unopened
 from annotation.models import Kind, Project
-from models.sampling.situation import STRATEGY_TITLES
+from models.sampling.query import STRATEGY_TITLES
 from training.job_table import TrainingJob
 from training.sampling.by_hand import pool_search, request_withdraw, sentences_request
 from training.sampling.curve import CurvePoint, learning_curve

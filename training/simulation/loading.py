@@ -9,7 +9,7 @@ from annotation.errors import RefusedError
 from annotation.labelling.gold.entities import GoldLabel, gold_labels
 from annotation.labelling.gold.origins import BY_PEOPLE
 from annotation.models import Origin, Project, Split
-from models.sampling.situation import Candidate
+from models.sampling.query import Candidate
 from models.tagging.interface import Example
 from models.tagging.model import STARTER
 from training.runs.entities import example_of

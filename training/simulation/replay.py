@@ -7,9 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from models.sampling.doubt import DoubtMeter
-from models.sampling.situation import Candidate, Situation, cost_of
+from models.sampling.query import Candidate, QueryContext, cost_of
 from models.sampling.strategies import STRATEGIES
+from models.sampling.uncertainty import UncertaintyMeter
 from models.tagging.interface import Example
 from models.tagging.model import EntityModel, load_model
 from models.tagging.settings import PRESETS, TrainingSettings
@@ -70,13 +70,13 @@ class Experiment:
         yield point
         free, labelled, spent = list(self.pool), list[Example](), 0
         for budget in budgets:
-            meter, affordable = DoubtMeter(model) if model else None, True
+            meter, affordable = UncertaintyMeter(model) if model else None, True
             while affordable:
                 asked = [example.sentence.text for example in labelled]
-                situation = Situation(self.labels, labelled, asked, meter, seed=seed << 32 | len(labelled))
+                query = QueryContext(self.labels, labelled, asked, meter, seed=seed << 32 | len(labelled))
                 chunks = (free[first : first + CHUNK] for first in range(0, len(free), CHUNK))
                 shown = set()
-                for candidate, _ in STRATEGIES[strategy](chunks, situation, self.batch_size):
+                for candidate, _ in STRATEGIES[strategy](chunks, query, self.batch_size):
                     if spent + (cost := cost_of(candidate.sentence.text)) > budget * self.cost:
                         break
                     spent += cost

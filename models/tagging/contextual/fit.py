@@ -94,7 +94,9 @@ class Trainer:
                 if chance.random() < self._settings.swap_share:
                     others = self._mentions[self._tags[span[0]]]
                     start = span[0] - self._rows[number][0]
-                    rows = np.concatenate([rows[:start], others[chance.integers(len(others))], rows[start + len(span) :]])
+                    rows = np.concatenate(
+                        [rows[:start], others[chance.integers(len(others))], rows[start + len(span) :]]
+                    )
             yield from ((number, window) for window in np.array_split(rows, -(-len(rows) // WINDOW)))
 
     def _batches(self, chance: np.random.Generator) -> list[list[tuple[int, np.ndarray]]]:

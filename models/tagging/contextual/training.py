@@ -122,7 +122,11 @@ class Learner:
             "revision": self._encoder and self._encoder.spec.revision,
             "languages": self._languages,
             "device": settings.device,
-            "examples": {"training": len(run.examples), "encoded": len(networks) and len(self._examples), "pool": len(pool)},
+            "examples": {
+                "training": len(run.examples),
+                "encoded": len(networks) and len(self._examples),
+                "pool": len(pool),
+            },
             "filter": {
                 "threshold": self._filter.threshold,
                 "recall": float(passed[bearing].mean()) if bearing.any() else None,
@@ -198,7 +202,9 @@ class Learner:
         if not (self._encoder and pool):
             return []
         relevant = self._filter.relevance([example.sentence for example in pool]) >= self._filter.threshold
-        pool = [example for example, passes in zip(pool, relevant, strict=True) if passes and example.sentence.text.strip()]
+        pool = [
+            example for example, passes in zip(pool, relevant, strict=True) if passes and example.sentence.text.strip()
+        ]
         texts = [example.sentence.text for example in pool]
         words = np.array([len(text.split()) for text in texts])
         wanted = (np.cumsum(words) <= self._settings.pool_words) | self._encoder.has_read(texts)

@@ -5,7 +5,7 @@ from annotation.core.projects import project_named
 from annotation.errors import RefusedError
 from annotation.jobs.services import job_enqueue
 from annotation.management import base
-from models.sampling.situation import STRATEGY_TITLES
+from models.sampling.query import STRATEGY_TITLES
 from training.job_table import TrainingJob
 from training.sampling.plan import focus_set, strategy_set
 

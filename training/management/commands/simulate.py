@@ -8,7 +8,7 @@ from django.conf import settings
 from annotation.core.projects import project_named
 from annotation.errors import RefusedError
 from annotation.management import base
-from models.sampling.situation import DEFAULT, STRATEGY_TITLES
+from models.sampling.query import DEFAULT, STRATEGY_TITLES
 
 
 class Command(base.Command):

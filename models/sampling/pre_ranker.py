@@ -1,6 +1,6 @@
 """For each label, a cheap guess at which sentences hold it.
 
-A scout starts from the label's name and definition and from the patterns' hits, and is corrected by every answer. It
+The pre-ranker starts from the label's name and definition and from the patterns' hits, and is corrected by every answer. It
 is refitted each round, so it learns between trainings and for labels that no tagger knows yet.
 """
 
@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from models.sampling.situation import Situation
+from models.sampling.query import QueryContext
 from models.sampling.terms import WIDTH, HashedTerms
 from models.tagging.interface import TaggerInput
 from models.tagging.logistic import fit_correction
@@ -42,26 +42,26 @@ def keywords_of(label: str, definition: str) -> list[str]:
     return [word for word in dict.fromkeys(words) if word not in _PLAIN_WORDS.split()]
 
 
-class Scouts:
-    def __init__(self, situation: Situation, sample: Sequence[TaggerInput], chance: np.random.Generator) -> None:
+class PreRanker:
+    def __init__(self, query: QueryContext, sample: Sequence[TaggerInput], chance: np.random.Generator) -> None:
         """`sample` is a part of the pool, which shows how common each term is."""
-        self.labels = list(situation.labels)
+        self.labels = list(query.labels)
         terms = HashedTerms([sentence.text for sentence in sample]).wording()
         self._idf = np.log(1 + len(sample) / (1 + np.bincount(terms.indices, minlength=WIDTH))).astype(np.float32)
         # A short word's plural has a stem of its own.
-        keywords = [" ".join(f"{w} {w}s" for w in keywords_of(*label)) for label in situation.labels.items()]
+        keywords = [" ".join(f"{w} {w}s" for w in keywords_of(*label)) for label in query.labels.items()]
         self._keywords = HashedTerms(keywords).words().astype(bool).astype(np.float32)
         self._best_matches = np.quantile(self._matches(terms), 0.995, axis=0).clip(min=1e-6)
 
         presumed = [sample[at] for at in chance.permutation(len(sample))[:PRESUMED_EMPTY]]
-        features, priors = self._read([*(example.sentence for example in situation.examples), *presumed])
+        features, priors = self._read([*(example.sentence for example in query.examples), *presumed])
         used = np.flatnonzero(np.bincount(features.indices, minlength=features.shape[1]) > 1)
         self._used, features = used, features[:, used]
         self._weights = np.zeros((len(used), len(self.labels)), np.float32)
         for column, label in enumerate(self.labels):
-            holds = [any(span.label == label for span in example.spans) for example in situation.examples]
+            holds = [any(span.label == label for span in example.spans) for example in query.examples]
             weights = [
-                e.weight * (held or label not in e.unknown) for e, held in zip(situation.examples, holds, strict=True)
+                e.weight * (held or label not in e.unknown) for e, held in zip(query.examples, holds, strict=True)
             ]
             if any(weights) and len(used):
                 self._weights[:, column] = fit_correction(

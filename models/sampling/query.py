@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from models.tagging.interface import Example, TaggerInput
 
 if TYPE_CHECKING:
-    from models.sampling.doubt import DoubtMeter
+    from models.sampling.uncertainty import UncertaintyMeter
 
 TASK_COST_WORDS = 10
 """Opening a task costs about as much as reading this many words."""
@@ -39,22 +39,28 @@ class Choice(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Situation:
+class QueryContext:
+    """What a strategy knows of a project, beside its pool."""
+
     labels: Mapping[str, str]
     """Each label's definition, which may be blank."""
     examples: Sequence[Example] = ()
     asked: Sequence[str] = ()
     """The sentences that people have been shown, whether or not they answered."""
-    meter: "DoubtMeter | None" = None
+    meter: "UncertaintyMeter | None" = None
     """Holds the newest tagger, once there is one."""
     f1: Mapping[str, float] = field(default_factory=dict)
     """That tagger's F1 from 0 to 1, for the labels where it has been measured."""
     seed: int = 0
+    focus: str | None = None
+    """A label that most of the batch is to be about."""
+    known: frozenset[str] = frozenset()
+    """The labels that the starter finds without any answer."""
 
 
 Pool = Iterable[Sequence[Candidate]]
 """Chunks, which are read once and never all held in memory."""
-Strategy = Callable[[Pool, Situation, int], list[Choice]]
+Strategy = Callable[[Pool, QueryContext, int], list[Choice]]
 """Returns at most that many sentences, best first, no two with the same words."""
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from models.sampling.situation import Candidate, cost_of
+from models.sampling.query import Candidate, cost_of
 from models.sampling.terms import HashedTerms, distinct_terms
 
 NEAR_DUPLICATE = 0.8
@@ -20,7 +20,7 @@ _LAST_RESORT = 1e-9
 _ASKED_CHUNK = 1000
 
 
-class Batch:
+class QueryBatch:
     def __init__(self, candidates: Sequence[Candidate], gains: np.ndarray, asked: Sequence[str]) -> None:
         """`gains` says what each sentence would teach about each label."""
         texts = [candidate.sentence.text for candidate in candidates]
@@ -35,6 +35,18 @@ class Batch:
         for first in range(0, len(asked), _ASKED_CHUNK):
             self._notice(distinct_terms(HashedTerms(asked[first : first + _ASKED_CHUNK]).pairs()))
 
+    def leaders(self, turns: Sequence[int | None]) -> np.ndarray:
+        """Return the rows in roughly the order in which `take_best` would take them for these labels in turn."""
+        by_turn = [self._gains.sum(axis=1) if label is None else self._gains[:, label] for label in turns]
+        ranks = np.argsort(np.argsort(-np.array(by_turn) * self._discounts, kind="stable"))
+        shares = np.array([turns.count(label) for label in turns])[:, None]
+        first = (ranks / shares).min(axis=0)
+        return np.argsort(np.where(self._likeness < NEAR_DUPLICATE, first, np.inf), kind="stable")
+
+    def revise(self, gains: np.ndarray) -> None:
+        """Replace the gains with better estimates."""
+        self._gains = gains
+
     def _notice(self, pairs: sparse.csr_array) -> None:
         self._likeness = np.maximum(self._likeness, (pairs @ self._by_pair).toarray().max(axis=0))
 
@@ -43,15 +55,15 @@ class Batch:
         self._discounts[self._documents == self._documents[row]] *= SAME_DOCUMENT
         self._notice(self._pairs[[row]])
 
-    def take_best(self) -> tuple[int, int]:
-        """Return a row that is still free, and the label that it was taken for."""
-        weights = 1 / (1 + self._taken_for / LABEL_PATIENCE)
+    def take_best(self, label: int | None = None) -> tuple[int, int]:
+        """Return a row that is still free, and the label that it was taken for. Only `label` counts, if it is given."""
+        weights = 1 / (1 + self._taken_for / LABEL_PATIENCE) if label is None else np.eye(len(self._taken_for))[label]
         novelty = np.where(self._likeness < NEAR_DUPLICATE, 1 - self._likeness**2, 0)
         worth = (self._gains @ weights + _LAST_RESORT) * self._discounts
         if novelty[self._free].any():
             worth = np.where(novelty > 0, worth * novelty, -1)
         row = int(np.where(self._free, worth, -2).argmax())
-        column = int((self._gains[row] * weights).argmax())
+        column = int(((self._gains[row] + _LAST_RESORT) * weights).argmax())
         self._taken_for[column] += 1
         self._take(row)
         return row, column
