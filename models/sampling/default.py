@@ -15,7 +15,7 @@ SHORTLIST = 3000
 SPOT_CHECK_EVERY = 25
 """One task in this many comes from what the models pass over, so that their blind spots are found."""
 UNCERTAIN, DISPUTED, LIKELY = 1.0, 0.7, 0.3
-"""What the tagger's uncertainty, its disagreement with the pre-ranker and the mere presence of a label are each worth."""
+"""The worth of the tagger's uncertainty, of its disagreement with the pre-ranker and of a label's mere presence."""
 UNREFINED = 0.1
 RARITY_POWER = 0.3
 FOCUS_TURNS = 4
@@ -105,7 +105,7 @@ def label_needs(query: QueryContext) -> np.ndarray:
 
 
 def _tagger_view(candidates: Sequence[Candidate], query: QueryContext) -> np.ndarray:
-    """`Uncertainty.found` and `Uncertainty.unsure` for the query's labels. Both are 0 for a label that no tagger knows."""
+    """The tagger's `found` and `unsure` for the query's labels. Both are 0 for a label that no tagger knows."""
     view = np.zeros((2, len(candidates), len(query.labels)))
     if meter := query.meter:
         measured = np.array([(each.found, each.unsure) for each in meter.measure(candidates)])

@@ -29,7 +29,7 @@ def choose_random(pool: Pool, query: QueryContext, size: int) -> list[Choice]:
 def most_uncertain(
     pool: Pool, meter: UncertaintyMeter, measure: str, size: int, least: int
 ) -> list[tuple[Candidate, float]]:
-    """Return from `least` to `size` sentences with their values, highest first. `measure` names a field of `Uncertainty`."""
+    """Return from `least` to `size` sentences with their `measure`, a field of `Uncertainty`, highest first."""
 
     def screen(chunk: Sequence[Candidate]) -> np.ndarray:
         return meter.model.relevance([candidate.sentence for candidate in chunk])[:, None]

@@ -1,7 +1,7 @@
 """For each label, a cheap guess at which sentences hold it.
 
-The pre-ranker starts from the label's name and definition and from the patterns' hits, and is corrected by every answer. It
-is refitted each round, so it learns between trainings and for labels that no tagger knows yet.
+The pre-ranker starts from the label's name and definition and from the patterns' hits, and is corrected by every
+answer. It is refitted each round, so it learns between trainings and for labels that no tagger knows yet.
 """
 
 import re

@@ -24,7 +24,7 @@ _HIDDEN_SHARE = 0.15
 
 
 class Uncertainty(NamedTuple):
-    """How unsure a tagger is of one sentence. The first four rise with it; the last two have one value for each of the tagger's labels."""
+    """How unsure a tagger is of one sentence. The last two fields have a value for each of its labels."""
 
     least_confidence: float
     """One minus the probability of the best tag sequence."""
