@@ -20,6 +20,7 @@ COMMANDS = {
     "sample": "choose the next sentences to label",
     "sync": "fetch what changed in Label Studio",
     "studio": "connect a project to a Label Studio that your team runs",
+    "encoder": "fetch the pretrained encoder that projects train on",
     "train": "train a model on a project's labels",
     "promote": "choose the model that makes a project's records",
     "rollback": "undo the last promotion",

@@ -28,6 +28,7 @@ from diligence.retention.erasing import erase_nearby
 from diligence.retention.impact import Impact, impact_of
 from training.job_table import TrainingJob
 from training.models import TrainingRun
+from training.registry.runtime import vectors_folder
 from training.registry.storage import cached_folder
 from training.runs.checkpoints import checkpoint_folder, checkpoint_prefix
 
@@ -73,7 +74,7 @@ def project_delete(project: Project, *, by: User | None = None) -> Deletion:
         project = project_lock(project)
         deletion = _deletion(project, impact_of(project), by, folders=[f"projects/{project.key}"])
         deletion.cached = [cached_folder(version).name for version in project.versions.exclude(archive="")]
-        deletion.cached += _checkpoints(project.runs.all())
+        deletion.cached += [*_checkpoints(project.runs.all()), vectors_folder(project).name]
         deletion.save()
         project.jobs.all().delete()
         project.members.all().delete()
@@ -114,7 +115,7 @@ def _snapshots_drop(project: Project, documents: QuerySet[Document], deletion: D
     for run in runs:
         if run.job:
             job_cancel(run.job)
-    deletion.cached += _checkpoints(runs)
+    deletion.cached += [*_checkpoints(runs), vectors_folder(project).name]
     deletion.folders += map(checkpoint_prefix, runs)
     deletion.files += snapshots.exclude(file="").values_list("file", flat=True)
     snapshots.update(file="")

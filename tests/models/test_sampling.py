@@ -210,3 +210,17 @@ def test_the_trend_of_a_curve(curve, verdict):
 
 def test_the_gain_is_for_twice_the_labels():
     assert trend_of([(50, 0.6), (100, 0.65), (200, 0.7)]).gain == pytest.approx(0.05)
+
+
+def test_a_new_label_and_one_in_focus_get_places_of_their_own():
+    fees = [f"{words} Interest accrues on overdue invoices." for words in filler(40, 2)]
+    pool = candidates_of([*filler(300), *fees])
+    for number in range(200):
+        hinted = replace(pool[number].sentence, hints=(Span(0, 4, "MONEY", 0.9), Span(5, 9, "JUR", 0.9)))
+        pool[number] = pool[number]._replace(sentence=hinted)
+    labels = {"MONEY": "", "JUR": "", "LATE_FEE": "The interest charged on an overdue invoice."}
+
+    def about_fees(**more):
+        return len(set(texts_of(choose_default([pool], QueryContext(labels, **more), 20))) & set(fees))
+
+    assert about_fees() < 10 <= about_fees(known=frozenset({"MONEY", "JUR"})) < 16 <= about_fees(focus="LATE_FEE")

@@ -14,6 +14,8 @@ for name in [name for name in os.environ if name.startswith("LEXISCAN_")]:
     if not name.startswith(("LEXISCAN_TESTS_", "LEXISCAN_STUDIO_ENVIRONMENTS")):
         del os.environ[name]
 os.environ["LEXISCAN_HOME"] = tempfile.mkdtemp(prefix="lexiscan-tests-")
+# Nothing is downloaded. The tests of the encoder make a tiny one.
+os.environ |= {"LEXISCAN_ENCODER": "none", "LEXISCAN_ENCODERS": f"{os.environ['LEXISCAN_HOME']}/encoders"}
 atexit.register(shutil.rmtree, os.environ["LEXISCAN_HOME"], ignore_errors=True)
 
 servers = {}

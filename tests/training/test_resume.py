@@ -10,16 +10,16 @@ KILLED_HALF_WAY = """
 import os, signal
 from dataclasses import replace
 from lexiscan.cli import main
-from models.tagging import training
+from models.tagging.contextual.settings import PRESETS
+from training.runs.taggers import TaggerRun
 
-def train_until_killed(*data, on_progress, settings, train=training.train_model, **more):
-    def watch(progress):
-        on_progress(progress)
-        if progress.done > 0.5:
-            os.kill(os.getpid(), signal.SIGKILL)
-    train(*data, on_progress=watch, settings=replace(settings, checkpoint_seconds=0), **more)
+def watch(run, progress, tell=TaggerRun._on_progress):
+    tell(run, progress)
+    if progress.done > 0.5:
+        os.kill(os.getpid(), signal.SIGKILL)
 
-training.train_model = train_until_killed
+PRESETS["default"] = replace(PRESETS["default"], checkpoint_seconds=0)
+TaggerRun._on_progress = watch
 main()
 """
 ONLY_THE_REST = """

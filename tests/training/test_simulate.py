@@ -9,9 +9,9 @@ from annotation.models import Split
 from annotation.projects.services import project_create
 from lexiscan.reading import read
 from models.sampling.query import cost_of
+from models.tagging.contextual.settings import PRESETS
 from models.tagging.interface import Example, TaggerInput
 from models.tagging.metrics import Score
-from models.tagging.settings import PRESETS
 from models.text.spans import Span
 from tests.support.projects import ingest
 from training.simulation import replay

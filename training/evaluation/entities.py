@@ -23,6 +23,7 @@ from training.evaluation.drawing import REASON, Look, draw_is_due, held_out_docu
 from training.job_table import TrainingJob
 from training.models import EvaluationDraw, ModelVersion
 from training.registry.in_use import ModelInUse
+from training.registry.runtime import project_runtime
 from training.registry.services import newest_version
 from training.registry.storage import starter_name, version_folder
 
@@ -31,7 +32,7 @@ MOST_TAGGED = 300
 
 def tagger_of(project: Project, version: ModelVersion | None) -> EntityModel:
     """Load one of a project's versions or, for None, the starter."""
-    return load_model(version_folder(version))
+    return load_model(version_folder(version), runtime=project_runtime(project))
 
 
 def _look(text_id: int, length: int, model: EntityModel, labels: set[str], most_tagged: int) -> list[Look]:

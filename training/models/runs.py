@@ -54,8 +54,8 @@ class TrainingRun(models.Model):
     architecture = models.CharField(max_length=20, choices=Architecture)
     base = models.TextField(blank=True)
     """The name of the model or checkpoint that it starts from, if any."""
-    parent = models.ForeignKey("ModelVersion", models.RESTRICT, null=True, related_name="+")
-    """The distilled version that it starts from, in the starter's place."""
+    options = models.JSONField(default=dict)
+    """The `preset`, `seed` and `encoder`, where it has any."""
     teacher = models.ForeignKey("ModelVersion", models.RESTRICT, null=True, related_name="+")
     """The transformer whose labels it is distilled from."""
     checkpoint = models.CharField(max_length=200, blank=True)

@@ -31,10 +31,6 @@ def newest_version(project: Project, architecture: str = Architecture.BILSTM_CRF
     return project.versions.filter(run__architecture=architecture).first()
 
 
-def newest_distilled(project: Project) -> ModelVersion | None:
-    return project.versions.exclude(run__teacher=None).first()
-
-
 def promoted_version(project: Project, kind: str = Kind.ENTITY) -> ModelVersion | None:
     """The version that was promoted last. For entities, `model_in_use` says which one answers for each label."""
     standing = standing_promotions(project, kind).select_related("version__project", "version__run__snapshot")

@@ -2,15 +2,14 @@
 
 import random
 
-from django.db.models import Exists, F, OuterRef
-
 from annotation.jobs.runner import JobContext
 from annotation.labelling.gold.entities import GoldLabel
-from annotation.models import Annotation, Kind, Origin, Outcome, Split
+from annotation.models import Origin
 from models.tagging.model import load_model
 from models.text.spans import Span
 from training.models import ModelVersion
 from training.registry.storage import version_folder
+from training.runs.taggers import unlabelled_sentences
 
 MOST_SENTENCES = 60_000
 CHUNK = 500
@@ -21,10 +20,7 @@ MOST_UNCERTAINTY = 0.5
 def teacher_labels(context: JobContext, teacher: ModelVersion) -> list[GoldLabel]:
     project = teacher.project
     model = load_model(version_folder(teacher))
-    labelled = Annotation.objects.filter(
-        sentence=OuterRef("pk"), kind=Kind.ENTITY, current=True, outcome=Outcome.LABELLED
-    )
-    pool = project.sentences.filter(~Exists(labelled), split=Split.TRAINING, text__document__text=F("text"))
+    pool = unlabelled_sentences(project)
     ids = list(pool.order_by("pk").values_list("pk", flat=True))
     ids = sorted(random.Random(0).sample(ids, min(len(ids), MOST_SENTENCES)))
     labels = frozenset(project.label_names())

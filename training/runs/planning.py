@@ -2,21 +2,33 @@
 
 from typing import Any
 
+from annotation.errors import RefusedError
 from annotation.jobs.cursors import cursor_move
 from annotation.jobs.runner import JobContext
 from annotation.models import Project
 from training.job_table import CLAUSE_TRAINING_JOBS, TrainingJob
-from training.models import Architecture, ModelVersion, TrainingRun
-from training.registry.services import newest_distilled
+from training.models import Architecture, Snapshot, TrainingRun
 from training.registry.storage import starter_name
 from training.runs.distillation import teacher_labels
-from training.runs.entities import snapshot_take
+from training.runs.encoders import default_encoder, encoder_fetch, languages_of
+from training.runs.entities import snapshot_examples, snapshot_take
+from training.runs.taggers import PAPER
 from training.runs.topics import clause_snapshot_take
 
 
-def _start(project: Project, parent: ModelVersion | None) -> dict[str, Any]:
-    base = parent.name if parent else starter_name() if project.use_starter else ""
-    return {"architecture": Architecture.BILSTM_CRF, "base": base, "parent": parent}
+def _tagger_inputs(project: Project, asked: dict[str, Any], snapshot: Snapshot) -> dict[str, Any]:
+    """What decides a BiLSTM-CRF. An encoder that was asked for by name must be had; the default one may be missing."""
+    options = {name: asked[name] for name in ("preset", "seed") if name in asked}
+    papers = options.get("preset") == PAPER
+    if base := asked.get("base"):
+        if papers:
+            raise RefusedError(f"The preset {PAPER} has no encoder, so it takes no base.")
+        encoder_fetch(base)
+        options["encoder"] = base
+    elif not papers and "teacher" not in asked:
+        options["encoder"] = default_encoder(languages_of([each.sentence.text for each in snapshot_examples(snapshot)]))
+    start = starter_name() if project.use_starter and not papers else ""
+    return {"architecture": Architecture.BILSTM_CRF, "base": start, "snapshot": snapshot, "options": options}
 
 
 def run_plan(context: JobContext) -> TrainingRun:
@@ -34,15 +46,15 @@ def run_plan(context: JobContext) -> TrainingRun:
             "architecture": Architecture.TRANSFORMER,
             "base": job.options["base"],
             "snapshot": snapshot_take(project),
+            "options": {"seed": job.options["seed"]} if "seed" in job.options else {},
         }
     elif job.kind == TrainingJob.DISTIL:
         teacher = project.versions.get(pk=job.options["teacher"])
         snapshot = snapshot_take(project, teacher_labels(context, teacher))
-        inputs = _start(project, None) | {"teacher": teacher, "snapshot": snapshot}
+        inputs = _tagger_inputs(project, job.options, snapshot) | {"teacher": teacher}
     else:
         cursor_move(job, label_counter=project.label_counter)
-        # Starting from a distilled version keeps what it was taught, without the cost of its many examples.
-        inputs = _start(project, newest_distilled(project)) | {"snapshot": snapshot_take(project)}
+        inputs = _tagger_inputs(project, job.options, snapshot_take(project)) | {"teacher": None}
     last = project.runs.exclude(version=None).filter(architecture=inputs["architecture"]).first()
     if last and all(getattr(last, name) == value for name, value in inputs.items()):
         return last

@@ -8,7 +8,6 @@ from annotation.core.projects import project_lock
 from annotation.models import Project
 from training.models import Architecture
 from training.registry.in_use import model_in_use
-from training.registry.services import newest_distilled
 from training.registry.storage import cached_folder
 from training.registry.topics import topic_versions
 from training.runs.checkpoints import checkpoint_discard
@@ -20,8 +19,7 @@ def registry_prune(project: Project) -> None:
     with transaction.atomic():
         project = project_lock(project)
         under_way = project.runs.filter(job__isnull=False, job__finished_at=None)
-        needed = {newest_distilled(project), *(run.parent for run in under_way)}
-        needed |= {*model_in_use(project).parts, *topic_versions(project).values()}
+        needed = {*model_in_use(project).parts, *topic_versions(project).values()}
         # A label follows every new version, so a promotion that nobody chose keeps no version for good.
         lasting = project.promotions.exclude(automatic=True, labels__isnull=False)
         needed |= set(project.versions.filter(promotions__in=lasting))

@@ -12,14 +12,15 @@ from annotation.labelling.queue.entities import Pick, pattern_prefill, prefill_o
 from annotation.labelling.queue.waiting import requested, unopened
 from annotation.models import DocumentState, Kind, Project
 from lexiscan.extraction.combination import combine
+from lexiscan.rules import without_overlaps
 from models.sampling.query import DEFAULT
 from models.sampling.strategies import STRATEGIES
 from models.tagging.interface import TaggerInput
-from models.tagging.model import EntityModel, load_model
+from models.tagging.model import EntityModel
 from models.text.spans import Span
+from training.evaluation.entities import tagger_of
 from training.job_table import TrainingJob
 from training.registry.services import newest_version
-from training.registry.storage import version_folder
 from training.sampling.plan import strategy_of
 from training.sampling.pool import pool_chunks, query_context
 
@@ -31,7 +32,7 @@ def sampling_job(context: JobContext) -> dict[str, object]:
     project = context.job.project
     version, strategy = newest_version(project), strategy_of(project)
     documents_read = project.documents.filter(state=DocumentState.READ).count()
-    model = load_model(version_folder(version)) if version or project.use_starter else None
+    model = tagger_of(project, version) if version or project.use_starter else None
     query = query_context(project, model, _latest_quality(project))
     choices = STRATEGIES[strategy](pool_chunks(context), query, project.batch_size)
 
@@ -71,7 +72,7 @@ def _suggestions(
         return [pattern_prefill(sentence.hints) for sentence in sentences]
     tagged = [prediction.spans for prediction in model.predict(sentences, filtered=False)]
     if not with_patterns:
-        return list(tagged)
+        return [without_overlaps(list(spans)) for spans in tagged]
     return [pattern_prefill(combine(sentence.hints, spans)) for sentence, spans in zip(sentences, tagged, strict=True)]
 
 

@@ -12,8 +12,9 @@ from models.sampling.query import Candidate, QueryContext
 from models.sampling.uncertainty import UncertaintyMeter
 from models.tagging.interface import TaggerInput
 from models.tagging.model import EntityModel
-from models.text.spans import Span
+from models.text.spans import DEFAULT_LABELS, Span
 from training.runs.entities import example_of
+from training.sampling.plan import focus_of
 
 CHUNK_CHARACTERS = 2_000_000
 CHUNK_TEXTS = 900
@@ -57,5 +58,7 @@ def query_context(project: Project, model: EntityModel | None, quality: dict[str
         asked=[content for content, split in shown if split == Split.TRAINING],
         meter=UncertaintyMeter(model) if model else None,
         f1={name: of["f1"]["value"] for name, of in quality.items() if of["entities"] >= LEAST_TEST_MARKS},
+        focus=focus_of(project),
+        known=frozenset(DEFAULT_LABELS if project.use_starter else ()),
         seed=project.rounds.filter(kind=Kind.ENTITY).count(),
     )

@@ -12,6 +12,8 @@ from annotation.models import Origin, Project, Split
 from models.sampling.query import Candidate
 from models.tagging.interface import Example
 from models.tagging.model import STARTER
+from training.registry.runtime import project_runtime
+from training.runs.encoders import NONE, default_encoder, encoder_fetch, languages_of
 from training.runs.entities import example_of
 from training.simulation.replay import Experiment
 from training.simulation.scoring import KnownContract
@@ -45,6 +47,8 @@ def experiment_of(project: Project, test: Project, *, starter: bool = False) -> 
     not_in_test = marked - set(test.label_names())
     for gold in tested:
         by_document[gold.document_id].append(replace(as_answer(gold), unknown=gold.unknown | not_in_test))
+    languages = languages_of([gold.sentence.text for gold in known])
+    base = default_encoder(languages)
     return Experiment(
         labels={label.name: label.definition for label in project.entity_labels() if label.name in marked},
         pool=[
@@ -59,6 +63,9 @@ def experiment_of(project: Project, test: Project, *, starter: bool = False) -> 
         ],
         starter=STARTER if starter else None,
         batch_size=project.batch_size,
+        encoder=None if base == NONE else encoder_fetch(base),
+        languages=languages,
+        runtime=project_runtime(project),
     )
 
 

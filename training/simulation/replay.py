@@ -2,18 +2,20 @@
 
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from models.encoders.store import load_encoder
+from models.runtime import Runtime
 from models.sampling.query import Candidate, QueryContext, cost_of
 from models.sampling.strategies import STRATEGIES
 from models.sampling.uncertainty import UncertaintyMeter
+from models.tagging.contextual.settings import PRESETS, ContextualSettings
 from models.tagging.interface import Example
 from models.tagging.model import EntityModel, load_model
-from models.tagging.settings import PRESETS, TrainingSettings
-from training.runs.services import UNLABELLED_SENTENCES
+from training.runs.taggers import POOL_SENTENCES
 from training.simulation.scoring import F1, KnownContract, score_model
 
 CHUNK = 20_000
@@ -36,26 +38,34 @@ class Experiment:
     starter: Path | None = None
     """With a starter the patterns help too, as they do in the product."""
     batch_size: int = 100
-    settings: TrainingSettings = PRESETS["default"]
+    settings: ContextualSettings = PRESETS["default"]
+    encoder: Path | None = None
+    languages: Sequence[str] = ("en",)
+    runtime: Runtime = field(default_factory=Runtime)
 
     @cached_property
     def cost(self) -> int:
         return sum(cost_of(candidate.sentence.text) for candidate in self.pool)
 
     def train(self, examples: Sequence[Example], seed: int) -> EntityModel:
-        from models.tagging.training import train_model
+        from models.tagging.contextual.training import Learner
 
+        learner = Learner(
+            examples,
+            list(self.labels),
+            starter=self.starter,
+            encoder=self.encoder and load_encoder(self.encoder, self.runtime),
+            languages=self.languages,
+            settings=replace(self.settings, seed=seed),
+        )
+        labelled = {example.sentence for example in examples}
+        sample = sorted(self.pool, key=lambda candidate: candidate.fingerprint)[:POOL_SENTENCES]
+        pool = [
+            Example(each.sentence, (), self.answers[each.id].group) for each in sample if each.sentence not in labelled
+        ]
         with tempfile.TemporaryDirectory() as folder:
-            train_model(
-                examples,
-                list(self.labels),
-                Path(folder),
-                name="simulated",
-                start_from=self.starter,
-                unlabelled=(candidate.sentence.text for candidate in self.pool[:UNLABELLED_SENTENCES]),
-                settings=replace(self.settings, seed=seed),
-            )
-            return load_model(folder)
+            learner.train(Path(folder), name="simulated", pool=pool)
+            return load_model(folder, runtime=self.runtime)
 
     def score(self, model: EntityModel | None) -> F1:
         return score_model(model, self.test, self.labels, patterns=bool(self.starter)) if model else F1()
@@ -69,11 +79,12 @@ class Experiment:
         point = Point(0.0, self.score(model), [])
         yield point
         free, labelled, spent = list(self.pool), list[Example](), 0
+        known = frozenset(model.labels if model else ())
         for budget in budgets:
             meter, affordable = UncertaintyMeter(model) if model else None, True
             while affordable:
                 asked = [example.sentence.text for example in labelled]
-                query = QueryContext(self.labels, labelled, asked, meter, seed=seed << 32 | len(labelled))
+                query = QueryContext(self.labels, labelled, asked, meter, seed=seed << 32 | len(labelled), known=known)
                 chunks = (free[first : first + CHUNK] for first in range(0, len(free), CHUNK))
                 shown = set()
                 for candidate, _ in STRATEGIES[strategy](chunks, query, self.batch_size):

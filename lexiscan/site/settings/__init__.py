@@ -56,6 +56,11 @@ DATA_UPLOAD_MAX_NUMBER_FILES = 1000
 STATIC_URL = "/static/"
 STATIC_ROOT = SITE / "static"
 
+ENCODER = env.str("LEXISCAN_ENCODER", "FacebookAI/roberta-base")
+MULTILINGUAL_ENCODER = env.str(
+    "LEXISCAN_MULTILINGUAL_ENCODER", "none" if ENCODER == "none" else "FacebookAI/xlm-roberta-base"
+)
+ENCODERS = Path(env.str("LEXISCAN_ENCODERS", "~/.cache/lexiscan/encoders")).expanduser()
 TRANSFORMER_BASE = env.str("LEXISCAN_TRANSFORMER_BASE", "nlpaueb/legal-bert-base-uncased")
 DEVICE = choice("LEXISCAN_DEVICE", "auto", "cpu", "cuda")
 GPU_WORKER = env.bool("LEXISCAN_GPU_WORKER", False)

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from models.clauses.training_set import ClauseTrainingSet
-from models.tagging.transformer.stepping import choose_device
+from models.devices import choose_device
 
 _COMMON = 400
 """A topic with fewer relevant sentences than this has them weighted up."""

@@ -53,6 +53,6 @@ def export_network(network: Network, name: str) -> dict[str, bytes]:
     weights["dense_weights"] = torch.cat([network.projection, network.starter])
     weights["flag_weights"] = network.flags
     weights["output_weights"] = network.output_weights()
-    model.graph.initializer.extend(numpy_helper.from_array(w.detach().cpu().numpy(), key) for key, w in weights.items())
+    model.graph.initializer.extend(numpy_helper.from_array(w.detach().numpy(), key) for key, w in weights.items())
     transitions = safetensors.numpy.save(as_transitions(*network.crf.scores())._asdict())
     return {f"{name}.onnx": model.SerializeToString(), f"{name}-crf.safetensors": transitions}

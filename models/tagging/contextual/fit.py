@@ -58,7 +58,7 @@ class Trainer:
         self._epochs = min(settings.max_epochs, max(settings.min_epochs, settings.token_budget // tokens))
         self._batch_tokens = min(tokens // _MIN_STEPS, max(_BATCH_TOKENS, min(tokens // 40, 4 * _BATCH_TOKENS)))
         torch.manual_seed(settings.seed)
-        self.network = Network(inputs, table, growth * settings.width, settings.dropout).to(settings.device)
+        self.network = Network(inputs, table, growth * settings.width, settings.dropout)
         crf = list(self.network.crf.parameters())
         rest = [weight for name, weight in self.network.named_parameters() if not name.startswith("crf.")]
         groups = [{"params": rest, "weight_decay": 0.1}, {"params": crf, "weight_decay": 0}]
@@ -81,7 +81,7 @@ class Trainer:
             state = RunState([*state.curve, {"epoch": epoch + 1, "loss": loss, "validation_f1": None}])
             if saving:
                 saving.save_if_due(self.network, self._optimizer, state)
-        self.network.eval().cpu()
+        self.network.eval()
         return state
 
     def _draw(self, chance: np.random.Generator) -> Iterator[tuple[int, np.ndarray]]:
@@ -120,9 +120,9 @@ class Trainer:
         tags = self._tags[rows]
         allowed = allowed_tags(tags, self._unmarked[sentences])
         handicap = np.float32(self._settings.margin) * (allowed & (tags > 0)[:, :, None])
-        scores = network(self._inputs.padded(rows, lengths)) - network.tensor(handicap)
-        losses = network.crf.loss(scores, network.tensor(allowed), network.tensor(times[:, None] < lengths))
-        loss = (losses * network.tensor(self._weights[sentences])).sum() / 8
+        scores = network(self._inputs.padded(rows, lengths)) - torch.from_numpy(handicap)
+        losses = network.crf.loss(scores, torch.from_numpy(allowed), torch.from_numpy(times[:, None] < lengths))
+        loss = (losses * torch.from_numpy(self._weights[sentences])).sum() / 8
         self._optimizer.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0, foreach=True)

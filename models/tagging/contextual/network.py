@@ -46,11 +46,11 @@ class Network(nn.Module):
 
     def forward(self, batch: Batch) -> Tensor:
         """Tag scores, as (time, sentence, tag)."""
-        vectors, terms, flags, starter, prior, lengths = map(self.tensor, batch)
+        vectors, terms, flags, starter, prior, lengths = map(torch.from_numpy, batch)
         if self.training:
-            terms = terms * (torch.rand(terms.shape, device=terms.device) > self.dropout)
+            terms = terms * (torch.rand(terms.shape) > self.dropout)
         # One mask for all of a sentence's tokens (Gal and Ghahramani, 2016).
-        scale = self._drop(torch.ones(vectors.shape[1:], device=vectors.device)) / self.spread
+        scale = self._drop(torch.ones(vectors.shape[1:])) / self.spread
         states = ((vectors.float() - self.centre) * scale) @ self.projection + starter @ self.starter
         states = states + _summed(self.own_terms, terms[..., :OWN]) + _summed(self.flags, flags)
         states = self.lstm(states, lengths)
@@ -58,9 +58,6 @@ class Network(nn.Module):
 
     def output_weights(self) -> Tensor:
         return self.part_weights @ self.parts
-
-    def tensor(self, array: np.ndarray) -> Tensor:
-        return torch.as_tensor(array, device=self.bias.device)
 
     def _drop(self, states: Tensor) -> Tensor:
         return functional.dropout(states, self.dropout, self.training)

@@ -24,7 +24,6 @@ class ContextualSettings:
     """The most that the encoder reads of sentences that were labelled from a register or by a model."""
     pool_words: int = 12_000
     """What the encoder reads of the unlabelled sentences, from which the small network learns to stand in for it."""
-    device: str = "cpu"
     checkpoint_seconds: float = 20
 
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
+from itertools import compress
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -121,12 +122,7 @@ class Learner:
             "encoder": self._encoder and self._encoder.spec.base,
             "revision": self._encoder and self._encoder.spec.revision,
             "languages": self._languages,
-            "device": settings.device,
-            "examples": {
-                "training": len(run.examples),
-                "encoded": len(networks) and len(self._examples),
-                "pool": len(pool),
-            },
+            "examples": {"training": len(run.examples), "pool": len(pool)},
             "filter": {
                 "threshold": self._filter.threshold,
                 "recall": float(passed[bearing].mean()) if bearing.any() else None,
@@ -201,10 +197,9 @@ class Learner:
         """The pool's sentences that the encoder has read for sampling, topped up with others that pass the filter."""
         if not (self._encoder and pool):
             return []
+        pool = [example for example in pool if example.sentence.text.strip()]
         relevant = self._filter.relevance([example.sentence for example in pool]) >= self._filter.threshold
-        pool = [
-            example for example, passes in zip(pool, relevant, strict=True) if passes and example.sentence.text.strip()
-        ]
+        pool = list(compress(pool, relevant))
         texts = [example.sentence.text for example in pool]
         words = np.array([len(text.split()) for text in texts])
         wanted = (np.cumsum(words) <= self._settings.pool_words) | self._encoder.has_read(texts)

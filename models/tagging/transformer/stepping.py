@@ -29,12 +29,6 @@ class Lesson(NamedTuple):
     weight: float
 
 
-def choose_device(wanted: str) -> str:
-    if wanted == "cuda" and not torch.cuda.is_available():
-        raise ModelError("Training was asked to use a GPU, but torch finds no CUDA device on this machine.")
-    return "cuda" if wanted != "cpu" and torch.cuda.is_available() else "cpu"
-
-
 def choose_precision(wanted: str, device: str) -> str:
     if wanted != "auto":
         return wanted

@@ -8,6 +8,7 @@ from typing import Any
 
 import torch
 
+from models.devices import choose_device
 from models.encoders.pretrained import load_pretrained
 from models.folder import Manifest, ModelError
 from models.runtime import Runtime
@@ -22,7 +23,7 @@ from models.tagging.transformer.fit import Trainer
 from models.tagging.transformer.network import Network
 from models.tagging.transformer.pieces import Splitter
 from models.tagging.transformer.settings import TransformerSettings
-from models.tagging.transformer.stepping import Stepper, choose_device, choose_precision, suited_rate
+from models.tagging.transformer.stepping import Stepper, choose_precision, suited_rate
 from models.tagging.transformer.tagger import KIND, TransformerTagger
 from models.text.vocabulary import Vocabulary
 

@@ -3,6 +3,7 @@
 import pytest
 import torch
 
+from models.devices import choose_device
 from models.encoders.pretrained import load_pretrained
 from models.tagging.bilstm.lattice import tag_names
 from models.tagging.model import ModelError, load_model
@@ -10,7 +11,7 @@ from models.tagging.transformer.lessons import make_lessons
 from models.tagging.transformer.network import Network
 from models.tagging.transformer.pieces import Splitter
 from models.tagging.transformer.settings import TransformerSettings
-from models.tagging.transformer.stepping import Stepper, choose_device, choose_precision
+from models.tagging.transformer.stepping import Stepper, choose_precision
 from tests.models import toy
 from tests.models.transformer import tiny
 
