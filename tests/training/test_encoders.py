@@ -56,7 +56,7 @@ def test_vectors_go_with_a_contract_here_and_on_a_machine_that_did_not_erase_it(
     kept = project_runtime(depots).vectors
     kept.write_text("vectors")
     assert project_runtime(depots).vectors == kept
-    documents_delete(depots, depots.documents.filter(pk=depots.documents.first().pk))
+    documents_delete(depots, [depots.documents.first().pk])
     assert not vectors_folder(depots).exists()
 
     kept.parent.mkdir(parents=True)

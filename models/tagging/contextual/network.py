@@ -72,4 +72,4 @@ def _tag_parts(tag_count: int) -> Tensor:
     tags = torch.arange(tag_count)
     place = torch.where(tags > 0, 2 - tags % 2, 0)
     parts = [functional.one_hot(numbers) for numbers in (tags, place, (tags + 1) // 2)]
-    return torch.cat(parts, dim=1).T.float()
+    return torch.cat(parts, dim=1).T.float().contiguous()
