@@ -123,8 +123,8 @@ def test_the_graph_scores_as_the_network_does():
     for weight in (network.votes, network.part_weights):
         torch.nn.init.normal_(weight)
     batch, _ = inputs.batch(np.array([0, 20]), np.array([9, 9]))
-    ensemble = Ensemble(export_network(network, "one"), ["one"], toy.LABELS)
-    np.testing.assert_allclose(ensemble._run(batch), network(batch).detach(), atol=1e-4 * TEMPERATURE)
+    ensemble = Ensemble(export_network(network, "one"), {"one": 1}, toy.LABELS)
+    np.testing.assert_allclose(TEMPERATURE * ensemble._run(batch), network(batch).detach(), atol=1e-4)
 
 
 def test_a_taught_model_works_elsewhere_with_no_store_and_no_torch(taught, tmp_path):

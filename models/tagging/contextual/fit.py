@@ -1,5 +1,6 @@
 """The training loop of both networks."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -19,12 +20,14 @@ from models.text.bio import spans_to_bio
 WINDOW = 192
 LARGE_SET = 60_000
 """In the tokens of an epoch. From here on a wider network and larger batches pay."""
+_USUAL_TOKENS = 7000
 _BATCH_TOKENS = 400
-_MIN_STEPS = 12
+_MIN_STEPS = 9
 _EMPTY_RATIO = 0.7
 """Sentences without spans drawn into an epoch for each one with spans."""
 _MIN_EMPTY = 100
-_CRF_RATE = 3
+_SPARSE_RATE = 3
+"""A term's weights, or a step's, are moved by few batches, so each moves them further."""
 _WARM_UP = 0.05
 
 
@@ -55,13 +58,13 @@ class Trainer:
 
         tokens = sum(len(rows) for _, rows in self._draw(np.random.default_rng(settings.seed)))
         growth = 2 if tokens >= LARGE_SET and inputs.vectors.shape[1] else 1
-        self._epochs = min(settings.max_epochs, max(settings.min_epochs, settings.token_budget // tokens))
+        self._epochs = math.ceil(settings.epochs * min(1.2, (_USUAL_TOKENS / tokens) ** 0.3))
         self._batch_tokens = min(tokens // _MIN_STEPS, max(_BATCH_TOKENS, min(tokens // 40, 4 * _BATCH_TOKENS)))
         torch.manual_seed(settings.seed)
         self.network = Network(inputs, table, growth * settings.width, settings.dropout)
-        crf = list(self.network.crf.parameters())
-        rest = [weight for name, weight in self.network.named_parameters() if not name.startswith("crf.")]
-        groups = [{"params": rest, "weight_decay": 0.1}, {"params": crf, "weight_decay": 0}]
+        weights = dict(self.network.named_parameters())
+        sparse = [weights.pop(name) for name in list(weights) if name.startswith(("crf.", "votes", "own_terms"))]
+        groups = [{"params": list(weights.values()), "weight_decay": 0.1}, {"params": sparse, "weight_decay": 0}]
         self._optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=True)
 
     def fit(self, on_progress: Callable[[float], None], checkpoint: Path | None = None) -> RunState:
@@ -111,7 +114,7 @@ class Trainer:
     def _step(self, windows: list[tuple[int, np.ndarray]], share: float) -> float:
         network = self.network
         rate = self._settings.learning_rate * min(1, share / _WARM_UP) * (1 - share)
-        for group, factor in zip(self._optimizer.param_groups, (1, _CRF_RATE), strict=True):
+        for group, factor in zip(self._optimizer.param_groups, (1, _SPARSE_RATE), strict=True):
             group["lr"] = rate * factor
         sentences = [number for number, _ in windows]
         lengths = np.array([len(rows) for _, rows in windows])

@@ -10,10 +10,8 @@ class ContextualSettings:
     """Networks over the encoder, whose scores are averaged."""
     width: int = 128
     """Of a token as the BiLSTM reads it. Each direction has half as many units. Both double for a large set."""
-    token_budget: int = 110_000
-    """A network takes as many epochs as read this many tokens, from `min_epochs` to `max_epochs`."""
-    min_epochs: int = 7
-    max_epochs: int = 40
+    epochs: float = 22
+    """For about 200 sentences. Ten times the text gets half as many."""
     learning_rate: float = 5e-3
     dropout: float = 0.3
     margin: float = 2.0
@@ -29,8 +27,6 @@ class ContextualSettings:
 
 PRESETS = {
     "default": ContextualSettings(),
-    "thorough": ContextualSettings(
-        members=3, token_budget=200_000, min_epochs=12, weak_words=400_000, pool_words=100_000
-    ),
-    "tiny": ContextualSettings(width=32, token_budget=20_000, min_epochs=4, max_epochs=12, learning_rate=0.02),
+    "thorough": ContextualSettings(members=3, epochs=35, weak_words=400_000, pool_words=100_000),
+    "tiny": ContextualSettings(width=32, epochs=6, learning_rate=0.02),
 }

@@ -24,31 +24,34 @@ TERMS = "terms.safetensors"
 SMALL = "small"
 STARTER_PREFIX = "starter."
 
-TEMPERATURE = 2.0
+TEMPERATURE = 2.2
 """A network that has learnt its few sentences by heart is too sure. Dividing its scores by this makes up for it."""
-CUT_OFF = 0.35
+CUT_OFF = 0.3
 """A span that is less likely than about half the F1 lowers the F1 (Lipton et al., 2014)."""
-MOST_DOUBT = 0.05
+MOST_DOUBT = 0.2
 """The small network answers alone where it gives no token a greater chance than this of another tag."""
 SHORT_DOCUMENT = 5000
 """In characters. The encoder reads all of such a text in about a second, so nothing is saved by doubting."""
+SMALL_SHARE = 0.3
+"""The small network's part in the scores of a sentence that the encoder reads. It errs in other places."""
 _WINDOW = 384
 _CHUNK = 500
 
 
 class Ensemble:
-    """Some networks whose scores are averaged."""
+    """Some networks whose scores are averaged. `shares` gives each one's name and weight."""
 
-    def __init__(self, files: dict[str, bytes], names: Sequence[str], labels: Sequence[str]) -> None:
-        self._sessions = [open_session(files[f"{name}.onnx"], 1) for name in names]
-        moves = [Transitions(**safetensors.numpy.load(files[f"{name}-crf.safetensors"])) for name in names]
-        self._transitions = Transitions(*(np.mean(each, axis=0) / TEMPERATURE for each in zip(*moves, strict=True)))
+    def __init__(self, files: dict[str, bytes], shares: dict[str, float], labels: Sequence[str]) -> None:
+        self._sessions = {name: open_session(files[f"{name}.onnx"], 1) for name in shares}
+        self._shares = list(shares.values())
+        moves = [Transitions(**safetensors.numpy.load(files[f"{name}-crf.safetensors"])) for name in shares]
+        self._transitions = Transitions(*map(self._blend, zip(*moves, strict=True)))
         self._calibration = dict.fromkeys(labels, Calibration())
 
     def lattice(self, inputs: Inputs) -> Lattice:
         """Score every tag path through the sentences."""
         emissions = score_tokens(inputs, self._run, _WINDOW, len(self._transitions.start))
-        return Lattice(emissions / TEMPERATURE, inputs.lengths, self._transitions)
+        return Lattice(emissions, inputs.lengths, self._transitions)
 
     def predict(self, inputs: Inputs, lattice: Lattice | None = None) -> list[Prediction]:
         """Find the spans in the sentences, whose `lattice` the caller may have already."""
@@ -56,18 +59,25 @@ class Ensemble:
         return [replace(each, spans=tuple(s for s in each.spans if s.confidence >= CUT_OFF)) for each in predictions]
 
     def _run(self, batch: Batch) -> np.ndarray:
-        return np.mean([session.run(None, batch._asdict())[0] for session in self._sessions], axis=0)
+        feeds = {SMALL: batch._replace(vectors=batch.vectors[..., :0])}
+        return self._blend(
+            [each.run(None, feeds.get(name, batch)._asdict())[0] for name, each in self._sessions.items()]
+        )
+
+    def _blend(self, scores: Sequence[np.ndarray]) -> np.ndarray:
+        return np.average(scores, axis=0, weights=self._shares) / TEMPERATURE
 
 
 class ContextualTagger:
     def __init__(self, manifest: Manifest, files: dict[str, bytes], _: Vocabulary, runtime: Runtime) -> None:
         described = manifest.tagger
         self.labels = tuple(manifest.labels)
-        self.small = Ensemble(files, [SMALL], self.labels)
+        self.small = Ensemble(files, {SMALL: 1}, self.labels)
         self.encoder = None
         if described["encoder"]:
             self.encoder = Encoder(EncoderSpec(**described["encoder"]), files, runtime)
-            self.large = Ensemble(files, described["networks"], self.labels)
+            shares = dict.fromkeys(described["networks"], (1 - SMALL_SHARE) / len(described["networks"]))
+            self.large = Ensemble(files, shares | {SMALL: SMALL_SHARE}, self.labels)
         self._table = TermTable(safetensors.numpy.load(files[TERMS])["terms"], described["own_terms"])
         self._trusted = described["trusted"]
         self._inherited = described["inherited"]

@@ -99,10 +99,10 @@ class Learner:
             files |= made
             curves.append(curve)
         if pool_inputs:
-            taught = Ensemble(files, networks, run.labels).predict(_numbered(pool_inputs, table))
+            taught = Ensemble(files, dict.fromkeys(networks, 1), run.labels).predict(_numbered(pool_inputs, table))
             known = [*run.examples, *map(_taught, pool, taught)]
             self._filter, self._relevance = self._fit_filter(known)
-        hasty = replace(settings, min_epochs=settings.min_epochs // 2, token_budget=settings.token_budget // 2)
+        hasty = replace(settings, epochs=settings.epochs / 3)
         if networks:
             made, curve = self._fit(SMALL, known, small_inputs, table, hasty, (0.85, 0.98))
         else:
@@ -142,7 +142,7 @@ class Learner:
         groups = sorted({example.group for example in examples}, key=lambda group: crc32(group.encode()))
         fold_of = {group: number % FOLDS for number, group in enumerate(groups)}
         folds = np.array([fold_of[example.group] for example in examples])
-        brief = replace(settings, min_epochs=-(-settings.min_epochs // 3), token_budget=settings.token_budget // 3)
+        brief = replace(settings, epochs=settings.epochs / 4)
         held: list[Example] = []
         predictions: list[Prediction] = []
         for fold in range(min(FOLDS, len(groups)) if len(groups) > 1 else 0):
@@ -151,7 +151,7 @@ class Learner:
             table = _table_of(learnt, inputs)
             files, _ = self._fit("fold", learnt, inputs, table, brief, (1, 1))
             unseen = _numbered(self._inputs.select(outside), table)
-            predictions += Ensemble(files, ["fold"], self._run.labels).predict(unseen)
+            predictions += Ensemble(files, {"fold": 1}, self._run.labels).predict(unseen)
             held += [examples[number] for number in outside]
             if sum(len(example.spans) for example in held) >= _ENOUGH_HELD_OUT:
                 break
