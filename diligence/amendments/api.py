@@ -38,8 +38,8 @@ class TermsInForceSerializer(serializers.Serializer[Any]):
 
 
 def links_with(document: Document) -> Links:
-    """The links of the project of a contract that has a record."""
-    links = Links(document.project)
+    """The links of a contract that has a record."""
+    links = Links(document.project, around=document.pk)
     if document.pk not in links.records:
         raise RefusedError("This contract has no record.")
     return links

@@ -28,7 +28,7 @@ def first_day(record: Record) -> date:
 
 def terms_in_force(pk: int, master: Record, amendments: Mapping[int, Record], day: date = date.max) -> TermsInForce:
     """Apply, in order, the amendments that have taken effect by `day`. What one does not mention stays."""
-    record, sources = replace(master), dict.fromkeys(TERMS, pk)
+    record, sources = master, dict.fromkeys(TERMS, pk)
     for number, amendment in sorted(amendments.items(), key=lambda pair: (first_day(pair[1]), pair[0])):
         if first_day(amendment) <= day:
             changes = _changes(record, amendment)

@@ -12,7 +12,7 @@ from lexiscan.values.text import squeeze
 
 _SIGNED_TO_STARTED = 120
 """Days. An amendment names the day on which its master was signed, and the record has the day on which it began."""
-_MOST_PARTIES = 6
+MOST_PARTIES = 6
 
 
 def is_dependent(record: Record) -> bool:
@@ -22,7 +22,7 @@ def is_dependent(record: Record) -> bool:
 
 def party_keys(record: Record) -> set[str]:
     """Equal for two spellings of a party's name."""
-    return {party_name(party.name).core for party in record.parties[:_MOST_PARTIES]}
+    return {party_name(party.name).core for party in record.parties[:MOST_PARTIES]}
 
 
 class Masters:
@@ -30,11 +30,12 @@ class Masters:
 
     def __init__(self, records: Mapping[int, Record]) -> None:
         self._records = records
+        self._parties = {pk: party_keys(record) for pk, record in records.items()}
         self._index: dict[object, list[int]] = defaultdict(list)
         for pk, record in records.items():
             if not is_dependent(record):
                 start = [record.effective_date.value] if record.effective_date else []
-                for key in (*start, *combinations(sorted(party_keys(record)), 2)):
+                for key in (*start, *combinations(sorted(self._parties[pk]), 2)):
                     self._index[key].append(pk)
 
     def of(self, record: Record) -> int | None:
@@ -45,18 +46,23 @@ class Masters:
             named is None and record.contract_type and record.contract_type.value == "order"
         ):
             return None
-        keys = (named.date if named else None, *combinations(sorted(party_keys(record)), 2))
+        own = party_keys(record)
+        keys = (named.date if named else None, *combinations(sorted(own), 2))
         candidates = {pk for key in keys for pk in self._index.get(key, ())}
-        ranked = sorted(((_fit(record, self._records[pk]), pk) for pk in candidates), reverse=True)
+        ranked = sorted(
+            ((_fit(record, own, self._records[pk], self._parties[pk]), pk) for pk in candidates), reverse=True
+        )
         if not ranked or not ranked[0][0] or (len(ranked) > 1 and ranked[1][0] == ranked[0][0]):
             return None
         return ranked[0][1]
 
 
-def _fit(record: Record, master: Record) -> int:
-    """How much agrees, or 0 if too little does or anything contradicts."""
-    named, own = record.master_agreement, party_keys(record)
-    shared = len(own & party_keys(master))
+def _fit(record: Record, own: set[str], master: Record, theirs: set[str]) -> int:
+    """How much agrees, or 0 if too little does or anything contradicts. The sets are their `party_keys`."""
+    named, shared = record.master_agreement, len(own & theirs)
+    # A team is a party to all its contracts, so one party in common says little if the other differs.
+    if own and shared < max(1, min(2, len(own), len(theirs))):
+        return 0
     apart = _days_from(Value(named.date, 1, []), master.effective_date) if named and named.date else None
     later = _days_from(record.effective_date, master.effective_date)
     if (apart is not None and abs(apart) > _SIGNED_TO_STARTED) or (later or 0) > _SIGNED_TO_STARTED:
@@ -64,11 +70,7 @@ def _fit(record: Record, master: Record) -> int:
     titles = [squeeze(title.value) for title in (named, master.title) if title and " " in title.value]
     same_title = len(titles) == 2 and (titles[0] in titles[1] or titles[1] in titles[0])
     same_day, other_title = apart == 0, len(titles) == 2 and not same_title
-    if shared >= 2:
-        fits = same_day or not other_title
-    else:
-        # A team is a party to all its contracts, so one party in common says little if the other differs.
-        fits = same_day and same_title and (not own or (shared == 1 and min(len(own), len(master.parties)) == 1))
+    fits = (same_day or not other_title) if shared >= 2 else (same_day and same_title)
     return 1 + 2 * same_day + same_title if fits else 0
 
 

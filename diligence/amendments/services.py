@@ -1,22 +1,25 @@
 """Links from amendments, orders and schedules to their master agreements."""
 
 from collections import defaultdict
-from dataclasses import replace
 from datetime import date
+from itertools import combinations
 
 from django.contrib.auth.models import User
+from django.db.models import Q
 
 from annotation.activity.log import activity_record
+from annotation.documents.search import words_of
 from annotation.errors import RefusedError
 from annotation.models import Document, Project
 from annotation.models.activity import Action
 from diligence.amendments.in_force import TermsInForce, first_day, terms_in_force
-from diligence.amendments.matching import Masters, is_dependent, party_keys
+from diligence.amendments.matching import MOST_PARTIES, Masters, is_dependent, party_keys
 from diligence.models.amendments import MasterLink
 from diligence.models.contracts import Contract
 from diligence.records.terms import terms_record
 from diligence.review.services import contract_edit
 from lexiscan.record import Record
+from lexiscan.values.names import LEGAL_FORMS
 
 _HAVE_THEIR_OWN_TERMS = ("order", "schedule")
 
@@ -24,13 +27,14 @@ _HAVE_THEIR_OWN_TERMS = ("order", "schedule")
 class Links:
     """A project's contracts and how they belong together. Made afresh, so it follows every upload and correction."""
 
-    def __init__(self, project: Project) -> None:
-        rows = Contract.objects.filter(document__project=project).values_list(
-            "pk", "document__name", "terms", "needs_review"
+    def __init__(self, project: Project, around: int | None = None) -> None:
+        """With `around`, only that contract's links are wanted, and only contracts that could bear on them are read."""
+        contracts = Contract.objects.filter(document__project=project)
+        chosen_ones = (
+            contracts if around is None else contracts.filter(_related_to(contracts.filter(pk=around).first()))
         )
-        self.records = {
-            pk: replace(terms_record(name, terms), needs_review=flagged) for pk, name, terms, flagged in rows
-        }
+        rows = chosen_ones.values_list("pk", "document__name", "terms", "needs_review")
+        self.records = {pk: terms_record(name, terms | {"needs_review": flagged}) for pk, name, terms, flagged in rows}
         chosen = MasterLink.objects.filter(document__project=project).values_list("pk", "master", "by__username")
         self.chosen_by = {pk: by for pk, _, by in chosen}
         """The reviewer, for each link that one chose."""
@@ -66,6 +70,23 @@ class Links:
             if other != pk and not self.amends(other) and all(word in _searchable(record) for word in wanted)
         ]
         return sorted(others, key=lambda other: (-len(own & party_keys(self.records[other])), self.records[other].file))
+
+
+def _related_to(contract: Contract | None) -> Q:
+    """Those with two of its parties, those that hold a date of its own, and those that a reviewer has linked to it."""
+    if contract is None:
+        return Q(pk=None)
+    record = terms_record("", contract.terms)
+    names = ([word for word in words_of(party.name).split() if word not in LEGAL_FORMS] for party in record.parties)
+    words = [max(name, key=len) for name in names if name]
+    start, named = record.effective_date, record.master_agreement
+    related = Q(pk=contract.pk) | Q(document__master_link__master=contract.pk)
+    related |= Q(pk__in=MasterLink.objects.filter(pk=contract.pk).values("master"))
+    for one, other in combinations(words[:MOST_PARTIES], 2):
+        related |= Q(party_words__contains=one) & Q(party_words__contains=other)
+    if start:
+        related |= Q(terms__master_agreement__date=start.value)
+    return related | Q(terms__effective_date__value=named.date) if named and named.date else related
 
 
 def _searchable(record: Record) -> str:

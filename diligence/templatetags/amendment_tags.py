@@ -11,7 +11,7 @@ register = template.Library()
 @register.inclusion_tag("diligence/links.html")
 def contract_links(document: Document) -> dict[str, Any]:
     """Leads from a contract to its terms in force, and warns if amendments have changed its record."""
-    links, pk = Links(document.project), document.pk
+    links, pk = Links(document.project, around=document.pk), document.pk
     master = links.masters.get(pk)
     return {
         "project": document.project,

@@ -5,11 +5,13 @@ import os
 import sys
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, suppress
+from datetime import date
 from functools import partial
 from pathlib import Path
 
 from lexiscan.extraction.files import extract_source
 from lexiscan.output import FORMATS, Format, write_records
+from lexiscan.output.table import record_row
 from lexiscan.reading import Source, find_sources
 from lexiscan.record import Record
 from models.folder import ModelError
@@ -35,6 +37,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--jobs", type=_positive, metavar="N", help="files to read at once; default: one for each core")
     parser.add_argument("--date-order", choices=("dmy", "mdy"), help="how to read a date such as 04/09/2021")
+    parser.add_argument(
+        "--as-of", type=_day, metavar="DAY", help="the day on which a table says what is in force; default: today"
+    )
     parser.set_defaults(cutoffs=None)
 
 
@@ -49,7 +54,12 @@ def run(options: argparse.Namespace, records_of: RecordMaker | None = None) -> i
     try:
         sources = _sources(options)
         with closing((records_of or _records)(sources, options)) as records:
-            write_records(_reported(records, len(sources), failed), output_format(options), options.output)
+            write_records(
+                _reported(records, len(sources), failed),
+                output_format(options),
+                options.output,
+                row_of=partial(record_row, day=options.as_of),
+            )
     except BrokenPipeError:
         raise  # Nobody is listening any more, as with `| head`, which is not this command's error to report.
     except (OSError, ValueError, ModelError) as error:
@@ -117,6 +127,13 @@ def _positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
     return int(text)
+
+
+def _day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a day such as 2027-01-31") from None
 
 
 def _share(text: str) -> float:

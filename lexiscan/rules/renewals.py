@@ -92,6 +92,9 @@ _BEFORE_THE_END = re.compile(
     r"(?:prior to|before|in advance of|preceding|effective (?:at|on|as of)) (?:\w+ ){0,4}?"
     r"(?:end|expir|anniversary|renewal|last day|conclusion|term\b|then.current)"
 )
+_ONCE_RENEWED = re.compile(
+    r"(?:following|after) the (?:initial|original) term|(?:renewal|extended) (?:term|period)|thereafter"
+)
 _FOR_CAUSE = re.compile(r"breach|default|cure|insolven|bankrupt|fail|change (?:of|in) control|price|increase")
 _NEARBY = 3
 
@@ -201,8 +204,9 @@ def _notices(sentences: Sentences, automatic: list[int]) -> Iterator[Proposal]:
                 (number in automatic, 0.95),
                 (number in near and (stops or at_the_end), 0.9),
                 (automatic and (stops or at_the_end), 0.7),
-                (number in near, 0.4 if _FOR_CAUSE.search(sentence) else 0.6),
-                (stops and at_the_end, 0.55),
+                (number in near and _ONCE_RENEWED.search(sentence) and not _FOR_CAUSE.search(sentence), 0.65),
+                (number in near, 0.4),
+                (stops and at_the_end and "terminat" in sentence, 0.55),
             ]
         )
         if number not in automatic and _SOMETHING_ELSE.search(sentence):

@@ -55,7 +55,7 @@ _WORD = re.compile(r"[^\s,()\[\]“”\"*_]+|\S")
 _NUMBERED = re.compile(
     r" (?:(?:no\.?|number|#) ?)?(?:\d{1,3}\b(?![./-]\d|\.? [a-z]{3,9} \d)|one|two|three|four|five)\b"
 )
-_NUMBERED_LINE = re.compile(r"\(\d\) [^\n]*$")
+_NUMBERED_LINE = re.compile(r"\d\)? [^\n]*$")
 _GOES_ON = re.compile(r"[ ,]+(?:to|of|and|&|for|on)(?: the)? ")
 _OPENS_THE_TEXT = re.compile(r"[ .:-]*(?:this|the|between|by and|among|dated|made|\(|agreement)")
 _IN_PROSE = re.compile(r"(?:^| )[a-z]+,? $")
@@ -89,7 +89,9 @@ def find_titles(text: str, folded: str) -> list[Proposal]:
         if title.lower().split()[-1] in _WEAK_KINDS and not (closes and start < 400):
             score *= 0.8
         if folded.startswith((" no", " number", " ref"), end) and title.lower().endswith("contract"):
-            score *= 0.7  # A reference, as in "Orvane Contract No. 7".
+            score *= 0.6  # A reference, as in "Orvane Contract No. 7".
+        if title.lower().startswith("schedule") and place:
+            score *= 0.85  # More often a part of the contract than the whole.
         if one_word:
             score *= (
                 0.95 if title.lower() in ("lease", "sublease", "amendment", "addendum") else 0.72 if closes else 0.5

@@ -97,6 +97,7 @@ def test_a_reviewer_changes_the_link_and_takes_it_back(project, family, reviewer
     client.force_login(reviewer)
     address = f"{API}/documents/{first.pk}/master/"
     answer = client.put(address, {"master": other.pk}, "application/json").json()
+    assert terms(client, other, "2024-01-01")["dependents"] == [first.pk]
     assert (answer["master"], answer["linked_by"]) == (other.pk, reviewer.username)
     client.post(f"/projects/deals/contracts/{first.pk}/master/", {"master": "none"})
     assert first.pk not in Links(project).masters
