@@ -11,6 +11,7 @@ class TrainingJob(JobKind):
     DISTIL = "distil", "Distilling a transformer", _TRAIN, Queue.TRANSFORMER
     TRAIN_CLAUSES = "train-clauses", "Learning the topics", _TRAIN, Queue.TRAIN
     TRAIN_CLAUSES_LARGE = "train-clauses-large", "Training a larger clause model", _TRAIN, Queue.TRANSFORMER
+    FIELDS = "fields", "Learning the fields", "training.runs.fields.fields_job"
     SAMPLE = "sample", "Choosing sentences", "training.sampling.entities.sampling_job"
     SAMPLE_TOPICS = "sample-topics", "Choosing sentences for topics", "training.sampling.topics.sampling_job"
     DRAW = "audit-draw", "Drawing the test set", "training.evaluation.entities.draw_job"
@@ -28,6 +29,7 @@ POLLS = ("training.registry.services.shared_files_poll",)
 PROJECT_POLLS = (
     "training.label_errors.services.label_errors_poll",
     "training.runs.triggers.training_poll",
+    "training.runs.fields.fields_poll",
     "training.sampling.entities.sampling_poll",
     "training.evaluation.entities.draw_poll",
     "training.evaluation.services.evaluation_poll",

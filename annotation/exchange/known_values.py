@@ -21,12 +21,12 @@ from annotation.errors import RefusedError
 from annotation.labelling.answers import labels_changed
 from annotation.labelling.known_values import MOST_CONTRACTS, gold_values
 from annotation.labelling.labels import label_set_of
-from annotation.models import Annotation, Document, DocumentState, KnownValue, Origin, Project, Sentence
+from annotation.models import Annotation, Document, DocumentState, KnownValue, Origin, Project, Sentence, ValueSource
 from annotation.projects.services import label_add
 from lexiscan.extraction import Extractor
-from lexiscan.fields.model import FieldModel, FieldRanker
+from lexiscan.fields.model import FieldModel
 from lexiscan.fields.schema import Field
-from lexiscan.fields.teaching import FieldExample, teach
+from lexiscan.fields.teaching import FieldExample, teach_field
 from lexiscan.fields.values import normalise
 from lexiscan.known_values import KnownValues, RegisterError, project_values, read_register
 from lexiscan.values.text import squeeze
@@ -99,8 +99,8 @@ def _rankers(project: Project, fields: list[Field], matched: dict[int, KnownValu
         contract = patterns.propose(document_restore(document))
         for field, taught in examples.items():
             if field.name in known.values and (gold := gold_values(field, KnownValue(right=known.values[field.name]))):
-                taught.append(FieldExample(contract, gold, str(document.family_id)))
-    return FieldModel(teach(FieldRanker.untaught(field), examples.get(field, [])).ranker for field in fields)
+                taught.append(FieldExample(contract, gold, str(pk)))
+    return FieldModel(teach_field(field, examples.get(field, [])).ranker for field in fields)
 
 
 def rows_match(project: Project, rows: list[KnownValues], problems: list[str]) -> dict[int, KnownValues]:
@@ -157,7 +157,7 @@ def _by_sentence(sentences: Sequence[tuple[int, int]], spans: Iterable[Span]) ->
 
 
 def _value_store(document: Document, label: str, values: list[str], *, complete: bool) -> None:
-    stored = document.known_values.filter(label=label, reviewed=False).first() or KnownValue(
+    stored = document.known_values.filter(label=label, source=ValueSource.REGISTER).first() or KnownValue(
         document=document, label=label
     )
     if not stored.pk or (stored.right, stored.complete) != (values, complete):

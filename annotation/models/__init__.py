@@ -2,7 +2,7 @@ from annotation.models import accounts, activity
 from annotation.models.agreement import AgreementPoint
 from annotation.models.documents import Document, DocumentState, DocumentText, Family, FamilyBand, Sentence, Split
 from annotation.models.jobs import Job, JobState
-from annotation.models.known_values import KnownValue
+from annotation.models.known_values import KnownValue, ValueSource
 from annotation.models.labelling import Annotation, Origin, Outcome, Prediction, Purpose, Task, TaskState
 from annotation.models.projects import Kind, Label, LabelSet, Member, Project, Role
 from annotation.models.review import Case, Concern
@@ -36,6 +36,7 @@ __all__ = [
     "Split",
     "Task",
     "TaskState",
+    "ValueSource",
     "accounts",
     "activity",
 ]

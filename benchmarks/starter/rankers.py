@@ -53,5 +53,5 @@ def _examples(labelled: LabelledContract, name: str) -> Iterator[FieldExample]:
     if values is not None:
         gold = GoldValues(tuple(map(FieldValue, values)))
         yield FieldExample(contract, gold, labelled.group, labelled.weight)
-        patterns_only = ContractText(contract.document, contract.hits)
+        patterns_only = contract.without_tagger()
         yield FieldExample(patterns_only, gold, labelled.group, labelled.weight * _WITHOUT_A_TAGGER)

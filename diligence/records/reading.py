@@ -8,8 +8,7 @@ from annotation.documents.reading import NewText, text_read, text_store
 from annotation.jobs.outages import outage_behind
 from annotation.jobs.runner import JobContext
 from annotation.models import Document
-from diligence.records.services import ExtractionSettings, record_extract, record_store
-from lexiscan.record import Record
+from diligence.records.services import Extracted, ExtractionSettings, contract_extract, record_store
 
 logger = logging.getLogger(__name__)
 
@@ -29,10 +28,10 @@ def read_job(context: JobContext) -> dict[str, object]:
     return {"document": document.pk}
 
 
-def _record_if_possible(document: Document, text: NewText, extraction: ExtractionSettings) -> Record | None:
+def _record_if_possible(document: Document, text: NewText, extraction: ExtractionSettings) -> Extracted | None:
     """A model that cannot be loaded must not cost the text. `records_poll` asks for the record again."""
     try:
-        return record_extract(document, text.read, extraction, text.inputs)
+        return contract_extract(document, text.read, extraction, text.inputs)
     except Exception as error:
         if outage_behind(error):
             raise

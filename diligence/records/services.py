@@ -2,9 +2,11 @@
 
 import logging
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.db.models import Prefetch, Q, QuerySet
@@ -27,18 +29,48 @@ from diligence.records.listing import contract_list
 from diligence.records.verified import ReviewedRecord, Verified, verified_record
 from lexiscan import reading
 from lexiscan.extraction import Extractor
+from lexiscan.fields.contract import ContractText
 from lexiscan.reading.display import PDF_LOCK
 from lexiscan.record import Record
 from lexiscan.values.dates import DateOrder
 from models.tagging.interface import TaggerInput
 from training.models.clauses import StoredClause
+from training.registry.fields import FieldsInUse, fields_in_use, mentions_store, stored_mentions
 from training.registry.in_use import ModelInUse, model_in_use
 
 logger = logging.getLogger(__name__)
 
 RECORD_FORMAT = 1
 CHUNK = 200
+_NOT_VALUES = ("confidence", "mentions", "entities", "omissions", "warnings", "needs_review", "aliases")
 LACKING = Q(state=DocumentState.READ, record=None)
+
+
+@dataclass(frozen=True)
+class ExtractionSettings:
+    in_use: ModelInUse
+    date_order: DateOrder | None
+    fields: FieldsInUse
+
+    @classmethod
+    def of(cls, project: Project) -> "ExtractionSettings":
+        return cls(model_in_use(project), project.chosen_date_order, fields_in_use(project))
+
+    @property
+    def model(self) -> str:
+        return self.in_use.name
+
+    @cached_property
+    def extractor(self) -> Extractor:
+        extractor = copy(_extractor(self.in_use.folder(), self.date_order))
+        extractor.fields = _rankers(self.fields)
+        return extractor
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, [self.in_use.key, self.date_order, self.fields.key]))
+
+
+_rankers = lru_cache(maxsize=2)(FieldsInUse.model)
 
 
 @lru_cache(maxsize=2)
@@ -46,57 +78,69 @@ def _extractor(folder: Path, date_order: DateOrder | None) -> Extractor:
     return Extractor(folder, date_order=date_order)
 
 
-@dataclass(frozen=True)
-class ExtractionSettings:
-    in_use: ModelInUse
-    date_order: DateOrder | None
-
-    @classmethod
-    def of(cls, project: Project) -> "ExtractionSettings":
-        return cls(model_in_use(project), project.chosen_date_order)
-
-    @property
-    def model(self) -> str:
-        return self.in_use.name
-
-    def __str__(self) -> str:
-        return f"{self.in_use.key} {self.date_order or ''}".strip()
+class Extracted(NamedTuple):
+    record: Record
+    new_mentions: ContractText | None = None
+    """What the patterns and the tagger found, if they had to run."""
 
 
-def record_extract(
+def contract_extract(
     document: Document, read: reading.Document, extraction: ExtractionSettings, inputs: list[TaggerInput] | None = None
-) -> Record:
-    """A fault on one contract is that contract's alone. A model that cannot be loaded is everyone's."""
-    extractor = _extractor(extraction.in_use.folder(), extraction.date_order)
+) -> Extracted:
+    """Make a contract's record. A fault on one contract is its alone; a model that cannot be loaded is everyone's."""
+    extractor = extraction.extractor
+    stored = stored_mentions(document, read, extractor, extraction.in_use.key) if inputs is None else None
     try:
         with PDF_LOCK:
-            return extractor.record(read, document.name, sentences=inputs)
+            contract = stored or extractor.propose(read, inputs)
+            return Extracted(extractor.decide(contract, document.name), None if stored else contract)
     except Exception as error:
         if outage_behind(error):
             raise
         logger.exception("No record could be made of document %d.", document.pk)
-        return Record.failed(document.name, f"LexiScan failed on this file ({type(error).__name__}).", extraction.model)
+        reason = f"LexiScan failed on this file ({type(error).__name__})."
+        return Extracted(Record.failed(document.name, reason, extraction.model))
+
+
+def record_extract(document: Document, read: reading.Document, extraction: ExtractionSettings) -> Record:
+    return contract_extract(document, read, extraction).record
 
 
 def record_make(document: Document, extraction: ExtractionSettings) -> None:
     read = document_restore(document)
-    record_store(document, extraction, record_extract(document, read, extraction), read.text)
+    record_store(document, extraction, contract_extract(document, read, extraction), read.text)
 
 
 @transaction.atomic
-def record_store(document: Document, extraction: ExtractionSettings, found: Record, text: str) -> None:
+def record_store(document: Document, extraction: ExtractionSettings, extracted: Extracted, text: str) -> None:
     project_lock(document.project)
-    if not Document.objects.filter(pk=document.pk).exists():
+    text_id = Document.objects.filter(pk=document.pk).values_list("text", flat=True).first()
+    if text_id is None:
         return
+    if extracted.new_mentions:
+        mentions_store(text_id, extracted.new_mentions, extraction.in_use.key)
     contract = Contract.objects.filter(pk=document.pk).first() or Contract(document_id=document.pk)
     if contract.signed_off_at:
         return
-    stored = {"version": extraction.in_use.newest, "format": RECORD_FORMAT, "data": found.to_dict()}
-    StoredRecord.objects.update_or_create(document_id=document.pk, defaults=stored)
+    found, data = extracted.record, extracted.record.to_dict()
+    earlier = StoredRecord.objects.filter(document_id=document.pk).first()
+    # Each lesson moves confidences a little. That must not cost a reviewer the change that they are about to send.
+    if earlier is None or _values(earlier.data) != _values(data):
+        contract.revision, contract.changed_by = contract.revision + 1, None
+    stored = earlier or StoredRecord(document_id=document.pk)
+    stored.version, stored.format, stored.data = extraction.in_use.newest, RECORD_FORMAT, data
+    stored.save()
     if not contract.extraction:
         SearchText(document_id=document.pk, words=words_of(f"{document.name} {text}")).save()
-    contract.extraction, contract.revision, contract.changed_by = str(extraction), contract.revision + 1, None
+    contract.extraction = str(extraction)
     contract_list(contract, verified_record(found, list(current_verdicts().filter(document=document)), contract))
+
+
+def _values(part: Any) -> Any:
+    """A record, or a part of it, without its evidence and its confidences."""
+    if isinstance(part, dict):
+        return {key: _values(inner) for key, inner in part.items() if key not in _NOT_VALUES}
+    return [_values(inner) for inner in part] if isinstance(part, list) else part
 
 
 def current_verdicts() -> QuerySet[Verdict]:

@@ -15,15 +15,21 @@ from annotation.labelling.queue.entities import pattern_prefill
 from annotation.models import Annotation, Document, Origin, Sentence, Split
 from diligence.models.contracts import Verdict, VerdictKind
 from diligence.records.fields import field_named
+from diligence.records.verified import ReviewedRecord
 from diligence.review.evidence import overlap
+from diligence.review.known_values import known_values_update
 from lexiscan.record import Record
 from lexiscan.values.names import is_short_form, party_name, same_party
 from lexiscan.values.text import squeeze
 from models.text.spans import Span
 
 
-def verdicts_teach(document: Document, found: Record, record: Record, verdicts: Sequence[Verdict]) -> None:
-    """Call with the project's lock. The test side learns nothing: its answers must not be swayed by a model's."""
+def verdicts_teach(document: Document, found: Record, record: ReviewedRecord, verdicts: Sequence[Verdict]) -> None:
+    """Teach the rankers and the tagger what a contract's verdicts say. Call with the project's lock.
+
+    The tagger learns nothing on the test side, whose answers must not be swayed by a model's.
+    """
+    known_values_update(document, found, record, verdicts)
     if document.family is None or document.family.split != Split.TRAINING:
         return
     project = document.project

@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--as-of", type=_day, metavar="DAY", help="the day on which a table says what is in force; default: today"
     )
-    parser.set_defaults(cutoffs=None)
+    parser.set_defaults(cutoffs=None, fields=None)
 
 
 def output_format(options: argparse.Namespace) -> Format:
@@ -98,6 +98,7 @@ def _records(sources: list[Source], options: argparse.Namespace) -> Generator[Re
         clauses=options.clauses,
         recall=options.recall,
         cutoffs=options.cutoffs,
+        fields=options.fields,
         ocr_threads=cores // jobs,
     )
     if len(sources) == 1:

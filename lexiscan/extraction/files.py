@@ -52,13 +52,15 @@ def extract_source(
     clauses: bool = False,
     recall: float | None = None,
     cutoffs: Mapping[str, float] | None = None,
+    fields: Path | None = None,
     ocr_threads: int | None = None,
 ) -> Record:
+    """`fields` is a file of rankers, to use in place of those in the model's folder."""
     named = [model] if isinstance(model, str | PathLike) else model or []
     folders = tuple(Path(folder).resolve() for folder in named)
     saved = max((file.stat().st_mtime_ns for folder in folders for file in folder.glob("*")), default=0)
     clauses = clauses or recall is not None or cutoffs is not None
-    extractor = _extractor(folders, saved, date_order, clauses, recall, tuple((cutoffs or {}).items()))
+    extractor = _extractor(folders, saved, date_order, clauses, recall, tuple((cutoffs or {}).items()), fields)
     return extractor.extract(source, include_text=include_text, ocr_threads=ocr_threads)
 
 
@@ -70,12 +72,15 @@ def _extractor(
     clauses: bool,
     recall: float | None,
     cutoffs: tuple[tuple[str, float], ...],
+    fields: Path | None,
 ) -> "Extractor":
     """`saved` is only part of the key: a model that is trained again into the same folder is loaded again."""
     from lexiscan.extraction.extractor import Extractor
+    from lexiscan.fields.model import FieldModel
 
+    rankers = FieldModel.load(fields) if fields else None
     if not folders and not clauses:
-        return Extractor(date_order=date_order)
+        return Extractor(fields=rankers, date_order=date_order)
     from lexiscan.clauses.finding import ClauseFinder
     from models.clauses.model import STARTER, is_clause_model, load_clause_model
 
@@ -86,4 +91,4 @@ def _extractor(
     finder = None
     if clauses or for_clauses:
         finder = ClauseFinder(load_clause_model(next(iter(for_clauses), STARTER)), recall, dict(cutoffs))
-    return Extractor(next(iter(for_entities), None), date_order=date_order, clause_finder=finder)
+    return Extractor(next(iter(for_entities), None), fields=rankers, date_order=date_order, clause_finder=finder)

@@ -51,13 +51,16 @@ def find_candidates(contract: ContractText, field: Field, finders: Iterable[str]
 
 
 def _mentions(contract: ContractText, field: Field, finders: Iterable[str]) -> list[Span]:
-    """Only free text can be read in several ways. Otherwise a later finder adds what overlaps nothing found so far."""
-    found = _proposed(contract, field)
-    parties = contract.hits_by_label["PARTY"]
-    for finder in finders:
-        spans = [Span(start, end, finder, 0) for start, end in FINDERS[finder](contract, field)]
-        if finder == "parties":
-            spans = [hit._replace(label=finder) for hit in parties]
+    """Only free text can be read in several ways. Otherwise a later source adds what overlaps nothing found so far."""
+    sources = [
+        [hit._replace(label=finder) for hit in contract.hits_by_label["PARTY"]]
+        if finder == "parties"
+        else [Span(start, end, finder, 0) for start, end in FINDERS[finder](contract, field)]
+        for finder in finders
+    ]
+    sources.insert(0 if field.name in BUILT_IN else len(sources), _proposed(contract, field))
+    found: list[Span] = []
+    for spans in sources:
         if field.type == "text":
             taken = {span[:2] for span in found}
             found += [span for span in spans if span[:2] not in taken]

@@ -43,6 +43,9 @@ class ContractText:
         self._starts = [start for start, _ in document.sentences]
         self._headings: dict[int, str] = {}
 
+    def without_tagger(self) -> "ContractText":
+        return ContractText(self.document, self.hits, date_order=self._setting)
+
     @cached_property
     def folded(self) -> str:
         return fold(self.text)

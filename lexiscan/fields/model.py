@@ -13,6 +13,7 @@ from lexiscan.fields.contract import ContractText
 from lexiscan.fields.features import describe, ranked_mentions
 from lexiscan.fields.finders import FINDERS_OF
 from lexiscan.fields.schema import BUILT_IN, Field
+from lexiscan.fields.values import value_key
 from models.fields.ranker import Ranker
 from models.folder import ModelError
 from models.text.spans import Span
@@ -41,7 +42,8 @@ _UNTAUGHT = {
     "found by names": -2.0,
     "PARTY pattern": 0.7,
     "about the question": 2.0,
-    "tagger": 4.0,
+    "found by proposed": -2.0,
+    "tagger": 1.0,
 }
 """Where the weights of a team's own field start: a value is likelier the nearer the field's own words stand."""
 
@@ -70,6 +72,8 @@ class FieldRanker:
     finders: tuple[str, ...] = ()
     contracts: int = 0
     """How many of a team's contracts taught it."""
+    tagger_share: float = 1.0
+    """How much of an own field is left to the tagger: all until it is taught, then the values that no finder finds."""
 
     @classmethod
     def untaught(cls, field: Field) -> "FieldRanker":
@@ -82,10 +86,12 @@ class FieldRanker:
         """Choose the field's values in a contract, or none."""
         if self.field.type == "choice" and not self.contracts:
             return Decision([], [], 0.0)  # The question's words find the clause, but not the answer.
-        if self.contracts or self.field.name in BUILT_IN or self.field.name not in contract.tagger_labels:
+        is_tagged = self.field.name in contract.tagger_labels and self.field.name not in BUILT_IN
+        ranked = []
+        if self.contracts or not is_tagged:
             ranked = self.rank(contract, find_candidates(contract, self.field, self.finders))
-        else:
-            ranked = _as_tagged(find_candidates(contract, self.field, ()))
+        if is_tagged and self.field.type != "choice":
+            ranked = self._with_tagged(contract, ranked)
         chosen = [one for one in ranked[: 1 if self.field.single else None] if one.probability >= LEAST_PROBABILITY]
         rest = [one.probability for one in ranked[len(chosen) :]]
         if self.field.single:
@@ -101,13 +107,26 @@ class FieldRanker:
         ]
         return sorted(ranked, key=lambda one: -one.probability)
 
+    def _with_tagged(self, contract: ContractText, ranked: list[RankedValue]) -> list[RankedValue]:
+        """A value that the tagger marks is at least as likely as the tagger says, times the share left to it."""
+        values = {value_key(self.field, one.candidate.value): one for one in ranked}
+        for candidate in find_candidates(contract, self.field, ()):
+            key = value_key(self.field, candidate.value)
+            probability = self.tagger_share * 2 * candidate.mentions[0].confidence
+            if key not in values or values[key].probability < probability:
+                mentions = [mention._replace(confidence=0) for mention in candidate.mentions]
+                values[key] = RankedValue(candidate, probability, mentions)
+        return sorted(values.values(), key=lambda one: -one.probability)
+
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "FieldRanker":
         field = Field(**data["field"] | {"choices": tuple(data["field"]["choices"])})
-        return cls(field, Ranker(**data["ranker"]), tuple(data["finders"]), data["contracts"])
+        return cls(
+            field, Ranker(**data["ranker"]), tuple(data["finders"]), data["contracts"], data.get("tagger_share", 1.0)
+        )
 
 
 def _telling(mentions: list[Span], shares: list[float]) -> list[Span]:
@@ -117,15 +136,6 @@ def _telling(mentions: list[Span], shares: list[float]) -> list[Span]:
     return sorted(
         (mention for mention in weighed if mention.confidence >= 0.3), key=lambda mention: -mention.confidence
     )
-
-
-def _as_tagged(candidates: list[CandidateValue]) -> list[RankedValue]:
-    """A field that was taught only by marking spans has the tagger's values, as sure as their surest mention."""
-    ranked = [
-        RankedValue(one, 2 * one.mentions[0].confidence, [span._replace(confidence=0) for span in one.mentions])
-        for one in candidates
-    ]
-    return sorted(ranked, key=lambda one: -one.probability)
 
 
 class FieldModel:

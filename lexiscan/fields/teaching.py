@@ -10,12 +10,14 @@ from lexiscan.fields.contract import ContractText
 from lexiscan.fields.features import describe
 from lexiscan.fields.finders import FINDERS_OF
 from lexiscan.fields.model import LEAST_PROBABILITY, FieldRanker
-from lexiscan.fields.schema import Field
+from lexiscan.fields.schema import BUILT_IN, Field
 from lexiscan.fields.values import FieldValue, same_value
 from lexiscan.values.dates import parse_date
 from models.fields.training import OPEN, RIGHT, WRONG, RankingExample, fit_ranker
 
 _PENALTY = 0.1
+_BUILT_IN_PENALTY = 0.2
+_CONTRACTS_WORTH_A_TAGGER = 10
 _CONTRACTS_TO_CHOOSE_FINDERS = 60
 _LEAST_SHARE_FOUND = 0.03
 
@@ -35,7 +37,7 @@ class FieldExample:
     contract: ContractText
     gold: GoldValues
     group: str
-    """Shared by near-duplicate contracts."""
+    """Shared by versions of one contract. Those on one template stay apart: its wording is what is to be learnt."""
     weight: float = 1.0
 
 
@@ -50,6 +52,15 @@ class Taught:
 
 def f1(counts: Counter[str]) -> float:
     return 2 * counts["right"] / (counts["said"] + counts["wanted"]) if counts["said"] + counts["wanted"] else 1.0
+
+
+def teach_field(field: Field, examples: Sequence[FieldExample]) -> Taught:
+    """Teach a project's field. A built-in one keeps the starter's ranker unless the new one proves better."""
+    start = FieldRanker.untaught(field)
+    if field.name in BUILT_IN:
+        taught = teach(start, examples, penalty=_BUILT_IN_PENALTY)
+        return taught if f1(taught.held_out) > f1(taught.before) else Taught(start, taught.before, taught.before)
+    return teach(start, examples)
 
 
 def teach(
@@ -70,8 +81,12 @@ def teach(
         )
     fit = fit_ranker(described, start.ranker, penalty=penalty)
     before = [start.ranker.rank(example.options).probabilities for example in described]
+    found = sum(
+        RIGHT in example.targets or not one.gold.right for example, one in zip(described, examples, strict=True)
+    )
+    tagger_share = round(1 - found / (len(examples) + _CONTRACTS_WORTH_A_TAGGER), 3)
     return Taught(
-        replace(start, ranker=fit.ranker, finders=finders, contracts=len(examples)),
+        replace(start, ranker=fit.ranker, finders=finders, contracts=len(examples), tagger_share=tagger_share),
         _tally(field, examples, described, fit.held_out),
         _tally(field, examples, described, before),
     )
@@ -111,7 +126,9 @@ def _useful_finders(field: Field, examples: Sequence[FieldExample]) -> tuple[str
             for contract, value in missing
             if not any(matches(contract, field, candidate, value) for candidate in found[contract])
         ]
-        if len(missing) - len(still) >= least or (field.type != "text" and finder == FINDERS_OF[field.type][0]):
+        if len(missing) - len(still) >= least or (
+            field.type != "text" and finder in (FINDERS_OF[field.type][0], "periods")
+        ):
             kept.append(finder)
             missing = still
     return tuple(kept)

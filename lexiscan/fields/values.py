@@ -120,6 +120,14 @@ def same_value(field: Field, one: FieldValue, other: FieldValue) -> bool:
     return value_key(field, one) == value_key(field, other)
 
 
+def same_text(field: Field, one: str, other: str) -> bool:
+    """`same_value` for two texts, which may not be of the field's type."""
+    try:
+        return same_value(field, normalise(field, one), normalise(field, other))
+    except ValueError:
+        return one == other
+
+
 def _text_key(text: str) -> str:
     """Free text that is no more than a date, a duration or an amount is the same in any spelling."""
     folded = fold(text)

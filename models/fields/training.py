@@ -26,7 +26,7 @@ class RankingExample(NamedTuple):
     options: Sequence[Option]
     targets: Sequence[int]
     group: str
-    """Shared by near-duplicate contracts, which count as one and fall on one side of any split."""
+    """Shared by versions of one contract, which count as one and fall on one side of any split."""
     weight: float = 1.0
 
 

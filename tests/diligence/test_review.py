@@ -107,6 +107,8 @@ def test_a_stale_revision_saves_nothing(project, supply, verify, admin_client):
     assert late.status_code == 409
     assert "reviewer-1 changed this contract" in late.json()["error"]["message"]
     assert record_of(supply).term.value == "P3Y"
+    supply.record.data["jurisdiction"] = None  # Only a record that comes out otherwise is a new revision.
+    supply.record.save()
     remake(project)
     assert send("sign-off", revision=seen + 1).status_code == 409
     assert send("sign-off", revision=seen + 2).json()["review"]["signed_off_by"] == "admin"

@@ -6,6 +6,7 @@ from training.models.evaluation import (
     FileEvaluation,
     OutOfFoldError,
 )
+from training.models.fields import StoredMentions, TaughtField
 from training.models.registry import ModelVersion, Promotion, SharedFile
 from training.models.runs import Architecture, Snapshot, TrainingRun
 from training.models.sampling import SamplingPlan, SamplingRound
@@ -23,6 +24,8 @@ __all__ = [
     "SamplingRound",
     "SharedFile",
     "Snapshot",
+    "StoredMentions",
+    "TaughtField",
     "TrainingRun",
     "clauses",
     "screen",

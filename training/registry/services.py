@@ -15,8 +15,10 @@ from annotation.labelling.catalogue import clause_starter_name
 from annotation.labelling.labels import label_name
 from annotation.models import Job, Kind, Project
 from annotation.models.activity import Action
+from lexiscan.fields.model import FIELDS_FILE
 from training.job_table import TrainingJob
 from training.models import Architecture, ModelVersion
+from training.registry.fields import fields_in_use
 from training.registry.in_use import labels_of, model_in_use, standing_promotions
 from training.registry.shared_files import shared_files_sweep
 from training.registry.storage import cache_sweep, starter_name, version_unpack
@@ -91,6 +93,8 @@ def model_export(project: Project, version: ModelVersion | None, folder: Path) -
         in_use = model_in_use(project)
         in_use.unpack(folder)
         name = in_use.name
+    if (version is None or version.kind == Kind.ENTITY) and (fields := fields_in_use(project)).key:
+        fields.model().save(folder / FIELDS_FILE)
     activity_record(project, Action.EXPORT, f"Exported the model {name}.")
     return name
 

@@ -1,7 +1,9 @@
 import sys
+import tempfile
 from argparse import ArgumentParser, Namespace
 from collections.abc import Generator, Iterator
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from annotation.core.projects import project_named
@@ -13,11 +15,13 @@ from diligence.records.exports import export_log, reviewed_row
 from diligence.records.services import ExtractionSettings, project_records
 from lexiscan.commands import extract
 from lexiscan.extraction import Extractor
+from lexiscan.fields.model import FIELDS_FILE, FieldModel
 from lexiscan.output import write_records
 from lexiscan.reading import Source
 from lexiscan.record import Record
 from training.clauses.finder import Finder
 from training.clauses.search import clauses_request, search_is_due
+from training.runs.fields import fields_request
 
 
 class Command(base.Command):
@@ -33,11 +37,17 @@ class Command(base.Command):
             raise RefusedError("Give either --project or --model: each names a model.")
         if options.recall:
             raise RefusedError("Give either --project or --recall: each of a project's topics has its own target.")
+        if job := fields_request(project, send=False):
+            self.see_through(job)
         if options.paths:
-            options.model = [ExtractionSettings.of(project).in_use.folder()]
+            extraction = ExtractionSettings.of(project)
+            options.model = [extraction.in_use.folder()]
             options.date_order = options.date_order or project.chosen_date_order
             with_topics = partial(_with_topics, Finder.in_force(project)) if options.clauses else None
-            sys.exit(extract.run(options, records_of=with_topics))
+            with tempfile.TemporaryDirectory() as scratch:
+                options.fields = Path(scratch, FIELDS_FILE)
+                extraction.fields.model().save(options.fields)
+                sys.exit(extract.run(options, records_of=with_topics))
         if options.date_order:
             raise RefusedError("A project's own contracts follow its setting: `lexiscan project set --date-order`.")
         if options.clauses and search_is_due(project, Finder.in_force(project)):
@@ -64,5 +74,7 @@ class Command(base.Command):
 
 def _with_topics(finder: Finder, sources: list[Source], options: Namespace) -> Generator[Record, None, None]:
     """A project's topics may come from several models, which only this process has put together."""
-    extractor = Extractor(options.model[0], date_order=options.date_order, clause_finder=finder)
+    extractor = Extractor(
+        options.model[0], fields=FieldModel.load(options.fields), date_order=options.date_order, clause_finder=finder
+    )
     yield from (extractor.extract(source, include_text=options.text) for source in sources)

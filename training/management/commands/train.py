@@ -13,6 +13,7 @@ from training.evaluation.figures import version_figures
 from training.models import Architecture, ModelVersion
 from training.registry.services import DOES, evaluation_request
 from training.registry.verdicts import uses_in_words, verdict_in_words
+from training.runs.fields import fields_request
 from training.runs.triggers import distillation_request, training_request
 
 
@@ -45,6 +46,8 @@ class Command(base.Command):
             # A worker may take the job over, from another folder.
             start = str(Path(start).resolve()) if start and Path(start).is_dir() else start
             job = training_request(project, model=model, base=start, **common)
+        if Architecture(model).kind == Kind.ENTITY and (rankers := fields_request(project, send=False)):
+            self.see_through(rankers)
         number = self.see_through(job).result["version"]
         job_run_here(evaluation_request(project, Architecture(model).kind, send=False))
         self.describe(project.versions.get(number=number))

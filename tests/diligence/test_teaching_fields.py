@@ -1,0 +1,113 @@
+"""A team's fields, taught by a register and by reviewers, through the services that the pages call."""
+
+import json
+
+import pytest
+from django.core.management import call_command
+
+from annotation.exchange.known_values import register_import
+from annotation.jobs.runner import job_run_here
+from annotation.models import KnownValue, ValueSource
+from annotation.projects.services import label_add
+from diligence.records.services import outdated, project_records, record_of
+from diligence.review.services import contract_sign, value_verify
+from lexiscan import extract
+from tests.support.projects import ingest
+from training.registry.services import model_export
+from training.runs.fields import fields_request
+
+NAMES = (
+    "Ashgrove",
+    "Birchall",
+    "Corvane",
+    "Dunmarrow",
+    "Elsworth",
+    "Fennick",
+    "Garrowby",
+    "Haldane",
+    "Ivers",
+    "Jarrold",
+)
+
+
+def lease(number):
+    """The landlord comes first or second, and the notice's length is also the time to pay."""
+    sides = [f'{NAMES[number]} Estates Ltd (the "Owner")', f'{NAMES[number - 3]} Foods Ltd (the "Occupier")']
+    first, second = sides[:: (-1) ** number]
+    return f"""LEASE
+
+This Lease is made on {number + 1} March 2021 between {first} and {second}.
+
+{NAMES[number - 5]} Capital Ltd (the "Guarantor"), a company registered in Wales, joins in it.
+
+The keys are handed over on {number + 2} May 2021. The Occupier shall lodge £{number + 2},900 as security.
+
+The Occupier shall pay £{number + 1},450 every month. Bills are due within {number + 20} days.
+
+Either party may leave by giving {number + 20} days' warning. This Lease is governed by the laws of Scotland.
+"""
+
+
+@pytest.fixture
+def leases(project):
+    return [ingest(project, lease(number), f"{number}.txt") for number in range(9)]
+
+
+def learn(project):
+    job = job_run_here(fields_request(project, send=False))
+    assert job.state == "done", job.message
+    assert fields_request(project) is None
+    return list(project_records(project, fresh=True))
+
+
+def correct(document, by, field, value="", action="correct"):
+    value_verify(document, field=field, action=action, value=value, by=by, revision=record_of(document).review.revision)
+
+
+def test_a_register_teaches_typed_fields_that_an_exported_model_keeps(project, leases, tmp_path, capsys):
+    for name, type in (("landlord", "name"), ("rent", "money"), ("exit", "duration")):
+        label_add(project, name=name, type=type, single=True)
+    rows = [f'{n}.txt,{NAMES[n]} Estates,"{n + 1},450",{n + 20}' for n in range(8)]
+    (tmp_path / "register.csv").write_text("\n".join(["File,Landlord,Rent (£),Exit (days)", *rows]))
+    assert register_import(project, tmp_path / "register.csv").spans == 3 * 8
+    record = learn(project)[8]
+    (landlord,), (rent,), (notice,) = record.fields.values()
+    assert (landlord.value, rent.value, rent.currency, notice.value) == ("Ivers Estates Ltd", "9450.00", "GBP", "P28D")
+    assert [leases[8].text.content[record.entities[number].end :][:9] for number in notice.mentions] == ["' warning"]
+    assert min(landlord.confidence, rent.confidence, notice.confidence) > 0.6
+
+    (tmp_path / "new.txt").write_text(lease(9))
+    model_export(project, None, tmp_path / "model")
+    assert extract(tmp_path / "new.txt", model=tmp_path / "model").fields["RENT"][0].value == "10450.00"
+    with pytest.raises(SystemExit):
+        call_command("extract", tmp_path / "new.txt", project=project.slug)
+    assert "Jarrold Estates Ltd" in str(json.loads(capsys.readouterr().out)["fields"])
+
+    project.documents.filter(name__lt="8").delete()
+    learn(project)
+    assert not project.taught_fields.exists()
+
+
+def test_corrections_change_a_built_in_fields_convention(project, leases, reviewer):
+    for number, document in enumerate(leases[:7]):
+        correct(document, reviewer, "effective_date", f"{number + 2} May 2021")
+    assert record_of(leases[8]).effective_date.value == "2021-03-09"
+    assert learn(project)[8].effective_date.value == "2021-05-10"
+    assert not outdated(project).exists()
+    guesses = KnownValue.objects.filter(label="EDATE").values_list("guessed_right", flat=True)
+    assert list(guesses) == [False] * 7
+
+    # A lesson that changes no value leaves an open page valid.
+    revision = record_of(leases[8]).review.revision
+    correct(leases[7], reviewer, "effective_date", action="confirm")
+    assert learn(project)[8].review.revision == revision
+
+
+def test_signing_off_settles_every_field_and_reopening_takes_that_back(project, leases, reviewer):
+    contract_sign(leases[0], signed_off=True, by=reviewer, revision=record_of(leases[0]).review.revision)
+    known = {row.label: row for row in KnownValue.objects.filter(source=ValueSource.REVIEW, complete=True)}
+    assert (known["EDATE"].right, known["TERM"].right, known["JUR"].guessed_right) == (["2021-03-01"], [], True)
+    learn(project)
+    assert not project.taught_fields.exclude(ranker=None).exists()  # The starter was right already.
+    contract_sign(leases[0], signed_off=False, by=reviewer, revision=record_of(leases[0]).review.revision)
+    assert not KnownValue.objects.exists()
