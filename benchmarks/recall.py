@@ -15,8 +15,8 @@ import numpy as np
 
 from benchmarks.cuad import read_cuad
 from benchmarks.recall_simulation import audits_of, draw_many
-from models.auditing.drawing import Floats
 from models.clauses.model import STARTER, load_clause_model
+from models.estimation.drawing import Floats
 from models.recall.bounds import Audit, Flags, measure
 from models.recall.design import Ranks, ranks_of, rates_by_rank
 from models.recall.outlook import depths_for, lows_after

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models.auditing.drawing import Floats, probability_of
+from models.estimation.drawing import Floats, probability_of
 from models.recall.bounds import Audit, Flags
 from models.recall.design import Ranks
 

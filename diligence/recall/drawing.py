@@ -13,7 +13,7 @@ from diligence.models.recall import RecallDraw, RecallExposure, RecallRound
 from diligence.recall.measuring import exposures_of, own_cutoffs
 from diligence.recall.rankings import Collection
 from diligence.recall.services import require_no_round
-from models.auditing.drawing import Floats, expose, probability_of
+from models.estimation.drawing import Floats, expose, probability_of
 from training.clauses.scores import scores_of
 
 

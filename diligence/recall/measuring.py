@@ -18,7 +18,7 @@ from diligence.job_table import DiligenceJob
 from diligence.models.recall import RecallExposure, RecallRound, RecallStatement, RoundState
 from diligence.recall.rankings import Collection, Ranking, bases_of
 from diligence.recall.services import audit_tasks
-from models.auditing.drawing import Floats
+from models.estimation.drawing import Floats
 from models.recall.bounds import Audit, measure
 from models.recall.outlook import depths_for, lows_after
 from training.clauses.scores import Scores, scores_of

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from annotation.labelling.gold.topics import gold_topics
 from annotation.models import Label, Project
-from models.auditing.drawing import Floats
+from models.estimation.drawing import Floats
 from models.recall.design import Ranks, ranks_of, rates_by_rank
 from training.clauses.scores import Scores
 from training.clauses.screening import answers_in_force, overrule

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from models.auditing.estimates import figures_of
+from models.estimation.estimates import LEAST_LABEL_MARKS, figures_of
 
 T = TypeVar("T")
 
@@ -75,9 +75,11 @@ def summary_of(result: dict[str, Any]) -> str:
 
 
 def table_rows(result: dict[str, Any]) -> Iterator[list[str]]:
-    """A result's figures as people are shown them, with the headings first and all labels together last."""
+    """A result's figures as people are shown them, headings first. A handful of values gets only its counts."""
     yield ["Label", "Right", "Wrong", "Missed", "Precision", "Recall", "F1 (95% interval)"]
     for label, of in [*sorted(result["labels"].items()), ("All", result)]:
         shares = ["–" if of[name] is None else f"{of[name]:.1f}" for name in ("precision", "recall")]
         f1 = "–" if of["f1"] is None else f"{of['f1']:.1f} ({of['f1_low']:.0f}–{of['f1_high']:.0f})"
+        if of["right"] + of["missed"] < LEAST_LABEL_MARKS:
+            shares, f1 = ["–", "–"], "too few values"
         yield [label, *(f"{of[name]:,}" for name in ("right", "wrong", "missed")), *shares, f1]

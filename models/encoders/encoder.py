@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pkgutil import resolve_name
+from typing import Any
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -51,7 +52,7 @@ class Encoder:
 
     def __init__(self, spec: EncoderSpec, files: dict[str, bytes], runtime: Runtime) -> None:
         self.spec = spec
-        self.files = {name: files[name] for name in (GRAPH, TOKENIZER)}
+        self.files = {name: _one_copy(files[name]) for name in (GRAPH, TOKENIZER)}
         self._runtime = runtime
         self._cache = VectorCache(runtime.vectors) if runtime.vectors else _shared_memory()
 
@@ -102,7 +103,7 @@ class Encoder:
     def _reader(self) -> Reader:
         if self._runtime.device != "cpu":
             return resolve_name("models.encoders.layers:device_reader")(self.spec, self._runtime.device)
-        session = open_session(self.files[GRAPH], 1)
+        session = _one_session(self.files[GRAPH])
 
         def read(windows: Sequence[np.ndarray]) -> list[np.ndarray]:
             # One window a call: int8 scales are set by all that a call holds, and no answer may depend on another's.
@@ -110,6 +111,17 @@ class Encoder:
                 return list(pool.map(lambda window: session.run(None, {"pieces": window[None]})[0][0], windows))
 
         return read
+
+
+@lru_cache(maxsize=4)
+def _one_copy(content: bytes) -> bytes:
+    """Lets the versions that answer for different labels hold one encoder in memory between them."""
+    return content
+
+
+@lru_cache(maxsize=2)
+def _one_session(graph: bytes) -> Any:
+    return open_session(graph, 1)
 
 
 @cache

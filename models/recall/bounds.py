@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import gammaincinv
 
-from models.auditing.drawing import Floats
+from models.estimation.drawing import Floats
 from models.recall.design import Ranks
 
 Flags = NDArray[np.bool_]

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from models.auditing.drawing import Floats
+from models.estimation.drawing import Floats
 
 Ranks = NDArray[np.intp]
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.auditing.drawing import Floats
+from models.estimation.drawing import Floats
 from models.recall.bounds import RISK, TINY, Audit, measure, recall_at_least
 from models.recall.design import rates_by_rank
 

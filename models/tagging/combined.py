@@ -34,8 +34,7 @@ class CombinedModel:
     @property
     def languages(self) -> tuple[str, ...]:
         """Those that any part has learnt."""
-        known = (getattr(part.model, "languages", ("en",)) for part in self.parts)
-        return tuple(dict.fromkeys(language for languages in known for language in languages))
+        return tuple(dict.fromkeys(language for part in self.parts for language in part.model.languages))
 
     def relevance(self, sentences: Sequence[TaggerInput]) -> np.ndarray:
         """The highest of the parts' filters, each rescaled so that its own threshold falls on ours."""

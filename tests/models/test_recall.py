@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.stats import hypergeom
 
 from benchmarks.recall_simulation import audits_of, draw_many
-from models.auditing.drawing import expose, probability_of
+from models.estimation.drawing import expose, probability_of
 from models.recall.bounds import Audit, measure, missed_at_most
 from models.recall.contracts import contracts_at_most
 from models.recall.design import ranks_of, rates_by_rank

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from annotation.jobs.cursors import cursor_of
 from annotation.models import Document, DocumentText, Kind, Project, Purpose, Split, TaskState
-from models.auditing.drawing import expose, probability_of, rates_of, strata_of
+from models.estimation.drawing import expose, probability_of, rates_of, strata_of
 from training.models import EvaluationDraw, EvaluationExposure
 
 DRAWS = 20
@@ -36,7 +36,9 @@ def sentences_draw(project: Project, kind: Kind, looks_by_text: Mapping[int, lis
     """
     texts = DocumentText.objects.filter(current_of__in=held_out_documents(project)).order_by("pk")
     stored = dict(EvaluationExposure.objects.filter(text__in=texts, kind=kind).values_list("text_id", "values"))
-    sizes, looks, patiences, exposures = {}, [], [np.zeros(0)], [np.zeros(0)]
+    sizes = {}
+    looks = []
+    patiences, exposures = [np.zeros(0)], [np.zeros(0)]
     for pk, digest, reader_version in texts.values_list("pk", "document__sha256", "reader_version"):
         if look := looks_by_text.get(pk):
             looks += look
@@ -50,7 +52,8 @@ def sentences_draw(project: Project, kind: Kind, looks_by_text: Mapping[int, lis
     rates = rates_of(strata, [look.marks for look in looks])
     exposure = expose(before, patience, rates, DRAWS)
     drawn = sorted(np.flatnonzero(exposure > patience).tolist(), key=lambda index: patience[index] / rates[index])
-    probability, of = probability_of(exposure), {"project": project, "kind": kind}
+    probability = probability_of(exposure)
+    of = {"project": project, "kind": kind}
     draws = [
         EvaluationDraw(**of, sentence_id=looks[at].sentence_id, stratum=strata[at].strip(), probability=probability[at])
         for at in drawn

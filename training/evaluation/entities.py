@@ -15,7 +15,7 @@ from annotation.labelling.gold.entities import gold_labels
 from annotation.labelling.gold.origins import BY_PEOPLE
 from annotation.labelling.queue.entities import pattern_prefill
 from annotation.models import Kind, Project, Purpose, Sentence, Split, Task
-from models.auditing.estimates import AuditSample, Floats, with_total
+from models.estimation.estimates import Floats, WeightedSample, with_total
 from models.tagging.interface import Example, Prediction
 from models.tagging.model import EntityModel, load_model
 from models.text.spans import Span
@@ -76,7 +76,7 @@ def draw_job(context: JobContext) -> dict[str, object]:
 
 
 def draw_poll(project: Project) -> None:
-    """Drawing waits until someone labels, by when most of the contracts are usually there."""
+    """Queue a drawing if one is due. It waits until someone labels, by when most of the contracts are usually there."""
     if not project.audit_percent:
         return
     labelling = project.tasks.filter(kind=Kind.ENTITY).exclude(opened_at=None).exists()
@@ -90,7 +90,7 @@ class EntityEvaluator:
 
     project: Project
     draws: list[EvaluationDraw]
-    sample: AuditSample
+    sample: WeightedSample
 
     @classmethod
     def of(cls, project: Project) -> "EntityEvaluator":
@@ -103,7 +103,7 @@ class EntityEvaluator:
             Example(gold.sentence, gold.spans, str(gold.family_id), gold.unknown, 1 / draw.probability)
             for gold, draw in zip(labelled, draws, strict=True)
         ]
-        return cls(project, draws, AuditSample(examples, project.label_names()))
+        return cls(project, draws, WeightedSample(examples, project.label_names()))
 
     def read_by(self, version: ModelVersion | None) -> list[int]:
         """The places in the sample of the sentences that a model has read."""

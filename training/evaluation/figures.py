@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from annotation.models import Kind, Project
-from models.auditing.estimates import ALL, LEAST_LABEL_MARKS
+from models.estimation.estimates import ALL, LEAST_LABEL_MARKS
 from training.evaluation.services import evaluation_status
 from training.models import ModelVersion
 from training.registry.in_use import ModelInUse, labels_of

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from annotation.models import Kind, Project
-from models.auditing.estimates import AuditSample, Floats, with_total
+from models.estimation.estimates import Floats, WeightedSample, with_total
 from models.text.spans import DEFAULT_LABELS
 from training.models import ModelVersion
 from training.registry.in_use import ModelInUse, labels_of
@@ -27,7 +27,11 @@ def is_usefully_learnt(figures: Mapping[str, Any]) -> bool:
 
 
 def labels_earned(
-    project: Project, in_use: ModelInUse, sample: AuditSample, incumbent: Floats, counts: Mapping[ModelVersion, Floats]
+    project: Project,
+    in_use: ModelInUse,
+    sample: WeightedSample,
+    incumbent: Floats,
+    counts: Mapping[ModelVersion, Floats],
 ) -> list[tuple[ModelVersion, list[str], str]]:
     """Each version that is to be promoted, with its labels and the reason.
 
@@ -73,7 +77,7 @@ def _gain(version: ModelVersion, label: str) -> float:
 
 
 def _proven(
-    version: ModelVersion, labels: Collection[str], sample: AuditSample, candidate: Floats, incumbent: Floats
+    version: ModelVersion, labels: Collection[str], sample: WeightedSample, candidate: Floats, incumbent: Floats
 ) -> set[str]:
     """The labels on which the test set shows a version to be better, alone or with the other built-in ones.
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from annotation.models import Split
-from models.auditing.estimates import ALL, AuditSample, span_cores, without_bare_figures
+from models.estimation.estimates import ALL, WeightedSample, span_cores, without_bare_figures
 from models.tagging.interface import Example, Prediction
 from training.models import ModelVersion, OutOfFoldError
 from training.registry.in_use import labels_of
@@ -22,7 +22,7 @@ def estimate_store(version: ModelVersion, examples: Sequence[Example], predictio
     ]
     if not pairs:
         return
-    sample = AuditSample([replace(example, weight=1.0) for example, _ in pairs], labels)
+    sample = WeightedSample([replace(example, weight=1.0) for example, _ in pairs], labels)
     counts = sample.count([prediction for _, prediction in pairs])
     version.estimate = without_bare_figures(sample.quality(counts))
     for label, (right, wrong, missed) in zip([*labels, ALL], counts.sum(axis=0).astype(int).tolist(), strict=True):

@@ -11,7 +11,7 @@ from annotation.jobs.runner import JobContext
 from annotation.jobs.services import job_enqueue_unasked
 from annotation.labelling.gold.origins import BY_PEOPLE
 from annotation.models import Annotation, Kind, Project
-from models.auditing.estimates import LEAST_ENTITIES, AuditSample, without_bare_figures
+from models.estimation.estimates import LEAST_ENTITIES, WeightedSample, without_bare_figures
 from training.clauses.finder import Finder
 from training.evaluation.entities import EntityEvaluator
 from training.evaluation.gate import labels_earned
@@ -58,7 +58,7 @@ def _last_answer(project: Project, kind: str) -> int:
     return _test_answers(project, kind).aggregate(last=Max("pk", default=0))["last"]
 
 
-def _size_of(sample: AuditSample) -> dict[str, Any]:
+def _size_of(sample: WeightedSample) -> dict[str, Any]:
     return {
         "sentences": len(sample.examples),
         "entities": sample.entities,

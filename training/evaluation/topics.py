@@ -15,7 +15,7 @@ from annotation.labelling.gold.topics import GoldTopics, gold_topics
 from annotation.labelling.labels import in_focus, topics_of
 from annotation.labelling.queue.topics import TopicQuestion, questions_queue, topic_tasks
 from annotation.models import Kind, Project, Purpose, Sentence, Split
-from models.auditing.estimates import AuditSample, Floats
+from models.estimation.estimates import Floats, WeightedSample
 from models.tagging.interface import Example, Prediction, TaggerInput
 from models.text.spans import Span
 from training.clauses.finder import Finder, scores_from
@@ -75,7 +75,7 @@ class TopicEvaluator:
     project: Project
     draws: list[EvaluationDraw]
     gold_labels: list[GoldTopics]
-    sample: AuditSample
+    sample: WeightedSample
 
     @classmethod
     def of(cls, project: Project) -> "TopicEvaluator":
@@ -97,7 +97,7 @@ class TopicEvaluator:
             for gold in gold_labels
         ]
         target = min((topic.details.recall for topic in topics), default=0)
-        sample = AuditSample(examples, [topic.name for topic in topics], recall_target=target)
+        sample = WeightedSample(examples, [topic.name for topic in topics], recall_target=target)
         return cls(project, [draws[gold.sentence_id] for gold in gold_labels], gold_labels, sample)
 
     def count(self, finder: Finder) -> Floats:

@@ -81,7 +81,10 @@ def model_name(kind: str, version: ModelVersion | None) -> str:
 
 def name_in_use(project: Project, kind: str) -> str:
     """The name of the model that makes a project's records, or finds its clauses."""
-    return model_in_use(project).name if kind == Kind.ENTITY else model_name(kind, promoted_version(project, kind))
+    if kind == Kind.ENTITY:
+        return model_in_use(project).name
+    names = {model_name(kind, version) for version in topic_versions(project).values()}
+    return ", ".join(sorted(names)) or clause_starter_name()
 
 
 def model_export(project: Project, version: ModelVersion | None, folder: Path) -> str:

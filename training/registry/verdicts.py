@@ -2,7 +2,7 @@
 
 from annotation.models import Kind, Project
 from lexiscan.clauses.titles import topic_title
-from models.auditing.estimates import LEAST_ENTITIES, LEAST_GROUPS
+from models.estimation.estimates import LEAST_ENTITIES, LEAST_GROUPS
 from training.models import ModelVersion
 from training.registry.in_use import labels_of, model_in_use
 from training.registry.services import DOES

@@ -15,11 +15,13 @@ from annotation.core.api import ProjectEndpoint
 from annotation.core.numbers import WholeNumberField
 from annotation.jobs.api import JobSerializer, accepted
 from annotation.models import Kind, Role
+from models.estimation.estimates import LEAST_LABEL_MARKS
 from models.tagging.settings import PRESETS
 from training.evaluation.figures import figures_in_use
 from training.models import Architecture, ModelVersion, OutOfFoldError, TrainingRun
 from training.registry.in_use import model_in_use, standing_promotions
-from training.registry.services import model_promote, model_roll_back, name_in_use, promoted_version, version_named
+from training.registry.services import model_promote, model_roll_back, name_in_use, version_named
+from training.registry.topics import topic_versions
 from training.runs.triggers import LARGEST_SEED, distillation_request, training_request
 from training.runs.views import archive_response
 
@@ -38,7 +40,22 @@ class RunSerializer(serializers.ModelSerializer[TrainingRun]):
         ]
 
 
+class ReportField(serializers.JSONField):
+    """A run's report, without validation figures that rest on a handful of marks."""
+
+    def to_representation(self, value: dict[str, Any]) -> dict[str, Any]:
+        few = {label: of for label, of in (value.get("validation") or {}).items() if _has_few_marks(of)}
+        blanked = {label: dict.fromkeys(of) | {"support": of["support"]} for label, of in few.items()}
+        return value | {"validation": value["validation"] | blanked} if few else value
+
+
+def _has_few_marks(figures: Any) -> bool:
+    return isinstance(figures, dict) and figures.get("support", LEAST_LABEL_MARKS) < LEAST_LABEL_MARKS
+
+
 class RunReportSerializer(RunSerializer):
+    report = ReportField()
+
     class Meta(RunSerializer.Meta):
         fields = [*RunSerializer.Meta.fields, "report"]
 
@@ -68,10 +85,10 @@ class VersionSerializer(serializers.ModelSerializer[ModelVersion]):
     examples = serializers.IntegerField(source="run.snapshot.examples")
     base = serializers.CharField(source="run.base")
     data_hash = serializers.CharField(source="run.snapshot.digest")
-    report = serializers.JSONField(source="run.report")
+    report = ReportField(source="run.report")
     pruned = serializers.BooleanField()
     promoted = serializers.SerializerMethodField(help_text="Whether it is in use, for any label.")
-    in_use_for = serializers.SerializerMethodField(help_text="The labels that it answers for.")
+    in_use_for = serializers.SerializerMethodField(help_text="The labels or topics that it answers for.")
     estimate = serializers.JSONField(help_text="Out of fold, by label, for as long as `quality` has no figures.")
 
     class Meta:
@@ -95,10 +112,10 @@ class VersionSerializer(serializers.ModelSerializer[ModelVersion]):
         ]
 
     def get_promoted(self, version: ModelVersion) -> bool:
-        return version == self.context["for_clauses"] or bool(self.get_in_use_for(version))
+        return bool(self.get_in_use_for(version))
 
     def get_in_use_for(self, version: ModelVersion) -> list[str]:
-        return self.context["in_use"].answered_by(version)
+        return [name for name, holder in self.context["in_use"][version.kind].items() if holder == version]
 
 
 class OptionsSerializer(serializers.Serializer[Any]):
@@ -205,7 +222,7 @@ class VersionEndpoint(ProjectEndpoint):
     def get_serializer_context(self) -> dict[str, Any]:
         if "slug" not in self.kwargs:
             return {}
-        return {"in_use": model_in_use(self.project), "for_clauses": promoted_version(self.project, Kind.TOPIC)}
+        return {"in_use": {Kind.ENTITY: model_in_use(self.project).versions, Kind.TOPIC: topic_versions(self.project)}}
 
 
 class Versions(VersionEndpoint, ListAPIView[Any]):

@@ -17,7 +17,7 @@ from annotation.core.views import project_button, project_page
 from annotation.errors import RefusedError
 from annotation.jobs.views import jobs_to_show
 from annotation.models import Kind, Project, Role
-from models.auditing.estimates import LEAST_ENTITIES, LEAST_GROUPS, LEAST_LABEL_MARKS
+from models.estimation.estimates import LEAST_ENTITIES, LEAST_GROUPS, LEAST_LABEL_MARKS
 from models.tagging.settings import PRESETS
 from training.evaluation.drawing import held_out_documents
 from training.evaluation.figures import figures_in_use, overall_figures, version_figures

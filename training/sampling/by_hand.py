@@ -47,7 +47,7 @@ def _texts(project: Project, words: list[str]) -> list[int]:
 
 @transaction.atomic
 def sentences_request(project: Project, ids: Collection[int], *, by: User) -> list[Task]:
-    """They are handed out before any sampled task, and no round removes them."""
+    """Queue sentences by hand. They are handed out before any sampled task, and no round removes them."""
     project = project_lock(project)
     sentences = pool(project).in_bulk(ids)
     if missing := sorted(set(ids) - set(sentences)):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from annotation.models import Kind, Project
-from models.auditing.estimates import ALL, LEAST_ENTITIES
+from models.estimation.estimates import ALL, LEAST_ENTITIES
 from models.sampling.stopping import Trend, trend_of
 from training.evaluation.services import evaluation_status
 from training.models import Architecture
@@ -31,7 +31,7 @@ class CurvePoint:
     seconds: float
     f1: dict[str, float]
     audit_marks: int
-    """A pruned version keeps its last score, which may be from a smaller test set."""
+    """An older version keeps its last score, which may be from a smaller test set."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class LearningCurve:
 
 
 def learning_curve(project: Project) -> LearningCurve:
-    """Of the BiLSTM-CRFs that learned from labels alone, so that only the labels change along it."""
+    """Test-set F1 against the labels spent, for the default models that learned from labels alone."""
     versions = project.versions.filter(run__architecture=Architecture.BILSTM_CRF, run__teacher=None).order_by("number")
     columns = ("number", "run__snapshot__examples_by_people", "run__snapshot__labelling_seconds", "quality")
     rows: list[tuple[Any, ...]] = list(versions.values_list(*columns))

@@ -3,7 +3,7 @@ from typing import Any
 from django import template
 
 from annotation.models import Kind, Label
-from models.auditing.estimates import ALL
+from models.estimation.estimates import ALL
 
 register = template.Library()
 

@@ -17,8 +17,8 @@ from annotation.models import Kind, Label, Project, Split
 from annotation.models.activity import Action
 from annotation.models.projects import TopicDetails
 from lexiscan.clauses.titles import topic_title
-from models.auditing.estimates import ALL
 from models.clauses.interface import DEFAULT_RECALL
+from models.estimation.estimates import ALL
 from training.clauses.finder import Finder
 
 MOST_TOPICS = 100

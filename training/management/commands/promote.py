@@ -14,7 +14,7 @@ class Command(base.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project")
         parser.add_argument("number", metavar="VERSION", help="a version's number, or `latest`")
-        parser.add_argument("--label", action="append", help="only for this label; may be repeated")
+        parser.add_argument("--label", action="append", help="only for this label or topic; may be repeated")
         parser.add_argument("--clauses", action="store_true", help="`latest` means the newest clause model")
 
     def handle(self, *args: Any, number: str, label: list[str] | None, **options: Any) -> None:
@@ -25,4 +25,4 @@ class Command(base.Command):
         if model_promote(version, label):
             self.say(in_use_in_words(project, version.kind))
         else:
-            self.say(f"{version} is in use already.")
+            self.say(f"{version} is in use already, wherever it would change anything.")

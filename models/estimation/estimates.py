@@ -39,7 +39,7 @@ def span_cores(text: str, spans: Iterable[Span], label: str) -> set[tuple[int, i
 
 
 @dataclass(frozen=True)
-class AuditSample:
+class WeightedSample:
     """Each example's weight is one over the probability that it was drawn."""
 
     examples: Sequence[Example]
@@ -149,7 +149,7 @@ def _verdict(gain: dict[str, float]) -> Verdict:
 
 
 def with_total(counts: Floats) -> Floats:
-    """Add to counts by label the last column, their sum, that `AuditSample.count` gives."""
+    """Add to counts by label the last column, their sum, that `WeightedSample.count` gives."""
     return np.concatenate([counts, counts.sum(axis=1, keepdims=True)], axis=1)
 
 

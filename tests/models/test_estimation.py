@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from models.auditing.drawing import NEAR, REST, expose, probability_of, rates_of, strata_of
-from models.auditing.estimates import AuditSample
+from models.estimation.drawing import NEAR, REST, expose, probability_of, rates_of, strata_of
+from models.estimation.estimates import WeightedSample
 from models.tagging.interface import Example, Prediction, TaggerInput
 from models.text.spans import Span
 
@@ -18,7 +18,7 @@ def sample_of(spans, weights=None, group_size=1):
         Example(TaggerInput(TEXT), tuple(found), str(at // group_size), weight=weights[at] if weights else 1)
         for at, found in enumerate(spans)
     ]
-    return AuditSample(examples, LABELS)
+    return WeightedSample(examples, LABELS)
 
 
 def counts(sample, said):
