@@ -48,10 +48,10 @@ def impact_of(project: Project, documents: QuerySet[Document] | None = None) -> 
 
 
 def _trained_on(project: Project, documents: QuerySet[Document]) -> list[ModelVersion]:
-    """Also those that started from such a model, or were taught by one."""
+    """The versions that learnt from these contracts, or were taught by one that did."""
     snapshots = set(project.snapshots.filter(documents__in=documents).values_list("pk", flat=True))
     found: dict[int, ModelVersion] = {}
     for version in project.versions.select_related("run").defer("run__report").order_by("pk"):
-        if version.run.snapshot_id in snapshots or {version.run.parent_id, version.run.teacher_id} & found.keys():
+        if version.run.snapshot_id in snapshots or version.run.teacher_id in found:
             found[version.pk] = version
     return list(found.values())
