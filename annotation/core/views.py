@@ -13,6 +13,7 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
+from rest_framework.serializers import Serializer
 
 from annotation.core.access import has_role, project_for, user_of
 from annotation.errors import RefusedError
@@ -29,6 +30,14 @@ def showing_refusal(request: HttpRequest) -> Iterator[None]:
         yield
     except RefusedError as error:
         messages.error(request, str(error))
+
+
+def form_checked(request: HttpRequest, serializer: type[Serializer[Any]]) -> dict[str, Any]:
+    """What was posted, as the serializer reads it. Anything else is refused."""
+    checked = serializer(data=request.POST.dict())
+    if not checked.is_valid():
+        raise RefusedError(" ".join(f"{name}: {why[0]}" for name, why in checked.errors.items()))
+    return checked.validated_data
 
 
 def page_of(request: HttpRequest, rows: QuerySet[Any]) -> Page[Any]:

@@ -6,6 +6,7 @@ project_pages = [
     path("contracts/", views.contracts, name="contracts"),
     path("contracts/add/", views.add, name="add-contracts"),
     path("contracts/assign/", views.assign, name="assign-contracts"),
+    path("contracts/describe/", views.describe, name="describe-contracts"),
     path("contracts/refresh/", views.refresh, name="refresh-records"),
     path("records.<slug:ending>", views.download, name="download-records"),
 ]

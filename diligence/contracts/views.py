@@ -1,34 +1,92 @@
 """The list of a project's contracts, and the page that adds them."""
 
+from datetime import date
 from typing import Any
 from urllib.parse import urlencode
 
-from django.db.models import Count, Q
-from django.http import HttpRequest
+from django.db.models import Count, Q, QuerySet
+from django.http import HttpRequest, QueryDict
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
+from django.utils import timezone
 
 from annotation.core.access import project_for, user_of
-from annotation.core.views import page_of, project_button, project_page, showing_refusal
+from annotation.core.views import form_checked, page_of, project_button, project_page, showing_refusal
+from annotation.documents.metadata import metadata_set, split_tags
 from annotation.documents.progress import reading_progress
+from annotation.documents.views import metadata_posted
 from annotation.errors import RefusedError
 from annotation.jobs.views import jobs_to_show
-from annotation.models import DocumentState, Project, Role
+from annotation.models import Document, DocumentState, Project, Role
+from diligence.contracts.exports import records_download
+from diligence.contracts.selection import Selection
+from diligence.contracts.standing import STANDINGS, amended_standings
 from diligence.job_table import DiligenceJob
 from diligence.models.contracts import Contract
 from diligence.records import filters
-from diligence.records.exports import records_download
-from diligence.records.fields import STANDARD
+from diligence.records.field_filters import ANY, COMPARABLE, NONE
+from diligence.records.fields import AMOUNT_PURPOSES, PERIODS, STANDARD, RecordField
 from diligence.records.services import outdated, records_refresh
+from diligence.records.terms import terms_record
+from diligence.review.serializers import PageAssignmentSerializer
 from diligence.review.services import contracts_assign, reviewers_of
+from lexiscan.values.standing import Standing, standing
 
 ALWAYS_SHOWN = {"search", "state", "assignee", "order", "page"}
+OWN_COLUMNS = 3
 
 
-def _in_words(contract: Contract | None) -> dict[str, list[str]]:
-    summary = contract.summary if contract else {}
-    return {name: [STANDARD[name].words(value) for value in values] for name, values in summary.items()}
+def _row(document: Document, columns: list[RecordField], day: date, amended: dict[int, Standing]) -> dict[str, Any]:
+    contract = getattr(document, "contract", None)
+    if contract is None or not contract.summary:
+        return {"document": document}
+    summary = contract.summary
+    now = amended.get(document.pk) or standing(terms_record(document.name, contract.terms), day)
+    return {
+        "document": document,
+        "contract": contract,
+        "parties": summary["parties"],
+        "words": {name: list(map(field.words, summary.get(name, ()))) for name, field in STANDARD.items()},
+        "own": [list(map(field.words, summary.get(field.name, ()))) for field in columns],
+        "standing": now,
+        "amended": document.pk in amended,
+    }
+
+
+def _own_columns(request: HttpRequest, fields: list[RecordField]) -> list[RecordField]:
+    """The first few of the project's own fields, after those that the list is filtered or sorted by."""
+    asked = ".".join([*(name for name, value in request.GET.items() if value), request.GET.get("order", "")]).split(".")
+    named = [field for field in fields if field.name in asked]
+    return [*named, *(field for field in fields if field not in named)][: max(OWN_COLUMNS, len(named))]
+
+
+def _field_filters(request: HttpRequest, selection: Selection) -> list[dict[str, Any]]:
+    """An input for each field that is filtered by its type, or two for a range."""
+    inputs = []
+    for key, field in selection.fields.items():
+        bounds = {".min": ", from", ".max": ", up to"} if field.type in COMPARABLE else {}
+        # The standard durations would crowd the form, and show only when an address has them.
+        for ending, words in ({"": ""} | bounds).items():
+            value = request.GET.get(key + ending, "")
+            if value or not bounds or (ending and field.is_own):
+                choices = field.choices and dict.fromkeys([*field.choices, ANY, NONE, *filter(None, [value])])
+                shown = {"title": field.title + words, "example": field.example, "choices": choices}
+                inputs.append({"name": key + ending, "value": value, **shown})
+    return inputs
+
+
+def _suggestions(project: Project) -> dict[str, Any]:
+    """What the project's contracts hold, for the filters to offer."""
+
+    def distinct(rows: QuerySet[Any], column: str) -> list[str]:
+        return list(rows.exclude(**{column: ""}).values_list(column, flat=True).distinct().order_by(column)[:300])
+
+    return {
+        "places": distinct(Contract.objects.filter(document__project=project), "jurisdiction"),
+        "deals": distinct(project.documents.all(), "deal"),
+        "tags": sorted(set(split_tags(distinct(project.documents.all(), "tags")))),
+    }
 
 
 def _views(request: HttpRequest, project: Project) -> list[tuple[str, str, int, bool]]:
@@ -58,24 +116,33 @@ def _views(request: HttpRequest, project: Project) -> list[tuple[str, str, int, 
 
 @project_page("diligence/contracts.html")
 def contracts(request: HttpRequest, project: Project) -> dict[str, Any]:
+    seen = timezone.now().isoformat()
+    selection = Selection(project, request.GET)
     chosen = project.documents.none()
     with showing_refusal(request):
-        chosen = filters.contracts_matching(project, request.GET)
+        chosen = selection.documents
     page = page_of(request, chosen.prefetch_related("contract__assignee"))
-    places = Contract.objects.filter(document__project=project).exclude(jurisdiction="")
+    columns = _own_columns(request, selection.own_fields)
+    amended = amended_standings(project, selection.day)
     return {
         "page": page,
-        "rows": [(document, _in_words(getattr(document, "contract", None))) for document in page],
+        "seen": seen,
+        "columns": columns,
+        "rows": [_row(document, columns, selection.day, amended) for document in page],
+        "field_filters": _field_filters(request, selection),
+        "suggestions": _suggestions(project),
+        "standings": STANDINGS,
+        "purposes": AMOUNT_PURPOSES,
+        "periods": PERIODS,
         "views": _views(request, project),
         "reading": reading_progress(project),
         "jobs": jobs_to_show(project, [DiligenceJob.RECORDS]),
         "outdated": outdated(project).count(),
         "more_filters": any(value for name, value in request.GET.items() if name not in ALWAYS_SHOWN),
-        "places": places.values_list("jurisdiction", flat=True).distinct().order_by("jurisdiction")[:300],
         "topics": project.labels.topics().order_by("name"),
         "reviewers": list(reviewers_of(project).values_list("username", flat=True)),
         "states": {name: title for name, (title, _) in filters.STATES.items()},
-        "orders": {name: title for name, (title, _) in filters.ORDERS.items()},
+        "orders": selection.orders,
         "warnings": filters.WARNINGS,
         "nobody": filters.NOBODY,
     }
@@ -90,21 +157,31 @@ def add(request: HttpRequest, project: Project) -> dict[str, Any]:
 def download(request: HttpRequest, slug: str, ending: str) -> HttpResponseBase:
     project = project_for(user_of(request), Role.REVIEWER, slug=slug)
     with showing_refusal(request):
-        return records_download(project, filters.contracts_matching(project, request.GET), ending)
+        selection = Selection(project, request.GET)
+        return records_download(project, selection.documents, ending, selection.day)
     return redirect("contracts", slug)
+
+
+def _chosen(request: HttpRequest, project: Project) -> QuerySet[Document]:
+    """The contracts that are ticked, or all that the filters in the query string choose."""
+    if "all" in request.POST:
+        return Selection(project, request.GET).documents
+    if not (ticked := ",".join(request.POST.getlist("ticked"))):
+        raise RefusedError("Tick the contracts first.")
+    return Selection(project, QueryDict(urlencode({"ids": ticked}))).documents
 
 
 @project_button(Role.REVIEWER)
 def assign(request: HttpRequest, project: Project) -> str:
-    """The contracts that are ticked, or all that the filters in the query string choose."""
-    query = request.GET.copy()
-    if "all" not in request.POST:
-        query["ids"] = ",".join(request.POST.getlist("ticked"))
-        if not query["ids"]:
-            raise RefusedError("Tick the contracts to assign first.")
-    assignee = request.POST.get("assignee")
-    count = contracts_assign(project, filters.contracts_matching(project, query), assignee)
-    return f"{count:,} contract{pluralize(count, ' is,s are')} now assigned to {assignee or 'nobody'}."
+    given = form_checked(request, PageAssignmentSerializer)
+    count = contracts_assign(project, _chosen(request, project), given["assignee"], given["seen"])
+    return f"{count:,} contract{pluralize(count, ' is,s are')} now assigned to {given['assignee'] or 'nobody'}."
+
+
+@project_button()
+def describe(request: HttpRequest, project: Project) -> str:
+    count = metadata_set(_chosen(request, project), metadata_posted(request, replace="replace" in request.POST))
+    return f"The deal, folder or tags of {count:,} contract{pluralize(count)} changed."
 
 
 @project_button()

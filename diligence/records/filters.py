@@ -1,18 +1,21 @@
-"""Which contracts a list, an export or a bulk assignment is about. Pages and endpoints share these filters."""
+"""The states, orders and filters of contracts that their columns answer."""
 
 import re
+from functools import reduce
 from typing import Any
 
 import django_filters as filters
 from django import forms
 from django.db.models import F, Q, QuerySet
-from django.http import QueryDict
+from django_filters.widgets import BooleanWidget
 
 from annotation.core.numbers import IdFilter
-from annotation.documents.search import holding, search_terms, words_of
-from annotation.errors import RefusedError
+from annotation.documents.metadata import MOST_TAGS, folder_path, split_tags
+from annotation.documents.search import holding, search_terms
 from annotation.models import Document, DocumentState, Label, Project
-from diligence.models.contracts import ContractAmount
+from diligence.models.contracts import ContractAmount, ContractValue
+from diligence.records.field_filters import naming, places_within
+from diligence.records.fields import AMOUNT_PURPOSES, PERIODS
 from lexiscan.clauses.titles import TITLES
 from lexiscan.values.money import parse_amount
 from training.models.clauses import StoredClause
@@ -20,6 +23,8 @@ from training.models.clauses import StoredClause
 Documents = QuerySet[Document]
 
 NOBODY = "(nobody)"
+REPEATABLE = ("topic", "tag")
+"""Filters that can be given several times. All of them then have to hold."""
 UNSIGNED = Q(state=DocumentState.READ, contract__signed_off_at=None)
 STATES = {
     "unsigned": ("Not signed off", UNSIGNED),
@@ -33,6 +38,9 @@ WARNINGS = {
     "missing_field": "A value is missing",
     "ambiguous_date": "A date is ambiguous",
     "dates_out_of_order": "Ends before it starts",
+    "end_date_outdated": "The end date predates a change",
+    "law_from_venue": "The venue stands in for the law",
+    "unsupported_language": "In a language not learnt",
     "unknown_term_start": "The term's start is unknown",
     "ambiguous_amount": "An amount is ambiguous",
     "amount_mismatch": "Words and figures differ",
@@ -78,9 +86,14 @@ def _words(method: str, label: str) -> filters.CharFilter:
     return filters.CharFilter(method=method, label=label, max_length=300)
 
 
-class ContractFilter(filters.FilterSet):
+class RecordFilter(filters.FilterSet):
     search = _words("by_words", "Words of the name or the text, and phrases in quotation marks")
-    party = _words("by_party", "Part of a party's name")
+    party = _words("by_party", "Words of a party's name")
+    role = _words("by_role", "A party's role, such as landlord. With party, that party's")
+    deal = _words("by_deal", "The deal")
+    folder = _words("by_folder", "The folder, which takes in the folders within it")
+    tag = _words("by_tag", "A tag, or several with commas between")
+    fees = filters.BooleanFilter(method="by_fees", label="Has a fee schedule", widget=BooleanWidget)
     jurisdiction = _words("by_jurisdiction", "An ISO 3166 code, which takes in a country's states, or a name")
     starts_from = filters.DateFilter("contract__starts", "gte", label="Earliest effective date")
     starts_until = filters.DateFilter("contract__starts", "lte", label="Latest effective date")
@@ -89,38 +102,61 @@ class ContractFilter(filters.FilterSet):
     amount_min = AmountFilter(method="by_amount", label="Names an amount of at least")
     amount_max = AmountFilter(method="by_amount", label="Names an amount of at most")
     currency = _words("by_amount", "The currency of that amount")
+    purpose = filters.ChoiceFilter(method="by_amount", choices=[(one, one) for one in AMOUNT_PURPOSES], label="Its use")
+    per = filters.ChoiceFilter(method="by_amount", choices=list(PERIODS.items()), label="The period it is paid for")
     topic = _words("by_topic", "Has a confirmed or likely clause on the topic of this name")
     warning = filters.ChoiceFilter(method="by_warning", choices=list(WARNINGS.items()), label="Warning")
     assignee = _words("by_assignee", f"A username, or {NOBODY}")
     state = filters.ChoiceFilter(method="by_state", choices=[(k, v[0]) for k, v in STATES.items()], label="State")
     ids = IdsFilter("pk", label="Only these contracts")
-    order = filters.ChoiceFilter(method="in_order", choices=[(k, v[0]) for k, v in ORDERS.items()], label="Order")
 
     def by_words(self, documents: Documents, _: str, query: str) -> Documents:
         return documents.filter(*map(holding, search_terms(query)))
 
     def by_party(self, documents: Documents, _: str, name: str) -> Documents:
-        return documents.filter(contract__party_words__contains=words_of(name).strip() or name)
+        return documents.filter(naming("contract__party_words", name))
+
+    def by_role(self, documents: Documents, _: str, role: str) -> Documents:
+        party = self.form.cleaned_data["party"]
+        rows = ContractValue.objects.filter(
+            naming("words", party) if party else Q(), field="role", text=role.casefold()
+        )
+        return documents.filter(pk__in=rows.values("contract"))
 
     def by_jurisdiction(self, documents: Documents, _: str, place: str) -> Documents:
-        """By whole words, since India is not Indiana."""
-        code = place.upper()
-        return documents.filter(
-            Q(contract__jurisdiction_code=code)
-            | Q(contract__jurisdiction_code__startswith=f"{code}-")
-            | Q(contract__jurisdiction__iregex=rf"(^|, ){re.escape(place)}($|[ ,])")
+        names = places_within(
+            place, self.queryset.filter(contract__jurisdiction__gt="").values_list("contract__jurisdiction", flat=True)
         )
+        return documents.filter(Q(contract__jurisdiction__in=names) | Q(contract__jurisdiction_code=place.upper()))
+
+    def by_deal(self, documents: Documents, _: str, deal: str) -> Documents:
+        return documents.filter(deal__iregex=f"^{re.escape(deal)}$")
+
+    def by_folder(self, documents: Documents, _: str, folder: str) -> Documents:
+        return documents.filter(folder__iregex=f"(^|/){re.escape(folder_path(folder))}($|/)")
+
+    def by_tag(self, documents: Documents, key: str, _: str) -> Documents:
+        tags = split_tags(self.data.getlist(key))[:MOST_TAGS]
+        return documents.filter(*(Q(tags__iregex=f"(^|, ){re.escape(tag[:300])}(,|$)") for tag in tags))
+
+    def by_fees(self, documents: Documents, _: str, has_fees: bool) -> Documents:
+        with_fees = Q(pk__in=ContractValue.objects.filter(field="fees").values("contract"))
+        return documents.filter(with_fees if has_fees else ~with_fees)
 
     def by_amount(self, documents: Documents, name: str, _: object) -> Documents:
-        """One and the same amount has to meet all three conditions, so only the first that is given acts."""
+        """One and the same amount has to meet all the conditions, so only the first that is given acts."""
         lookups = {"amount_min": "value__gte", "amount_max": "value__lte", "currency": "currency__iexact"}
+        lookups |= {"purpose": "purpose", "per": "per"}
         given = {key: value for key in lookups if (value := self.form.cleaned_data[key]) not in (None, "")}
         if name != next(iter(given)):
             return documents
         amounts = ContractAmount.objects.filter(**{lookups[key]: value for key, value in given.items()})
         return documents.filter(pk__in=amounts.values("contract"))
 
-    def by_topic(self, documents: Documents, _: str, name: str) -> Documents:
+    def by_topic(self, documents: Documents, key: str, _: str) -> Documents:
+        return reduce(self._with_topic, filter(None, self.data.getlist(key)), documents)
+
+    def _with_topic(self, documents: Documents, name: str) -> Documents:
         named = [known for known, title in TITLES.items() if title.casefold() == name.casefold()]
         topics = Label.objects.topics().filter(Q(name__iexact=name) | Q(name__in=named))
         return documents.filter(pk__in=StoredClause.objects.filter(topic__in=topics, likely=True).values("document"))
@@ -136,22 +172,12 @@ class ContractFilter(filters.FilterSet):
     def by_state(self, documents: Documents, _: str, state: str) -> Documents:
         return documents.filter(STATES[state][1])
 
-    def in_order(self, documents: Documents, _: str, order: str) -> Documents:
-        return documents.order_by(*ORDERS[order][1])
-
 
 def contracts_of(project: Project) -> Documents:
+    """The project's contracts, newest first."""
     return project.documents.contracts().order_by("-pk")
 
 
-def contracts_matching(project: Project, query: QueryDict) -> Documents:
-    """A filter that cannot be read is refused. Passing over it would widen an export or an assignment."""
-    chosen = ContractFilter(query, contracts_of(project))
-    if not chosen.is_valid():
-        problems = (f"{name.replace('_', ' ').capitalize()}: {why[0]}" for name, why in chosen.errors.items())
-        raise RefusedError(" ".join(problems))
-    return chosen.qs
-
-
 def review_queue(project: Project) -> Documents:
+    """The contracts that are not signed off, least certain first."""
     return project.documents.filter(UNSIGNED).order_by(*ORDERS["certainty"][1])

@@ -186,7 +186,12 @@ def _records(
         else:
             found = Record.failed(document.name, document.error or "The contract has not been read yet.")
         contract = getattr(document, "contract", None) or Contract()
-        yield document, verified_record(found, vars(document)["standing"], contract)
+        record = verified_record(found, vars(document)["standing"], contract)
+        record.id = document.pk
+        record.deal = document.deal or None
+        record.folder = document.folder or None
+        record.tags = document.tag_list
+        yield document, record
 
 
 def _add_clauses(records: dict[Document, ReviewedRecord]) -> None:
@@ -237,11 +242,25 @@ def outdated(project: Project) -> QuerySet[Document]:
     return unsigned.exclude(contract__extraction=str(ExtractionSettings.of(project)))
 
 
+def contracts_relist() -> None:
+    """Bring the lists' columns up to date for records that an earlier release stored, signed-off ones too."""
+    earlier = Document.objects.filter(record__isnull=False).exclude(contract__summary__has_key="title")
+    ids = list(earlier.values_list("pk", flat=True))
+    for first in range(0, len(ids), CHUNK):
+        with transaction.atomic():
+            locked = Contract.objects.filter(pk__in=ids[first : first + CHUNK]).select_for_update()
+            for document in _with_reviews(earlier.filter(pk__in=list(locked.values_list("pk", flat=True)))):
+                record = verified_record(found_record(document), vars(document)["standing"], document.contract)
+                document.contract.extraction = "an earlier release"  # so that it is made again, with today's columns
+                contract_list(document.contract, record)
+
+
 def records_refresh(project: Project) -> Job:
     return job_enqueue(project, DiligenceJob.RECORDS, subject="all")
 
 
 def records_job(context: JobContext) -> dict[str, object]:
+    contracts_relist()  # in case an upgrade was cut short
     project = context.job.project
     extraction = ExtractionSettings.of(project)
     ids = list(project.documents.filter(LACKING).values_list("pk", flat=True))

@@ -1,17 +1,20 @@
 """Lays reviewers' verdicts over what a model found."""
 
 import dataclasses
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from typing import Any
 
 from diligence.models.contracts import Contract, Verdict, VerdictKind
-from diligence.records.fields import STANDARD, RecordField, bare, field_named
-from lexiscan.record import EndDate, Entity, Record, RecordWarning, Value
+from diligence.records.fields import DEPOSIT, STANDARD, Item, RecordField, amount_key, bare, field_named
+from lexiscan.record import Amount, EndDate, Entity, Record, RecordWarning, Value
 from lexiscan.validation.review import missing_fields, needs_review
 from lexiscan.values.dates import CalendarDate
 from lexiscan.values.durations import parse_duration
 
+DETAILS = ("role", "purpose", "per")
+"""What a model adds to a value. A verdict that is silent on them leaves them to the model."""
 # A warning goes once a reviewer has settled the field that it is about. Those with other codes name theirs.
 FIELD_OF_WARNING = {
     "unknown_term_start": "termination_date",
@@ -24,10 +27,11 @@ FIELD_OF_WARNING = {
 @dataclass(frozen=True)
 class Verified:
     field: str
-    value: str
+    value: str | bool
     verdict: str
     by: str
     at: str
+    currency: str | None = None
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,10 @@ class Review:
 @dataclass
 class ReviewedRecord(Record):
     review: Review = dataclasses.field(default_factory=Review)
+    id: int | None = None
+    deal: str | None = None
+    folder: str | None = None
+    tags: list[str] = dataclasses.field(default_factory=list)
 
 
 def calendar_date(value: Value) -> CalendarDate:
@@ -49,21 +57,24 @@ def calendar_date(value: Value) -> CalendarDate:
 
 
 def verified_record(found: Record, verdicts: Sequence[Verdict], contract: Contract) -> ReviewedRecord:
-    """`verdicts` are the current ones."""
+    """The model's record as the current verdicts change it."""
     record = ReviewedRecord(**vars(found), review=_review(verdicts, contract))
     if verdicts:
-        record.entities, record.fields = list(found.entities), dict(found.fields)
+        record.entities = list(found.entities)
+        record.fields = dict(found.fields)
         names = dict.fromkeys(verdict.field for verdict in verdicts)
         for name in names:
             _lay_over(record, field_named(name), [verdict for verdict in verdicts if verdict.field == name])
         if "termination_date" not in names and names.keys() & {"effective_date", "term"}:
             record.termination_date = _end_date(record, found)
-        if "total_value" not in names and (total := found.total_value):
-            amounts = STANDARD["amounts"]
-            if amounts.key(bare(total)) not in (amounts.key(bare(amount)) for amount in record.amounts):
-                record.total_value = None
+        if "total_value" not in names:
+            record.total_value = _total(record, found, verdicts)
+        settled = _settled(record, verdicts)
+        record.omissions = {name: chance for name, chance in found.omissions.items() if name not in settled}
+        record.warnings = _warnings(record, found, settled - {"parties"})
+        if "termination_date" in names:
+            _check_confirmed_end(record, found)
         _drop_overruled_mentions(record, found)
-        record.warnings = _warnings(record, verdicts)
         record.needs_review = needs_review(record)
     if contract.signed_off_at:
         record.needs_review = False
@@ -83,25 +94,50 @@ def _review(verdicts: Sequence[Verdict], contract: Contract) -> Review:
                 verdict.kind,
                 verdict.by.username,
                 verdict.created_at.isoformat(timespec="seconds"),
+                verdict.value.get("currency"),
             )
             for verdict in verdicts
         ],
     )
 
 
+def is_about(verdict: Verdict, field: RecordField, item: Item, *, or_replaces: bool = False) -> bool:
+    """Whether the verdict is on this item or, with `or_replaces`, on a correction of it."""
+    if not verdict.key or not field.many:
+        return True
+    key = field.key(bare(item))
+    if field.kind is Amount and "purpose" not in verdict.value:
+        key = key.removesuffix(DEPOSIT)
+    return key == verdict.key or (or_replaces and key in verdict.replaces)
+
+
 def _lay_over(record: Record, field: RecordField, verdicts: list[Verdict]) -> None:
     """A verified value takes the place of the one that it is about, so that a list keeps its order."""
-    items = {field.key(bare(item)): item for item in field.items(record)}
-    places = {key: place for place, key in enumerate(items)}
-    for key in chain(*([verdict.key, *verdict.replaces] for verdict in verdicts)):
-        items.pop(key, None)
+    items = field.items(record)
+    verified: list[Item] = []
     for verdict in verdicts:
+        old = [item for item in items if is_about(verdict, field, item, or_replaces=item not in verified)]
+        place = items.index(old[0]) if old else len(items)
+        items = [item for item in items if item not in old]
         if verdict.kind != VerdictKind.REMOVED:
+            details = {name: part for name, part in vars(old[0]).items() if name in DETAILS} if old else {}
             mentions = [_number_of(record, Entity(**entity)) for entity in verdict.evidence]
-            items[verdict.key] = field.kind(**verdict.value, confidence=1.0, mentions=mentions)
-            known = [places[key] for key in (verdict.key, *verdict.replaces) if key in places]
-            places[verdict.key] = min(known, default=len(places))
-    field.put(record, [items[key] for key in sorted(items, key=places.__getitem__)])
+            verified.append(field.item(verdict.value if field.is_own else details | verdict.value, mentions))
+            items.insert(place, verified[-1])
+    field.put(record, items)
+
+
+def _total(record: Record, found: Record, verdicts: Sequence[Verdict]) -> Amount | None:
+    """The total follows a correction of the amount that it is, and goes if that is removed."""
+    total = found.total_value
+    if total is None:
+        return None
+    key = amount_key(bare(total))
+    amounts = {amount_key(bare(amount)): amount for amount in record.amounts}
+    on_it = [one for one in verdicts if one.field == "amounts" and key in (one.key, *one.replaces)]
+    if key in amounts or not on_it:
+        return total
+    return amounts.get(amount_key(on_it[-1].value)) if on_it[-1].kind != VerdictKind.REMOVED else None
 
 
 def _number_of(record: Record, mention: Entity) -> int:
@@ -135,30 +171,48 @@ def _end_date(record: Record, found: Record) -> EndDate | None:
     return EndDate(last, min(start.confidence, term.confidence), [*start.mentions, *term.mentions], derived=True)
 
 
-def _all_fields(record: Record) -> list[RecordField]:
-    return [*STANDARD.values(), *map(field_named, record.fields)]
+def _check_confirmed_end(record: Record, found: Record) -> None:
+    """A confirmed end date stays. Once the start and the term give another, it is no longer theirs, and is flagged."""
+    end = record.termination_date
+    if end is None or not end.derived:
+        return
+    now = _end_date(record, found)
+    if now is None or now.value != end.value:
+        record.termination_date = replace(end, derived=False)
+        message = f"The end date ({end.value}) was confirmed before the start or the term changed."
+        hint = f" The record now points to {now.value}." if now else ""
+        record.warnings.append(RecordWarning("end_date_outdated", message + hint, "termination_date"))
 
 
 def _mentioned(record: Record) -> set[int]:
-    return {number for field in _all_fields(record) for item in field.items(record) for number in item.mentions}
+    return {number for item in record.values() for number in item.mentions}
 
 
 def _drop_overruled_mentions(record: Record, found: Record) -> None:
     kept = set(range(len(record.entities))) - (_mentioned(found) - _mentioned(record))
     numbers = {old: new for new, old in enumerate(sorted(kept, key=lambda old: record.entities[old].start))}
     record.entities = [record.entities[old] for old in numbers]
-    for field in _all_fields(record):
-        items = field.items(record)
-        field.put(record, [replace(item, mentions=sorted(numbers[old] for old in item.mentions)) for item in items])
+
+    def renumbered(item: Any) -> Any:
+        return item and replace(item, mentions=sorted(numbers[old] for old in item.mentions))
+
+    record.master_agreement = renumbered(record.master_agreement)
+    for field in [*STANDARD.values(), *map(field_named, record.fields)]:
+        field.put(record, list(map(renumbered, field.items(record))))
 
 
-def _warnings(record: Record, verdicts: Sequence[Verdict]) -> list[RecordWarning]:
-    # A verdict on one party does not say that none is missing.
-    settled = {verdict.field for verdict in verdicts} - {"parties"}
-    verified_amounts = sum(verdict.field == "amounts" and verdict.kind != VerdictKind.REMOVED for verdict in verdicts)
-    if verified_amounts < len(record.amounts):
-        settled.discard("amounts")
-    warnings = [warning for warning in record.warnings if warning.code not in ("missing_field", "dates_out_of_order")]
+def _settled(record: Record, verdicts: Sequence[Verdict]) -> set[str]:
+    """The fields with a verdict, and none of whose values is without one."""
+    standing = Counter(verdict.field for verdict in verdicts if verdict.kind != VerdictKind.REMOVED)
+    names = {verdict.field for verdict in verdicts}
+    return {name for name in names if standing[name] >= len(field_named(name).items(record))}
+
+
+def _warnings(record: Record, found: Record, settled: set[str]) -> list[RecordWarning]:
+    outdated = {"missing_field", "dates_out_of_order"}
+    if "language" in settled and getattr(record.language, "value", None) != getattr(found.language, "value", None):
+        outdated.add("unsupported_language")
+    warnings = [warning for warning in record.warnings if warning.code not in outdated]
     start, end = record.effective_date, record.termination_date
     if start and end and calendar_date(end).is_before(calendar_date(start)):
         message = f"The contract ends ({end.value}) before it takes effect ({start.value})."

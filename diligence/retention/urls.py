@@ -8,7 +8,8 @@ pages = [
 ]
 project_pages = [
     path("delete/", views.delete_project, name="delete-project"),
-    path("contracts/<int:pk>/delete/", views.delete_document, name="delete-document"),
+    path("contracts/<int:pk>/delete/", views.delete_documents, name="delete-document"),
+    path("contracts/delete/", views.delete_documents, name="delete-documents"),
     path("deletions/", views.of_project, name="project-deletions"),
 ]
 endpoints = [

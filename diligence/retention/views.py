@@ -1,7 +1,8 @@
+import re
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
@@ -9,19 +10,33 @@ from annotation.core.access import user_of
 from annotation.core.views import page_of, project_page, showing_refusal
 from annotation.models import Project, Role
 from diligence.retention.impact import impact_of
-from diligence.retention.services import deletions_of, documents_delete, project_delete, studio_give_up
+from diligence.retention.services import (
+    deletions_of,
+    documents_chosen,
+    documents_delete,
+    project_delete,
+    studio_give_up,
+)
 
 confirmation = project_page("diligence/delete.html", Role.ADMIN)
 
 
 @confirmation
-def delete_document(request: HttpRequest, project: Project, pk: int) -> dict[str, Any] | HttpResponse:
-    get_object_or_404(project.documents, pk=pk)
-    if request.POST.get("confirm") == str(pk):
-        with showing_refusal(request):
-            documents_delete(project, [pk], by=user_of(request))
-        return redirect("project-deletions", project.slug)
-    return {"impact": impact_of(project, project.documents.filter(pk=pk)), "pk": pk}
+def delete_documents(request: HttpRequest, project: Project, pk: int | None = None) -> dict[str, Any] | HttpResponse:
+    """One contract, or those that were ticked in the list."""
+    ids = [pk] if pk else sorted({int(found) for found in re.findall(r"\d{1,18}", request.GET.get("ids", ""))})
+    token = ",".join(map(str, ids))
+    confirmed = request.POST.get("confirm") == token
+    if not project.documents.filter(pk__in=ids).exists():
+        if pk and not confirmed:
+            raise Http404
+        messages.info(request, "Those contracts are gone already." if ids else "Tick the contracts first.")
+        return redirect("project-deletions" if ids else "contracts", project.slug)
+    with showing_refusal(request):
+        if not confirmed:
+            return {"impact": impact_of(project, documents_chosen(project, ids)), "pk": pk, "token": token}
+        documents_delete(project, ids, by=user_of(request))
+    return redirect("project-deletions" if confirmed else "contracts", project.slug)
 
 
 @confirmation

@@ -33,7 +33,7 @@ class Verdicts(ReviewEndpoint, ListAPIView[Any]):
     def get_queryset(self) -> QuerySet[Verdict]:
         if getattr(self, "swagger_fake_view", False):
             return Verdict.objects.none()
-        return self.document.verdicts.select_related("by")
+        return self.document.verdicts.select_related("by", "undone_by")
 
     @extend_schema(request=serializers.ValueChangeSerializer, responses=OpenApiTypes.OBJECT)
     def post(self, request: Request, slug: str, pk: int) -> Response:

@@ -8,6 +8,7 @@ from annotation.documents.reading import document_restore
 from annotation.errors import RefusedError
 from annotation.models import Document, Sentence
 from diligence.records.fields import Bare, RecordField
+from lexiscan.fields.values import find_numbers
 from lexiscan.known_values.spellings import find_phrase, plain
 from lexiscan.reading.display import PDF_LOCK
 from lexiscan.record import Entity
@@ -21,8 +22,10 @@ Stretch = tuple[int, int]
 
 MOST_MENTIONS = 20
 LONGEST_SELECTION = 2000
-# A name or an amount is one wherever it stands. A date or a place has its label only in the right role.
-ROLE_LABELS = ("EDATE", "TDATE", "TERM", "JUR")
+# A party or an amount is one wherever it stands. Any other value has its label only in the right role.
+WHEREVER = ("PARTY", "MONEY")
+# The text does not spell these values. Their evidence is a passage.
+ANSWERS = ("choice", "yes_or_no", "language")
 
 
 class VerdictEvidence(NamedTuple):
@@ -35,10 +38,11 @@ def overlap(one: Stretch, other: Stretch) -> bool:
 
 
 def found_evidence(field: RecordField, mentions: list[Entity]) -> VerdictEvidence:
-    """For a value that is confirmed or removed as it stands."""
+    """The evidence of a value that is confirmed or removed as it stands."""
     best_first = sorted(mentions, key=lambda entity: -entity.confidence)[:MOST_MENTIONS]
     own = [(entity.start, entity.end) for entity in best_first if entity.label == field.label]
-    return VerdictEvidence(list(map(asdict, best_first)), own[:1] if field.label in ROLE_LABELS else own)
+    certain = [] if field.type in ANSWERS else own if field.label in WHEREVER else own[:1]
+    return VerdictEvidence(list(map(asdict, best_first)), certain)
 
 
 def typed_evidence(
@@ -57,7 +61,7 @@ def typed_evidence(
         marked = [(entity.start, entity.end) for entity in entities if entity.label == field.label]
         marked += _hinted(document, field.label)
         in_role = [place for place in places if any(overlap(place, mark) for mark in marked)]
-        certain = in_role[:1] or (places[:1] if field.label in ("PARTY", "MONEY") else [])
+        certain = in_role[:1] or (places[:1] if field.label in WHEREVER else [])
         places = (in_role or places)[:MOST_MENTIONS]
     with PDF_LOCK:
         mentions = [
@@ -79,14 +83,18 @@ def _hinted(document: Document, label: str) -> list[Stretch]:
 def _spellings(field: RecordField, value: Bare, text: str) -> list[Stretch]:
     folded = fold(text)
     found: list[Any]
-    if field.label in ("EDATE", "TDATE"):
+    if field.type in ANSWERS:
+        found = []
+    elif field.type == "date":
         found = [day for day in find_dates(folded) if value["value"] in (one.isoformat() for one in day.readings)]
-    elif field.label == "TERM":
+    elif field.type == "duration":
         wanted = parse_duration(value["value"])
         found = [term for term in find_durations(folded) if wanted and term.value.length == wanted.length]
-    elif field.label == "MONEY":
+    elif field.type == "money":
         found = [amount for amount in find_amounts(text, folded) if amount.value == Decimal(value["value"])]
-    elif field.label == "JUR" and value["code"]:
+    elif field.type in ("number", "percent"):
+        found = [number for number in find_numbers(folded) if number.value == Decimal(value["value"])]
+    elif field.type == "place" and value["code"]:
         found = [place for place in find_places(text, folded, 0, len(text)) if place.place.code == value["code"]]
     else:
         found = find_phrase(plain(text), field.words(value))

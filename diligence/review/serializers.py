@@ -15,6 +15,8 @@ def _listed(kind: type[serializers.Field[Any, Any, Any, Any]], source: str) -> A
 class ContractSerializer(serializers.ModelSerializer[Document]):
     summary = _listed(serializers.JSONField, "summary")
     needs_review = _listed(serializers.BooleanField, "needs_review")
+    reasons = _listed(serializers.ListField, "reasons")
+    tags = serializers.ListField(child=serializers.CharField(), source="tag_list")
     certainty = _listed(serializers.FloatField, "certainty")
     warnings = _listed(serializers.ListField, "warning_codes")
     revision = _listed(serializers.IntegerField, "revision")
@@ -26,16 +28,17 @@ class ContractSerializer(serializers.ModelSerializer[Document]):
         model = Document
         fields = [
             *("id", "name", "state", "error", "created_at", "summary", "needs_review", "certainty", "warnings"),
-            *("revision", "assignee", "signed_off_by", "signed_off_at"),
+            *("revision", "assignee", "signed_off_by", "signed_off_at", "reasons", "deal", "folder", "tags"),
         ]
 
 
 class VerdictSerializer(serializers.ModelSerializer[Verdict]):
     by = serializers.CharField(source="by.username")
+    undone_by = serializers.CharField(source="undone_by.username", allow_null=True)
 
     class Meta:
         model = Verdict
-        fields = ["id", "field", "kind", "value", "evidence", "by", "current", "created_at"]
+        fields = ["id", "field", "kind", "value", "evidence", "by", "current", "created_at", "undone_by", "undone_at"]
 
 
 class RevisionSerializer(serializers.Serializer[Any]):
@@ -47,6 +50,9 @@ class ValueChangeSerializer(RevisionSerializer):
     action = serializers.ChoiceField(["confirm", "correct", "add", "remove", "undo"])
     of = serializers.CharField(default="", allow_blank=True, max_length=5000, help_text="Which value of a list.")
     value = serializers.CharField(default="", allow_blank=True, max_length=5000, help_text="As a person types it.")
+    role = serializers.CharField(required=False, allow_blank=True, max_length=100, help_text="Of a party.")
+    purpose = serializers.CharField(required=False, allow_blank=True, max_length=100, help_text="Of an amount.")
+    per = serializers.CharField(required=False, allow_blank=True, max_length=100, help_text="Such as `month`.")
     start = WholeNumberField(required=False, help_text="Where the contract's text says so.")
     end = WholeNumberField(required=False)
 
@@ -72,6 +78,11 @@ class ClauseChangeSerializer(RevisionSerializer):
 class AssignmentSerializer(serializers.Serializer[Any]):
     contracts = serializers.ListField(child=WholeNumberField(), min_length=1, max_length=10_000)
     assignee = serializers.CharField(allow_null=True, max_length=150, help_text="A username, or null for nobody.")
+
+
+class PageAssignmentSerializer(serializers.Serializer[Any]):
+    assignee = serializers.CharField(default="", allow_blank=True, max_length=150)
+    seen = serializers.DateTimeField(default=None)
 
 
 class ContractCountSerializer(serializers.Serializer[Any]):

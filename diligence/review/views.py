@@ -1,5 +1,6 @@
 """The page of one contract, and what its script asks for."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -12,12 +13,13 @@ from django.db.models import Q
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils import timezone
 from django.views.decorators.http import require_POST
-from rest_framework.serializers import Serializer
 
 from annotation.activity.log import activity_record
 from annotation.core.access import project_for, user_of
-from annotation.core.views import project_page
+from annotation.core.views import form_checked, project_page
 from annotation.errors import RefusedError
 from annotation.labelling.labels import topic_or_404
 from annotation.models import Document, Project, Role
@@ -37,26 +39,45 @@ from diligence.review.services import (
 from lexiscan.reading import ReadError
 from lexiscan.reading.boxes import PageMap
 from lexiscan.reading.display import page_picture, page_view
+from lexiscan.values.standing import standing
+
+MOST_PASSED = 300
 
 
 def _document(request: HttpRequest, slug: str, pk: int) -> Document:
     return get_object_or_404(project_for(user_of(request), Role.REVIEWER, slug=slug).documents, pk=pk)
 
 
-def _panel(document: Document, user: User) -> dict[str, Any]:
-    mine = Q(contract__assignee=user) | Q(contract__assignee=None)
-    return record_panel(document) | {
+def _following(request: HttpRequest, document: Document) -> str | None:
+    """The address of the next contract to review. It names those passed over, so that they do not come round again."""
+    passed = [int(pk) for pk in re.findall(r"\d{1,18}", request.GET.get("passed", ""))]
+    passed = [*passed, document.pk][-MOST_PASSED:]
+    mine = Q(contract__assignee=user_of(request)) | Q(contract__assignee=None)
+    queue = review_queue(document.project).filter(mine).values_list("pk", flat=True)
+    following = queue.exclude(pk__in=passed).first()
+    if following is None:
+        return None
+    waiting = ",".join(map(str, queue.filter(pk__in=passed)))
+    return reverse("contract", args=[document.project.slug, following]) + f"?passed={waiting}" * bool(waiting)
+
+
+def _panel(request: HttpRequest, document: Document) -> dict[str, Any]:
+    seen = timezone.now().isoformat()
+    panel = record_panel(document)
+    return panel | {
         "project": document.project,
         "document": document,
         "reviewers": reviewers_of(document.project),
-        "following": review_queue(document.project).filter(mine).exclude(pk=document.pk).values_list("pk").first(),
+        "following": _following(request, document),
+        "standing": standing(panel["record"], timezone.localdate()),
+        "seen": seen,
     }
 
 
 @project_page("diligence/contract.html")
 def contract(request: HttpRequest, project: Project, pk: int) -> dict[str, Any]:
     document = get_object_or_404(project.documents.select_related("text"), pk=pk)
-    context = _panel(document, user_of(request))
+    context = _panel(request, document)
     if document.text:
         layout = document.text.layout
         pages = [[page["start"], page["end"]] for page in layout["pages"]] if layout["maps"] else []
@@ -64,15 +85,8 @@ def contract(request: HttpRequest, project: Project, pk: int) -> dict[str, Any]:
     return context | {"all_topics": project.labels.topics().order_by("name")}
 
 
-def _checked(request: HttpRequest, serializer: type[Serializer[Any]]) -> dict[str, Any]:
-    checked = serializer(data=request.POST.dict())
-    if not checked.is_valid():
-        raise RefusedError(" ".join(f"{name}: {why[0]}" for name, why in checked.errors.items()))
-    return checked.validated_data
-
-
 def _clause_change(document: Document, by: User, *, action: str, revision: int, **given: int) -> None:
-    with contract_edit(document, by=by, revision=revision):
+    with contract_edit(document, by=by, revision=revision, even_if_signed=True):
         if action == "add":
             topic = topic_or_404(document.project, given["topic"])
             clause_add(document, topic, start=given["start"], end=given["end"], by=by)
@@ -91,17 +105,18 @@ def change(request: HttpRequest, slug: str, pk: int) -> JsonResponse:
     try:
         match request.POST.get("about"):
             case "value":
-                value_verify(document, by=user, **_checked(request, serializers.ValueChangeSerializer))
+                value_verify(document, by=user, **form_checked(request, serializers.ValueChangeSerializer))
             case "clause":
-                _clause_change(document, user, **_checked(request, serializers.ClauseChangeSerializer))
+                _clause_change(document, user, **form_checked(request, serializers.ClauseChangeSerializer))
             case "sign-off":
-                contract_sign(document, by=user, **_checked(request, serializers.SignOffSerializer))
+                contract_sign(document, by=user, **form_checked(request, serializers.SignOffSerializer))
             case "assignee":
-                contracts_assign(document.project, [pk], request.POST.get("assignee"))
+                given = form_checked(request, serializers.PageAssignmentSerializer)
+                contracts_assign(document.project, [pk], given["assignee"], given["seen"])
     except (RefusedError, ConflictError) as error:
         problem = str(error)
     return JsonResponse(
-        {"problem": problem, "panel": render_to_string("diligence/record.html", _panel(document, user))}
+        {"problem": problem, "panel": render_to_string("diligence/record.html", _panel(request, document))}
     )
 
 

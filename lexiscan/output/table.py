@@ -6,6 +6,7 @@ from decimal import Decimal
 from itertools import groupby
 
 from lexiscan.record import Amount, Clause, Record, Value
+from lexiscan.values.durations import duration_in_words
 from lexiscan.values.standing import standing
 
 Cell = str | int | float | bool | date | Decimal | None
@@ -31,9 +32,12 @@ def _standard_cells(record: Record, day: date) -> Row:
         "termination_date": _date(end),
         "termination_date_derived": end.derived if end else None,
         "term": _text(record.term),
+        "term_in_words": _in_words(record.term),
         "auto_renews": record.auto_renews.value if record.auto_renews else None,
         "renewal_term": _text(record.renewal_term),
+        "renewal_term_in_words": _in_words(record.renewal_term),
         "renewal_notice": _text(record.renewal_notice),
+        "renewal_notice_in_words": _in_words(record.renewal_notice),
         "standing": now.status if record.status == "ok" else None,
         "period_end": now.period_end,
         "notice_by": now.notice_by,
@@ -86,7 +90,7 @@ def fee_rows(record: Record) -> list[list[Cell]]:
 
 def table(rows: list[Row]) -> Iterator[list[Cell]]:
     """The header and then the rows, with a column for every label that any row has."""
-    columns = list(dict.fromkeys((*COLUMNS, *(column for row in rows for column in row))))
+    columns = list(dict.fromkeys((*(column for row in rows for column in row), *COLUMNS)))
     columns.sort(key=lambda column: column if column.startswith(("clauses.", "to_check.")) else "")
     yield list(columns)
     for row in rows:
@@ -105,6 +109,10 @@ def _joined(texts: Iterable[str]) -> str | None:
 
 def _text(value: Value | None) -> str | None:
     return value.value if value else None
+
+
+def _in_words(duration: Value | None) -> str | None:
+    return duration_in_words(duration.value) if duration else None
 
 
 def _with_purpose(amount: Amount) -> str:

@@ -24,7 +24,7 @@ _LONGEST_CELL = 32_767
 _CUT_SHORT = " […cut at the cell's limit]"
 _EXACT_DIGITS = 15
 _WIDE = ("file", "title", "parties", "roles", "jurisdiction", "venue", "amounts", "amounts_by_purpose", "warnings")
-_WIDTHS = dict.fromkeys((*_WIDE, "topic", "item", "heading"), 40) | {"passage": 120}
+_WIDTHS = dict.fromkeys((*_WIDE, "topic", "item", "heading", "verified", "review_reasons"), 40) | {"passage": 120}
 
 
 def write_records(
@@ -48,9 +48,14 @@ def write_records(
         try:
             for record in records:
                 rows.append(row_of(record))
-                clauses += clause_rows(record) if isinstance(record, Record) else []
-                fees += fee_rows(record) if isinstance(record, Record) else []
+                if isinstance(record, Record):
+                    ids = [rows[-1]["id"]] if "id" in rows[-1] else []  # two files may share a name
+                    clauses += ([*cells, *ids] for cells in clause_rows(record))
+                    fees += ([*cells, *ids] for cells in fee_rows(record))
         finally:
+            if rows and "id" in rows[0]:
+                clauses[0].append("id")
+                fees[0].append("id")
             if format == "xlsx":
                 more = {title: lines for title, lines in (("Clauses", clauses), ("Fees", fees)) if len(lines) > 1}
                 _write_xlsx({"Contracts": table(rows), **more}, stream)

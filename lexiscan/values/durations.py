@@ -114,3 +114,9 @@ def _of(number: Decimal, unit: str) -> Duration:
 
 def _is_finer(value: Duration, than: Duration) -> bool:
     return min(i for i, count in enumerate(value) if count) > max(i for i, count in enumerate(than) if count)
+
+
+def duration_in_words(iso: str) -> str:
+    """An ISO 8601 duration as people write it, such as "2 years 6 months"."""
+    units = {"Y": "year", "M": "month", "W": "week", "D": "day"}
+    return " ".join(f"{count} {units[unit]}{'s' * (count != '1')}" for count, unit in re.findall(r"(\d+)([YMWD])", iso))

@@ -2,13 +2,15 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from annotation.documents.metadata import metadata_given, metadata_set
 from annotation.documents.progress import reading_pause
 from annotation.documents.search import search_index_purge
 from annotation.jobs.queues import runnable_jobs
 from annotation.models import Document
 from annotation.projects.services import project_create
+from diligence.models.contracts import Contract
 from diligence.models.records import StoredRecord
-from diligence.records.services import record_of, records_poll
+from diligence.records.services import contracts_relist, record_of, records_poll
 from diligence.review.clauses import clause_add
 from lexiscan.extraction import Extractor
 from tests.support.crowd import Crowd, addresses
@@ -17,6 +19,10 @@ from tests.support.projects import ingest, run_job
 NDA = (
     "This Agreement is effective as of June 5, 2019 between Zoë Müller GmbH and Dunmore Inc. It expires on "
     "June 4, 2030. The fee is $900. The deposit is $2,000,000. It is governed by the laws of the State of New York."
+)
+EXTENSION = (
+    "AMENDMENT TO SUPPLY AGREEMENT\n\nThis Amendment is made on 1 February 2023 between Harrow Tools Ltd and Birchmoor "
+    "Foods LLC. It amends the Supply Agreement dated 1 March 2021.\n\nThe Agreement shall expire on 31 December 2025."
 )
 
 
@@ -39,6 +45,10 @@ def listed(project, supply, admin_client):
 
 def test_filters_choose_the_same_contracts_on_the_page_and_over_rest(project, supply, reviewer, verify, listed):
     verify("parties", "add", "Cedar Bank plc")
+    verify("parties", "add", "Johnson & Coca-Cola L.L.C.")
+    verify("parties", "add", "General Bridge Corporation")
+    verify("venue", "add", "London")
+    metadata_set(project.documents.filter(pk=supply.pk), metadata_given(deal="Étoile", tags=["EU (west), urgent"]))
     clause_add(supply, project.labels.get(name="Exclusivity"), start=0, end=16, by=reviewer)
     expected = {
         "": ["broken", "nda", "supply"],
@@ -50,6 +60,29 @@ def test_filters_choose_the_same_contracts_on_the_page_and_over_rest(project, su
         'search="+NEAR(*+OR+%25': [],
         "party=zoe+müller": ["nda"],
         "party=cedar": ["supply"],
+        "party=johnson+and+coca+cola+LLC": ["supply"],
+        "party=Birchmoor+Foods,+L.L.C.": ["supply"],
+        "party=bridge+corp.": ["supply"],
+        "party=GE": [],
+        "party=harrow&role=Supplier": ["supply"],
+        "party=harrow&role=buyer": [],
+        "jurisdiction=State+of+New+York": ["nda"],
+        "jurisdiction=USA": ["nda"],
+        "jurisdiction=ny": ["nda"],
+        "jurisdiction=CA-ON": ["supply"],
+        "venue=england": ["supply"],
+        "contract_type=Supply&title=supply+agreement&language=English": ["supply"],
+        "term=24+months": ["supply"],
+        "term.min=25+months": [],
+        "purpose=deposit&amount_min=1000": ["nda"],
+        "purpose=deposit&amount_max=1000": [],
+        "standing=in_force&as_of=2023-02-28": ["nda", "supply"],
+        "standing=ended&as_of=2023-03-01": ["supply"],
+        "standing=not_started&as_of=2020-01-01": ["supply"],
+        "deal=étoile&tag=eu+(west)&tag=urgent": ["supply"],
+        "tag=EU": [],
+        "folder=müller/": ["nda"],
+        "topic=exclusivity&topic=Insurance": [],
         "jurisdiction=us": ["nda"],
         "jurisdiction=Ontario": ["supply"],
         "jurisdiction=united+states": ["nda"],
@@ -85,7 +118,42 @@ def test_assignment_and_export_take_the_selection_and_never_more(supply, reviewe
     download = admin_client.get("/projects/deals/records.csv?assignee=admin")
     assert download.streaming
     assert [line[:12] for line in download.getvalue().splitlines()[1:]] == [b'"supply.txt"']
-    assert admin_client.get("/projects/deals/records.csv?amount_min=lots").status_code == 302
+    for query in ("amount_min=lots", "partty=dunmore", "field.RENT=5", "order=colour"):
+        assert admin_client.get(f"/projects/deals/records.csv?{query}").status_code == 302
+        assert admin_client.get(f"/api/v1/projects/deals/contracts/export/csv/?{query}").status_code == 400
+
+
+def test_a_contract_that_renews_itself_or_was_extended_is_not_listed_as_ended(project, supply, verify, listed):
+    ended = "standing=ended&as_of=2024-01-01"
+    verify("auto_renews", "add", "Yes")
+    assert listed(ended) == []
+    verify("auto_renews", "undo")
+    assert listed(ended) == ["supply"]
+    ingest(project, EXTENSION, "extension.txt")
+    assert "supply" in set(listed("standing=in_force&as_of=2024-01-01")) - set(listed(ended))
+
+
+def test_ticked_contracts_are_described_and_deleted_together_and_only_once(project, supply, listed, admin_client):
+    ids = sorted(project.documents.exclude(pk=supply.pk).values_list("pk", flat=True))
+    ticked = ",".join(map(str, ids))
+    admin_client.post("/projects/deals/contracts/describe/", {"ticked": ticked, "deal": "Atlas", "folder": ""})
+    assert (listed("deal=atlas"), listed("folder=Müller")) == (["broken", "nda"], ["nda"])
+    page = f"/projects/deals/contracts/delete/?ids={ticked}"
+    assert admin_client.post(page).context["impact"].contracts == 2
+    assert [admin_client.post(page, {"confirm": ticked}).status_code for _ in range(2)] == [302, 302]
+    assert (listed(""), project.deletions.count()) == (["supply"], 1)
+
+
+def test_a_record_of_the_release_is_listed_with_todays_filters_and_then_made_again(project, supply, verify, listed):
+    verify("parties", "add", "Marsh & Lowe L.L.C.")
+    stored = StoredRecord.objects.get(document=supply)
+    stored.data = {key: value for key, value in stored.data.items() if key not in ("title", "contract_type")}
+    stored.save()
+    Contract.objects.filter(pk=supply.pk).update(summary={"parties": []}, party_words="", last_day=None)
+    contracts_relist()
+    assert (listed("party=marsh+and+lowe&standing=ended"), listed("contract_type=supply")) == (["supply"], [])
+    run_job(project, "records", subject="all")
+    assert listed("contract_type=supply") == ["supply"]
 
 
 def test_a_deleted_contracts_words_leave_the_index(project, listed):

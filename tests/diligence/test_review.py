@@ -1,8 +1,10 @@
 import csv
 import io
 import json
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.core.management import call_command
 from openpyxl import load_workbook
 
@@ -11,12 +13,20 @@ from annotation.labelling.gold.entities import gold_labels
 from annotation.members.services import member_add
 from annotation.models import Family, Origin
 from annotation.projects.services import label_add, project_update
+from diligence.records.reasons import review_reasons
 from diligence.records.services import outdated, record_of
-from diligence.review.services import contract_sign, contracts_assign
-from tests.support.projects import run_job
+from diligence.review.services import contract_sign, contracts_assign, value_verify
+from lexiscan.record import Record
+from tests.support.projects import ingest, run_job
 from training.runs.entities import snapshot_examples, snapshot_take
 
 API = "/api/v1/projects/deals"
+LEASE = """LEASE AGREEMENT
+
+This Lease is made on 1 March 2021 between Cedar Estates Ltd (the "Landlord") and Dunmore Inc. (the "Tenant").
+
+The Tenant shall pay a rent of £900 per month. The Tenant shall pay a security deposit of £900 on signing.
+"""
 
 
 def remake(project):
@@ -63,7 +73,8 @@ def test_corrections_survive_a_new_record_and_win_in_every_export(project, suppl
     assert json.loads(export("jsonl")) == record | {"clauses": []}
     (row,) = csv.DictReader(io.StringIO(export("csv").decode("utf-8-sig")))
     assert (row["effective_date"], row["parties"][:8]) == ("2021-04-05", "'=Harrow")
-    assert "effective_date corrected by reviewer-1" in row["verified"]
+    assert "parties “Cedar Bank plc” added by reviewer-1" in row["verified"]
+    assert (row["id"], row["term"], row["term_in_words"]) == (str(supply.pk), "P2Y", "2 years")
     cells = dict(zip(*load_workbook(io.BytesIO(export("xlsx")))["Contracts"].rows, strict=True))
     assert {cell.data_type for heading, cell in cells.items() if heading.value in ("parties", "verified")} == {"s"}
     with pytest.raises(SystemExit):
@@ -78,9 +89,93 @@ def test_undoing_brings_back_what_the_model_found(supply, verify):
     verify("parties", "correct", "Harrow Ltd", of="Harrow Tools Ltd")
     verify("parties", "correct", "Harrow Group Ltd", of="Harrow Ltd")
     assert verify("amounts", "remove", of="€25000").total_value is None
-    verify("parties", "undo", of="Harrow Group Ltd")
+    assert verify("parties", "undo", of="Harrow Group Ltd").parties[0].name == "Harrow Ltd"
+    verify("parties", "undo", of="Harrow Ltd")
     after = verify("amounts", "undo", of="EUR 25,000.00")
     assert before.to_dict() | {"review": None} == after.to_dict() | {"review": None}
+
+
+def test_undo_takes_back_only_the_last_step_and_the_page_shows_them_all(supply, verify, admin_user, admin_client):
+    value_verify(supply, field="term", action="correct", value="3 years", by=admin_user, revision=1)
+    verify("term", "remove")
+    record = verify("term", "undo")
+    assert (record.term.value, record.review.verified[0].by) == ("P3Y", "admin")
+    history = admin_client.get(f"/projects/deals/contracts/{supply.pk}/").context["history"]
+    assert [f"{step.by} {step.what}" for step in history] == [
+        "reviewer-1 undid “removed Term: 3 years”",
+        "reviewer-1 removed Term: 3 years",
+        "admin corrected Term: 3 years",
+    ]
+
+
+def test_verdicts_of_the_release_are_linked_unless_they_were_undone(supply, verify):
+    for action, value in (("correct", "3 years"), ("undo", ""), ("correct", "4 years"), ("remove", "")):
+        verify("term", action, value)
+    supply.verdicts.update(replaced_by=None, undone_by=None, undone_at=None)
+    import_module("diligence.migrations.0006_link_verdicts").link_verdicts(apps, None)
+    assert [verify("term", "undo").term.value for _ in range(2)] == ["P4Y", "P2Y"]
+
+
+def test_the_total_follows_a_correction_of_its_amount(verify):
+    verify("amounts", "correct", "26,000", of="EUR 25,000")
+    total = verify("amounts", "correct", "27,000", of="EUR 26,000").total_value
+    assert (total.value, total.currency) == ("27000.00", "EUR")
+
+
+def test_a_confirmed_end_date_is_questioned_once_the_term_changes(verify):
+    verify("termination_date", "confirm")
+    record = verify("term", "correct", "3 years")
+    assert (record.termination_date.value, record.termination_date.derived) == ("2023-02-28", False)
+    assert "now points to 2024-02-29" in review_reasons(record)[0]
+    assert verify("termination_date", "confirm").warnings == []
+
+
+def test_roles_renewal_and_what_an_amount_is_for_are_corrected_like_any_value(project, reviewer, admin_client):
+    lease = ingest(project, LEASE, "lease.txt")
+
+    def send(field, action, **given):
+        body = {"revision": record_of(lease).review.revision, "field": field, "action": action, **given}
+        return admin_client.post(f"{API}/documents/{lease.pk}/verdicts/", body, content_type="application/json").json()
+
+    send("parties", "correct", of="Dunmore Inc.", value="Dunmore Inc.", role="Subtenant")
+    send("amounts", "remove", of="900 GBP deposit")
+    send("amounts", "correct", of="GBP 900", value="950", per="quarter")
+    send("auto_renews", "correct", value="yes")
+    send("language", "correct", value="french")
+    assert "not one of" in send("contract_type", "correct", value="banana")["error"]["message"]
+    assert "not one of" in send("amounts", "add", value="5", purpose="banana")["error"]["message"]
+    record = send("renewal_notice", "add", value="60 days' notice")
+    assert [party["role"] for party in record["parties"]] == ["landlord", "subtenant"]
+    assert [(one["value"], one["purpose"], one["per"]) for one in record["amounts"]] == [("950.00", "rent", "P3M")]
+    assert [record[key]["value"] for key in ("auto_renews", "renewal_notice", "language")] == [True, "P60D", "fr"]
+    assert record["entities"][record["title"]["mentions"][0]]["text"] == record["title"]["value"]
+
+
+def test_a_stale_page_does_not_take_over_an_assignment(project, supply, reviewer, admin_client):
+    page = f"/projects/deals/contracts/{supply.pk}/"
+    stale = {"assignee": "admin", "seen": admin_client.get(page).context["seen"]}
+    contracts_assign(project, [supply.pk], "reviewer-1")
+    assert (
+        "was assigned to reviewer-1"
+        in admin_client.post(f"{page}change/", {"about": "assignee", **stale}).json()["problem"]
+    )
+    admin_client.post("/projects/deals/contracts/assign/", {"all": "", **stale})
+    assert record_of(supply).review.assignee == "reviewer-1"
+    fresh = stale | {"about": "assignee", "seen": admin_client.get(page).context["seen"]}
+    assert [admin_client.post(f"{page}change/", fresh).json()["problem"] for _ in range(2)] == ["", ""]
+    assert project.activities.filter(summary__endswith="to admin.").count() == 1
+
+
+def test_next_to_review_visits_every_contract_once_and_each_flag_has_a_reason(project, supply, admin_client):
+    others = [ingest(project, f"Letter {number} from Dunmore Inc.", f"{number}.txt") for number in range(3)]
+    address, visited = f"/projects/deals/contracts/{supply.pk}/", []
+    while address and len(visited) < 9:
+        context = admin_client.get(address).context
+        visited.append(context["document"])
+        assert bool(context["reasons"]) == context["record"].needs_review
+        address = context["following"]
+    assert sorted(visited, key=lambda document: document.pk) == [supply, *others]
+    assert review_reasons(Record("flagged by an earlier release", needs_review=True))
 
 
 def test_warnings_follow_the_corrections(verify):
@@ -192,5 +287,5 @@ def test_clauses_are_accepted_and_rejected_on_the_page(project, supply, admin_cl
     assert b"may assign" in admin_client.get("/projects/deals/records.csv").getvalue()
     assert "rejected by admin" in change("reject", 2)["panel"]
     export = admin_client.get("/projects/deals/records.csv").getvalue()
-    assert b"clauses.Anti-Assignment rejected by admin" in export
+    assert "clauses.Anti-Assignment “Neither party may assign" in export.decode()
     assert admin_client.get("/api/v1/projects/deals/contracts/?topic=Anti-Assignment").json()["count"] == 0

@@ -6,7 +6,7 @@ import pytest
 
 from annotation.errors import RefusedError
 from diligence.records.fields import STANDARD
-from diligence.review.typed import typed_value
+from diligence.records.typed import typed_value
 
 
 def read_back(field, typed, **options):
@@ -75,3 +75,24 @@ def test_whatever_is_shown_can_be_typed_back():
             "amounts": {"value": amount, "currency": chance.choice(["USD", "EUR", "INR", None])},
         }.items():
             assert typed_value(STANDARD[name], STANDARD[name].words(value)) == value
+
+
+@pytest.mark.parametrize(
+    ("typed", "contract", "place"),
+    [
+        ("DE", "the laws of the State of Delaware", "Delaware, United States"),
+        ("d.e.", "the laws of Germany", "Germany"),
+        ("CA", "the courts of Ontario", "Canada"),
+        ("WA", "the laws of Western Australia", "Western Australia, Australia"),
+        ("NY", "", "New York, United States"),
+        ("UK", "", "United Kingdom"),
+    ],
+)
+def test_two_letters_mean_the_place_that_the_contract_names(typed, contract, place):
+    assert read_back("jurisdiction", typed, contract_text=contract) == place
+
+
+@pytest.mark.parametrize("contract", ["", "a Delaware company with an office in Germany"])
+def test_two_letters_that_the_contract_does_not_settle_are_refused(contract):
+    with pytest.raises(RefusedError, match="Germany or Delaware"):
+        read_back("venue", "DE", contract_text=contract)

@@ -125,8 +125,10 @@ def test_a_contract_is_checked_on_its_pages_and_nobody_overwrites_a_colleague(se
 
     first.press("Sign off")
     first.sees("your change was not saved")
-    first.press("Sign off")
+    page.wait_for_timeout(1300)  # a second click at once would be passed over
+    page.get_by_role("button", name="Sign off").dblclick(delay=400)
     first.sees("signed off by admin")
+    expect(page.locator("#clauses [data-action]").first).to_be_in_viewport()
     record = server.get(f"{project}/documents/{ids[LEASE]}/record/?clauses=true")
     assert (record["effective_date"]["value"], record["review"]["signed_off_by"]) == ("2021-09-04", "admin")
     assert [one["field"] for one in record["review"]["verified"]] == ["effective_date", "clauses.Exclusivity"]

@@ -21,10 +21,10 @@ from annotation.labelling.labels import label_set_of
 from annotation.models import Annotation, Case, Document, DocumentText, Family, Job, Kind, Sentence, Task
 from annotation.models.activity import Activity
 from annotation.models.documents import SearchText
-from diligence.models.contracts import Contract, ContractAmount, Verdict
+from diligence.models.contracts import Contract, ContractAmount, ContractValue, Verdict
 from diligence.models.records import StoredRecord
 from diligence.records.fields import bare
-from diligence.records.listing import contract_describe
+from diligence.records.listing import contract_describe, contract_values
 from lexiscan.extraction import Extractor, tagger_inputs
 from lexiscan.reading import READER_VERSION, read
 from tests.support.projects import person
@@ -146,6 +146,9 @@ class Crowd:
         )
         Contract.objects.bulk_create(contracts)
         ContractAmount.objects.bulk_create(amounts)
+        ContractValue.objects.bulk_create(
+            row for pair in zip(contracts, records, strict=True) for row in contract_values(*pair)
+        )
         Verdict.objects.bulk_create(verdicts)
         SearchText.objects.bulk_create(
             SearchText(document=d, words=words_of(f"{d.name} {d.text.content}")) for d in documents

@@ -11,7 +11,7 @@ from annotation.errors import RefusedError
 from annotation.jobs.runner import job_run_here
 from annotation.management import base
 from annotation.models import JobState, Project
-from diligence.records.exports import export_log, reviewed_row
+from diligence.contracts.exports import RegisterRows, export_log
 from diligence.records.services import ExtractionSettings, project_records
 from lexiscan.commands import extract
 from lexiscan.extraction import Extractor
@@ -57,7 +57,7 @@ class Command(base.Command):
         self.failed, format = False, extract.output_format(options)
         export_log(project, project.documents.contracts().count(), format)
         try:
-            write_records(self.records(project, options), format, options.output, row_of=reviewed_row)
+            write_records(self.records(project, options), format, options.output, row_of=RegisterRows(project))
         except BrokenPipeError:
             raise
         except OSError as error:

@@ -1,4 +1,4 @@
-// Ticking contracts narrows the exports and the assignment to them.
+// Ticking contracts narrows the exports and the assignment to them, and offers what only ticked ones can undergo.
 const boxes = () => [...document.querySelectorAll("[name=ticked]")];
 
 function followTicks() {
@@ -6,7 +6,8 @@ function followTicks() {
   const heading = document.getElementById("chosen");
   if (!heading) return;
   heading.textContent = ids.length ? `${ids.length} of ${heading.dataset.all} ticked` : heading.dataset.all;
-  document.getElementById("assign-ticked").hidden = !ids.length;
+  for (const part of document.querySelectorAll("[data-ticked]")) part.hidden = !ids.length;
+  document.getElementById("metadata-ids")?.setAttribute("value", ids.join());
   document.getElementById("assign-all").hidden = ids.length > 0;
   for (const link of document.querySelectorAll("[data-export]")) {
     const url = new URL((link.dataset.export ||= link.href));

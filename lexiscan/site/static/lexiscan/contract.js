@@ -41,7 +41,11 @@ function show(place) {
 
 function select(place, redraw = true) {
   selected = place && wordsAt(place) ? place : null;
-  bar.hidden = !selected || Boolean(editing) || "signed" in byId("record").dataset;
+  bar.hidden = !selected || Boolean(editing);
+  // Signing off locks the values. Clauses can still be added.
+  const values = bar.querySelector("optgroup");
+  values.disabled = "signed" in byId("record").dataset;
+  if (values.disabled && values.contains(bar.querySelector("select").selectedOptions[0])) bar.querySelector("[data-topic]")?.setAttribute("selected", "");
   if (selected) bar.querySelector("q").textContent = wordsAt(selected).slice(0, 200);
   if (selected && editing) cite(selected);
   if (redraw) draw();
@@ -86,12 +90,12 @@ async function save(change) {
   const body = new URLSearchParams({ csrfmiddlewaretoken: token, revision: byId("record").dataset.revision, ...change });
   try {
     const answer = await (await fetch(side.dataset.url, { method: "POST", body })).json();
-    const [unfolded, scrolled] = [byId("near-misses")?.open, side.scrollTop];
+    const views = [...side.querySelectorAll(".pane, details")].map(({ id, open, scrollTop }) => ({ id, open, scrollTop }));
     side.append(editor);
     byId("record").replaceWith(new DOMParser().parseFromString(answer.panel, "text/html").getElementById("record"));
-    if (unfolded && byId("near-misses")) byId("near-misses").open = true;
     if (editing) fieldNamed(editing.field)?.append(editor);
-    side.scrollTop = scrolled;
+    for (const { id, open } of views) Object.assign(byId(id) ?? {}, { open });
+    for (const { id, scrollTop } of views) Object.assign(byId(id) ?? {}, { scrollTop });
     byId("saved").textContent = answer.problem ? "" : `Saved, as revision ${byId("record").dataset.revision}.`;
     draw();
     return answer.problem;
@@ -102,17 +106,33 @@ async function save(change) {
   }
 }
 
-function edit(section, action, of = "") {
+// The editor has a list for a field with choices, and a box to type in for any other.
+const valueInput = () => editor.elements[editor.elements.choice.hidden ? "value" : "choice"];
+const detailInputs = () => [...editor.querySelectorAll("[data-for]:not([hidden]) [name]")];
+
+function edit(section, action, entry = {}) {
   const { field, title, example } = section.dataset;
-  editing = { field, action, of, untouched: of };
+  const { of = "", words = "" } = entry;
+  const { value, choice } = editor.elements;
+  editing = { field, action, of, words, untouched: words };
   section.append(editor);
   editor.hidden = false;
   bar.hidden = true;
-  Object.assign(editor.elements.value, { value: of, placeholder: example, ariaLabel: title });
-  byId("editor-help").textContent = "Type it, or select it in the contract: selecting also teaches the model.";
+  choice.replaceChildren(section.querySelector("template")?.content.cloneNode(true) ?? "");
+  choice.hidden = !choice.options.length;
+  value.hidden = value.disabled = !choice.hidden;
+  Object.assign(value, { value: words, placeholder: example, ariaLabel: title });
+  choice.ariaLabel = title;
+  if (words) choice.value = words;
+  for (const part of editor.querySelectorAll("[data-for]")) part.hidden = part.dataset.for !== field;
+  for (const input of detailInputs()) input.value = entry[input.name] ?? "";
+  byId("editor-help").textContent = choice.hidden
+    ? "Type it, or select it in the contract: selecting also teaches the model."
+    : "Choose the answer, and select the words of the contract that give it.";
   say(editorProblem, "");
-  editor.elements.value.select();
-  editor.elements.value.focus();
+  value.select();
+  valueInput().focus();
+  editor.scrollIntoView({ block: "nearest" });
 }
 
 function cite(place) {
@@ -135,13 +155,14 @@ editor.addEventListener("keydown", ({ key }) => key === "Escape" && closeEditor(
 editor.addEventListener("submit", async (event) => {
   event.preventDefault();
   const { field, action, of, place } = editing;
-  const refusal = await save({ about: "value", field, action, of, value: editor.elements.value.value, ...place });
+  const details = Object.fromEntries(detailInputs().map(({ name, value }) => [name, value]));
+  const refusal = await save({ about: "value", field, action, of, value: valueInput().value, ...details, ...place });
   say(editorProblem, refusal);
   if (!refusal) return editing && closeEditor();
   // If a colleague has taken the old value away, what was typed can still be added.
   const entries = [...(fieldNamed(field)?.querySelectorAll("[data-of]:has([data-edit])") ?? [])];
   if (editing && !entries.some((entry) => entry.dataset.of === of)) editing.action = "add";
-  editor.elements.value.focus();
+  valueInput().focus();
 });
 
 bar.addEventListener("reset", () => select(null));
@@ -162,18 +183,29 @@ bar.addEventListener("submit", async (event) => {
 side.addEventListener("change", async ({ target }) => {
   if (target.id !== "assignee") return;
   // Assigning shows the record as it is now, but must not pass a colleague's change off as seen.
-  const { revision } = byId("record").dataset;
-  say(problem, await save({ about: "assignee", assignee: target.value }));
+  const { revision, seen } = byId("record").dataset;
+  say(problem, await save({ about: "assignee", assignee: target.value, seen }));
   byId("record").dataset.revision = revision;
   byId("assignee").focus();
 });
 
-side.addEventListener("click", async ({ target }) => {
+// A change redraws the record, and may bring another button under the pointer. A second click is not meant for that.
+const SECOND_CLICK_MS = 1200;
+let lastChange = { at: -Infinity };
+
+function isSecondClick({ detail, clientX, clientY }) {
+  const isNear = Math.hypot(clientX - lastChange.clientX, clientY - lastChange.clientY) < 6;
+  return saving || (detail > 0 && isNear && performance.now() - lastChange.at < SECOND_CLICK_MS);
+}
+
+side.addEventListener("click", async (event) => {
+  const { target, clientX, clientY } = event;
   const button = target.closest("#record button:not(#editor *)");
   if (!button) return;
   const section = button.closest("[data-about]");
   const { about, field, signed_off } = section.dataset;
-  const { of, clause } = button.closest(".entry")?.dataset ?? {};
+  const clicked = button.closest(".entry")?.dataset ?? {};
+  const { of, clause } = clicked;
   if (button.dataset.places) {
     const places = placesOf(button.dataset.places);
     const next = button.ariaCurrent ? places.findIndex(({ start }) => start === shown.start) + 1 : 0;
@@ -181,13 +213,18 @@ side.addEventListener("click", async ({ target }) => {
     button.ariaCurrent = "true";
     return show(places[next % places.length]);
   }
-  if (button.dataset.edit) return edit(section, button.dataset.edit, of);
+  if (isSecondClick(event)) return;
+  if (button.dataset.edit) return edit(section, button.dataset.edit, clicked);
   if (about === "sign-off" && editing) return say(problem, "Save or cancel the value that you are typing first.");
   const change = Object.entries({ about, field, of, clause, signed_off, action: button.dataset.action });
   say(problem, await save(Object.fromEntries(change.filter(([, value]) => value !== undefined))));
+  lastChange = { at: performance.now(), clientX, clientY };
   const entry = [...side.querySelectorAll(".entry")].find(({ dataset, parentElement }) =>
     clause ? dataset.clause === clause : dataset.of === of && parentElement.dataset.field === field);
-  (entry?.querySelector("[data-action]") ?? (field ? fieldNamed(field) : byId(clause ? "clauses" : "sign")))?.focus({ preventScroll: true });
+  // Nor is a second Enter, so the focus stays near the change but on nothing that would make another.
+  const next = entry ?? (field ? fieldNamed(field) : byId(clause ? "clauses" : "values"));
+  next.tabIndex = -1;
+  next.focus({ preventScroll: true });
 });
 
 function followAddress() {
@@ -195,7 +232,7 @@ function followAddress() {
   if (asked) show(placesOf(asked[1])[0]);
 }
 
-addEventListener("beforeunload", (event) => editing && editor.elements.value.value !== editing.of && event.preventDefault());
+addEventListener("beforeunload", (event) => editing && valueInput().value !== editing.words && event.preventDefault());
 addEventListener("hashchange", followAddress);
 view.open();
 draw();
