@@ -1,8 +1,8 @@
 """What a team says about a contract that its text does not: its deal, its folder and its tags."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -10,10 +10,11 @@ from django.db.models import QuerySet
 from annotation.core.storable import storable
 from annotation.errors import RefusedError
 from annotation.models import Document
-from lexiscan.values.text import one_line
+from lexiscan.values.text import one_line, squeeze
 
 LONGEST_VALUE = 300
 MOST_TAGS = 50
+HEADINGS = {"deal": "deal", "dealname": "deal", "folder": "folder", "tags": "tags", "tag": "tags"}
 
 
 @dataclass(frozen=True)
@@ -80,3 +81,16 @@ def metadata_set(documents: QuerySet[Document], metadata: Metadata) -> int:
     changed = [document for document in rows if metadata.apply(document)]
     Document.objects.bulk_update(changed, columns, batch_size=200)
     return len(changed)
+
+
+def metadata_column(heading: str) -> str | None:
+    """Whether a register's column of this heading holds the deal, the folder or the tags."""
+    return HEADINGS.get(squeeze(heading))
+
+
+def metadata_in_row(cells: Mapping[str, list[str]]) -> Metadata:
+    """The metadata in a register's row, given by heading. A cell that says "none" clears its value."""
+    given = {metadata_column(heading): values for heading, values in cells.items()}
+    deal, folder = ("; ".join(dict.fromkeys(given[key])) if key in given else None for key in ("deal", "folder"))
+    metadata = metadata_given(deal=deal, folder=folder, tags=given.get("tags"), replace=True)
+    return replace(metadata, replace_tags=given.get("tags") == [])

@@ -16,6 +16,7 @@ from pathlib import Path, PurePosixPath
 from django.db import transaction
 
 from annotation.core.projects import project_lock
+from annotation.documents.metadata import metadata_column, metadata_in_row, metadata_set
 from annotation.documents.reading import document_restore
 from annotation.errors import RefusedError
 from annotation.labelling.answers import labels_changed
@@ -38,12 +39,15 @@ class RegisterReport:
     documents: int = 0
     spans: int = 0
     changed_sentences: int = 0
+    described: int = 0
+    """Contracts whose deal, folder or tags changed."""
     problems: list[str] = dataclasses.field(default_factory=list)
 
     def __str__(self) -> str:
         return (
             f"Marked {self.spans} mentions in {self.documents} contracts; {self.changed_sentences} sentences changed. "
-            f"{len(self.problems)} things could not be placed."
+            + f"The deal, folder or tags of {self.described} changed. " * bool(self.described)
+            + f"{len(self.problems)} things could not be placed."
         )
 
 
@@ -59,9 +63,16 @@ def register_import(project: Project, path: Path) -> RegisterReport:
     if not matched:
         raise RefusedError(f"No row names a contract that {project.slug} has read. " + " ".join(report.problems[:3]))
     ignored = {heading for row in rows for heading in row.values if heading not in fields}
+    described = {heading for heading in ignored if metadata_column(heading)}
+    for pk, known in matched.items() if described else ():
+        try:
+            metadata = metadata_in_row({key: values for key, values in known.values.items() if key in described})
+            report.described += metadata_set(project.documents.filter(pk=pk), metadata)
+        except RefusedError as error:
+            report.problems.append(f"{known.place}, {known.document}: {error}")
     report.problems += [
         f"The column {heading} is not one of the project's labels. Add it as one, and import again."
-        for heading in sorted(ignored)
+        for heading in sorted(ignored - described)
     ]
     given = {heading for known in matched.values() for heading in known.values} - ignored
     own = [
@@ -70,7 +81,8 @@ def register_import(project: Project, path: Path) -> RegisterReport:
     rankers = _rankers(project, own, matched)
     for pk, known in matched.items():
         values = {label: values for label, values in known.values.items() if label in given}
-        _import_row(project, _document(pk), replace(known, values=values), rankers, report)
+        if values:
+            _import_row(project, _document(pk), replace(known, values=values), rankers, report)
     return report
 
 

@@ -1,3 +1,6 @@
+import csv
+import io
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -5,6 +8,7 @@ from django.test.utils import CaptureQueriesContext
 from annotation.documents.metadata import metadata_given, metadata_set
 from annotation.documents.progress import reading_pause
 from annotation.documents.search import search_index_purge
+from annotation.exchange.known_values import register_import
 from annotation.jobs.queues import runnable_jobs
 from annotation.models import Document
 from annotation.projects.services import project_create
@@ -144,6 +148,15 @@ def test_ticked_contracts_are_described_and_deleted_together_and_only_once(proje
     assert (listed(""), project.deletions.count()) == (["supply"], 1)
 
 
+def test_a_register_gives_deals_and_tags_which_the_export_has(project, listed, admin_client, tmp_path):
+    (tmp_path / "register.csv").write_text('File,DEAL,Tags\nsupply,Atlas,"EU, urgent; key"\nnda,,\n')
+    report = register_import(project, tmp_path / "register.csv")
+    assert (report.described, report.problems, project.annotations.count()) == (1, [], 0)
+    export = admin_client.get("/projects/deals/records.csv?deal=atlas&tag=key").getvalue().decode("utf-8-sig")
+    (row,) = csv.DictReader(io.StringIO(export))
+    assert (row["file"], row["deal"], row["tags"]) == ("supply.txt", "Atlas", "EU, urgent, key")
+
+
 def test_a_record_of_the_release_is_listed_with_todays_filters_and_then_made_again(project, supply, verify, listed):
     verify("parties", "add", "Marsh & Lowe L.L.C.")
     stored = StoredRecord.objects.get(document=supply)
@@ -169,13 +182,13 @@ def test_a_deleted_contracts_words_leave_the_index(project, listed):
 
 
 def test_missing_records_are_made_while_reading_is_paused_and_a_fault_stops_no_other(project, supply, monkeypatch):
-    other, make = ingest(project, NDA), Extractor.record
+    other, make = ingest(project, NDA), Extractor.decide
     StoredRecord.objects.all().delete()
-    monkeypatch.setattr(Extractor, "record", lambda *given, **_: 1 / 0 if given[2] == "supply.txt" else make(*given))
+    monkeypatch.setattr(Extractor, "decide", lambda *given, **_: 1 / 0 if given[2] == "supply.txt" else make(*given))
     reading_pause(project, paused=True)
     records_poll(project)
     assert runnable_jobs().filter(kind="records").exists()
-    run_job(project, "records")
+    run_job(project, "records", subject="all")
     records_poll(project)
     assert not runnable_jobs().filter(kind="records").exists()
     assert (record_of(supply).status, record_of(other).status) == ("failed", "ok")

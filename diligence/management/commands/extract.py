@@ -57,7 +57,9 @@ class Command(base.Command):
         self.failed, format = False, extract.output_format(options)
         export_log(project, project.documents.contracts().count(), format)
         try:
-            write_records(self.records(project, options), format, options.output, row_of=RegisterRows(project))
+            write_records(
+                self.records(project, options), format, options.output, row_of=RegisterRows(project, options.as_of)
+            )
         except BrokenPipeError:
             raise
         except OSError as error:
