@@ -33,8 +33,8 @@ x-lexiscan: &lexiscan
   environment:
     <<: *studio-settings
     LEXISCAN_SECRET_KEY: ${LEXISCAN_SECRET_KEY:?run bin/secrets .env}
-    LEXISCAN_DATABASE_URL: postgresql://lexiscan:${DATABASE_PASSWORD:?run bin/secrets .env}@database:5432/lexiscan
-    LEXISCAN_BROKER_URL: redis://:${BROKER_PASSWORD:?run bin/secrets .env}@broker:6379/0
+    LEXISCAN_DATABASE_URL: ${LEXISCAN_DATABASE_URL:-postgresql://lexiscan:${DATABASE_PASSWORD:?run bin/secrets .env}@database:5432/lexiscan}
+    LEXISCAN_BROKER_URL: ${LEXISCAN_BROKER_URL:-redis://:${BROKER_PASSWORD:?run bin/secrets .env}@broker:6379/0}
     LEXISCAN_S3_URL: ${LEXISCAN_S3_URL:-http://storage:8333}
     LEXISCAN_S3_BUCKET: ${LEXISCAN_S3_BUCKET:-lexiscan}
     LEXISCAN_S3_ACCESS_KEY: ${LEXISCAN_S3_ACCESS_KEY:?run bin/secrets .env}
@@ -92,7 +92,7 @@ services:
     image: lexiscan-gpu
     build:
       context: .
-      args: {TORCH_INDEX: "https://pypi.org/simple"}
+      args: {TORCH_INDEX: "${TORCH_INDEX:-https://pypi.org/simple}"}
     command: [lexiscan, worker, --gpu]
     deploy:
       resources:
@@ -177,6 +177,11 @@ services:
     environment:
       AWS_ACCESS_KEY_ID: ${LEXISCAN_S3_ACCESS_KEY:?run bin/secrets .env}
       AWS_SECRET_ACCESS_KEY: ${LEXISCAN_S3_SECRET_KEY:?run bin/secrets .env}
+      # The S3 gateway's gRPC port (18333) lets anyone add a key, and can be neither turned off nor bound apart.
+      # With these it demands mutual TLS, has no certificate and trusts none, so no connection ever succeeds.
+      WEED_GRPC_CA: /dev/null
+      WEED_GRPC_S3_CERT: /dev/null
+      WEED_GRPC_S3_KEY: /dev/null
     volumes: ["storage:/data"]
     tmpfs: [/tmp]
     healthcheck:

@@ -134,6 +134,10 @@ spec:
               valueFrom: {secretKeyRef: {name: lexiscan, key: LEXISCAN_S3_ACCESS_KEY}}
             - name: AWS_SECRET_ACCESS_KEY
               valueFrom: {secretKeyRef: {name: lexiscan, key: LEXISCAN_S3_SECRET_KEY}}
+            # These shut the gRPC port: see compose.yml.
+            - {name: WEED_GRPC_CA, value: /dev/null}
+            - {name: WEED_GRPC_S3_CERT, value: /dev/null}
+            - {name: WEED_GRPC_S3_KEY, value: /dev/null}
           volumeMounts: [{name: data, mountPath: /data}]
           readinessProbe:
             exec: {command: [curl, --fail, --silent, --noproxy, "*", "http://127.0.0.1:8333/healthz"]}

@@ -3,6 +3,7 @@
 import argparse
 import atexit
 import gc
+import io
 import os
 import sys
 from importlib import import_module
@@ -43,7 +44,7 @@ COMMANDS = {
 STANDALONE = {"extract": "lexiscan.commands.extract", "agreement": "annotation.agreement.command"}
 # These must see the database as it is, or have no use for it.
 WITHOUT_MIGRATION = {
-    *("backup", "check", "restore", "service"),
+    *("backup", "check", "encoder", "restore", "service"),
     *("help", "makemigrations", "migrate", "showmigrations", "spectacular"),
 }
 
@@ -54,6 +55,10 @@ def main() -> None:
     # Imports make many objects and little garbage, so searching them for it, then and at the exit, only costs time.
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Files and pipes get UTF-8 whatever the locale. A terminal gets an escape for what it cannot show.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     try:
         sys.exit(run(sys.argv[1:]))
     except KeyboardInterrupt:
@@ -111,9 +116,12 @@ def run_in_django(arguments: list[str], *, migrate: bool) -> None:
         if migrate:
             migrate_if_behind()
         execute_from_command_line(["lexiscan", *arguments])
-    except ImproperlyConfigured as error:
-        sys.exit(f"Error: {error}")
     except Exception as error:
-        if apps.ready and (outage := import_module("annotation.jobs.outages").outage_behind(error)):
+        outages = import_module("annotation.jobs.outages") if apps.ready else None
+        outage = outages and outages.outage_behind(error)
+        # A setting's own message is the more exact one, unless the disk is behind it.
+        if isinstance(error, ImproperlyConfigured) and not (outages and outage in outages.DISK_FAULTS):
+            sys.exit(f"Error: {error}")
+        if outage:
             sys.exit(f"Error: {outage} `lexiscan check` says more.")
         raise

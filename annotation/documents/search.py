@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from django.db import connection, connections
+from django.db import DatabaseError, connection, connections, transaction
 from django.db.models import Q
 from django.db.models.expressions import RawSQL
 
@@ -42,10 +42,24 @@ def search_index_install(using: str, **_: Any) -> None:
         with database.cursor() as cursor:
             # Rows that came in while the triggers were missing are not in the index.
             stale = database.vendor == "sqlite" and not cursor.execute(_HAS_TRIGGER).fetchone()
-            for statement in INDEXING[database.vendor]:
-                cursor.execute(statement)
+            try:
+                with transaction.atomic(using):
+                    for statement in INDEXING[database.vendor]:
+                        cursor.execute(statement)
+            except DatabaseError:
+                # PostgreSQL refused the extension or lacks it. It searches without the index, and `check` warns.
+                if database.vendor == "sqlite":
+                    raise
             if stale:
                 cursor.execute(f"INSERT INTO {INDEX}({INDEX}) VALUES ('rebuild')")
+
+
+def search_index_is_missing() -> bool:
+    """Whether PostgreSQL lacks the index, for want of the extension pg_trgm."""
+    if connection.vendor != "postgresql":
+        return False
+    with connection.cursor() as cursor:
+        return INDEX not in connection.introspection.get_constraints(cursor, TABLE)
 
 
 def search_index_purge() -> None:

@@ -1,9 +1,9 @@
 """Looks at each part of an installation, and says how to mend the ones that are missing."""
 
+import os
 import secrets
 import shutil
 import subprocess
-import sys
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
@@ -15,17 +15,24 @@ from django.core.files.storage import default_storage
 from django.db import DatabaseError, connection
 from django.db.migrations.recorder import MigrationRecorder
 
+from annotation.documents.search import search_index_is_missing
+from annotation.errors import RefusedError
 from annotation.job_registry import Queue
-from annotation.jobs.outages import FULL_BELOW_BYTES, free_bytes
+from annotation.jobs.outages import DISK_FULL, FULL_BELOW_BYTES, HOME_READ_ONLY, free_bytes, outage_behind
 from annotation.jobs.queues import due_jobs
 from annotation.jobs.watch import live_workers, scheduler_is_alive, workers_by_queue
+from annotation.operations.gpu import FIX as GPU_FIX
+from annotation.operations.gpu import gpu_name
 from annotation.studio import embedded
 from lexiscan.reading.settings import ocr_engine, ocr_languages
 from lexiscan.site.database import database_connect, is_behind
 from lexiscan.site.storage import storage_errors
 
 LOW_BELOW_BYTES = 2_000_000_000
-GPU_NAME = "import torch; print(torch.cuda.get_device_name() if torch.cuda.is_available() else '')"
+DISK_FIXES = {
+    DISK_FULL: "Make room, or point LEXISCAN_HOME or TMPDIR at a larger disk. Waiting work then goes on by itself.",
+    HOME_READ_ONLY: "Let this user write there, or point LEXISCAN_HOME elsewhere.",
+}
 
 
 class Diagnosis(NamedTuple):
@@ -69,6 +76,12 @@ def libreoffice() -> Diagnosis:
     return Diagnosis("warning", detail, f"{fix} If it is installed elsewhere, set LEXISCAN_LIBREOFFICE.")
 
 
+def _disk_fault(error: Exception) -> Diagnosis | None:
+    """A disk that takes nothing must not pass for a damaged file, which people would delete or restore."""
+    outage = outage_behind(error)
+    return Diagnosis("missing", outage, DISK_FIXES[outage]) if outage in DISK_FIXES else None
+
+
 def database() -> Diagnosis:
     try:
         database_connect()
@@ -76,10 +89,16 @@ def database() -> Diagnosis:
             return Diagnosis("ok", f"{connection.display_name}, empty; the first command makes its tables")
         if is_behind():
             return Diagnosis("warning", "Migrations are pending.", "Run `lexiscan migrate`, or any other command.")
+        if search_index_is_missing():
+            fix = "Have a database superuser run `CREATE EXTENSION pg_trgm` in it, then run `lexiscan migrate`."
+            return Diagnosis("warning", "The database refused pg_trgm, so searching contracts is slow.", fix)
     except ImproperlyConfigured as error:
-        return Diagnosis("missing", " ".join(str(error).split()), "Start the database, or correct its setting.")
+        said = " ".join(str(error).split())
+        return _disk_fault(error) or Diagnosis("missing", said, "Start the database, or correct its setting.")
     except DatabaseError as error:
-        return Diagnosis("missing", f"The database cannot be read: {error}", "Use `lexiscan restore` if it is damaged.")
+        return _disk_fault(error) or Diagnosis(
+            "missing", f"The database cannot be read: {error}", "Use `lexiscan restore` if it is damaged."
+        )
     return Diagnosis("ok", f"{connection.display_name}, with every migration")
 
 
@@ -92,8 +111,12 @@ def broker() -> Diagnosis:
     except Exception as error:
         fix = "Start Redis, or correct LEXISCAN_BROKER_URL."
         if not settings.REDIS_URL:
+            if (room := disk()).state == "missing":
+                return room
             fix = f"Stop LexiScan and delete {settings.BROKER_FILE}; it holds nothing that is needed."
-        return Diagnosis("missing", f"The broker does not answer: {str(error).splitlines()[0]}", fix)
+        elif "certificate" in str(error):
+            fix = "Use the name on Redis's certificate. For your own authority, add ?ssl_ca_certs=FILE to the address."
+        return Diagnosis("missing", f"The broker cannot be used: {str(error).splitlines()[0]}", fix)
     return Diagnosis("ok", "Redis" if settings.REDIS_URL else "embedded")
 
 
@@ -121,7 +144,7 @@ def label_studio() -> Diagnosis:
     token = {"Authorization": f"Token {embedded.studio_token()}"}
     fix = f"Read {settings.HOME / 'logs' / 'label-studio.log'}."
     if settings.STUDIO_URL:
-        fix = "Start it with `lexiscan service studio`, and the same LEXISCAN_STUDIO_URL and LEXISCAN_STUDIO_SECRET."
+        fix = "Run `lexiscan service label-studio` with the same LEXISCAN_STUDIO_URL and LEXISCAN_STUDIO_SECRET."
     try:
         answer = httpx.get(f"{url}/api/current-user/whoami", headers=token, timeout=20, trust_env=False)
     except httpx.TransportError:
@@ -132,11 +155,12 @@ def label_studio() -> Diagnosis:
 
 
 def disk() -> Diagnosis:
-    fix = "Make room there, or point LEXISCAN_HOME or TMPDIR at a larger disk. Waiting work then goes on by itself."
+    if not os.access(settings.HOME / "database", os.W_OK):
+        return Diagnosis("missing", f"{settings.HOME} cannot be written.", DISK_FIXES[HOME_READ_ONLY])
     folder, free = min(free_bytes().items(), key=lambda pair: pair[1])
     if free < LOW_BELOW_BYTES:
         detail = f"Only {free // 10**6:,} MB are free in {folder}."
-        return Diagnosis("missing" if free < FULL_BELOW_BYTES else "warning", detail, fix)
+        return Diagnosis("missing" if free < FULL_BELOW_BYTES else "warning", detail, DISK_FIXES[DISK_FULL])
     return Diagnosis("ok", f"{free // 10**9:,} GB free")
 
 
@@ -150,19 +174,35 @@ def starter_models() -> Diagnosis:
         return Diagnosis("missing", str(error), "Install LexiScan again: they are part of its package.")
 
 
+def encoder() -> Diagnosis:
+    from models.encoders.store import encoder_folder
+
+    if settings.ENCODER == "none":
+        return Diagnosis("ok", "none, as LEXISCAN_ENCODER asks")
+    if encoder_folder(settings.ENCODERS, settings.ENCODER).exists():
+        return Diagnosis("ok", settings.ENCODER)
+    detail = f"{settings.ENCODER} is not fetched yet. Without it, models learn less from the same labels."
+    return Diagnosis("warning", detail, "Run `lexiscan encoder`. The first training tries that too.")
+
+
 def _has_tables() -> bool:
-    return database().state == "ok" and MigrationRecorder(connection).has_table()
+    try:
+        return MigrationRecorder(connection).has_table() and not is_behind()
+    except (DatabaseError, ImproperlyConfigured):
+        return False
 
 
 def gpu() -> Diagnosis:
-    if not (settings.GPU_WORKER or shutil.which("nvidia-smi")):
+    if settings.DEVICE == "cpu":
+        return Diagnosis("ok", "not used, since LEXISCAN_DEVICE is cpu")
+    needed = settings.GPU_WORKER or settings.DEVICE == "cuda"
+    if not (needed or shutil.which("nvidia-smi")):
         elsewhere = _has_tables() and any(heartbeat.gpu for heartbeat in live_workers())
-        return Diagnosis("ok", "a worker has one" if elsewhere else "none; only transformers train much faster on one")
-    # Asked in a process of its own, which a broken driver may crash.
-    if name := _output(sys.executable, "-c", GPU_NAME):
-        return Diagnosis("ok", name)
-    fix = "See that `nvidia-smi` lists it, and install a CUDA build of torch."
-    return Diagnosis("missing" if settings.GPU_WORKER else "warning", "PyTorch sees no GPU.", fix)
+        return Diagnosis("ok", "a worker has one" if elsewhere else "none; training uses the CPU")
+    try:
+        return Diagnosis("ok", gpu_name())
+    except RefusedError as error:
+        return Diagnosis("missing" if needed else "warning", str(error), GPU_FIX)
 
 
 def workers() -> Diagnosis:
@@ -190,6 +230,7 @@ PARTS: dict[str, Callable[[], Diagnosis]] = {
     "label-studio": label_studio,
     "disk": disk,
     "models": starter_models,
+    "encoder": encoder,
     "gpu": gpu,
     "workers": workers,
 }
@@ -198,5 +239,5 @@ PARTS: dict[str, Callable[[], Diagnosis]] = {
 def part_check(name: str) -> Diagnosis:
     try:
         return PARTS[name]()
-    except OSError as error:
+    except (OSError, ImproperlyConfigured) as error:
         return Diagnosis("missing", f"It cannot be checked: {error}", "Mend that, and check again.")

@@ -1,7 +1,8 @@
 """Keeps the schema current, so that no one has to run `migrate`."""
 
+import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
@@ -27,7 +28,8 @@ def database_connect() -> None:
 @contextmanager
 def schema_lock() -> Iterator[None]:
     """Held by whoever changes or copies the schema, on whichever machine."""
-    with FileLock(settings.HOME / "database" / "migrate.lock"):
+    folder = settings.HOME / "database"
+    with FileLock(folder / "migrate.lock") if os.access(folder, os.W_OK) else nullcontext():
         database_connect()
         if connection.vendor == "sqlite":
             yield

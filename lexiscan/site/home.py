@@ -38,8 +38,12 @@ def _check_format(home: Path) -> None:
 def secret(home: Path, name: str) -> str:
     """Return the named secret, generating it on first use."""
     path = home / "secrets" / name
-    with FileLock(home / "secrets" / ".lock"):
+    try:
         if not (path.exists() and path.stat().st_size):
-            path.touch(mode=0o600)
-            path.write_text(secrets.token_hex(32))
+            with FileLock(home / "secrets" / ".lock"):
+                path.touch(mode=0o600)
+                if not path.stat().st_size:
+                    path.write_text(secrets.token_hex(32))
         return path.read_text().strip()
+    except OSError as error:
+        raise ImproperlyConfigured(f"LexiScan cannot keep its key in {path}: {error.strerror}.") from error

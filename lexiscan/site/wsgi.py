@@ -1,6 +1,4 @@
 import os
-import threading
-from importlib import import_module
 
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
@@ -9,4 +7,3 @@ os.environ["DJANGO_SETTINGS_MODULE"] = "lexiscan.site.settings"
 application = get_wsgi_application()
 # Import these now, so that the first visitor does not wait for them.
 _ = get_resolver().url_patterns
-threading.Thread(target=import_module, args=["label_studio_sdk.client"], daemon=True).start()

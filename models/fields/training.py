@@ -8,7 +8,8 @@ from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize, sparse, special
+import scipy  # it loads `optimize` at first use, which spares every process that trains nothing
+from scipy import sparse, special
 
 from models.fields.ranker import Features, Option, Ranker
 
@@ -110,7 +111,9 @@ class _Problem:
             return loss + penalty / 2 * change @ change, gradient + penalty * change
 
         options = {"maxiter": 80, "maxcor": 6, "ftol": 1e-4}
-        return optimize.minimize(objective, np.zeros(len(self.names)), jac=True, method="L-BFGS-B", options=options).x
+        return scipy.optimize.minimize(
+            objective, np.zeros(len(self.names)), jac=True, method="L-BFGS-B", options=options
+        ).x
 
     def calibrate(self, scores: np.ndarray) -> tuple[float, float]:
         """The slope and the intercept, which stay near 1 and 0 while there are few examples."""
@@ -121,7 +124,7 @@ class _Problem:
             gradient = np.array([slopes @ scores, slopes.sum()]) + _CALIBRATION_PENALTY * away
             return loss + _CALIBRATION_PENALTY / 2 * away @ away, gradient
 
-        slope, intercept = optimize.minimize(objective, (1, 0), jac=True, bounds=((0.3, 2), (None, None))).x
+        slope, intercept = scipy.optimize.minimize(objective, (1, 0), jac=True, bounds=((0.3, 2), (None, None))).x
         return float(slope), float(intercept)
 
     def _totals(self, scores: np.ndarray) -> np.ndarray:

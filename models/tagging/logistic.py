@@ -1,7 +1,8 @@
 """Logistic regression as a correction to scores that already exist."""
 
 import numpy as np
-from scipy import optimize, sparse, special
+import scipy  # it loads `optimize` at first use, which spares every process that trains nothing
+from scipy import sparse, special
 
 
 def fit_correction(
@@ -24,6 +25,6 @@ def fit_correction(
         return value, features.T @ (weights * (special.expit(logits) - targets)) + penalty * coefficients
 
     start = np.zeros(features.shape[1])
-    bounds = optimize.Bounds(0, np.inf) if only_raise else None
+    bounds = scipy.optimize.Bounds(0, np.inf) if only_raise else None
     options = {"maxiter": 80, "maxcor": 6, "ftol": 1e-5}
-    return optimize.minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x
+    return scipy.optimize.minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x

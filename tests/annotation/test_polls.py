@@ -72,7 +72,7 @@ def test_a_poll_that_backs_off_is_called_when_the_wait_is_over(polled, project):
     assert PollSchedule.objects.get(project=project).due_at == project.jobs.get().finished_at + BACK_OFF
 
 
-def test_a_worker_is_wanted_from_its_first_job_until_a_quiet_minute_has_passed(project, monkeypatch):
+def test_a_worker_is_wanted_from_its_first_job_until_a_quiet_minute_has_passed(project, settings):
     workers = standby.Standby(worker_children())
 
     def wanted():
@@ -87,5 +87,6 @@ def test_a_worker_is_wanted_from_its_first_job_until_a_quiet_minute_has_passed(p
     job = job_claim(job.pk)
     assert wanted() == [Queue.QUICK]
     job_finish(job, JobState.DONE)
-    monkeypatch.setattr(standby, "LINGER_SECONDS", 0)
+    assert wanted() == [Queue.QUICK]
+    settings.WORKER_IDLE_SECONDS = 0
     assert wanted() == []

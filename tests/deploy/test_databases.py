@@ -8,10 +8,12 @@ from django.db import close_old_connections, connection, transaction
 
 from annotation.core.projects import project_lock
 from annotation.core.storable import storable
+from annotation.documents.search import holding, search_index_install
 from annotation.jobs.runner import JobContext
 from annotation.jobs.services import job_claim, job_enqueue
 from annotation.labelling.assignment import task_next
 from annotation.models import Document, Job, Project, Task
+from annotation.operations.parts import part_check
 from annotation.projects.services import project_create
 from tests.support.projects import answer, ingest, intake_of, person
 
@@ -100,6 +102,17 @@ def test_a_connection_that_the_server_dropped_is_replaced(deals):
     together(lambda _: connection.cursor().execute("SELECT pg_terminate_backend(%s, 60000)", [ours]), 1)
     close_old_connections()  # as each request begins
     assert Project.objects.get() == deals
+
+
+@only_postgresql
+def test_a_refused_extension_leaves_a_working_search_and_a_warning(project):
+    with connection.cursor() as cursor:
+        cursor.execute("DROP EXTENSION pg_trgm CASCADE; CREATE ROLE modest; SET LOCAL ROLE modest")
+        search_index_install("default")
+        cursor.execute("RESET ROLE")
+    document = ingest(project, "The Supplier delivers on time.")
+    assert list(project.documents.filter(holding("deliver"))) == [document]
+    assert "CREATE EXTENSION pg_trgm" in part_check("database").fix
 
 
 def test_a_null_character_is_refused_in_a_request_and_replaced_in_a_file_name(project, admin_client):

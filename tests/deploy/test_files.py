@@ -86,6 +86,13 @@ def test_no_secret_has_a_default(folder, tmp_path):
             compose_services(tmp_path)
 
 
+def test_a_database_or_broker_named_in_the_settings_is_used(folder, tmp_path):
+    own = {"LEXISCAN_DATABASE_URL": "postgresql://db.example/x", "LEXISCAN_BROKER_URL": "rediss://redis.example/0"}
+    lines = [f"{name}={value}\n" for name, value in own.items()]
+    (tmp_path / ".env").write_text("".join([(folder / ".env").read_text(), *lines]))
+    assert own.items() <= compose_services(tmp_path)["worker-read"]["environment"].items()
+
+
 def test_secrets_are_private_and_never_replaced(folder):
     before = (folder / ".env").read_text()
     assert subprocess.run([REPOSITORY / "bin" / "secrets", folder / ".env"], capture_output=True).returncode == 1

@@ -21,6 +21,7 @@ S3 = {"S3_URL": "http://127.0.0.1:{port}", "S3_BUCKET": "b", "S3_ACCESS_KEY": "a
         ("project list", S3 | {"S3_URL": ""}, "LEXISCAN_S3_URL must be too"),
         ("project list", {"STUDIO_URL": "http://127.0.0.1:{port}", "STUDIO_SECRET": "short"}, "at least 32"),
         ("service site", S3, "Set LEXISCAN_DATABASE_URL, LEXISCAN_BROKER_URL, LEXISCAN_STUDIO_URL"),
+        ("project list", {"DEVICE": "gpu"}, "Choose from auto, cpu, cuda"),
         ("backup -", {}, "nothing to back up"),
     ],
 )

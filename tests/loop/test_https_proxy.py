@@ -1,41 +1,22 @@
 """The site behind nginx, with the configuration that docs/access.md gives."""
 
-import os
 import re
-import shutil
 import subprocess
 import sys
-from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from ssl import create_default_context
 
 import httpx
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
 from tests.support.browser import Person
 from tests.support.server import PASSWORD, free_port, wait_for
+from tests.support.tools import certificate_write, tool
 
 DOCS = Path(__file__).parents[2] / "docs" / "access.md"
 AROUND = """daemon off; master_process off; pid nginx.pid; error_log stderr; events {{}}
 http {{ access_log off; client_body_temp_path t; proxy_temp_path t; fastcgi_temp_path t; uwsgi_temp_path t;
 scgi_temp_path t; {server} }}"""
-
-
-def certificate_write(folder):
-    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
-    name = x509.Name.from_rfc4514_string("CN=localhost")
-    unsigned = x509.CertificateBuilder(name, name, key.public_key(), 1, now - timedelta(1), now + timedelta(1))
-    signed = unsigned.add_extension(x509.SubjectAlternativeName([x509.DNSName("localhost")]), False).sign(
-        key, hashes.SHA256()
-    )
-    pem = serialization.Encoding.PEM
-    (folder / "lexiscan.crt").write_bytes(signed.public_bytes(pem))
-    (folder / "lexiscan.key").write_bytes(
-        key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    )
 
 
 class Proxied:
@@ -50,8 +31,7 @@ class Proxied:
         for example, ours in (("127.0.0.1:8000", self.site), ("443", f"127.0.0.1:{port}"), ("/etc/ssl", str(folder))):
             documented = re.sub(rf"(?<=[ /]){re.escape(example)}\b", ours, documented)
         (folder / "nginx.conf").write_text(AROUND.format(server=documented))
-        nginx = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")
-        assert nginx, "This test needs nginx. `bin/setup --tests` installs it."
+        nginx = tool("nginx")
         gunicorn = [
             sys.executable,
             "-m",

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from tests.support.server import Server, wait_for
+from tests.support.server import Server, wait_for, wait_for_end
 from tests.support.stack import Stack
 
 POISON = Path(__file__).parent / "poison"
@@ -77,7 +77,7 @@ class Embedded(Rig):
         if part == "database":
             processes = self.server.descendants()
             self.server.stop(signal.SIGKILL)
-            psutil.wait_procs(processes, timeout=5)
+            wait_for_end(processes)
             self.server.start()
             return
         if part == "broker":

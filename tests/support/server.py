@@ -2,6 +2,7 @@
 
 import os
 import re
+import secrets
 import signal
 import socket
 import subprocess
@@ -13,6 +14,7 @@ import httpx
 import psutil
 
 PASSWORD = "a password for the tests"
+_claims = []
 
 
 def wait_for(condition, what, seconds=180):
@@ -24,8 +26,33 @@ def wait_for(condition, what, seconds=180):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """One that stays free until a server takes it, as does the one 10,000 above, which SeaweedFS takes too.
+
+    Both lie below the ports that the system gives to outgoing connections. Holding the same number for UDP keeps
+    other test processes away.
+    """
+    while True:
+        port, claim = 10_000 + secrets.randbelow(10_000), socket.socket(type=socket.SOCK_DGRAM)
+        try:
+            claim.bind(("127.0.0.1", port))
+            for number in (port, port + 10_000):
+                socket.create_server(("127.0.0.1", number)).close()
+        except OSError:
+            claim.close()
+        else:
+            _claims.append(claim)
+            return port
+
+
+def is_alive(process):
+    """A process whose first thread has ended looks dead while its other threads still hold its sockets."""
+    with suppress(psutil.NoSuchProcess):
+        return process.is_running() and (process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1)
+    return False
+
+
+def wait_for_end(processes):
+    wait_for(lambda: not any(map(is_alive, processes)), "the processes to end")
 
 
 def api_client(url, token):
@@ -33,6 +60,11 @@ def api_client(url, token):
 
 
 class Server:
+    launcher = ()
+    """What to put before `serve`."""
+    confinement = ()
+    """What to put before any other command."""
+
     def __init__(self, home):
         self.home = home
         self.environment = os.environ | {"LEXISCAN_HOME": str(home)}
@@ -40,7 +72,6 @@ class Server:
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = home.parent / f"{home.name}-serve.log"
         self.admin_password = None
-        self.launcher = []
 
     def start(self, *options):
         with self.log.open("w") as log:
@@ -65,7 +96,7 @@ class Server:
         return self.process.wait(60)
 
     def run(self, *arguments, check=True):
-        command = [sys.executable, "-m", "lexiscan", *map(str, arguments)]
+        command = [*self.confinement, sys.executable, "-m", "lexiscan", *map(str, arguments)]
         done = subprocess.run(command, env=self.environment, capture_output=True, text=True, check=False)
         assert not check or done.returncode == 0, done.stderr
         return done
@@ -79,14 +110,18 @@ class Server:
         return psutil.Process(self.process.pid).children(recursive=True)
 
     def kill(self, words):
-        """kill -9 every process whose command line holds these words."""
-        killed = 0
+        """kill -9 every process whose command line holds these words.
+
+        It waits for their end, since a dying server still takes a request on an open connection, and then resets it.
+        """
+        killed = []
         for process in self.descendants():
             with suppress(psutil.NoSuchProcess):
                 if words in " ".join(process.cmdline()):
                     process.kill()
-                    killed += 1
-        return killed
+                    killed.append(process)
+        wait_for_end(killed)
+        return len(killed)
 
     def get(self, path):
         return self.api.get(path).raise_for_status().json()

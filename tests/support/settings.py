@@ -16,6 +16,8 @@ for name in [name for name in os.environ if name.startswith("LEXISCAN_")]:
 os.environ["LEXISCAN_HOME"] = tempfile.mkdtemp(prefix="lexiscan-tests-")
 # Nothing is downloaded. The tests of the encoder make a tiny one.
 os.environ |= {"LEXISCAN_ENCODER": "none", "LEXISCAN_ENCODERS": f"{os.environ['LEXISCAN_HOME']}/encoders"}
+# Starting a worker again costs more than keeping it.
+os.environ["LEXISCAN_WORKER_IDLE_SECONDS"] = "3600"
 atexit.register(shutil.rmtree, os.environ["LEXISCAN_HOME"], ignore_errors=True)
 
 servers = {}

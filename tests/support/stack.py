@@ -10,7 +10,6 @@ import os
 import re
 import shutil
 import signal
-import socket
 import subprocess
 import tempfile
 from contextlib import suppress
@@ -18,7 +17,7 @@ from pathlib import Path
 
 import psutil
 
-from tests.support.server import PASSWORD, Server, api_client, free_port, wait_for
+from tests.support.server import PASSWORD, Server, api_client, free_port, wait_for, wait_for_end
 from tests.support.tools import PATH, REPOSITORY, tool
 
 SERVERS = ("database", "broker", "storage")
@@ -40,23 +39,6 @@ def compose_services(folder):
     return json.loads(done.stdout.replace("$$", "$"))["services"]
 
 
-def free_ports(count):
-    """SeaweedFS takes each port plus 10,000 too. All lie below those that the system hands out by itself."""
-    found = set()
-    while len(found) < count:
-        port = 10_000 + free_port() % 10_000
-        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
-            socket.create_server(("127.0.0.1", port + 10_000)).close()
-            found.add(port)
-    return list(found)
-
-
-def is_alive(process):
-    with suppress(psutil.NoSuchProcess):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    return False
-
-
 class Stack(Server):
     """Has the calls of `Server`. A name such as `worker-read.2` is one more container of that service."""
 
@@ -68,7 +50,7 @@ class Stack(Server):
         with (self.folder / ".env").open("a") as file:
             file.writelines(f"{name}={value}\n" for name, value in settings.items())
         self.services = compose_services(self.folder)
-        self.ports = dict(zip(PORTS, free_ports(len(PORTS)), strict=True))
+        self.ports = {port: free_port() for port in PORTS}
         self.port = self.ports["8000"]
         self.url = f"http://127.0.0.1:{self.port}"
         self.processes = {}
@@ -113,10 +95,20 @@ class Stack(Server):
         how = {"env": self.environment_of(name), "cwd": self.disk_of(name), "start_new_session": True}
         tool({"broker": "redis-server"}.get(name) or self.command_of(name)[0])
         if name == "database":
-            how |= {"user": NOBODY, "group": NOBODY} if os.geteuid() == 0 else {}
+            if os.geteuid() == 0:  # PostgreSQL refuses to run as root
+                how |= {"user": NOBODY, "group": NOBODY}
+                how["env"]["PATH"] = os.pathsep.join([str(self._postgresql_for_nobody()), PATH])
             self._enter_as_the_postgres_image_does(how)
         with self.log_of(name).open("a") as log:
             self.processes[name] = subprocess.Popen(self.command_of(name), stdout=log, stderr=log, **how)
+
+    def _postgresql_for_nobody(self):
+        """The folder of its programs. The checkout's own are copied if they lie where only root may go."""
+        programs = Path(tool("initdb")).parent
+        if all(folder.stat().st_mode & 0o001 for folder in programs.resolve().parents):
+            return programs
+        copy = self.folder / "postgresql"
+        return (copy if copy.exists() else shutil.copytree(programs.parent, copy, symlinks=True)) / "bin"
 
     def _enter_as_the_postgres_image_does(self, how):
         variables = how["env"]
@@ -157,7 +149,7 @@ class Stack(Server):
                 child.kill()
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
-        wait_for(lambda: not any(map(is_alive, family)), f"the processes of {name} to end")
+        wait_for_end(family)
 
     def restart(self, name, number=signal.SIGKILL):
         self.down(name, number)

@@ -1,6 +1,4 @@
 import os
-import subprocess
-import sys
 from argparse import ArgumentParser
 from typing import Any
 
@@ -9,12 +7,10 @@ from django.conf import settings
 from annotation.errors import RefusedError
 from annotation.job_registry import Queue
 from annotation.management import base
+from annotation.operations.gpu import FIX, gpu_name
 from annotation.operations.serving.alone import scaled_settings_check
 from annotation.operations.serving.children import worker_command
 from lexiscan.site.celery import broker_prepare
-
-# Asked in a process of its own, since CUDA does not survive the worker's fork.
-HAS_GPU = "import sys, torch; sys.exit(not torch.cuda.is_available())"
 
 
 class Command(base.Command):
@@ -36,8 +32,12 @@ class Command(base.Command):
         if gpu is not None:
             device = gpu or environment.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]
             environment |= {"CUDA_VISIBLE_DEVICES": device, "LEXISCAN_GPU_WORKER": "true"}
-            if subprocess.run([sys.executable, "-c", HAS_GPU], env=environment, check=False).returncode:
-                raise RefusedError(f"PyTorch sees no GPU {device}. Check the driver and that torch is a CUDA build.")
+            if settings.DEVICE == "cpu":
+                raise RefusedError("LEXISCAN_DEVICE is cpu. Leave out --gpu, or change the setting.")
+            try:
+                gpu_name(environment)
+            except RefusedError as error:
+                raise RefusedError(f"{error} {FIX}") from error
         broker_prepare(list(Queue))
         command = worker_command(queue or (list(Queue) if gpu is None else [Queue.TRANSFORMER, Queue.TRAIN]), jobs)
         os.execve(command[0], command, environment)

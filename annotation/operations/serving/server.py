@@ -12,7 +12,6 @@ from django.core import checks
 from filelock import FileLock, Timeout
 
 from annotation.accounts.people import first_admin_create
-from annotation.demo.services import demo_create
 from annotation.errors import RefusedError
 from annotation.job_registry import Queue
 from annotation.jobs.queues import runnable_jobs
@@ -55,6 +54,9 @@ def _prepare(*, demo: bool, say: Say) -> None:
     # A worker that was stopped may have held a message; this has the first sweep send it again.
     runnable_jobs().update(sent_at=None)
     if demo:
+        # Imported late: the readers' libraries would stay in this process for as long as the site runs.
+        from annotation.demo.services import demo_create
+
         demo_create()
 
 

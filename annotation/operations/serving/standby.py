@@ -3,12 +3,11 @@
 import time
 
 from django import db
+from django.conf import settings
 
 from annotation.job_registry import Queue
 from annotation.jobs.queues import busy_queues
 from annotation.operations.serving.supervisor import Child
-
-LINGER_SECONDS = 60
 
 
 class Standby:
@@ -27,4 +26,5 @@ class Standby:
         for queue, worker in self.workers.items():
             if queue in busy:
                 self.busy_at[queue] = now
-            worker.wanted = busy.get(queue, False) or (worker.wanted and now - self.busy_at[queue] < LINGER_SECONDS)
+            lately = queue in busy or now - self.busy_at[queue] < settings.WORKER_IDLE_SECONDS
+            worker.wanted = busy.get(queue, False) or (worker.wanted and lately)

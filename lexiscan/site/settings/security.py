@@ -7,13 +7,13 @@ from django.http.request import split_domain_port
 
 from lexiscan.site.addresses import mail_settings, origin_of
 from lexiscan.site.home import secret
-from lexiscan.site.settings.environment import HOME, env
+from lexiscan.site.settings.environment import HOME, env, whole_number
 
 SECRET_KEY = env.str("LEXISCAN_SECRET_KEY", "").strip() or secret(HOME, "site-key")
 DEBUG = False
 
 PUBLIC_URL = origin_of(env.str("LEXISCAN_PUBLIC_URL", ""))
-PROXIES = int(env.str("LEXISCAN_PROXIES", "") or PUBLIC_URL.startswith("https://"))
+PROXIES = whole_number("LEXISCAN_PROXIES", int(PUBLIC_URL.startswith("https://")))
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("LEXISCAN_ALLOWED_HOSTS", default=[])]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(split_domain_port(urlsplit(PUBLIC_URL).netloc)[0])

@@ -1,12 +1,14 @@
 """The database, the broker, the file store and Label Studio. Each is embedded unless a variable gives its address."""
 
+import os
+import ssl
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
 
-from lexiscan.site.settings.environment import HOME, env
+from lexiscan.site.settings.environment import HOME, env, whole_number
 
 SHORTEST_SECRET = 32
 
@@ -37,9 +39,14 @@ def _database() -> dict[str, Any]:
     if url := _address("LEXISCAN_DATABASE_URL", "postgres", "postgresql"):
         server = env.db_url_config(url)
         return server | {"OPTIONS": {"connect_timeout": 10} | server.get("OPTIONS", {}), "CONN_HEALTH_CHECKS": True}
+    file = HOME / "database" / "lexiscan.sqlite3"
+    if file.exists() and not os.access(file.parent, os.W_OK):
+        # So that a home on a failing disk can still be backed up. SQLite must be told that there is no log to open.
+        mode = "mode=ro" if Path(f"{file}-wal").exists() else "immutable=1"
+        return {"ENGINE": "django.db.backends.sqlite3", "NAME": f"{file.as_uri()}?{mode}"}
     return {
         "ENGINE": "django.db.backends.sqlite3",
-        "NAME": HOME / "database" / "lexiscan.sqlite3",
+        "NAME": file,
         # Without IMMEDIATE, a transaction that reads and then writes fails whenever another process wrote first.
         "OPTIONS": {
             "transaction_mode": "IMMEDIATE",
@@ -93,6 +100,9 @@ STORAGES = {
 REDIS_URL = _address("LEXISCAN_BROKER_URL", "redis", "rediss")
 BROKER_FILE = HOME / "database" / "broker.sqlite3"
 CELERY_BROKER_URL = REDIS_URL or f"sqla+sqlite:///{BROKER_FILE}"
+if REDIS_URL.startswith("rediss:"):
+    # Without this, Celery accepts any certificate. Options in the address replace it, and redis-py then checks too.
+    CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
 # Messages only wake workers. With acks, one that failed in an outage would hold its worker's slot for ever.
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = (
     {"socket_connect_timeout": 3, "socket_timeout": 3, "socket_keepalive": True, "ack_emulation": False}
@@ -111,6 +121,7 @@ CELERY_WORKER_PROC_ALIVE_TIMEOUT = 60
 # A job outlives its message, so a broker's restart need not stop it.
 CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False
 CELERY_WORKER_ENABLE_PREFETCH_COUNT_REDUCTION = False
+WORKER_IDLE_SECONDS = whole_number("LEXISCAN_WORKER_IDLE_SECONDS", 60)
 
 STUDIO_ENVIRONMENTS = Path(env.str("LEXISCAN_STUDIO_ENVIRONMENTS", "~/.cache/lexiscan")).expanduser()
 STUDIO_URL = _address("LEXISCAN_STUDIO_URL", "http", "https").rstrip("/")

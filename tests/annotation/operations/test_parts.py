@@ -1,25 +1,33 @@
 """`lexiscan check`, the logs and the package, with no server."""
 
 import logging
+import os
+import re
+import shutil
 import socket
+import sqlite3
 import subprocess
 import sys
 import zipfile
 from pathlib import Path
 
-from django.core.management import get_commands
-from django.db import IntegrityError, transaction
+import pytest
+from django.core.management import get_commands, load_command_class
+from django.db import IntegrityError, OperationalError, transaction
 from hatchling.builders.wheel import WheelBuilder
 
-from annotation.jobs import logs
+from annotation.jobs import logs, outages
 from annotation.models import Project
+from annotation.operations import parts
+from annotation.operations.parts import part_check
 from lexiscan import cli
 from lexiscan.site.log_format import Discreet
 from tests.support.rigs import with_poison
 from tests.support.server import Server
+from tests.support.tools import tool
 
 REPOSITORY = Path(__file__).parents[3]
-PACKAGES = ("annotation", "lexiscan", "models", "training")
+PACKAGES = ("annotation", "diligence", "lexiscan", "models", "training")
 
 
 def findings(server, *options):
@@ -58,6 +66,78 @@ def test_each_missing_part_is_named_with_its_fix(tmp_path):
     assert all("Fix: " in said for state, said in found.values() if state != "ok")
     assert (found["libreoffice"][0], "hunter2" in str(found)) == ("warning", False)
     assert refused.stderr.startswith("Error: The database cannot be opened")
+
+
+def test_every_command_that_a_message_advises_exists():
+    sources = [
+        path for package in PACKAGES for kind in ("py", "html") for path in (REPOSITORY / package).rglob(f"*.{kind}")
+    ]
+    advised = {
+        found for path in sources for found in re.findall(r"`lexiscan ([a-z]+)(?: ([a-z][a-z-]+))?", path.read_text())
+    }
+    assert ("service", "label-studio") in advised
+    for name, word in advised - {("help", "")}:
+        parser = load_command_class(get_commands()[name], name).create_parser("lexiscan", name)
+        choices = [action.choices for action in parser._get_positional_actions()][:1]
+        assert not (word and any(choices)) or word in choices[0], (name, word)
+
+
+def test_a_card_that_torch_lists_but_cannot_use_fails_the_check(tmp_path, settings, monkeypatch):
+    (tmp_path / "torch.py").write_text(
+        "class cuda:\n    is_available = lambda: True\n    get_device_name = lambda: 'Tesla P100'\n"
+        "def ones(*_, **__):\n    raise RuntimeError('no kernel image is available')\n"
+    )
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(tmp_path), str(REPOSITORY)]))
+    settings.DEVICE = "cuda"
+    assert part_check("gpu")[:2] == ("missing", "PyTorch sees Tesla P100, but cannot compute on it.")
+    settings.DEVICE = "cpu"
+    assert part_check("gpu").state == "ok"
+
+
+def test_an_encoder_that_is_not_fetched_is_a_warning(settings):
+    settings.ENCODER = "some/encoder"
+    assert (part_check("encoder").state, "`lexiscan encoder`" in part_check("encoder").fix) == ("warning", True)
+
+
+@pytest.fixture(scope="module")
+def used(tmp_path_factory):
+    """A home with one project."""
+    server = Server(tmp_path_factory.mktemp("used") / "home")
+    server.run("project", "create", "Geschäfte 合同")
+    return server
+
+
+def test_output_is_utf_8_whatever_the_locale(used, monkeypatch):
+    monkeypatch.setitem(used.environment, "PYTHONIOENCODING", "ascii")
+    assert "geschäfte-合同" in used.run("project", "list").stdout
+
+
+def test_a_read_only_home_is_named_and_can_still_be_backed_up(used, tmp_path):
+    server = Server(shutil.copytree(used.home, tmp_path / "home"))
+    if os.geteuid() == 0:  # so that root, too, must keep to the files' modes
+        server.confinement = [tool("setpriv"), "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
+    subprocess.run(["chmod", "-R", "a-w", server.home], check=True)
+    try:
+        code, found = findings(server, "--only=database", "--only=disk", "--only=storage", "--only=broker")
+        refusals = [server.run(*words, check=False).stderr for words in (["project", "create", "B"], ["worker"])]
+        server.run("backup", tmp_path / "backup.zip")
+    finally:
+        subprocess.run(["chmod", "-R", "u+w", server.home], check=True)
+    assert (code, found["database"][0], "cannot be written" in found["disk"][1]) == (1, "ok", True)
+    assert set(refusals) == {"Error: LexiScan's home folder cannot be written. `lexiscan check` says more.\n"}
+    with zipfile.ZipFile(tmp_path / "backup.zip") as backup:
+        assert any(b"Gesch" in backup.read(name) for name in backup.namelist())
+
+
+def test_a_full_disk_does_not_pass_for_a_damaged_database(monkeypatch):
+    def fail():
+        error = sqlite3.OperationalError("disk I/O error")
+        error.sqlite_errorcode = sqlite3.SQLITE_IOERR_SHMSIZE
+        raise OperationalError from error
+
+    monkeypatch.setattr(parts, "database_connect", fail)
+    monkeypatch.setattr(outages, "FULL_BELOW_BYTES", float("inf"))
+    assert part_check("database") == ("missing", "The disk is full.", parts.DISK_FIXES["The disk is full."])
 
 
 def test_a_missing_language_is_named(tmp_path):
