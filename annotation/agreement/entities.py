@@ -7,10 +7,11 @@ from itertools import groupby
 from operator import itemgetter
 
 from django.contrib.auth.models import User
-from django.db.models import QuerySet, TextField
+from django.db.models import Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
 from annotation.agreement.findings import Effort, with_habits
+from annotation.labelling.gold.origins import ANNOTATORS
 from annotation.models import Annotation, Kind, Origin, Outcome, Project
 from models.agreement.counting import Rated
 from models.agreement.report import Json, agreement_report
@@ -18,8 +19,9 @@ from models.text.spans import Span
 
 
 def known_answers(project: Project) -> QuerySet[Annotation]:
-    """Every revision by someone known."""
-    return project.annotations.filter(origin__in=[Origin.PERSON, Origin.IMPORTED]).exclude(author=None, annotator="")
+    """Every revision by someone known, and those of programs that asked to be compared."""
+    compared = Q(origin__in=ANNOTATORS) | Q(origin=Origin.MODEL, independent=True, task__isnull=False)
+    return project.annotations.filter(compared).exclude(author=None, annotator="")
 
 
 def _answers(project: Project) -> QuerySet[Annotation]:

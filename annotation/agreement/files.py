@@ -8,7 +8,7 @@ from pathlib import Path
 from annotation.agreement.findings import Effort, example_keys, with_habits, with_quotations, with_warnings
 from annotation.errors import RefusedError
 from annotation.exchange.formats.conll import TaggedWord, conll_sentences, tagged_text
-from annotation.exchange.formats.files import is_json, labelled_texts, parts_of
+from annotation.exchange.formats.files import is_conll, labelled_texts, parts_of
 from annotation.exchange.formats.texts import Given, LabelledText, TextPlace, by_place, line_of
 from annotation.labelling.spans import overlaps_in
 from models.agreement.counting import Rated
@@ -23,7 +23,7 @@ def agreement_in_files(paths: Sequence[Path], *, threshold: float, everything: b
     if len(paths) > MOST_FILES:
         raise RefusedError(f"At most {MOST_FILES} files can be compared at once.")
     parts = [parts_of(path) for path in paths]
-    conll = [not any(is_json(*part) for part in file) for file in parts]
+    conll = [all(is_conll(*part) for part in file) for file in parts]
     left_out: Counter[str] = Counter()
     if all(conll):
         rated = _from_conll(paths, [[s for part in file for s in conll_sentences(*part, bare=True)] for file in parts])

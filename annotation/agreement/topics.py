@@ -5,9 +5,10 @@ from itertools import combinations
 
 import numpy as np
 
+from annotation.agreement.entities import known_answers
 from annotation.labelling.gold.topics import marked_in
 from annotation.labelling.labels import label_sets_within, topic_names
-from annotation.models import Kind, Origin, Outcome, Project
+from annotation.models import Kind, Outcome, Project
 from models.agreement.coefficients import cohen_kappa
 from models.agreement.estimates import estimate
 from models.agreement.report import Json
@@ -22,11 +23,10 @@ def _counts(answers: dict[str, bool]) -> np.ndarray:
 
 
 def topic_agreement(project: Project) -> list[Json]:
-    """Each person's last independent answer counts. Models' answers and reviewers' decisions never do."""
+    """Kappa for each topic, from each person's last independent answer. Reviewers' decisions never count."""
     names = topic_names(project)
     label_sets = label_sets_within(project, names)
-    given = project.annotations.filter(kind=Kind.TOPIC, origin__in=[Origin.PERSON, Origin.IMPORTED])
-    revisions = given.exclude(author=None, annotator="").filter(independent=True, prefilled=False).order_by("pk")
+    revisions = known_answers(project).filter(kind=Kind.TOPIC, independent=True, prefilled=False).order_by("pk")
     said: dict[str, dict[int, dict[str, bool]]] = defaultdict(lambda: defaultdict(dict))
     columns = ("sentence_id", "author__username", "annotator", "outcome", "label_set_id", "spans")
     for sentence, username, annotator, outcome, label_set, spans in revisions.values_list(*columns):

@@ -3,6 +3,7 @@
 import hashlib
 import re
 import zlib
+from collections.abc import Iterable
 
 import numpy as np
 from django.db.models import Count, Q
@@ -35,18 +36,31 @@ def likeness(one: Signature, other: Signature) -> float:
     return float(np.mean(one == other))
 
 
-def family_join(project: Project, signature: Signature) -> Family:
-    """Return the family most like this text, or a new one. The caller holds the project's lock."""
-    digests = [
+def band_digests(project: Project, signature: Signature) -> list[int]:
+    """The keys under which a family is found by its look-alikes. No other project has the same."""
+    return [
         int.from_bytes(hashlib.blake2b(band.tobytes(), digest_size=8, key=project.key.bytes).digest(), signed=True)
         for band in signature.reshape(-1, BAND)
     ]
-    # The digests are keyed by the project. Boilerplate makes many families share one, but look-alikes share several.
-    sharing = FamilyBand.objects.filter(digest__in=digests).values("family").annotate(shared=Count("pk"))
-    near = Family.objects.filter(pk__in=sharing.order_by("-shared", "family").values("family")[:MOST_COMPARED])
-    scored = [(likeness(signature, np.frombuffer(family.signature, "<u4")), family) for family in near]
+
+
+def family_closest(signature: Signature, families: Iterable[Family]) -> Family | None:
+    """The one of these that is most like the text, if any is alike enough."""
+    scored = [(likeness(signature, np.frombuffer(family.signature, "<u4")), family) for family in families]
     score, closest = max(scored, key=lambda pair: pair[0], default=(0.0, None))
-    if closest and score >= ALIKE_FROM:
+    return closest if score >= ALIKE_FROM else None
+
+
+def families_near(digests: list[int]) -> Iterable[Family]:
+    """The stored families to compare a text with. Boilerplate makes many share one digest; look-alikes share more."""
+    sharing = FamilyBand.objects.filter(digest__in=digests).values("family").annotate(shared=Count("pk"))
+    return Family.objects.filter(pk__in=sharing.order_by("-shared", "family").values("family")[:MOST_COMPARED])
+
+
+def family_join(project: Project, signature: Signature) -> Family:
+    """Return the family most like this text, or a new one. The caller holds the project's lock."""
+    digests = band_digests(project, signature)
+    if closest := family_closest(signature, families_near(digests)):
         return closest
     # Imported texts are always for training. Counting them would send every later contract to the test set.
     counts = project.families.filter(imported=False).aggregate(

@@ -1,19 +1,18 @@
 """Answers about entities, as they are imported."""
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 
 from annotation.errors import RefusedError
 from annotation.exchange.formats.texts import Given
-from annotation.exchange.placing import ImportEntry
+from annotation.exchange.matching import ImportEntry
 from annotation.exchange.report import ImportReport
-from annotation.labelling.answers import labels_changed
-from annotation.labelling.cases import cases_refresh
+from annotation.labelling.gold.origins import BY_PEOPLE
 from annotation.labelling.labels import label_name
-from annotation.labelling.queue.waiting import unopened
 from annotation.labelling.results import ResultError, apart
-from annotation.models import Annotation, Kind, LabelSet, Origin, Outcome, Project, Purpose, Split, Task, TaskState
+from annotation.models import Annotation, Kind, LabelSet, Origin, Outcome, Project
 from models.text.spans import Span
 
 
@@ -83,33 +82,46 @@ def sentence_answers(
         yield answer
 
 
-def new_answers_store(
+def entity_news(
     project: Project, answers: Sequence[tuple[ImportEntry, Annotation]], report: ImportReport
-) -> None:
-    """An annotator's answer replaces the one that an earlier import gave under the same name."""
-    earlier = Annotation.objects.filter(sentence__in={answer.sentence_id for _, answer in answers}, current=True)
-    columns = ("sentence_id", "origin", "annotator", "pk", "spans", "raw", "label_set_id")
-    held = {row[:3]: row[3:] for row in earlier.filter(task=None, kind=Kind.ENTITY).order_by().values_list(*columns)}
+) -> tuple[list[Annotation], list[int]]:
+    """Returns the answers that say something new, and the ids of those that they replace.
+
+    An answer replaces the one that an earlier import gave under the same name. One that names nobody and repeats what
+    people said here, as the project's own export does, is no news.
+    """
+    known = [answer.sentence for _, answer in answers if answer.sentence.pk]
+    current = Annotation.objects.filter(sentence__in=[one.pk for one in known], current=True, kind=Kind.ENTITY)
+    standing: dict[int | None, list[Annotation]] = defaultdict(list)
+    for earlier in current.order_by():
+        standing[earlier.sentence_id].append(earlier)
+    labels = project.label_names()
     news: list[Annotation] = []
     replaced: list[int] = []
     for entry, answer in answers:
-        before = held.get((answer.sentence_id, answer.origin, answer.annotator))
-        if before is None or before[1:] != (answer.spans, answer.raw, answer.label_set_id):
-            news.append(answer)
-            replaced += before[:1] if before else ()
-            if answer.problem:
-                report.problems.append(f"{entry.source.line}: {answer.problem}")
-    Annotation.objects.filter(pk__in=replaced).update(current=False)
-    Annotation.objects.bulk_create(news, batch_size=2000)
-    by_people = [answer.sentence for answer in news if answer.origin == Origin.IMPORTED]
-    _ask_no_more(project, {sentence.pk for sentence in by_people if sentence.split == Split.TRAINING})
-    cases_refresh(project, {sentence.pk for sentence in by_people})
-    labels_changed(project, sum(answer.origin == Origin.IMPORTED or bool(answer.spans) for answer in news))
-    report.count(news, len(replaced))
+        others = standing.get(answer.sentence.pk, [])
+        before = next((one for one in others if _same_source(one, answer)), None)
+        if before and _content(before) == _content(answer):
+            continue
+        by_people = [one for one in others if one.origin in BY_PEOPLE and one.outcome == Outcome.LABELLED]
+        decided = [one for one in by_people if one.origin == Origin.ADJUDICATED]
+        agrees = any([span for span in one.spans if span[2] in labels] == answer.spans for one in decided or by_people)
+        if agrees and not (before or answer.annotator or answer.problem):
+            continue
+        news.append(answer)
+        replaced += [before.pk] if before else []
+        if answer.problem:
+            report.set_aside += 1
+            report.problems.append(f"{entry.source.line}: {answer.problem}")
+        elif decided and not agrees and answer.origin == Origin.IMPORTED:
+            report.overruled += 1
+            report.problems.append(f"{entry.source.line}: A reviewer has decided this sentence otherwise.")
+    return news, replaced
 
 
-def _ask_no_more(project: Project, sentence_ids: set[int]) -> None:
-    unopened(project).filter(sentence__in=sentence_ids).delete()
-    done = {"purpose": Purpose.IMPORTED, "state": TaskState.DONE, "reason": "Imported", "chosen_by": "import"}
-    tasks = [Task(project=project, sentence_id=pk, **done) for pk in sorted(sentence_ids)]
-    Task.objects.bulk_create(tasks, ignore_conflicts=True, batch_size=2000)
+def _content(answer: Annotation) -> tuple[object, ...]:
+    return answer.spans, answer.raw, answer.label_set_id
+
+
+def _same_source(earlier: Annotation, answer: Annotation) -> bool:
+    return earlier.task_id is None and (earlier.origin, earlier.annotator) == (answer.origin, answer.annotator)

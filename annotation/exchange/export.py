@@ -11,7 +11,7 @@ from typing import Any
 from annotation.activity.log import activity_record
 from annotation.errors import RefusedError
 from annotation.exchange.docbin import docbin_bytes
-from annotation.exchange.placing import TOKENIZED
+from annotation.exchange.placing import TOKENIZED, imported_documents
 from annotation.exchange.topics import topic_lines
 from annotation.labelling.gold.entities import GoldLabel, gold_labels
 from annotation.labelling.gold.origins import BY_PEOPLE
@@ -59,7 +59,8 @@ def _conll(rows: Iterable[ExportRow]) -> Iterator[str]:
 def _json_lines(rows: Iterable[ExportRow]) -> Iterator[str]:
     for row in rows:
         words, tags = row.words_and_tags()
-        spans = [{"start": span.start, "end": span.end, "label": span.label} for span in row.gold.spans]
+        text = row.gold.sentence.text
+        spans = [{"start": a, "end": b, "label": label, "text": text[a:b]} for a, b, label, *_ in row.gold.spans]
         yield json.dumps(row.about() | {"spans": spans, "tokens": words, "ner_tags": tags}) + "\n"
 
 
@@ -81,9 +82,9 @@ ENDINGS = {"conll": "conll", "jsonl": "jsonl", "label-studio": "json", "docbin":
 
 def _rows(project: Project, *, weak: bool) -> Iterator[ExportRow]:
     names, labels = dict(project.documents.values_list("pk", "name")), project.label_names()
-    imported = project.documents.filter(family__imported=True, **{f"text__layout__{TOKENIZED}": True})
+    imported = imported_documents(project).filter(**{f"text__layout__{TOKENIZED}": True})
     tokenized = set(imported.values_list("pk", flat=True))
-    for gold in gold_labels(project, origins=(*BY_PEOPLE, Origin.WEAK) if weak else BY_PEOPLE):
+    for gold in gold_labels(project, origins=(*BY_PEOPLE, Origin.WEAK, Origin.MODEL) if weak else BY_PEOPLE):
         looked_for = [label for label in labels if label not in gold.unknown]
         yield ExportRow(gold, names[gold.document_id], looked_for, gold.document_id in tokenized)
 

@@ -1,39 +1,55 @@
-"""Adds labelled texts to a project: all of a file or nothing, and nothing twice."""
+"""Adds labelled texts to a project: all of a file or nothing, and nothing twice.
 
-from collections.abc import Iterable, Sequence
+Everything is worked out first. The one transaction then only inserts finished rows, so other writers hardly wait.
+"""
+
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
+from django.db.models import Exists, OuterRef
 
 from annotation.activity.log import activity_record
+from annotation.core.bulk import BulkInsert
 from annotation.core.projects import project_lock
 from annotation.core.storable import storable
 from annotation.errors import RefusedError
-from annotation.exchange.entities import labels_settle, new_answers_store, sentence_answers
+from annotation.exchange.entities import entity_news, labels_settle, sentence_answers
 from annotation.exchange.formats.files import is_register, labelled_texts, parts_of
 from annotation.exchange.formats.texts import LabelledText, TextPlace, places_of
 from annotation.exchange.known_values import RegisterReport, register_import
+from annotation.exchange.matching import CHUNK, ImportEntry, entries_match
 from annotation.exchange.placing import (
-    CHUNK,
-    ImportEntry,
     NewDocument,
+    document_inserts,
+    documents_link,
     documents_prepare,
-    documents_save,
-    entries_match,
     imported_documents,
 )
 from annotation.exchange.report import ImportReport
-from annotation.exchange.topics import topics_settle, topics_store
+from annotation.exchange.topics import topic_news, topics_settle
+from annotation.labelling.answers import labels_changed
+from annotation.labelling.cases import cases_refresh
 from annotation.labelling.labels import label_name, label_set_of
-from annotation.models import Project
+from annotation.labelling.queue.waiting import unopened
+from annotation.models import Annotation, Concern, Kind, Origin, Project
 from annotation.models.activity import Action
 from annotation.projects.services import label_add
 
-# One transaction stores them all, and every other writer waits for it.
 MOST_SENTENCES = 150_000
 CHARACTERS_A_SENTENCE = 150
 LONGEST_NAME = 254
+ATTEMPTS = 3
+CASES_AT_ONCE = 1000
+WRITERS_LOOK_EVERY = 0.1
+"""In seconds. SQLite's waiting writers get their turn only in a pause this long."""
+
+
+class _OvertakenError(Exception):
+    """Another import or a deletion changed what this one had found."""
 
 
 def file_import(
@@ -51,30 +67,66 @@ def file_import(
         register = register_import(project, path)
         activity_record(project, Action.IMPORT, f"Imported known values from {name}.")
         return register
+    changes = _renames(renames)
+    for _ in range(ATTEMPTS):
+        with suppress(_OvertakenError):
+            texts = labelled_texts(parts_of(path, name))
+            return _texts_import(project, texts, name, annotator.strip(), changes, add_labels=add_labels)
+    raise RefusedError("Other imports ran at the same time. Nothing was added; start this one again.")
+
+
+def _texts_import(
+    project: Project,
+    texts: Iterable[LabelledText],
+    name: str,
+    annotator: str,
+    renames: Mapping[str, str],
+    *,
+    add_labels: bool,
+) -> ImportReport:
     report = ImportReport()
-    marked, judged = _entries(labelled_texts(parts_of(path, name)), annotator.strip(), report)
-    entries, changes = [*marked, *judged], _renames(renames)
-    if not entries:
+    marked, judged = _entries(texts, annotator, report)
+    if not (marked or judged):
         raise RefusedError(f"{name} holds no labelled text.")
-    labels_settle(project, marked, changes, report, add=add_labels)
-    topics_settle(project, judged, changes)
-    held = imported_documents(project).count()
-    entries_match(project, marked)
-    entries_match(project, judged)
+    labels_settle(project, marked, renames, report, add=add_labels)
+    topics_settle(project, judged, renames)
+    expected = _imported_answers(project)
+    marked = entries_match(project, marked, Kind.ENTITY)
+    judged = entries_match(project, judged, Kind.TOPIC)
+    entries = [*marked, *judged]
+    report.passed_over += report.texts - len(entries)
+    contested = [one for entry in entries for one in entry.sentences]
     documents: list[NewDocument] = []
     try:
-        documents.extend(documents_prepare(project, entries, file=name, held=held))
+        documents.extend(documents_prepare(project, entries, file=name, held=imported_documents(project).count()))
+        inserts = document_inserts(project, documents, entries)
+        news, replaced = _news(project, marked, judged, report)
+        report.new_sentences = sum(len(new.sentences) for new in documents)
+        contested += [one for entry in entries if len(entry.answers) > 1 for one in entry.sentences]
+        contested += [answer.sentence for answer in news if answer.problem]
+        expected += sum(answer.origin == Origin.IMPORTED for answer in news)
+        inserts.append(BulkInsert(news, "sentence"))
         with transaction.atomic():
+            for insert in inserts:
+                insert.run()
+            # The lock comes last, so that on PostgreSQL the project's annotators wait for none of the above.
             project_lock(project)
-            if imported_documents(project).count() != held:
-                raise RefusedError("Another import ran at the same time. Nothing was added; start this one again.")
-            _store(project, marked, judged, documents, report)
+            if _imported_answers(project) != expected:
+                raise _OvertakenError
+            _finish(project, marked, news, replaced, report)
             activity_record(project, Action.IMPORT, f"Imported {report.new_answers:,} answers from {name}.")
-    except BaseException:
+    except BaseException as error:
         for new in documents:
             new.document.original.delete(save=False)
+        if isinstance(error, IntegrityError):
+            raise _OvertakenError from error
         raise
+    _cases_update(project, {sentence.pk for sentence in contested}, news, report)
     return report
+
+
+def _imported_answers(project: Project) -> int:
+    return project.annotations.filter(origin=Origin.IMPORTED).count()
 
 
 def _entries(
@@ -106,12 +158,27 @@ def _renames(given: Iterable[str]) -> dict[str, str]:
     return {label_name(old): label_name(new) for old, _, new in parts}
 
 
-def _store(
-    project: Project,
-    entries: Sequence[ImportEntry],
-    judged: Sequence[ImportEntry],
-    documents: list[NewDocument],
-    report: ImportReport,
+def _news(
+    project: Project, marked: Sequence[ImportEntry], judged: Sequence[ImportEntry], report: ImportReport
+) -> tuple[list[Annotation], list[int]]:
+    """The answers to store, and the ids of those that they replace."""
+    label_set = cache(partial(label_set_of, project))
+    answers = [
+        (entry, answer)
+        for entry in marked
+        for name, given in entry.answers.items()
+        for answer in sentence_answers(project, entry, name, given, label_set)
+    ]
+    parts = [entity_news(project, answers[first : first + CHUNK], report) for first in range(0, len(answers), CHUNK)]
+    parts.append(topic_news(project, judged, label_set))
+    news = [answer for own, _ in parts for answer in own]
+    replaced = [pk for _, own in parts for pk in own]
+    report.count(news, len(replaced))
+    return news, replaced
+
+
+def _finish(
+    project: Project, entries: Sequence[ImportEntry], news: list[Annotation], replaced: list[int], report: ImportReport
 ) -> None:
     for label in report.new_labels:
         try:
@@ -119,16 +186,26 @@ def _store(
         except RefusedError as error:
             line = next(e.source.line for e in entries for a in e.answers.values() for s in a.spans if s.label == label)
             raise RefusedError(f"{line}, label {label[:60]}: {error}") from error
-    documents_save(project, documents, [*entries, *judged])
-    report.new_sentences = sum(len(new.sentences) for new in documents)
-    label_set = cache(partial(label_set_of, project))
-    answers = [
-        (entry, answer)
-        for entry in entries
-        for name, given in entry.answers.items()
-        for answer in sentence_answers(project, entry, name, given, label_set)
-    ]
-    for first in range(0, len(answers), CHUNK):
-        new_answers_store(project, answers[first : first + CHUNK], report)
-    news, replaced = topics_store(project, judged, label_set)
-    report.count(news, replaced)
+    documents_link(project)
+    for first in range(0, len(replaced), CHUNK):
+        Annotation.objects.filter(pk__in=replaced[first : first + CHUNK]).update(current=False)
+    answered = Annotation.objects.filter(sentence=OuterRef("sentence"), origin=Origin.IMPORTED, kind=Kind.ENTITY)
+    unopened(project).filter(Exists(answered)).delete()
+    teaching = (one for one in news if one.kind == Kind.ENTITY and (one.origin == Origin.IMPORTED or one.spans))
+    labels_changed(project, sum(1 for _ in teaching))
+
+
+def _cases_update(project: Project, sentence_ids: set[int], news: Sequence[Annotation], report: ImportReport) -> None:
+    """The review queue follows from the answers, so it is updated in short steps after they are stored.
+
+    Sentences with no news are included, so that importing a file again mends an import that broke off here.
+    """
+    changed = {answer.sentence.pk for answer in news}
+    suspected = set(project.cases.filter(concern=Concern.LABEL_ERROR).values_list("sentence", flat=True))
+    ids = sorted(sentence_ids - (suspected - changed))
+    for first in range(0, len(ids), CASES_AT_ONCE):
+        time.sleep(WRITERS_LOOK_EVERY if first else 0)
+        with transaction.atomic():
+            cases_refresh(project_lock(project), ids[first : first + CASES_AT_ONCE])
+    disputed = project.cases.filter(concern=Concern.DISPUTE).values_list("sentence", flat=True)
+    report.disputed = len(changed.intersection(disputed))

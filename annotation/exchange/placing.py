@@ -1,50 +1,33 @@
-"""Finds the sentences that imported texts are about, and makes those that the project lacks."""
+"""Makes documents and sentences for the imported texts that a project lacks."""
 
 import hashlib
 import json
 import random
 from bisect import bisect_right
-from collections import Counter, defaultdict, deque
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import accumulate
 
 from django.core.files.base import ContentFile
-from django.db.models import F, QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 
-from annotation.documents.families import Signature, family_join, signature_of
+from annotation.core.bulk import BulkInsert
+from annotation.documents.families import MOST_COMPARED, band_digests, families_near, family_closest, signature_of
 from annotation.documents.reading import fingerprint_of, priority_of
-from annotation.exchange.formats.texts import Given, LabelledText
-from annotation.models import Document, DocumentState, DocumentText, Project, Sentence, Split
+from annotation.exchange.matching import ImportEntry
+from annotation.labelling.gold.entities import LOOSE
+from annotation.models import Document, DocumentState, DocumentText, Family, FamilyBand, Project, Sentence, Split
 from lexiscan import reading
 from lexiscan.extraction import tagger_inputs
-from lexiscan.reading.sentences import LONGEST_SENTENCE, split_sentences
+from lexiscan.reading.sentences import split_sentences
 
-LONGEST_GIVEN_SENTENCE = 10_000
-# Loose sentences are kept in bundles, enough of them for training to hold some out.
+# Loose texts are stored in bundles, so that there are few rows and files besides the sentences.
 SMALLEST_BUNDLE = 25
 MOST_BUNDLES = 400
-CHUNK = 5000
 TOKENIZED = "tokenized"
 
 Bounds = list[tuple[int, int]]
-
-
-@dataclass
-class ImportEntry:
-    """A text of the file, with every answer that it got there."""
-
-    source: LabelledText
-    answers: dict[str, Given] = field(default_factory=dict)
-    sentences: list[Sentence] = field(default_factory=list)
-    start: int = 0
-    """Where the text starts in its document."""
-
-    @property
-    def is_sentence(self) -> bool:
-        """A short text stays whole, with all its spaces."""
-        given = self.source.tokenized or self.source.start is not None
-        return len(self.source.text) <= (LONGEST_GIVEN_SENTENCE if given else LONGEST_SENTENCE)
 
 
 @dataclass
@@ -52,52 +35,11 @@ class NewDocument:
     document: Document
     text: DocumentText
     sentences: list[Sentence]
-    signature: Signature
-
-
-def _folder(project: Project) -> str:
-    return f"projects/{project.key}/originals/imported-"
 
 
 def imported_documents(project: Project) -> QuerySet[Document]:
-    return project.documents.filter(original__startswith=_folder(project))
-
-
-def entries_match(project: Project, entries: Sequence[ImportEntry]) -> None:
-    """Give each entry the sentences that the project already has for it. The same file always finds the same ones."""
-    _match_sentences(project, [entry for entry in entries if entry.is_sentence])
-    repeats: Counter[str] = Counter()
-    for entry in entries:
-        if not entry.is_sentence:
-            text = entry.source.text
-            same = DocumentText.objects.filter(current_of__project=project, length=len(text), content=text)
-            for pk in same.order_by("pk").values_list("pk", flat=True)[repeats[text] : repeats[text] + 1]:
-                entry.sentences = list(Sentence.objects.filter(text=pk).order_by("index"))
-            repeats[text] += 1
-
-
-def _match_sentences(project: Project, entries: list[ImportEntry]) -> None:
-    """A text that names its document stays within it. Repeats of a text take its repeats in the project in turn."""
-    fingerprints = sorted({fingerprint_of(entry.source.text) for entry in entries})
-    current = project.sentences.filter(text__document__text=F("text")).defer("hints").order_by("pk")
-    documents = {pk: (name, file) for pk, name, file in project.documents.values_list("text", "name", "original")}
-    free: dict[tuple[object, ...], deque[Sentence]] = defaultdict(deque)
-    for first in range(0, len(fingerprints), CHUNK):
-        for sentence in current.filter(fingerprint__in=fingerprints[first : first + CHUNK]):
-            name, original = documents.get(sentence.text_id, ("", ""))
-            free[sentence.content,].append(sentence)
-            free[sentence.content, name].append(sentence)
-            if not original.startswith(_folder(project)):
-                free[sentence.content, name, sentence.start].append(sentence)
-    taken = set()
-    for exact in (True, False):
-        for entry in entries:
-            text, place = entry.source, (entry.source.text, entry.source.document, entry.source.start)
-            candidates = free.get(place if exact else place[: 1 + (text.start is not None)])
-            while candidates and not entry.sentences:
-                if (found := candidates.popleft()).pk not in taken:
-                    taken.add(found.pk)
-                    entry.sentences, entry.start = [found], found.start
+    """The documents that hold imported texts."""
+    return project.documents.filter(state=DocumentState.IMPORTED)
 
 
 def _bounds(entry: ImportEntry) -> Bounds:
@@ -140,6 +82,7 @@ def documents_prepare(
         read = reading.Document(content, whole if first.is_sentence else _bounds(first), [])
         read.pages.append(reading.Page(1, 0, len(content)))
         new = _new_document(project, read, first.source.document or f"{file}, part {part}", part)
+        new.text.layout[LOOSE] = first.is_sentence and not first.source.document
         new.text.layout[TOKENIZED] = first.source.tokenized
         for number, (entry, start) in enumerate(zip(group, starts, strict=True)):
             entry.start, entry.sentences = start, [new.sentences[number]] if entry.is_sentence else new.sentences
@@ -150,8 +93,9 @@ def _new_document(project: Project, read: reading.Document, name: str, part: int
     original = json.dumps({"document": name, "part": part, "text": read.text}, ensure_ascii=False).encode()
     digest = hashlib.sha256(original).hexdigest()
     document = Document(project=project, name=name, sha256=digest, state=DocumentState.IMPORTED)
-    document.original.save(_folder(project) + digest, ContentFile(original), save=False)
+    document.original.save(f"projects/{project.key}/originals/imported-{digest}", ContentFile(original), save=False)
     text = DocumentText(
+        document=document,
         reader_version=reading.READER_VERSION,
         content=read.text,
         length=len(read.text),
@@ -163,6 +107,7 @@ def _new_document(project: Project, read: reading.Document, name: str, part: int
     sentences = [
         Sentence(
             project=project,
+            text=text,
             index=index,
             start=given.offset,
             content=given.text,
@@ -172,23 +117,49 @@ def _new_document(project: Project, read: reading.Document, name: str, part: int
         )
         for index, given in enumerate(tagger_inputs(read))
     ]
-    return NewDocument(document, text, sentences, signature_of(read.text))
+    return NewDocument(document, text, sentences)
 
 
-def documents_save(project: Project, documents: Sequence[NewDocument], entries: Sequence[ImportEntry]) -> None:
-    """They are for training, unless one is much like a contract on the test side. Call with the project's lock."""
+def _families(project: Project, documents: Sequence[NewDocument]) -> tuple[list[Family], list[FamilyBand]]:
+    """Put each document in a family, and return the new ones: for training, unless it is like a test contract."""
+    families: list[Family] = []
+    bands: list[FamilyBand] = []
+    by_digest: dict[int, list[int]] = defaultdict(list)
     for new in documents:
-        family = family_join(project, new.signature)
-        if not family.documents.exists():
-            family.split, family.imported = Split.TRAINING, True
-            family.save()
+        signature = signature_of(new.text.content)
+        digests = band_digests(project, signature)
+        near = Counter(number for digest in digests for number in by_digest[digest][:MOST_COMPARED])
+        from_this_file = (families[number] for number, _ in near.most_common(MOST_COMPARED))
+        family = family_closest(signature, families_near(digests)) or family_closest(signature, from_this_file)
+        if family is None:
+            family = Family(project=project, split=Split.TRAINING, imported=True, signature=signature.tobytes())
+            for digest in digests:
+                by_digest[digest].append(len(families))
+                bands.append(FamilyBand(family=family, digest=digest))
+            families.append(family)
         new.document.family = family
-        new.document.save()
-        new.text.document = new.document
-        new.text.save()
-        Document.objects.filter(pk=new.document.pk).update(text=new.text)
         for sentence in new.sentences:
-            sentence.text, sentence.split = new.text, family.split
+            sentence.split = family.split
+    return families, bands
+
+
+def document_inserts(
+    project: Project, documents: Sequence[NewDocument], entries: Sequence[ImportEntry]
+) -> list[BulkInsert]:
+    """The rows of the new documents, in the order in which to insert them. Call `documents_link` afterwards."""
+    families, bands = _families(project, documents)
     # In the file's order, which is how its repeats are found again.
-    unsaved = [sentence for entry in entries for sentence in entry.sentences if sentence.pk is None]
-    Sentence.objects.bulk_create(unsaved, batch_size=2000)
+    sentences = [sentence for entry in entries for sentence in entry.sentences if sentence.pk is None]
+    return [
+        BulkInsert(families),
+        BulkInsert(bands, "family"),
+        BulkInsert([new.document for new in documents], "family"),
+        BulkInsert([new.text for new in documents], "document"),
+        BulkInsert(sentences, "text"),
+    ]
+
+
+def documents_link(project: Project) -> None:
+    """Make each new document's text its current one."""
+    own_text = DocumentText.objects.filter(document=OuterRef("pk")).values("pk")
+    imported_documents(project).filter(text=None).update(text=Subquery(own_text))

@@ -14,6 +14,9 @@ class ImportReport:
     new_answers: int = 0
     replaced: int = 0
     held_out: int = 0
+    set_aside: int = 0
+    disputed: int = 0
+    overruled: int = 0
     new_labels: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
@@ -25,9 +28,11 @@ class ImportReport:
     def __str__(self) -> str:
         remarks = {
             f"Earlier imported answers replaced: {self.replaced:,}.": self.replaced,
-            f"Entries passed over as skipped, unlabelled or empty: {self.passed_over:,}.": self.passed_over,
+            f"Entries passed over as skipped, unlabelled, empty or repeated: {self.passed_over:,}.": self.passed_over,
             f"Answers on the test side, which no model learns from: {self.held_out:,}.": self.held_out,
-            f"Answers set aside for review: {len(self.problems):,}.": self.problems,
+            f"Answers set aside for review: {self.set_aside:,}.": self.set_aside,
+            f"Sentences on which answers differ, and which wait for review: {self.disputed:,}.": self.disputed,
+            f"Answers not used, since a reviewer has decided otherwise: {self.overruled:,}.": self.overruled,
             f"New labels: {', '.join(self.new_labels)}.": self.new_labels,
         }
         counts = (

@@ -4,8 +4,7 @@ import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from annotation.errors import RefusedError
-from annotation.exchange.placing import CHUNK, ImportEntry
-from annotation.labelling.cases import cases_refresh
+from annotation.exchange.matching import CHUNK, ImportEntry
 from annotation.labelling.gold.origins import TRUST
 from annotation.labelling.gold.topics import gold_topics, marked_in
 from annotation.labelling.labels import label_name, topic_names
@@ -49,10 +48,10 @@ def topics_settle(project: Project, entries: Sequence[ImportEntry], renames: Map
             entry.answers[person] = answer._replace(topics=relevant, looked_for=asked | relevant)
 
 
-def topics_store(
+def topic_news(
     project: Project, entries: Sequence[ImportEntry], label_set: Callable[[frozenset[str]], LabelSet]
-) -> tuple[list[Annotation], int]:
-    """Returns the new answers, and how many earlier ones they replace. Call with the project's lock.
+) -> tuple[list[Annotation], list[int]]:
+    """Returns the answers that say something new, and the ids of those that they replace.
 
     What an earlier import said under the same name stands for the topics that this one is silent on.
     """
@@ -69,8 +68,4 @@ def topics_store(
                 who = {"origin": Origin.IMPORTED, "annotator": person}
                 news.append(topic_answer(sentence, now[1], label_set=label_set(now[0]), **who, **how))
                 replaced += [before.pk] if before else []
-    for first in range(0, len(replaced), CHUNK):
-        Annotation.objects.filter(pk__in=replaced[first : first + CHUNK]).update(current=False)
-    Annotation.objects.bulk_create(news, batch_size=2000)
-    cases_refresh(project, {answer.sentence_id for answer in news})
-    return news, len(replaced)
+    return news, replaced

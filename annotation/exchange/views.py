@@ -7,22 +7,20 @@ from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import render
 from django.utils.http import content_disposition_header
 
-from annotation.core.views import project_button, project_page
+from annotation.core.views import page_of, project_button, project_page
 from annotation.documents.ingest import upload_on_disk
 from annotation.errors import RefusedError
 from annotation.exchange.export import ENDINGS, export_bytes
 from annotation.exchange.importing import file_import
 from annotation.exchange.known_values import register_import
+from annotation.exchange.placing import imported_documents
 from annotation.models import Concern, Project
-
-PROBLEMS_SHOWN = 10
 
 
 def show_problems(request: HttpRequest, problems: list[str]) -> None:
-    for problem in problems[:PROBLEMS_SHOWN]:
-        messages.warning(request, problem)
-    if len(problems) > PROBLEMS_SHOWN:
-        messages.warning(request, f"And {len(problems) - PROBLEMS_SHOWN} more.")
+    """All of them, in one box that scrolls."""
+    if problems:
+        messages.warning(request, "\n".join(problems), extra_tags="lines")
 
 
 @project_button()
@@ -46,7 +44,8 @@ def export_response(project: Project, format: str, *, weak: bool) -> StreamingHt
 @project_page("annotation/exchange.html")
 def exchange(request: HttpRequest, project: Project) -> dict[str, Any] | HttpResponseBase:
     if "format" not in request.GET:
-        return {"disputes": project.cases.filter(concern=Concern.DISPUTE).count()}
+        disputes = project.cases.filter(concern=Concern.DISPUTE).count()
+        return {"disputes": disputes, "page": page_of(request, imported_documents(project).order_by("-pk"))}
     try:
         return export_response(project, request.GET["format"], weak="weak" in request.GET)
     except RefusedError as error:

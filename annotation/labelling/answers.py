@@ -1,9 +1,10 @@
-"""Stores what people answered, as revisions that are never erased."""
+"""Stores what people and programs answered, as revisions that are never erased."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache, partial
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from django.db import transaction
@@ -12,6 +13,7 @@ from django.db.models import F
 from annotation.activity.log import activity_record
 from annotation.core.access import has_role
 from annotation.core.projects import project_lock
+from annotation.errors import RefusedError
 from annotation.labelling.assignment import task_pass_on
 from annotation.labelling.cases import cases_refresh
 from annotation.labelling.labels import label_set_of
@@ -30,9 +32,9 @@ STATE_AFTER: dict[str, str] = {
 
 @dataclass(frozen=True)
 class Answer:
-    """An annotation in Label Studio."""
+    """What someone said to a task, with its marks in the shape of a Label Studio result."""
 
-    studio_id: int
+    studio_id: int | None
     result: Any
     skipped: bool
     seconds: float | None
@@ -46,7 +48,8 @@ class Change(NamedTuple):
 
     task_id: int
     answer: Answer | None
-    at: datetime
+    at: datetime | None
+    """By Label Studio's clock. None for a change made here, which Label Studio has yet to hear of."""
 
 
 def labels_changed(project: Project, count: int = 1) -> None:
@@ -54,47 +57,82 @@ def labels_changed(project: Project, count: int = 1) -> None:
     Project.objects.filter(pk=project.pk).update(label_counter=F("label_counter") + count)
 
 
+class WithdrawalError(RefusedError):
+    """A skip would take the place of an answer, and nobody has confirmed that."""
+
+
+def answer_give(project: Project, task: Task, answer: Answer | None, *, withdraw: bool = False) -> Annotation | None:
+    """Store the answer of a task's holder, or refuse it while they can still mend it. None takes a skip back.
+
+    Returns the new revision, or None if the answer stood already. Call with the project's lock, and a task that was
+    loaded under it.
+    """
+    if answer and answer.skipped and task.state == TaskState.DONE and not withdraw:
+        raise WithdrawalError("This sentence has been answered. Skipping it would withdraw that answer.")
+    revisions = _store(project, [(task, Change(task.pk, answer, None))])
+    return next(iter(revisions), None)
+
+
 @transaction.atomic
 def answers_store(project: Project, changes: Sequence[Change]) -> list[Annotation]:
-    """Returns the new revisions. A change that was stored before, or that a later one has overtaken, makes none."""
+    """Store what was fetched from Label Studio, and return the new revisions.
+
+    A change that was stored before, or that a later one has overtaken, makes none.
+    """
     if not changes:
         return []
     project = project_lock(project)
-    latest = {change.task_id: change for change in sorted(changes, key=lambda change: change.at)}
+    latest = {change.task_id: change for change in sorted(changes, key=attrgetter("at"))}
     tasks = Task.objects.select_related("sentence", "label_set").in_bulk(latest)
-    held = {answer.task_id: answer for answer in Annotation.objects.filter(task__in=latest, current=True).order_by()}
+    return _store(project, [(task, latest[pk]) for pk, task in sorted(tasks.items()) if _is_later(task, latest[pk])])
+
+
+def _is_later(task: Task, change: Change) -> bool:
+    return not (task.studio_behind or (task.studio_seen_at and change.at and change.at <= task.studio_seen_at))
+
+
+def _store(project: Project, changes: Sequence[tuple[Task, Change]]) -> list[Annotation]:
+    current = Annotation.objects.filter(task__in=[task.pk for task, _ in changes], current=True).order_by()
+    held = {answer.task_id: answer for answer in current}
     labels, label_set = project.label_names(), cache(partial(label_set_of, project))
-    seen, renumbered, revisions, counted = [], [], [], 0
-    for _, task in sorted(tasks.items()):
-        (_, answer, at), previous = latest[task.pk], held.get(task.pk)
-        if task.studio_seen_at and at <= task.studio_seen_at:
-            continue
+    seen, renumbered, revisions, replaced, counted = [], [], [], [], 0
+    for task, (_, answer, at) in changes:
+        previous = held.get(task.pk)
         if answer is None and (previous is None or previous.outcome == Outcome.DELETED):
             continue
         revision = _revision(task, answer, labels, label_set)
-        task.studio_seen_at, task.state = at, STATE_AFTER[revision.outcome]
+        if revision.problem and at is None:
+            raise ResultError(revision.problem)
+        is_repeat = previous and (previous.outcome, previous.raw) == (revision.outcome, revision.raw)
+        if is_repeat and at is None:
+            continue
+        task.state, task.ahead = STATE_AFTER[revision.outcome], False
+        task.studio_seen_at, task.studio_behind = at, at is None and not task.program
         task.draft = None if answer else task.draft
         seen.append(task)
-        if previous and (previous.outcome, previous.raw) == (revision.outcome, revision.raw):
+        if previous and is_repeat:
             previous.studio_id = revision.studio_id
             renumbered.append(previous)
             continue
         if previous and answer and previous.outcome != Outcome.SKIPPED:
             revision.independent &= previous.independent and not _may_have_looked(project, task)
         revisions.append(revision)
+        replaced += [previous.pk] if previous else []
         counted += task.kind == Kind.ENTITY and Outcome.LABELLED in (revision.outcome, previous and previous.outcome)
         if previous and previous.outcome == Outcome.LABELLED:
             what = f"{'Changed' if answer else 'Deleted'} the answer of {previous.given_by}"
             activity_record(project, Action.ANSWER, f"{what} on sentence {task.sentence_id}.")
-    rows_update(seen, ["studio_seen_at", "state", "draft"])
+    rows_update(seen, ["studio_seen_at", "studio_behind", "state", "ahead", "draft"])
     rows_update(renumbered, ["studio_id"])
+    if replaced:
+        Annotation.objects.filter(pk__in=replaced).update(current=False)
     if revisions:
-        Annotation.objects.filter(task__in=[revision.task_id for revision in revisions]).update(current=False)
         Annotation.objects.bulk_create(revisions)
-        cases_refresh(project, {revision.sentence_id for revision in revisions})
+        for kind in {revision.kind for revision in revisions}:
+            cases_refresh(project, {one.sentence_id for one in revisions if one.kind == kind}, kind=kind)
         labels_changed(project, counted)
     for revision in revisions:
-        if revision.outcome == Outcome.SKIPPED and revision.task and revision.task.assignee_id:
+        if revision.outcome == Outcome.SKIPPED and revision.task and revision.task.studio_score is None:
             task_pass_on(revision.task)
     return revisions
 
@@ -128,9 +166,9 @@ def _revision(
         sentence=task.sentence,
         task=task,
         author_id=task.assignee_id,
-        annotator=task.studio_user,
+        annotator=task.program or task.studio_user,
         kind=task.kind,
-        origin=Origin.PERSON,
+        origin=Origin.MODEL if task.program else Origin.PERSON,
         outcome=Outcome.DELETED,
         prefilled=bool(task.prefill),
     )
@@ -148,5 +186,6 @@ def _revision(
             revision.outcome, revision.problem = Outcome.SET_ASIDE, str(error)[:200]
     revision.spans = [list(span.shifted(task.sentence.start)[:3]) for span in spans]
     # A label added while the task was open was looked for only if it was used.
-    revision.label_set = label_set(frozenset([*offered, *(span.label for span in spans)]))
+    looked_for = frozenset([*offered, *(span.label for span in spans)])
+    revision.label_set = task.label_set if task.label_set and len(looked_for) == len(offered) else label_set(looked_for)
     return revision

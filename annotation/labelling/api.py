@@ -60,14 +60,14 @@ class TaskQueue(ProjectEndpoint, ListAPIView[Any]):
         return unopened(self.project, **self.asked(KindSerializer)).select_related("sentence").order_by("rank")
 
 
-class Annotations(ProjectEndpoint, ListAPIView[Any]):
-    """People's current answers."""
-
+class AnnotationList(ProjectEndpoint, ListAPIView[Any]):
     serializer_class = AnnotationSerializer
     filterset_class = AnnotationFilter
 
     def get_queryset(self) -> QuerySet[Annotation]:
-        answers = self.project.annotations.filter(current=True).exclude(origin__in=[Origin.WEAK, Origin.MODEL])
+        answers = self.project.annotations.filter(current=True)
+        if not (self.request and self.request.query_params.get("origin") == Origin.MODEL):
+            answers = answers.exclude(origin__in=[Origin.WEAK, Origin.MODEL])
         # As a join, this would also be made for every answer that is only counted.
         document = Subquery(Sentence.objects.filter(pk=OuterRef("sentence")).values("text__document"))
         return answers.select_related("sentence", "author").annotate(document_id=document)

@@ -1,67 +1,122 @@
-"""Chooses each person's next task."""
+"""Chooses the next task for each person, and for each program that answers as a model."""
 
 import uuid
 from datetime import timedelta
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, prefetch_related_objects
 from django.utils import timezone
 
 from annotation.core.projects import project_lock
+from annotation.labelling.gold.topics import HELD_OUT
 from annotation.labelling.labels import label_set_of
 from annotation.labelling.queue.entities import Pick, pattern_prefill, pool, task_from
-from annotation.models import Kind, Member, Project, Purpose, Role, Task, TaskState
+from annotation.models import Kind, Member, Prediction, Project, Purpose, Role, Task, TaskState
 from models.text.spans import Span
 
 POSTPONE_FOR = timedelta(hours=1)
+HELD_AHEAD_FOR = timedelta(minutes=10)
 MOST_SKIPS = 2
 EARLY_TEST_TASKS = 30
 MOST_EARLY_PERCENT = 35
 
 
 @transaction.atomic
-def task_next(project: Project, user: User, *, kind: str = Kind.ENTITY, labels: list[str] | None = None) -> Task | None:
-    """The task that the person has open, or else a new one. None when there is nothing left to ask.
-
-    `labels` are the entity labels on the person's screen, where they may lag behind the project's.
-    """
+def task_next(project: Project, user: User, *, kind: str = Kind.ENTITY) -> Task | None:
+    """The task that the person has open, or else a new one. None when there is nothing left to ask."""
     project = project_lock(project)
-    own = project.tasks.filter(assignee=user, state=TaskState.OPEN, kind=kind)
-    unfinished = own.order_by(F("postponed_at").asc(nulls_first=True)).first()
-    if unfinished and not (unfinished.postponed_at and unfinished.postponed_at > timezone.now() - POSTPONE_FOR):
-        return unfinished
-    task = _second_turn(project, user, kind)
-    if task is None or (kind == Kind.TOPIC and task.purpose != Purpose.RECALL and recall_turn(project)):
-        task = first_turn(project, kind)
+    if task := task_resume(project, user, kind):
+        return task
+    held_ahead = project.tasks.filter(state=TaskState.OPEN, ahead=True)
+    tasks_take_back(held_ahead.filter(opened_at__lt=timezone.now() - HELD_AHEAD_FOR))
+    task = _hand_out(project, user, kind)
     if task is None:
-        return unfinished
-    _hand_out(project, task, user, labels or project.label_names())
+        tasks_take_back(held_ahead.filter(kind=kind))
+        task = _hand_out(project, user, kind)
+    return task or _open_tasks(project, user, kind).first()
+
+
+@transaction.atomic
+def task_ahead(project: Project, user: User, *, kind: str) -> Task | None:
+    """Reserve the task that follows the one on screen, so that the browser has it before the submit."""
+    project = project_lock(project)
+    prefetch_related_objects([project], "labels")
+    held_ahead = project.tasks.filter(state=TaskState.OPEN, ahead=True, kind=kind)
+    stale = Q(opened_at__lt=timezone.now() - HELD_AHEAD_FOR)
+    if held := list(held_ahead.filter(Q(assignee=user) | stale)):
+        if own := next((task for task in held if task.assignee_id == user.pk), None):
+            return own
+        tasks_take_back(held_ahead.filter(stale))
+    return _hand_out(project, user, kind, ahead=True)
+
+
+def _open_tasks(project: Project, user: User, kind: str) -> QuerySet[Task]:
+    own = project.tasks.filter(assignee=user, state=TaskState.OPEN, kind=kind)
+    return own.order_by("ahead", F("postponed_at").asc(nulls_first=True))
+
+
+def task_resume(project: Project, user: User, kind: str) -> Task | None:
+    """Put on screen a task that the person already holds and has not put off. Call with the project's lock."""
+    due = Q(postponed_at=None) | Q(postponed_at__lte=timezone.now() - POSTPONE_FOR)
+    task = _open_tasks(project, user, kind).filter(due).select_related("label_set").first()
+    if task is None:
+        return None
+    if task.ahead:
+        task.ahead, task.opened_at = False, timezone.now()
+        task.save(update_fields=["ahead", "opened_at"])
+        _second_opinion_ask(task)
+    if kind == Kind.ENTITY and task.label_set and task.label_set.names != sorted(names := project.label_names()):
+        task_open(task, names)
     return task
 
 
-def _second_turn(project: Project, user: User, kind: str) -> Task | None:
-    seen = Task.objects.filter(sentence=OuterRef("sentence"), question=OuterRef("question"), assignee=user)
-    return project.tasks.filter(~Exists(seen), state=TaskState.QUEUED, kind=kind, turn__gt=0).order_by("pk").first()
+@transaction.atomic
+def program_task_next(project: Project, program: str, *, kind: str = Kind.ENTITY) -> Task | None:
+    """The task that a program has open, or else a new one.
+
+    Models are measured only against people, so a test or audit task that a program answers stays queued for them.
+    """
+    project = project_lock(project)
+    if task := project.tasks.filter(program=program, state=TaskState.OPEN, kind=kind).first():
+        return task
+    task = first_turn(project, kind, _unseen_by(program=program))
+    if task is None:
+        return None
+    if task.purpose in HELD_OUT or task.blind:
+        task = turn_after(task, task.turns().latest("turn").turn, reason=task.reason)
+    task.program, task.prefill, task.blind = program, [], False
+    task_open(task, project.label_names())
+    return task
 
 
-def _waiting(project: Project, kind: str) -> QuerySet[Task]:
-    return project.tasks.filter(state=TaskState.QUEUED, kind=kind, turn=0).order_by("rank", "pk")
+def _unseen_by(**holder: User | str) -> Q:
+    return ~Q(Exists(Task.objects.filter(sentence=OuterRef("sentence"), question=OuterRef("question"), **holder)))
 
 
-def recall_turn(project: Project) -> Task | None:
-    return _waiting(project, Kind.TOPIC).filter(purpose=Purpose.RECALL).first()
+def _waiting(project: Project, kind: str, *conditions: Q) -> QuerySet[Task]:
+    return project.tasks.filter(*conditions, state=TaskState.QUEUED, kind=kind, turn=0).order_by("rank", "pk")
 
 
-def first_turn(project: Project, kind: str = Kind.ENTITY) -> Task | None:
-    if kind == Kind.TOPIC and (recall := recall_turn(project)):
-        return recall
-    waiting = _waiting(project, kind)
-    test = waiting.filter(purpose=Purpose.TEST).first() if project.audit_percent else None
-    if test and is_due(project, "audit_credit", _test_percent(project, kind)):
-        return test
-    chosen = waiting.filter(purpose=Purpose.REQUESTED).first() or waiting.filter(purpose=Purpose.SAMPLED).first()
-    return chosen or (_stopgap(project) if kind == Kind.ENTITY else None) or test
+def recall_turn(project: Project, *conditions: Q) -> Task | None:
+    """The next question of a recall audit."""
+    return _waiting(project, Kind.TOPIC, *conditions).filter(purpose=Purpose.RECALL).first()
+
+
+def first_turn(project: Project, kind: str = Kind.ENTITY, *conditions: Q) -> Task | None:
+    """The next question that nobody has been asked yet. Call with the project's lock."""
+    waiting = _waiting(project, kind, *conditions)
+    purposes = set(waiting.order_by().values_list("purpose", flat=True).distinct())
+    if not project.audit_percent:
+        purposes.discard(Purpose.TEST)
+    order = [Purpose.RECALL, Purpose.REQUESTED, Purpose.SAMPLED]
+    may_test = Purpose.TEST in purposes and Purpose.RECALL not in purposes
+    if may_test and is_due(project, "audit_credit", _test_percent(project, kind)):
+        order = [Purpose.TEST]
+    if purpose := next((purpose for purpose in order if purpose in purposes), None):
+        return waiting.filter(purpose=purpose).first()
+    stopgap = _stopgap(project) if kind == Kind.ENTITY else None
+    return stopgap or (waiting.filter(purpose=Purpose.TEST).first() if may_test else None)
 
 
 def _test_percent(project: Project, kind: str) -> int:
@@ -85,21 +140,36 @@ def _stopgap(project: Project) -> Task | None:
     return task_from(project, pick, chosen_by="patterns")
 
 
-def _hand_out(project: Project, task: Task, user: User, names: list[str]) -> None:
-    doubled = (
-        task.turn == 0 and _has_colleague(project, user) and is_due(project, "double_credit", project.double_percent)
-    )
+def _hand_out(project: Project, user: User, kind: str, *, ahead: bool = False) -> Task | None:
+    unseen = _unseen_by(assignee=user)
+    second_turns = project.tasks.filter(unseen, state=TaskState.QUEUED, kind=kind, turn__gt=0)
+    task = second_turns.order_by("pk").first()
+    if task is None or (kind == Kind.TOPIC and task.purpose != Purpose.RECALL and recall_turn(project, unseen)):
+        task = first_turn(project, kind, unseen)
+    if task is None:
+        return None
+    if task.turn == 0 and not task.blind and project.double_percent and _has_colleague(project, user):
+        task.blind = is_due(project, "double_credit", project.double_percent)
+    task.assignee, task.ahead = user, ahead
+    task_open(task, project.label_names())
+    if not ahead:
+        _second_opinion_ask(task)
+    return task
+
+
+def _second_opinion_ask(task: Task) -> None:
     # A task that came back to the queue may have its second opinion already.
-    doubled = doubled and not (task.blind and task.turns().filter(turn__gt=0).exists())
-    task.assignee, task.blind = user, task.blind or doubled
-    task_open(task, names)
-    if doubled:
+    if task.blind and task.turn == 0 and not task.turns().filter(turn__gt=0, program="").exists():
         _add_turn(task, reason="A second opinion, to measure agreement")
 
 
 def task_open(task: Task, names: list[str]) -> None:
-    """`names` are the entity labels on offer."""
-    task.prefill = [] if task.blind else [span for span in task.prefill if span[2] in names]
+    """Start a task, with its suggestions. `names` are the entity labels on offer."""
+    if task.blind or task.program or task.purpose in HELD_OUT:
+        task.prefill = []
+    elif task.kind == Kind.ENTITY:
+        supplied = Prediction.objects.filter(sentence=task.sentence_id).values_list("spans", flat=True).first()
+        task.prefill = [span for span in (task.prefill if supplied is None else supplied) if span[2] in names]
     task.state, task.opened_at = TaskState.OPEN, timezone.now()
     if task.kind == Kind.ENTITY:
         task.label_set = label_set_of(task.project, names)
@@ -107,11 +177,13 @@ def task_open(task: Task, names: list[str]) -> None:
 
 
 def tasks_take_back(tasks: QuerySet[Task]) -> None:
-    """The open ones return to the queue. With a new key, the copies left behind are nobody's."""
+    """Return the open ones to the queue. With a new key, the copies left behind are nobody's."""
     for task in tasks.filter(state=TaskState.OPEN):
         task.annotations.update(task=None)  # withdrawn answers stay in the history, even if a round drops the task
-        task.key, task.state, task.assignee, task.draft = uuid.uuid4(), TaskState.QUEUED, None, None
-        task.studio_id = task.studio_score = task.studio_seen_at = task.opened_at = task.postponed_at = None
+        task.key, task.state = uuid.uuid4(), TaskState.QUEUED
+        task.assignee = task.draft = task.opened_at = task.postponed_at = None
+        task.studio_id = task.studio_score = task.studio_seen_at = None
+        task.ahead = task.studio_behind = False
         task.save()
 
 
@@ -164,7 +236,7 @@ def task_postpone(task: Task) -> None:
 
 def task_pass_on(task: Task) -> None:
     """Offer a skipped sentence to someone else, once."""
-    turns = task.turns()
+    turns = task.turns().filter(Q(program="") | Q(turn=0))
     wanted = 2 if task.blind else 1
     if (
         turns.filter(state=TaskState.SKIPPED).count() < MOST_SKIPS

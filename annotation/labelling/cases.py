@@ -1,12 +1,13 @@
 """Keeps the review queue in step with the answers."""
 
+from collections import Counter
 from collections.abc import Collection
 from itertools import groupby
 from operator import itemgetter
 
 from django.db.models import Max
 
-from annotation.labelling.gold.entities import Opinion, settle
+from annotation.labelling.gold.entities import Opinion, gold_labels, settle
 from annotation.labelling.gold.origins import BY_PEOPLE
 from annotation.labelling.gold.topics import Judgement, marked_in, settle_topics
 from annotation.labelling.labels import label_sets_within, topic_names
@@ -16,26 +17,56 @@ from models.text.spans import Span
 CHUNK = 5000
 
 
-def cases_refresh(project: Project, sentence_ids: Collection[int] | None = None) -> None:
-    """Call with the project's lock, for the sentences whose answers changed or, if its labels did, for all."""
+def cases_refresh(project: Project, sentence_ids: Collection[int] | None = None, *, kind: str | None = None) -> None:
+    """Bring the review queue up to date. Call with the project's lock.
+
+    Give the sentences whose answers changed and the kind of those answers, or nothing if the labels changed.
+    """
+    cases = Case.objects.filter(kind=kind) if kind else Case.objects.all()
     if sentence_ids is None:
         project.agreement_points.update(last_annotation=0)  # agreement, too, was measured on other labels
         answered = project.annotations.filter(current=True, origin__in=BY_PEOPLE).order_by()
         sentence_ids = set(answered.values_list("sentence_id", flat=True))
+        cases = cases.exclude(pk__in=_suspicions_that_stand(project))
+    finders = [
+        find for of, find in ((Kind.ENTITY, _cases_among), (Kind.TOPIC, _topic_cases_among)) if kind in (None, of)
+    ]
     ids = sorted(sentence_ids)
     for chunk in (ids[first : first + CHUNK] for first in range(0, len(ids), CHUNK)):
-        Case.objects.filter(sentence__in=chunk).delete()
-        Case.objects.bulk_create([*_cases_among(project, chunk), *_topic_cases_among(project, chunk)])
+        cases.filter(sentence__in=chunk).delete()
+        Case.objects.bulk_create(
+            [case for find in finders for case in find(project, chunk)],
+            update_conflicts=True,
+            unique_fields=["sentence", "kind"],
+            update_fields=["concern", "rank", "suggestion"],
+        )
+
+
+def _suspicions_that_stand(project: Project) -> list[int]:
+    """The suspected label errors where the answer and the model differ on a label that is still in use."""
+    labels = project.label_names()
+    suspected = {case.sentence_id: case for case in project.cases.filter(concern=Concern.LABEL_ERROR)}
+    return [
+        suspected[gold.sentence_id].pk
+        for gold in gold_labels(project, origins=BY_PEOPLE, sentence__in=suspected)
+        if {tuple(span) for span in suspected[gold.sentence_id].suggestion or () if span[2] in labels}
+        != {span[:3] for span in gold.spans}
+    ]
 
 
 def _cases_among(project: Project, sentence_ids: list[int]) -> list[Case]:
-    labels = frozenset(project.label_names())
-    label_sets = {pk: frozenset(names) for pk, names in project.label_sets.values_list("pk", "names")}
-    rows = (
+    rows = list(
         Annotation.objects.filter(sentence__in=sentence_ids, current=True, kind=Kind.ENTITY, origin__in=BY_PEOPLE)
         .order_by("sentence_id")
         .values_list("sentence_id", "sentence__content", "sentence__start", "origin", "outcome", "label_set", "spans")
     )
+    # An answer that is usable and stands alone needs nobody, and most do.
+    counts = Counter(row[0] for row in rows)
+    rows = [row for row in rows if counts[row[0]] > 1 or row[4] == Outcome.SET_ASIDE]
+    if not rows:
+        return []
+    labels = frozenset(project.label_names())
+    label_sets = {pk: frozenset(names) for pk, names in project.label_sets.values_list("pk", "names")}
     cases = []
     for (sentence_id, text, start), group in groupby(rows, key=itemgetter(0, 1, 2)):
         answers = [row[3:] for row in group]

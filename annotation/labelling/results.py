@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from typing import Any
 
 from annotation.errors import RefusedError
@@ -33,6 +34,39 @@ def result_from_spans(text: str, spans: Iterable[Span]) -> list[dict[str, Any]]:
         }
         for span in spans
     ]
+
+
+def result_from_topics(relevant: Collection[str]) -> list[dict[str, Any]]:
+    ticked = {"from_name": TOPIC_CONTROL, "to_name": TARGET, "type": "choices", "value": {"choices": sorted(relevant)}}
+    return [ticked] if relevant else []
+
+
+def spans_given(text: str, given: Iterable[Any], labels: Collection[str]) -> list[Span]:
+    """Check the marks that a reviewer or a program sent, each as `[start, end, label]` or an object with those keys."""
+    return apart({checked_span(text, _span_given(one), labels) for one in given})
+
+
+def _span_given(given: Any) -> Span:
+    match given:
+        case [int(start), int(end), str(label)] | {"start": int(start), "end": int(end), "label": str(label)}:
+            return Span(start, end, label)
+    raise ResultError("Each mark must be given as [start, end, label].")
+
+
+def spans_salvaged(text: str, raw: Any, labels: Collection[str], *, start: int) -> list[Span]:
+    """The marks of an answer that was set aside, as far as they can be placed. They may overlap.
+
+    An import keeps them as spans in the document, in which the sentence begins at `start`.
+    """
+    spans = set()
+    for item in raw if isinstance(raw, list) else ():
+        with suppress(ResultError):
+            if isinstance(item, dict):
+                spans.add(_span(text, item, labels))
+            else:
+                span = _span_given(item).shifted(-start)
+                spans.add(checked_span(text, Span(max(span.start, 0), min(span.end, len(text)), span.label), labels))
+    return sorted(spans)
 
 
 def spans_from_result(text: str, result: Any, labels: Collection[str]) -> list[Span]:

@@ -18,7 +18,6 @@ from annotation.jobs.tallies import BUCKET_SECONDS
 from annotation.jobs.watch import scheduler_is_alive, workers_by_queue
 from annotation.models import Document, DocumentState, Job, JobState, Project, Task
 from annotation.models.jobs import JobTally
-from annotation.studio.sync import ACTIVE_FOR
 
 
 class Installation(Collector):
@@ -79,12 +78,12 @@ def _documents() -> Metric:
 
 
 def _sync_lag() -> Metric:
-    """An idle project behind the gateway is seldom synced, so there the lag starts when someone opens a task."""
+    """Behind the gateway, the lag is the age of the oldest answer that Label Studio has yet to get."""
     own = Project.objects.filter(own_studio__isnull=False)
-    since = [own.aggregate(since=Min(Coalesce("studio_cursor", "created_at")))["since"]]
-    recent = timezone.now() - ACTIVE_FOR
-    for project in Project.objects.filter(own_studio=None).exclude(studio_id=None).only("studio_cursor"):
-        unsynced = Task.objects.filter(project=project, opened_at__gt=project.studio_cursor or recent)
-        since.append(unsynced.aggregate(first=Min("opened_at"))["first"])
+    uncopied = Task.objects.filter(studio_behind=True, project__own_studio=None, annotations__current=True)
+    since = [
+        own.aggregate(since=Min(Coalesce("studio_cursor", "created_at")))["since"],
+        uncopied.aggregate(since=Min("annotations__created_at"))["since"],
+    ]
     meaning = "How far the sync with Label Studio is behind, in the project where it is furthest."
     return GaugeMetricFamily("lexiscan_sync_lag_seconds", meaning, max(map(_age, since)))

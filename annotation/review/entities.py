@@ -1,5 +1,6 @@
 """What a reviewer is shown of a sentence's marks, and the decision that ends a dispute about them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,14 +9,14 @@ from django.db import transaction
 from django.db.models import F
 
 from annotation.core.projects import project_lock
-from annotation.errors import RefusedError
 from annotation.labelling.answers import labels_changed
 from annotation.labelling.gold.origins import BY_PEOPLE
 from annotation.labelling.labels import label_set_of
-from annotation.labelling.results import apart, checked_span
+from annotation.labelling.results import spans_given, spans_salvaged
 from annotation.models import Annotation, Case, Kind, Origin, Outcome, Project, Sentence
 from annotation.review.services import Reviewed, decision_record
-from models.text.spans import Span
+
+Mark = tuple[int, int, str]
 
 
 @dataclass(frozen=True)
@@ -23,14 +24,16 @@ class Version:
     """One way to mark the sentence, for the reviewer to take or leave."""
 
     by: str
-    spans: list[tuple[int, int, str]]
+    spans: list[Mark]
     problem: str = ""
+    left_out: Sequence[tuple[str, str]] = ()
+    """The words and label of each mark that overlaps a longer one."""
 
 
 @dataclass(frozen=True)
 class Brief(Reviewed):
     versions: list[Version]
-    common: list[tuple[int, int, str]]
+    common: list[Mark]
     """Where the reviewer starts: the last decision, or else the marks that everyone made."""
 
 
@@ -46,19 +49,28 @@ def brief_of(project: Project, sentence: Sentence) -> Brief:
             by = answer.given_by or "Imported"
             if answer.origin == Origin.ADJUDICATED:
                 by, decided = f"Decided by {by}", spans
-            versions.append(Version(by, spans, answer.problem))
-    usable = [version.spans for version in versions if not version.problem] or [[]]
+            versions.append(_set_aside(by, answer, labels) if answer.problem else Version(by, spans))
+    usable = [version.spans for version in versions if not version.problem] or [one.spans for one in versions] or [[]]
     common = [span for span in usable[0] if all(span in spans for spans in usable)]
     if case and case.suggestion is not None:
         versions.append(Version("The model expected", [tuple(span) for span in case.suggestion if span[2] in labels]))
     return Brief(sentence, case, history, versions, common if decided is None else decided)
 
 
-def _span(given: Any) -> Span:
-    match given:
-        case [int(start), int(end), str(label)]:
-            return Span(start, end, label)
-    raise RefusedError("Each mark must be given as [start, end, label].")
+def _set_aside(by: str, answer: Annotation, labels: list[str]) -> Version:
+    text = answer.sentence.content
+    marks = [span[:3] for span in spans_salvaged(text, answer.raw, labels, start=answer.sentence.start)]
+    kept = _longest_apart(marks)
+    left_out = [(text[start:end], label) for start, end, label in marks if (start, end, label) not in kept]
+    return Version(by, kept, answer.problem, left_out)
+
+
+def _longest_apart(spans: list[Mark]) -> list[Mark]:
+    kept: list[Mark] = []
+    for span in sorted(spans, key=lambda span: span[0] - span[1]):
+        if all(span[1] <= other[0] or other[1] <= span[0] for other in kept):
+            kept.append(span)
+    return sorted(kept)
 
 
 @transaction.atomic
@@ -71,8 +83,11 @@ def sentence_adjudicate(
     """
     project = project_lock(project)
     brief, labels = brief_of(project, sentence), project.label_names()
+    checked = spans_given(sentence.content, spans, labels)
+    placed = [list(span.shifted(sentence.start)[:3]) for span in checked]
+    if repeated := brief.decided_by(by, placed):
+        return repeated
     brief.check(revision, answered=bool(brief.history))
-    checked = apart({checked_span(sentence.content, _span(span), labels) for span in spans})
     # The reviewer judges what the others looked for, and is not asked to search for any newer label.
     asked = {name for answer in brief.history for name in answer.label_set.names if name in labels}
     sentence.annotations.filter(kind=Kind.ENTITY, origin=Origin.ADJUDICATED).update(current=False)
@@ -83,7 +98,7 @@ def sentence_adjudicate(
         origin=Origin.ADJUDICATED,
         independent=False,
         label_set=label_set_of(project, asked | {span.label for span in checked}),
-        spans=[list(span.shifted(sentence.start)[:3]) for span in checked],
+        spans=placed,
     )
     decision_record(decision)
     labels_changed(project)

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
+from django.contrib.auth.models import User
 from django.db.models import Q
 
 from annotation.activity.log import activity_record
 from annotation.errors import RefusedError
 from annotation.labelling.cases import cases_refresh
-from annotation.models import Annotation, Case, Kind, Project, Sentence
+from annotation.models import Annotation, Case, Kind, Origin, Project, Sentence
 from annotation.models.activity import Action
 
 
@@ -28,6 +30,12 @@ class Reviewed:
     def revision(self) -> int:
         return self.history[-1].pk if self.history else 0
 
+    def decided_by(self, reviewer: User, spans: list[list[Any]]) -> Annotation | None:
+        """The last revision if it is this very decision, so that a second click makes no second one."""
+        last = self.history[-1] if self.history and self.case is None else None
+        same = last and (last.origin, last.author, last.spans) == (Origin.ADJUDICATED, reviewer, spans)
+        return last if same else None
+
     def check(self, revision: int | None, *, answered: bool) -> None:
         if not answered:
             raise RefusedError("Nobody has answered this sentence, so there is nothing to decide.")
@@ -45,7 +53,7 @@ def case_after(project: Project, case: Case | None) -> Case | None:
 
 
 def decision_record(decision: Annotation) -> None:
-    cases_refresh(decision.project, [decision.sentence_id])
+    cases_refresh(decision.project, [decision.sentence_id], kind=decision.kind)
     what = "topics" if decision.kind == Kind.TOPIC else "marks"
     summary = f"Decided the {what} of sentence {decision.sentence_id}."
     activity_record(decision.project, Action.ANSWER, summary, by=decision.author)

@@ -11,7 +11,7 @@ from annotation.errors import RefusedError
 from annotation.labelling.gold.origins import BY_PEOPLE
 from annotation.labelling.gold.topics import Judgement, marked_in, settle_topics
 from annotation.labelling.labels import label_set_of, topics_of
-from annotation.labelling.queue.topics import topic_answer
+from annotation.labelling.queue.topics import topic_answer, topic_spans
 from annotation.models import Annotation, Case, Kind, Origin, Outcome, Project, Sentence
 from annotation.review.services import Reviewed, decision_record
 
@@ -73,6 +73,8 @@ def topics_adjudicate(
     """Store the answer that outranks the others, on every topic that people were asked about."""
     project = project_lock(project)
     brief = topic_brief_of(project, sentence)
+    if repeated := brief.decided_by(by, topic_spans(sentence, set(relevant))):
+        return repeated
     brief.check(revision, answered=bool(brief.questions))
     asked = {question.topic for question in brief.questions}
     if unasked := sorted(set(relevant) - asked):

@@ -9,6 +9,7 @@ from datetime import datetime
 from email.utils import parsedate_to_datetime
 from functools import lru_cache, partial
 from http.cookiejar import CookieJar, DefaultCookiePolicy
+from itertools import count
 from typing import TYPE_CHECKING, Any
 
 import httpx
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from label_studio_sdk import LabelStudio
 
 TIMEOUT_SECONDS = 60
+LARGEST_PAGE = 100
 
 
 class StudioDownError(RefusedError):
@@ -33,7 +35,7 @@ class StudioDownError(RefusedError):
 class Studio:
     sdk: "LabelStudio"
     http: httpx.Client
-    """For what the SDK does not cover: the editor's files, drafts, and long lists, which it parses slowly."""
+    """For what the SDK does not cover: the editor's files, and long lists, which it parses slowly."""
     browser: httpx.Client
     """Logs in by cookie, which is the only way to Label Studio's page."""
     own: bool
@@ -41,6 +43,16 @@ class Studio:
 
     def get(self, path: str, **params: Any) -> Any:
         return self.http.get(path, params=params).raise_for_status().json()
+
+    def get_all(self, path: str, **params: Any) -> list[Any]:
+        """Every item of a list, whether or not this edition gives it in pages."""
+        items = []
+        for page in count(1):
+            answer = self.get(path, page=page, page_size=LARGEST_PAGE, **params)
+            items += answer if isinstance(answer, list) else answer["results"]
+            if isinstance(answer, list) or not answer["next"]:
+                break
+        return items
 
     def find(self, path: str) -> Any:
         response = self.http.get(path)

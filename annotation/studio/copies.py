@@ -72,8 +72,8 @@ def changed_at(copy: Json) -> datetime:
 
 
 def is_behind(task: Task, copy: Json) -> bool:
-    """Whether Label Studio has lost a change that we stored. The task must have been loaded before the copy."""
-    return task.studio_seen_at is not None and changed_at(copy) < task.studio_seen_at
+    """Whether the copy lacks a change that we stored. The task must have been loaded before the copy."""
+    return task.studio_behind or (task.studio_seen_at is not None and changed_at(copy) < task.studio_seen_at)
 
 
 def change_from(task: Task, annotation: Json, **more: Any) -> Change:

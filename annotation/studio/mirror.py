@@ -3,28 +3,33 @@
 Its ids mean nothing once it has lost its data, so each copy carries our key, and one that is gone is made again.
 """
 
+import time
 from collections.abc import Iterable, Sequence
-from typing import Any
 from uuid import UUID
 
 from django.db import transaction
 from django.db.models import QuerySet
 
 from annotation.core.projects import project_lock
-from annotation.labelling.answers import Change, answers_store, rows_update
+from annotation.labelling.answers import Change, rows_update
 from annotation.labelling.results import result_from_spans
 from annotation.models import Annotation, Outcome, Project, Task, TaskState
-from annotation.studio.client import Studio
-from annotation.studio.copies import Json, change_in, copies_delete, is_behind
+from annotation.studio.client import Studio, StudioDownError
+from annotation.studio.copies import Json, copies_delete, is_behind
 from annotation.studio.screen import guidelines_html, label_config, task_data
 from models.text.spans import Span
 
 RANKING = "LexiScan"
 """The model version of every prediction in a team's own Label Studio, which sorts by one version only."""
+IMPORT_SECONDS = 300
+IMPORT_POLL_SECONDS = 0.5
 
 
 def tasks_mirrored(studio: Studio, project: Project) -> QuerySet[Task]:
-    return project.tasks.exclude(studio_score=None) if studio.own else project.tasks.exclude(assignee=None)
+    """The tasks of which this Label Studio should hold a copy."""
+    if studio.own:
+        return project.tasks.exclude(studio_score=None)
+    return project.tasks.filter(assignee__isnull=False, ahead=False)
 
 
 def copy_owner(studio: Studio, task: Task) -> object:
@@ -59,7 +64,7 @@ def _is_copy_of(key: UUID, copy: Json) -> bool:
 
 def project_copies(studio: Studio, key: UUID) -> list[int]:
     """Find Label Studio's copies of the project that has this key. Their ids come oldest first."""
-    listed = studio.get("/api/projects/", include="id,description", page_size=10_000)["results"]
+    listed = studio.get_all("/api/projects/", include="id,description", ordering="id")
     return sorted(copy["id"] for copy in listed if _is_copy_of(key, copy))
 
 
@@ -118,23 +123,44 @@ def tasks_push(
 ) -> list[int]:
     """Make one copy for each group of tasks that have none, with their answers. Returns the copies' ids."""
     tasks = {task.pk: task for group in groups for task in group}
-    standing = Annotation.objects.filter(task__in=tasks, current=True).exclude(outcome=Outcome.DELETED).order_by()
-    answers = {answer.task_id: answer for answer in standing}
+    answers = _current_answers(tasks)
+    standing = {pk: answer for pk, answer in answers.items() if answer.outcome != Outcome.DELETED}
     copies = [
-        _as_import(group[0], [answers[task.pk] for task in group if task.pk in answers], accounts or {})
+        _as_import(group[0], [standing[task.pk] for task in group if task.pk in standing], accounts or {})
         for group in groups
     ]
-    made: Any = studio.sdk.projects.import_tasks(project.studio_id, request=copies, return_task_ids=True)  # type: ignore[arg-type]
-    ids = {task.pk: studio_id for group, studio_id in zip(groups, made.task_ids, strict=True) for task in group}
+    made = _import(studio, project, copies)
+    ids = {task.pk: studio_id for group, studio_id in zip(groups, made, strict=True) for task in group}
     with transaction.atomic():
         # If a task was pushed twice at once the first copy stands, and the sync removes the other.
         same_copy = project_lock(project).studio_id == project.studio_id
-        unlinked = Task.objects.filter(pk__in=tasks if same_copy else (), studio_id=None)
-        unchanged = [row for row in unlinked if row.studio_seen_at == tasks[row.pk].studio_seen_at]
-        for row in unchanged:
+        keys = [task.key for task in tasks.values()] if same_copy else []
+        unlinked = list(Task.objects.filter(key__in=keys, studio_id=None))
+        answers_now = _current_answers(tasks)
+        for row in unlinked:
             row.studio_id, row.studio_seen_at = ids[row.pk], None
-        rows_update(unchanged, ["studio_id", "studio_seen_at"])
-    return list(made.task_ids)
+            row.studio_behind = answers_now.get(row.pk) != answers.get(row.pk)
+        rows_update(unlinked, ["studio_id", "studio_seen_at", "studio_behind"])
+    return made
+
+
+def _current_answers(task_ids: Iterable[int]) -> dict[int | None, Annotation]:
+    return {answer.task_id: answer for answer in Annotation.objects.filter(task__in=task_ids, current=True).order_by()}
+
+
+def _import(studio: Studio, project: Project, copies: list[Json]) -> list[int]:
+    """Returns the new tasks' ids, in order. The paid editions import in the background, and give them afterwards."""
+    path = f"/api/projects/{project.studio_id}"
+    begun = studio.http.post(f"{path}/import", params={"return_task_ids": True}, json=copies).raise_for_status().json()
+    if "import" not in begun:
+        return begun["task_ids"]
+    deadline = time.monotonic() + IMPORT_SECONDS
+    while (state := studio.get(f"{path}/imports/{begun['import']}/"))["status"] != "completed":
+        # Its error may quote a contract, so it goes no further.
+        if state["status"] == "failed" or time.monotonic() > deadline:
+            raise StudioDownError(f"Label Studio did not finish its import {begun['import']}. Its log has the details.")
+        time.sleep(IMPORT_POLL_SECONDS)
+    return state["task_ids"]
 
 
 def copy_current(studio: Studio, task: Task) -> Json | None:
@@ -159,24 +185,8 @@ def _holds(task: Task, copy: Json) -> bool:
     return copy["data"].get("key") in map(str, [task.key] if task.assignee_id else sharing)
 
 
-def task_mirror(studio: Studio, task: Task) -> Json:
-    """Return Label Studio's copy of a task that was handed out, having stored any answer that we missed."""
-    copy = copy_current(studio, task)
-    if copy is None:
-        project_mirror(studio, task.project)
-        tasks_push(studio, task.project, [[task]])
-        task.refresh_from_db(fields=["studio_id", "studio_seen_at"])
-        if task.studio_id and not task.annotations.exists():
-            return {"id": task.studio_id, "data": task_data(task), "annotations": [], "drafts": []}
-        return task_mirror(studio, task)
-    change = change_in(task, copy)
-    if is_news(task, change):
-        answers_store(task.project, [change])
-    return copy
-
-
 def is_news(task: Task, change: Change) -> bool:
     """A quick look that saves taking the lock. A copy that never had an answer is no news."""
-    return (
-        change.at > task.studio_seen_at if task.studio_seen_at else bool(change.answer) or task.state != TaskState.OPEN
-    )
+    if task.studio_seen_at and change.at:
+        return change.at > task.studio_seen_at
+    return bool(change.answer) or task.state != TaskState.OPEN

@@ -1,6 +1,6 @@
 """Brings Label Studio and our database together. Every step can be repeated, so a kill at any point costs nothing.
 
-Behind the gateway, answers are stored as they pass and this catches what a crash hid. With a team's own Label Studio,
+Behind the gateway, answers are stored here first and this copies them to Label Studio. With a team's own Label Studio,
 it is the only way in and out.
 """
 
@@ -17,11 +17,11 @@ from django.utils import timezone
 from annotation.job_table import AnnotationJob
 from annotation.jobs.runner import JobContext
 from annotation.jobs.services import job_enqueue
-from annotation.models import Job, OwnStudio, Project, Task
+from annotation.models import Job, OwnStudio, Project, Task, TaskState
 from annotation.studio.client import Studio, studio
 from annotation.studio.copies import PAGE_SIZE, copies_list
 from annotation.studio.embedded import studio_url
-from annotation.studio.mirror import copy_owner, project_mirror, tasks_mirrored, tasks_push
+from annotation.studio.mirror import copy_current, copy_owner, project_mirror, tasks_mirrored, tasks_push
 from annotation.studio.own.handover import overtaken_reorder, tasks_hand_over
 from annotation.studio.own.people import accounts_in
 from annotation.studio.own.webhooks import webhook_set
@@ -29,7 +29,6 @@ from annotation.studio.pulling import page_pull
 
 SYNC_EVERY = timedelta(minutes=1)
 CHECK_ALL_EVERY = timedelta(hours=6)
-ACTIVE_FOR = timedelta(hours=1)
 # A change is stamped before it is committed, so a pull looks back a little.
 LOOK_BACK = timedelta(minutes=2)
 
@@ -58,8 +57,8 @@ def sync_poll() -> None:
     now = timezone.now()
     due = Q(own_studio__isnull=False)
     if studio_url() is not None:
-        active = Exists(Task.objects.filter(project=OuterRef("pk"), opened_at__gt=now - ACTIVE_FOR))
-        due |= Q(studio_id__isnull=False) & (active | ~Q(studio_checked_at__gt=now - CHECK_ALL_EVERY))
+        due |= Q(Exists(Task.objects.filter(project=OuterRef("pk"), studio_behind=True)))
+        due |= Q(studio_id__isnull=False) & ~Q(studio_checked_at__gt=now - CHECK_ALL_EVERY)
     lately = Job.objects.filter(project=OuterRef("pk"), kind=AnnotationJob.SYNC, created_at__gt=now - SYNC_EVERY)
     for project in Project.objects.filter(due, ~Exists(lately)):
         job_enqueue(project, AnnotationJob.SYNC)
@@ -100,7 +99,7 @@ def sync_job(context: JobContext) -> dict[str, object]:
                 webhook_set(connection, project, own)
     done = {"studio_cursor": began} | ({"studio_checked_at": context.job.started_at} if checked_all else {})
     Project.objects.filter(pk=project.pk, studio_id=project.studio_id).update(**done)
-    message = f"Fetched {pulled} new or changed answers, and {'sent' if own else 'put back'} {len(pushed)} tasks."
+    message = f"Fetched {pulled} new or changed answers, and sent {len(pushed)} tasks."
     return {"pulled": pulled, "restored": len(pushed), "message": message}
 
 
@@ -113,8 +112,8 @@ def _pull_changes(context: JobContext, connection: Studio, project: Project) -> 
     # A deleted task leaves no trace but in the count.
     if checked and project.studio_cursor and held >= expected and not context.job.options.get("check_all"):
         return project_pull(connection, project, since=project.studio_cursor - LOOK_BACK).news, False
-    began, before = connection.now(), list(linked.values_list("studio_id", "key", "pk"))
-    # People may have answered since a loss, which hides it on their tasks. The gateway sees one before they do.
+    before = list(linked.values_list("studio_id", "key", "pk"))
+    # People may have answered since a loss, which hides it on their tasks. Nobody labels in the built-in one.
     after_loss = connection.own and held < expected
     pull = project_pull(
         connection, project, after_loss=after_loss, on_page=lambda done: context.report(done / max(held, done))
@@ -129,15 +128,15 @@ def _pull_changes(context: JobContext, connection: Studio, project: Project) -> 
     for chunk in (lost[first : first + PAGE_SIZE] for first in range(0, len(lost), PAGE_SIZE)):
         studio_ids, pks = zip(*chunk, strict=True)
         linked.filter(studio_id__in=studio_ids, pk__in=pks).update(studio_id=None)
-    if lost:  # the gateway may have replaced one of them meanwhile
-        pull.news += project_pull(connection, project, since=began).news
     return pull.news, True
 
 
 def _push_missing(context: JobContext, connection: Studio, project: Project, accounts: dict[str, int]) -> list[int]:
     missing = tasks_mirrored(connection, project).filter(studio_id=None)
-    if not connection.own:  # a task opened this moment is being pushed by the gateway
-        missing = missing.exclude(annotations=None, opened_at__gt=timezone.now() - SYNC_EVERY)
+    if not (connection.own or context.job.options.get("check_all")):
+        missing = missing.exclude(state=TaskState.OPEN, studio_behind=False)  # it will be answered in a moment
+    for task in tasks_mirrored(connection, project).filter(studio_behind=True).exclude(studio_id=None):
+        copy_current(connection, task)  # removes the outdated copy
     sentences = sorted(set(missing.values_list("sentence_id", flat=True)))
     pushed = []
     for first in range(0, len(sentences), PAGE_SIZE):

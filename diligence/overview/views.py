@@ -18,6 +18,7 @@ from annotation.job_registry import JOB_KINDS
 from annotation.job_table import READING_JOBS, AnnotationJob
 from annotation.jobs.views import jobs_to_show
 from annotation.labelling.catalogue import catalogue
+from annotation.labelling.gold.origins import BY_PEOPLE
 from annotation.labelling.labels import topics_of
 from annotation.labelling.queue.waiting import unopened
 from annotation.models import Kind, Origin, Outcome, Project, Role, TaskState
@@ -101,7 +102,9 @@ def home(request: HttpRequest, project: Project) -> dict[str, Any]:
     context = {"reading": reading, "has_topics": project.labels.topics().exists()}
     if not has_role(user, project, Role.REVIEWER):
         return context | {"labelled_by_me": done.filter(assignee=user).count()}
-    labelled, extraction, newest = done.count(), ExtractionSettings.of(project), newest_version(project)
+    answers = project.annotations.filter(current=True, outcome=Outcome.LABELLED, origin__in=BY_PEOPLE)
+    labelled = answers.values("sentence").distinct().count()
+    extraction, newest = ExtractionSettings.of(project), newest_version(project)
     waits = newest if newest and not newest.pruned and labels_to_promote(newest) else None
     curve, quality = learning_curve(project), promoted_quality(project)
     states = _states(project)

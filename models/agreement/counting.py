@@ -42,7 +42,7 @@ class Confusion(NamedTuple):
     labels: tuple[str, ...]
 
 
-class Example(NamedTuple):
+class ConfusionExample(NamedTuple):
     key: int
     marks: list[tuple[str, Span | None]]
 
@@ -55,7 +55,7 @@ class Counts:
     spans: dict[tuple[int, str, str, str], list[int]] = field(default_factory=lambda: defaultdict(lambda: [0, 0, 0]))
     """By block, pair of raters and label: exact matches, overlapping matches, and the spans of both."""
     confusions: Counter[Confusion] = field(default_factory=Counter)
-    examples: dict[Confusion, list[Example]] = field(default_factory=lambda: defaultdict(list))
+    examples: dict[Confusion, list[ConfusionExample]] = field(default_factory=lambda: defaultdict(list))
 
 
 def count_ratings(rated: Sequence[Rated]) -> Counts:
@@ -128,7 +128,7 @@ def _count_confusions(
         counts.confusions[confusion] += 1
         examples = counts.examples[confusion]
         if not (examples and examples[-1].key == key):
-            examples[:] = [*examples, Example(key, list(zip(raters, spans, strict=True)))][-EXAMPLES:]
+            examples[:] = [*examples, ConfusionExample(key, list(zip(raters, spans, strict=True)))][-EXAMPLES:]
 
     met = list(_overlapping(ones, others))
     for one, other in met:

@@ -1,6 +1,8 @@
 import json
+import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from django.urls import reverse
@@ -130,3 +132,10 @@ def test_files_that_name_nobody_stand_for_one_annotator_each(tmp_path):
     files = [write(tmp_path / f"{n}.jsonl", {"text": "Clause one", "label": m}) for n, m in (("a", PARTY), ("b", TERM))]
     (pair,) = agreement_in_files(files, threshold=0.8)["pairs"]
     assert (pair["annotators"], pair["exact_f1"]) == (["a", "b"], 0)
+
+
+def test_the_report_is_printed_where_output_is_not_utf8():
+    file = Path(__file__).with_name("label_files") / "agreement-crash-ascii-output.conll"
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    command = [sys.executable, "-m", "lexiscan", "agreement", file, file]
+    assert "–" in subprocess.run(command, env=ascii_only, capture_output=True, check=True).stdout.decode()

@@ -1,4 +1,4 @@
-from annotation.labelling.assignment import task_next, task_postpone
+from annotation.labelling.assignment import task_ahead, task_next, task_postpone
 from annotation.labelling.queue.entities import Pick, pool, queue_replace
 from annotation.models import Role, Split, TaskState
 from annotation.projects.services import project_update
@@ -69,3 +69,15 @@ def test_the_same_words_are_asked_once_and_a_postponed_task_comes_last(project):
         postponed.sentence.content,
     ]
     assert task_next(project, user) is None
+
+
+def test_a_task_held_ahead_is_shown_next_or_goes_to_whoever_has_none(project):
+    ingest(project, "Orvane pays for the first lot.\n\nOrvane pays for the second lot.")
+    project_update(project, double_percent=100)
+    first, second = person(project, "annotator-1"), person(project, "annotator-2")
+    shown, ahead = task_next(project, first), task_ahead(project, first, kind="entity")
+    assert (task_next(project, first), task_ahead(project, first, kind="entity")) == (shown, ahead)
+    answer(twin := task_next(project, second))
+    assert (twin.sentence, task_next(project, second)) == (shown.sentence, ahead)
+    answer(shown)
+    assert task_next(project, first).question_key == ahead.question_key

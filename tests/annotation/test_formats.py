@@ -131,7 +131,10 @@ def test_files_as_they_are_saved(tmp_path):
             archive.writestr(name, "\ufeff" + row)
     names = [text.answers[0].annotator for text in labelled_texts(parts_of(tmp_path / "export.zip"))]
     assert names == ["annotator-1", "annotator-2"]
-    for content, message in ((row.encode("utf-16"), "Save the file as UTF-8"), (b" \n", "is empty")):
+    for encoding in ("utf-16", "cp1252"):
+        (tmp_path / "labels.conll").write_bytes("Müller\tB-PARTY\n".encode(encoding))
+        assert [text.text for text in labelled_texts(parts_of(tmp_path / "labels.conll"))] == ["Müller"]
+    for content, message in ((b"a\0b", "null character"), (b" \n", "is empty")):
         (tmp_path / "labels.jsonl").write_bytes(content)
         with pytest.raises(RefusedError, match=message):
             parts_of(tmp_path / "labels.jsonl")

@@ -1,5 +1,6 @@
 import json
 import uuid
+from pathlib import Path
 
 import pytest
 from django.core.files.storage import default_storage
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 from rest_framework.test import APIClient
 
 from annotation.errors import RefusedError
+from annotation.exchange import importing
 from annotation.exchange.export import export_bytes
 from annotation.exchange.importing import file_import
 from annotation.labelling.assignment import task_next
@@ -17,10 +19,12 @@ from annotation.labelling.gold.entities import gold_labels
 from annotation.labelling.queue.entities import pool
 from annotation.models import Role, Split
 from annotation.projects.services import project_create
+from annotation.review.entities import brief_of, sentence_adjudicate
 from tests.support.projects import answer, ingest, person
 from tests.support.server import result_of
 from training.runs.entities import snapshot_take
 
+FILES = Path(__file__).with_name("label_files")
 AWKWARD = [
     {"text": " 😀 Acme  Ltd\r\n& Sons pays\t$1,000.50 ", "label": [[3, 20, "PARTY"], [26, 35, "MONEY"]]},
     {"text": "AcmeBirch", "label": [[0, 4, "PARTY"], [4, 9, "PARTY"]]},
@@ -70,11 +74,17 @@ def labelled_rows(draw):
     return {"text": text, "label": spans}
 
 
+def quoting(row):
+    """Marks that cut words after a Windows line end are taken for miscounted, unless they quote their words."""
+    spans = [{"start": a, "end": b, "label": label, "text": row["text"][a:b]} for a, b, label in row["label"]]
+    return {"text": row["text"], "spans": spans}
+
+
 @settings(derandomize=True, deadline=None, max_examples=12, suppress_health_check=list(HealthCheck))
 @given(st.lists(labelled_rows(), min_size=1, max_size=8))
 def test_round_trips_keep_every_span(db, take, rows):
     source = new_project()
-    take(source, AWKWARD + rows)
+    take(source, [*AWKWARD, *map(quoting, rows)])
     assert rows_of(source) == AWKWARD + rows
     for format, name in (("jsonl", "out.jsonl"), ("label-studio", "out.json")):
         take(copy := new_project(), exported(source, format), name)
@@ -113,6 +123,7 @@ def test_imported_texts_are_trained_on_and_not_asked_again(project, take):
     assert snapshot_take(project).examples == 200
     assert {truth.unknown for truth in gold_labels(project)} == {frozenset(["EDATE", "TDATE", "TERM", "JUR"])}
     assert not pool(project).exists()
+    assert not project.documents.contracts().exists()
     assert exported(project, "conll").startswith(b"Party0\tB-PARTY\npays\tO\n$1,000\tB-MONEY\n\n")
 
 
@@ -170,6 +181,8 @@ def test_several_annotators_agree_dispute_or_are_set_aside(project, take):
     assert report.problems == ["labels.jsonl, line 3: Two marks overlap (PARTY and TERM)."]
     assert [row["text"] for row in rows_of(project)] == ["Acme agrees"]
     assert list(project.cases.values_list("concern", flat=True)) == ["dispute", "set_aside"]
+    brief = brief_of(project, project.cases.last().sentence)
+    assert (brief.common, brief.versions[0].left_out) == (party, [("Both", "TERM")])
 
 
 def test_labels_for_a_held_out_contract_stay_out_of_training(project, take):
@@ -203,3 +216,72 @@ def test_the_page_and_the_api(project, client):
     assert "New answers: 0" in client.get(page).content.decode()
     for download in (api.get(f"{path}/export/conll/"), client.get(page, {"format": "conll"})):
         assert b"".join(download.streaming_content) == b"Acme\tB-PARTY\n\n"
+
+
+def test_each_loose_text_is_a_group_of_its_own(project, take):
+    take(project, [{"text": f"Party{n % 29} pays.", "label": [[0, 6, "PARTY"]]} for n in range(30)])
+    assert len({gold.group for gold in gold_labels(project)}) == 29
+
+
+def test_the_projects_own_conll_export_adds_nothing(project, take):
+    ingest(project, "Orvane (UK) Ltd. pays USD500, at once.\n\nNothing else is owed.")
+    annotator = person(project, "annotator-1")
+    while task := task_next(project, annotator):
+        answer(task, [(0, 16, "PARTY"), (25, 28, "MONEY")] if "Orvane" in task.sentence.content else [])
+    project.sentences.update(split=Split.TEST)
+    conll = exported(project, "conll")
+    report = take(project, conll + conll, "own.conll")
+    assert (report.new_sentences, report.new_answers, report.passed_over) == (0, 0, 2)
+    assert take(project, conll, "own.conll", annotator="a copy").held_out == 2
+    assert (exported(project, "conll"), project.cases.count()) == (conll, 0)
+
+
+def test_an_answer_that_contradicts_an_annotators_goes_to_review(project, take):
+    ingest(project, "Acme Ltd pays.")
+    answer(task := task_next(project, person(project, "annotator-1")), [(0, 8, "PARTY")])
+    report = take(project, [{"text": "Acme Ltd pays.", "label": [[0, 4, "PARTY"]]}])
+    assert (report.disputed, project.cases.get().concern, rows_of(project)) == (1, "dispute", [])
+    sentence_adjudicate(project, task.sentence, spans=[[0, 8, "PARTY"]], by=person(project, "reviewer-1"))
+    assert take(project, [{"text": "Acme Ltd pays.", "label": [[5, 8, "PARTY"]]}]).overruled == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "marks"),
+    [
+        ("doccano-crlf-offsets-shifted.jsonl", [("PellamBakeries", "PARTY"), ("17March2024", "EDATE")]),
+        ("conll-label-with-space-refused.conll", [("22March2024", "EDATE")]),
+        ("label-studio-csv-misleading-refusal.csv", [("ArunMotors", "PARTY")]),
+    ],
+)
+def test_files_as_other_tools_write_them(project, name, marks):
+    file_import(project, FILES / name)
+    assert words_of(rows_of(project)) == [marks]
+
+
+def test_an_export_of_file_addresses_is_refused(project):
+    with pytest.raises(RefusedError, match="addresses of files"):
+        file_import(project, FILES / "label-studio-address-as-text.json")
+
+
+def test_an_import_that_another_overtakes_adds_nothing_twice(project, take, monkeypatch):
+    prepare = importing.document_inserts
+
+    def overtaken(*arguments):
+        monkeypatch.undo()
+        inserts = prepare(*arguments)
+        take(project, AWKWARD, "labels.jsonl")
+        return inserts
+
+    monkeypatch.setattr(importing, "document_inserts", overtaken)
+    assert take(project, AWKWARD).new_answers == 0
+    assert rows_of(project) == AWKWARD
+    assert json.loads(project.documents.get().read_original())["part"] == 1
+
+
+def test_the_page_shows_every_problem(project, admin_client):
+    marks = result_of([(0, 4, "PARTY"), (0, 4, "TERM")])
+    tasks = [{"data": {"text": f"Both {n}"}, "annotations": [{"result": marks}]} for n in range(18)]
+    upload = {"file": SimpleUploadedFile("export.json", json.dumps(tasks).encode())}
+    admin_client.post(reverse("import-labels", args=[project.slug]), upload)
+    page = admin_client.get(reverse("exchange", args=[project.slug])).text
+    assert (page.count("Two marks overlap"), page.count("export.json, part 1")) == (18, 1)

@@ -131,3 +131,15 @@ def test_the_pages_and_the_api_are_for_reviewers(project, tasks, disputed, revie
     assert learned(project) == [("adjudicated", PARTY)]
     assert api.put(f"{path}{disputed.pk}/", {"spans": []}, format="json").json()["concern"] is None
     assert learned(project) == [("adjudicated", [])]
+
+
+def test_a_second_click_makes_no_second_decision(project, disputed, reviewer):
+    given = {"spans": TERM, "by": reviewer, "revision": brief_of(project, disputed).revision}
+    assert sentence_adjudicate(project, disputed, **given) == sentence_adjudicate(project, disputed, **given)
+
+
+def test_the_reviewer_sees_and_starts_from_marks_that_were_set_aside(project, tasks, reviewer, client):
+    answer(tasks[0], [*PARTY, (0, 2, "TERM")])
+    assert brief_of(project, tasks[0].sentence).common == PARTY
+    client.force_login(reviewer)
+    assert "Also marked, as TERM: “Ac”" in client.get(reverse("case", args=[project.slug, tasks[0].sentence_id])).text

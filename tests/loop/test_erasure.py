@@ -48,6 +48,7 @@ def test_a_contract_and_then_its_project_leave_every_file(server, tmp_path):
         result = [{"from_name": "label", "to_name": "text", "type": "labels", "value": mark}]
         annotator.call("POST", f"tasks/{task['id']}/drafts", {"result": result}).raise_for_status()
         annotator.submit(task, result=result)
+    assert server.finished(slug, server.post(f"projects/{slug}/sync/")["id"])["state"] == "done"
     assert server.finished(slug, server.post(f"projects/{slug}/train/")["id"])["state"] == "done"
     assert {path.split("/")[0] for path in files_with(lease, server.home)} >= {"database", "files", "studio"}
 

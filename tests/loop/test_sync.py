@@ -58,6 +58,7 @@ def test_people_who_begin_at_once_share_one_copy_of_the_project(desk, server):
 
 def test_changes_that_the_gateway_missed_become_revisions(desk, server):
     task = desk.person.next()
+    desk.sync()
     copy = desk.copy_of(task)["id"]
     desk.api.post(f"/api/tasks/{copy}/drafts", json={"result": result_of(MARK)}).raise_for_status()
     desk.sync()
@@ -80,6 +81,7 @@ def test_deleted_copies_come_back_and_doubled_ones_go(desk):
     for _ in range(3):
         tasks.append(desk.person.next())
         desk.person.submit(tasks[-1], MARK)
+    desk.sync()
     project_id, _ = desk.everything()
     desk.api.delete(f"/api/tasks/{desk.copy_of(tasks[0])['id']}/").raise_for_status()
     twin = [{"data": tasks[1]["data"]}]
@@ -93,9 +95,11 @@ def test_deleted_copies_come_back_and_doubled_ones_go(desk):
 def test_a_database_put_back_to_an_older_state_erases_nothing(desk, server):
     (database,) = server.home.glob("studio/*/label_studio.sqlite3")
     task = desk.person.next()
+    desk.sync()
     with closing(sqlite3.connect(database, timeout=60)) as live, closing(sqlite3.connect(":memory:")) as older:
         live.backup(older)
         desk.person.submit(task, MARK)
+        desk.sync()
         assert older.execute("SELECT count(*) FROM task WHERE data LIKE ?", [f"%{task['data']['key']}%"]).fetchone()[0]
         older.backup(live)
 
@@ -111,6 +115,7 @@ def test_lost_data_is_rebuilt_with_answers_skips_and_drafts(desk, server):
     desk.person.submit(skipped, was_cancelled=True)
     unfinished = desk.person.next()
     draft = desk.person.call("POST", f"tasks/{unfinished['id']}/drafts", {"result": result_of(MARK)}).json()
+    desk.sync()
 
     (database,) = server.home.glob("studio/*/label_studio.sqlite3")
     shutil.rmtree(database.parent)
@@ -125,18 +130,44 @@ def test_lost_data_is_rebuilt_with_answers_skips_and_drafts(desk, server):
     assert desk.history(answered) == [("labelled", ["PARTY"]), ("labelled", ["TERM"])]
 
 
-def test_the_editor_shows_a_draft_whose_copy_was_lost(desk, server, browser):
+def test_the_editor_shows_a_draft_after_a_reload(desk, server, browser):
     person = Person(browser, server.url)
     person.log_in(f"annotator-of-{desk.slug}", PASSWORD)
     task = person.start_labelling()
     with person.page.expect_response(re.compile("/drafts")):
         person.mark(0, 6, "Party")
-    desk.api.delete(f"/api/tasks/{desk.copy_of(task)['id']}/").raise_for_status()
 
-    assert person.then_next_task(person.page.reload)["id"] == task["id"]
+    person.page.reload()
+    expect(person.sentence).to_contain_text(task["data"]["text"], timeout=90_000)
     expect(person.page.locator(".htx-highlight")).to_have_text(["Clause"])
+    person.page.wait_for_timeout(500)
     person.submit()
     assert (desk.history(task), person.script_errors) == ([("labelled", ["PARTY"])], [])
+
+
+def test_an_answer_given_while_label_studio_is_down_is_stored_at_once_and_copied_later(desk, server):
+    first = desk.person.next()
+    desk.person.submit(first, MARK)
+    second = desk.person.next()
+    desk.sync()
+    frozen = [process for process in server.descendants() if TARGETS["label-studio"] in " ".join(process.cmdline())]
+    assert frozen
+    for process in frozen:
+        process.suspend()
+    try:
+        server.post(f"projects/{desk.slug}/sync/")
+        desk.person.submit(second, MARK)
+        desk.person.submit(first, [(0, 6, "TERM")])
+        assert desk.history(second) == [("labelled", ["PARTY"])]
+        assert desk.person.next()["id"] not in (first["id"], second["id"])
+    finally:
+        server.kill(TARGETS["label-studio"])
+
+    desk.sync()
+    assert desk.history(first) == [("labelled", ["PARTY"]), ("labelled", ["TERM"])]
+    copied = [[one["result"] for one in desk.copy_of(task)["annotations"]] for task in (first, second)]
+    assert copied == [[result_of([(0, 6, "TERM")])], [result_of(MARK)]]
+    assert len(desk.everything()[1]) == 3
 
 
 def test_kills_lose_and_double_nothing(server, tmp_path):

@@ -69,7 +69,7 @@ def furnish(project, *, name="lease", text=CONTRACT, topic="Storage"):
         "failed": ingest(project, b"%PDF-1.4 cut short", f"{name}-broken.pdf").pk,
         "sentence": project.annotations.earliest("pk").sentence_id,
         "task": task.pk,
-        "answer": skip.studio_id,
+        "answer": skip.task_id,
         "request": project.tasks.create(sentence=unasked, purpose=Purpose.REQUESTED).pk,
         "job": job_enqueue(project, "sample", send=False).pk,
         "run": run.pk,

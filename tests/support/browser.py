@@ -1,9 +1,11 @@
 """People in Chromium."""
 
-import re
+from contextlib import suppress
 from urllib.parse import urlsplit
 
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
+
+from tests.support.server import wait_for
 
 WORDS_RECTANGLES = """(element, [start, end]) => {
     const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT | NodeFilter.SHOW_ELEMENT);
@@ -18,6 +20,13 @@ WORDS_RECTANGLES = """(element, [start, end]) => {
         range.setEnd(letters[index][0], letters[index][1] + 1);
         return range.getBoundingClientRect().toJSON();
     });
+}"""
+SELECT_WORDS = """(element, [start, end]) => {
+    const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+    const letters = [];
+    while (walker.nextNode())
+        for (let at = 0; at < walker.currentNode.length; at++) letters.push([walker.currentNode, at]);
+    getSelection().setBaseAndExtent(...letters[start], ...letters[end]);
 }"""
 
 
@@ -55,13 +64,25 @@ class Person:
     def sentence(self):
         return self.page.locator(".lsf-htx-richtext").nth(1)
 
+    @property
+    def shown_task(self):
+        return self.page.evaluate("JSON.parse(window.dataManager?.lsf?.task?.source ?? 'null')")
+
     def then_next_task(self, action):
-        with self.page.expect_response(re.compile("id=next_task")) as response:
-            action()
-        self.task = response.value.json()
+        self.page.evaluate("window.idBefore = window.dataManager?.lsf?.task?.id")
+        action()
+        # Not `wait_for_function`, which the site's own pages forbid.
+        changed = "window.dataManager?.lsf?.task?.id && dataManager.lsf.task.id !== window.idBefore"
+        wait_for(lambda: self.asked(changed), "the next task", seconds=90)
+        self.task = self.shown_task
         expect(self.sentence).to_have_text(self.task["data"]["text"], use_inner_text=True, timeout=30_000)
         self.page.wait_for_timeout(500)  # the editor draws the text before it listens to the mouse
         return self.task
+
+    def asked(self, expression):
+        with suppress(Error):  # the page may be changing
+            return self.page.evaluate(expression)
+        return None
 
     def start_labelling(self):
         return self.then_next_task(lambda: self.follow("Label"))
@@ -75,6 +96,12 @@ class Person:
         self.page.mouse.move(last["right"] - 1, last["top"] + last["height"] / 2, steps=4)
         self.page.mouse.up()
         expect(self.page.locator(".htx-highlight")).to_have_count(before + 1)
+
+    def select(self, start, end, title):
+        """As on a touch screen: the words first, then the label."""
+        self.page.keyboard.press("Escape")
+        self.sentence.evaluate(SELECT_WORDS, [start, end])
+        self.page.locator(".lsf-label", has_text=title).first.click()
 
     def submit(self):
         return self.then_next_task(self.page.get_by_test_id("bottombar-submit-button").click)

@@ -9,7 +9,7 @@ from annotation.documents.ingest import document_ingest
 from annotation.jobs.runner import job_run_here
 from annotation.jobs.services import job_enqueue
 from annotation.labelling.answers import Answer, Change, answers_store
-from annotation.labelling.results import TARGET, TOPIC_CONTROL
+from annotation.labelling.results import result_from_topics as result_from_topics
 from annotation.members.services import member_add
 from annotation.models import JobState, Role
 from lexiscan.reading import find_sources
@@ -37,11 +37,6 @@ def person(project, username, role=Role.ANNOTATOR):
 def answer_store(task, answer, *, at):
     """Returns the revision, if it is news."""
     return next(iter(answers_store(task.project, [Change(task.pk, answer, at)])), None)
-
-
-def result_from_topics(relevant):
-    ticked = {"from_name": TOPIC_CONTROL, "to_name": TARGET, "type": "choices", "value": {"choices": sorted(relevant)}}
-    return [ticked] if relevant else []
 
 
 def answer(task, spans=(), *, skipped=False):

@@ -100,7 +100,7 @@ class EntityEvaluator:
         ]
         draws = [drawn[gold.sentence_id] for gold in labelled]
         examples = [
-            Example(gold.sentence, gold.spans, str(gold.family_id), gold.unknown, 1 / draw.probability)
+            Example(gold.sentence, gold.spans, gold.group, gold.unknown, 1 / draw.probability)
             for gold, draw in zip(labelled, draws, strict=True)
         ]
         return cls(project, draws, WeightedSample(examples, project.label_names()))

@@ -27,7 +27,7 @@ def label_errors_request(project: Project) -> Job:
 
 
 def label_errors_job(context: JobContext) -> dict[str, object]:
-    from models.doubts.ranking import rank_doubts
+    from models.label_errors.ranking import rank_label_errors
 
     project = context.job.project
     as_of = last_revision(project)
@@ -37,8 +37,8 @@ def label_errors_job(context: JobContext) -> dict[str, object]:
         raise RefusedError(
             f"Label errors can be found once {FEWEST_MARKED} sentences have marks. So far {marked} have."
         )
-    examples = [Example(gold.sentence, gold.spans, str(gold.family_id), gold.unknown) for gold in settled]
-    suspects = rank_doubts(examples, project.label_names(), on_progress=context.report)
+    examples = [Example(gold.sentence, gold.spans, gold.group, gold.unknown) for gold in settled]
+    suspects = rank_label_errors(examples, project.label_names(), on_progress=context.report)
     # Decided sentences keep their place in the count, so that the queue does not refill with ever weaker suspicions.
     strongest = [suspect for suspect in suspects[: round(QUEUED_SHARE * marked)] if suspect.is_likely]
     undecided = [suspect for suspect in strongest if settled[suspect.example].origin != Origin.ADJUDICATED]

@@ -18,7 +18,7 @@ HUMAN = (*BY_PEOPLE, Origin.CORRECTED)
 
 def example_of(gold: GoldLabel) -> Example:
     weight = 1.0 if gold.origin in HUMAN else MACHINE_WEIGHT
-    return Example(gold.sentence, gold.spans, str(gold.family_id), gold.unknown, weight)
+    return Example(gold.sentence, gold.spans, gold.group, gold.unknown, weight)
 
 
 def _as_row(example: Example) -> list[Any]:

@@ -14,7 +14,7 @@ from models.text.spans import Span
 TAG = re.compile(r"O|[BIESLU]-\S.*")
 NEW_DOCUMENT = "-DOCSTART-"
 _AS_BIO = {"B": "B", "S": "B", "U": "B", "I": "I", "E": "I", "L": "I"}
-_TRAILING_TAG = re.compile(r"\s(?:O|[BIESLU]-\S+)\s*$")
+_TRAILING_TAG = re.compile(r"\s(?:O|[BIESLU]-\S+(?: [^\W\d][\w/&-]*){0,4})\s*$")
 
 
 class TaggedWord(NamedTuple):
@@ -29,9 +29,16 @@ def looks_like_conll(lines: Sequence[str]) -> bool:
 
 
 def _columns(line: str) -> list[str]:
-    """With tabs, a word may hold spaces."""
+    """With tabs, a word may hold spaces. Without, only a label's name may, as Label Studio writes it."""
     cells = [cell.strip() for cell in line.strip().split("\t")]
-    return cells if len(cells) > 1 else line.split()
+    if len(cells) > 1:
+        return cells
+    cells = line.split()
+    if len(cells) > 2 and not TAG.fullmatch(cells[-1]):
+        for place in range(len(cells) - 2, 0, -1):
+            if cells[place] != OUTSIDE and TAG.fullmatch(cells[place]):
+                return [*cells[:place], " ".join(cells[place:])]
+    return cells
 
 
 def conll_sentences(name: str, content: str, *, bare: bool = False) -> Iterator[list[TaggedWord]]:

@@ -1,12 +1,17 @@
 """Opens a file of labels and tells its format from what it holds."""
 
+import csv
+import io
 import json
 import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
+
+from bs4 import UnicodeDammit
 
 from annotation.errors import RefusedError
 from annotation.exchange.formats.conll import conll_texts, looks_like_conll
@@ -19,6 +24,8 @@ JSON_ENDINGS = (".json", ".jsonl", ".ndjson")
 ENDINGS_IN_ZIP = (*JSON_ENDINGS, ".conll")
 _SPACE = re.compile(r"\s*")
 _OPENS_JSON = re.compile(r'\s*(?:\[\s*[{\]]|\{\s*["}])(?![^\n]{0,40}\s(?:O|[BIESLU]-\w+)\r?\n)')
+_STUDIO_HEADER = re.compile(r'(?=.*\bannotator\b).*?\bannotation_id"?([,;\t])', re.IGNORECASE)
+"""Label Studio's CSV or TSV export, and the separator that it was saved with."""
 
 
 class Part(NamedTuple):
@@ -34,11 +41,7 @@ def _refuse_large(name: str, size: int) -> None:
 
 
 def _decoded(name: str, data: bytes) -> Part:
-    try:
-        content = data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise RefusedError(f"{line_of(name, line)} is not UTF-8 text. Save the file as UTF-8.") from error
+    content = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
     if "\0" in content:
         line = content.count("\n", 0, content.index("\0")) + 1
         raise RefusedError(f"{line_of(name, line)} holds a null character. Save the file as UTF-8 text.")
@@ -73,6 +76,11 @@ def is_json(name: str, content: str) -> bool:
     return name.lower().endswith(JSON_ENDINGS) or bool(_OPENS_JSON.match(content))
 
 
+def is_conll(name: str, content: str) -> bool:
+    """Whatever is in none of the other formats is read as CoNLL."""
+    return not (is_json(name, content) or _STUDIO_HEADER.match(content[:5000]))
+
+
 def _json_values(name: str, content: str) -> Iterator[tuple[str, Any]]:
     """The items of one array, or objects that follow each other, each with the line on which it starts."""
     decode, line, counted = json.JSONDecoder().raw_decode, 1, 0
@@ -98,14 +106,36 @@ def _json_values(name: str, content: str) -> Iterator[tuple[str, Any]]:
         raise RefusedError(f"{last}: the JSON list is cut short, or something follows its end.")
 
 
+def _table_rows(name: str, content: str, separator: str) -> Iterator[tuple[str, Any]]:
+    """Label Studio's CSV is its JSON-MIN, with the lists of spans written as JSON in their cells."""
+    csv.field_size_limit(LARGEST_FILE)
+    rows = csv.DictReader(io.StringIO(content, newline=""), delimiter=separator)
+    for row in rows:
+        place = line_of(name, rows.line_num)
+        cells: dict[str, Any] = {key.strip().lower(): cell for key, cell in row.items() if key and cell}
+        for key, cell in cells.items():
+            if key == "lead_time":
+                with suppress(ValueError):
+                    cells[key] = float(cell)
+            elif key != "text" and cell.lstrip().startswith("[{"):
+                cells[key] = [value for _, value in _json_values(f"{place}, column {key}", cell)]
+        if "annotation_id" in cells:
+            yield place, cells
+
+
 def labelled_texts(parts: Sequence[Part]) -> Iterator[LabelledText]:
+    """The texts of a file in any of the formats, with their answers."""
     for name, content in parts:
-        if not is_json(name, content):
+        if is_json(name, content):
+            rows = _json_values(name, content)
+        elif header := _STUDIO_HEADER.match(content[:5000]):
+            rows = _table_rows(name, content, header[1])
+        else:
             yield from conll_texts(name, content)
             continue
         # doccano's ZIP has a file for each annotator.
         owner = PurePosixPath(name).stem if len(parts) > 1 and name.endswith(".jsonl") else ""
-        for place, row in _json_values(name, content):
+        for place, row in rows:
             try:
                 text = labelled_text(place, row)
             except FormatError as error:
@@ -116,9 +146,13 @@ def labelled_texts(parts: Sequence[Part]) -> Iterator[LabelledText]:
 def is_register(path: Path, name: str) -> bool:
     """A register gives values for whole documents. It holds no text with marks on it."""
     ending = path.suffix.lower()
-    if ending not in (".jsonl", ".ndjson", ".txt", ".tsv"):
-        return ending in (".csv", ".xlsx", ".xlsm", ".xls")
+    if ending not in (".jsonl", ".ndjson", ".txt", ".tsv", ".csv"):
+        return ending in (".xlsx", ".xlsm", ".xls")
     ((name, content),) = parts_of(path, name)
+    if _STUDIO_HEADER.match(content[:5000]):
+        return False
+    if ending == ".csv":
+        return True
     if is_json(name, content):
         first = next(_json_values(name, content), (name, None))[1]
         return isinstance(first, dict) and not is_labelled(first)

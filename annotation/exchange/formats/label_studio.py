@@ -1,6 +1,7 @@
-"""Label Studio's exports: JSON, JSON-MIN and the old shape with `completions`."""
+"""Label Studio's exports: JSON, JSON-MIN, CSV and the old shape with `completions`."""
 
 import math
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,6 +9,10 @@ from annotation.exchange.formats.marks import Mark, checked_spans, checked_text
 from annotation.exchange.formats.texts import FormatError, Given
 
 Json = dict[str, Any]
+
+_FILE_ADDRESS = re.compile(
+    r"(?:/data/|upload/|/tasks/\d+/|(?:https?|s3|gs|azure-blob|file)://)[^\n]*\.\w{2,5}(?:\?\S*)?"
+)
 
 
 def _objects(value: Any, what: str) -> list[Json]:
@@ -66,7 +71,12 @@ def _text_in(data: Json, targets: set[str], marks: list[Mark]) -> str:
     named = [texts[key] for key in (*targets, "text") if key in texts]
     quotes = [mark.quoted for mark in marks if isinstance(mark.quoted, str)]
     fitting = (text for text in texts.values() if quotes and all(quote in text for quote in quotes))
-    return checked_text(next(iter(named), None) or next(fitting, None) or _only_prose(texts), "The task's “text”")
+    text = checked_text(next(iter(named), None) or next(fitting, None) or _only_prose(texts), "The task's “text”")
+    if _FILE_ADDRESS.fullmatch(text):
+        raise FormatError(
+            "The export holds the addresses of files, not their texts. Put each file's text in its task, under “text”."
+        )
+    return text
 
 
 def _only_prose(texts: dict[str, str]) -> str | None:

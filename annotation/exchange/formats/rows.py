@@ -41,7 +41,10 @@ def labelled_text(line: str, row: Any) -> LabelledText:
         checked_text(answer.annotator, "The annotator's name")
     match about:
         case {"document": str(document), "start": int(start), "origin": str(origin), "looked_for": list(labels)}:
-            ours = {"weak": origin == "weak", "looked_for": [checked_text(label, "A label") for label in labels]}
+            ours = {
+                "weak": origin in ("weak", "model"),
+                "looked_for": [checked_text(label, "A label") for label in labels],
+            }
             answers = [answer._replace(**ours) for answer in answers]  # type: ignore[arg-type]
             return LabelledText(line, text, answers, checked_text(document, "The document's name"), start)
     return LabelledText(line, text, answers)

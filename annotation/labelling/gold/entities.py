@@ -3,14 +3,20 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from django.db.models import Q
 
 from annotation.labelling.gold.origins import TRUST, peers_of
-from annotation.models import Kind, Outcome, Project, Split
+from annotation.models import DocumentState, Kind, Outcome, Project, Split
 from models.tagging.interface import TaggerInput
 from models.text.bio import bio_to_spans, spans_to_bio
 from models.text.spans import Span
 from models.text.tokens import tokenize
+
+LOOSE = "loose"
+"""In the layout of an imported document, says that its sentences are texts that have nothing to do with each other."""
+LOOSE_TEXTS = Q(state=DocumentState.IMPORTED, **{f"text__layout__{LOOSE}": True})
 
 
 class Opinion(NamedTuple):
@@ -28,6 +34,12 @@ class GoldLabel:
     origin: str
     spans: tuple[Span, ...]
     unknown: frozenset[str]
+    own_group: str = ""
+
+    @property
+    def group(self) -> str:
+        """Sentences of one group are never split between training and validation: a family's, or a loose text's."""
+        return self.own_group or str(self.family_id)
 
 
 def settle(text: str, opinions: Sequence[Opinion], labels: frozenset[str]) -> Opinion | None:
@@ -49,27 +61,36 @@ def settle(text: str, opinions: Sequence[Opinion], labels: frozenset[str]) -> Op
     return Opinion(origin, looked_for, together)
 
 
-def gold_labels(project: Project, *, split: Split | None = None, origins: Sequence[str] = TRUST) -> Iterator[GoldLabel]:
+def gold_labels(
+    project: Project, *, split: Split | None = None, origins: Sequence[str] = TRUST, **filters: Any
+) -> Iterator[GoldLabel]:
+    """The settled answer of each sentence that has one. `filters` choose sentences, as seen from an annotation."""
+    loose = set(project.documents.filter(LOOSE_TEXTS).values_list("pk", flat=True))
     labels = frozenset(project.label_names())
     label_sets = {pk: frozenset(names) for pk, names in project.label_sets.values_list("pk", "names")}
     rows = project.annotations.filter(current=True, outcome=Outcome.LABELLED, kind=Kind.ENTITY, origin__in=origins)
     if split:
         rows = rows.filter(sentence__split=split)
-    columns = rows.order_by("sentence_id", "pk").values_list(
-        "sentence_id",
-        "origin",
-        "label_set_id",
-        "spans",
-        "sentence__content",
-        "sentence__start",
-        "sentence__hints",
-        "sentence__text__length",
-        "sentence__text__document_id",
-        "sentence__text__document__family_id",
+    columns = (
+        rows.filter(**filters)
+        .order_by("sentence_id", "pk")
+        .values_list(
+            "sentence_id",
+            "origin",
+            "label_set_id",
+            "spans",
+            "sentence__content",
+            "sentence__start",
+            "sentence__hints",
+            "sentence__text__length",
+            "sentence__text__document_id",
+            "sentence__text__document__family_id",
+            "sentence__fingerprint",
+        )
     )
     for sentence_id, group in groupby(columns.iterator(2000), key=lambda row: row[0]):
         answers = list(group)
-        text, start, hints, length, document_id, family_id = answers[0][4:]
+        text, start, hints, length, document_id, family_id, fingerprint = answers[0][4:]
         opinions = [
             Opinion(origin, label_sets[label_set], [Span(*span).shifted(-start) for span in spans])
             for _, origin, label_set, spans, *_ in answers
@@ -78,6 +99,6 @@ def gold_labels(project: Project, *, split: Split | None = None, origins: Sequen
         if settled and settled.looked_for:
             sentence = TaggerInput(text, start, length, tuple(Span(*hint) for hint in hints))
             unknown = labels - settled.looked_for
-            yield GoldLabel(
-                sentence_id, document_id, family_id, sentence, settled.origin, tuple(settled.spans), unknown
-            )
+            own_group = f"text {fingerprint}" if document_id in loose else ""
+            spans = tuple(settled.spans)
+            yield GoldLabel(sentence_id, document_id, family_id, sentence, settled.origin, spans, unknown, own_group)

@@ -55,7 +55,7 @@ def held_out_sentences(project: Project) -> set[int]:
 
 
 def questions_queue(project: Project, questions: Sequence[TopicQuestion], *, purpose: Purpose, chosen_by: str) -> int:
-    """Behind those of the same purpose that wait. Call with the project's lock."""
+    """Queue questions about topics, behind those of the same purpose. Call with the project's lock."""
     last = dict(topic_tasks(project).values_list("sentence_id").annotate(Max("question")).order_by())
     waiting = topic_tasks(project).filter(state=TaskState.QUEUED, turn=0, purpose=purpose)
     first_rank = waiting.aggregate(last=Max("rank", default=-1))["last"] + 1
@@ -81,7 +81,7 @@ def recall_tasks_queue(project: Project, sentence_ids: Sequence[int], topics: It
     """Ask about each sentence, in this order, for whichever of the topics no test set or recall audit has asked yet."""
     project = project_lock(project)
     wanted = frozenset(topic.name for topic in (topics_of(project) if topics is None else topics))
-    asked = topics_asked(project, topic_tasks(project).filter(purpose__in=HELD_OUT))
+    asked = topics_asked(project, topic_tasks(project).filter(purpose__in=HELD_OUT, program=""))
     reason = "Drawn at random, to measure recall"
     questions = [TopicQuestion(pk, left, reason) for pk in dict.fromkeys(sentence_ids) if (left := wanted - asked[pk])]
     sampled = unopened(project, Kind.TOPIC)
@@ -121,7 +121,7 @@ def model_answers_store(project: Project, topic: Label, answers: Mapping[int, bo
     label_set, ids, stored = label_set_of(project_lock(project), [topic.name]), sorted(answers), 0
     given: dict[str, Any] = {"origin": Origin.MODEL, "label_set": label_set}
     for chunk in (ids[first : first + CHUNK] for first in range(0, len(ids), CHUNK)):
-        earlier = Annotation.objects.filter(sentence__in=chunk, kind=Kind.TOPIC, current=True, **given)
+        earlier = Annotation.objects.filter(sentence__in=chunk, kind=Kind.TOPIC, current=True, task=None, **given)
         held = {pk: bool(spans) for pk, spans in earlier.values_list("sentence_id", "spans")}
         news = [pk for pk in chunk if held.get(pk) != answers[pk]]
         earlier.filter(sentence__in=news).update(current=False)

@@ -16,7 +16,7 @@ class Command(base.Command):
         parser.add_argument("project")
         parser.add_argument("--format", choices=ENDINGS, default="jsonl")
         parser.add_argument("--output", type=Path, metavar="FILE", help="write to this file instead")
-        parser.add_argument("--weak", action="store_true", help="add the labels made from known values")
+        parser.add_argument("--weak", action="store_true", help="add the labels made from known values or by programs")
 
     def handle(self, *args: Any, project: str, format: str, output: Path | None, weak: bool, **options: Any) -> None:
         pieces = export_bytes(project_named(project), format, weak=weak)

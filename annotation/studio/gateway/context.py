@@ -62,5 +62,5 @@ def history(request: HttpRequest, project_id: int) -> list[Json]:
     answered = project.annotations.filter(
         author=user_of(request), kind=kind, current=True, task__state__in=[TaskState.DONE, TaskState.SKIPPED]
     )
-    recent = answered.order_by("-task__opened_at").values_list("task_id", "studio_id")[:HISTORY]
-    return [{"taskId": task_id, "annotationId": annotation_id} for task_id, annotation_id in reversed(recent)]
+    recent = answered.order_by("-task__opened_at").values_list("task_id", flat=True)[:HISTORY]
+    return [{"taskId": task_id, "annotationId": task_id} for task_id in reversed(recent)]

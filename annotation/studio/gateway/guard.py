@@ -104,7 +104,7 @@ def _labelled_here(project: Project) -> None:
 
 def own_task(request: HttpRequest, **lookup: Any) -> Task:
     user = user_of(request)
-    tasks = Task.objects.filter(assignee=user, project__in=projects_of(user)).select_related("project", "sentence")
-    task = get_object_or_404(tasks, **lookup)
+    tasks = Task.objects.filter(assignee=user, project__in=projects_of(user))
+    task = get_object_or_404(tasks.select_related("project__own_studio"), **lookup)
     _labelled_here(task.project)
     return task

@@ -10,15 +10,11 @@ from annotation.models import Kind, Role
 from annotation.studio.client import StudioDownError, studio
 from annotation.studio.embedded import STAND_IN_URL
 from annotation.studio.gateway.guard import Stream, stream_numbered
+from annotation.studio.gateway.stream import screen_labels
 from annotation.studio.mirror import project_mirror
 
 # The editor needs inline scripts and styles. What matters is that it can reach no other host.
 POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:"
-
-
-def labels_on_screen(request: HttpRequest, project_id: int) -> list[str] | None:
-    """The editor keeps the labels that it was loaded with, even if an admin has added one since."""
-    return request.session.get(f"labels-{project_id}")
 
 
 @require_safe
@@ -33,9 +29,8 @@ def labelling_page(request: HttpRequest, project_id: int) -> HttpResponse:
             page = connection.page(f"/projects/{project_mirror(connection, project)['id']}/data/").text
     except StudioDownError as error:
         return render(request, "message.html", {"title": "Labelling is not available", "text": error}, status=503)
-    if kind == Kind.ENTITY:
-        request.session[f"labels-{project.pk}"] = project.label_names()
-    bar = render_to_string("annotation/studio_bar.html", {"project": project, "kind": kind}, request)
+    shown = {"project": project, "kind": kind, "labels": screen_labels(project, kind)}
+    bar = render_to_string("annotation/studio_bar.html", shown, request)
     page = page.replace(STAND_IN_URL, request.build_absolute_uri("/studio")).replace("<body>", f"<body>{bar}", 1)
     return HttpResponse(page, headers={"Content-Security-Policy": POLICY})
 

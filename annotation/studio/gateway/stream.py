@@ -1,67 +1,96 @@
-"""The labelling stream: the next task, answers and drafts."""
+"""The labelling stream: the next task, answers and drafts.
+
+All of it comes from our own database, so nobody waits for Label Studio. The sync copies the answers there afterwards.
+To the editor, a task's one answer and one draft have the task's id.
+"""
 
 import math
-import uuid
+from contextlib import AbstractContextManager, nullcontext
+from threading import Lock
 
 from django.core.exceptions import BadRequest, PermissionDenied
+from django.db import connection, transaction
+from django.db.models import prefetch_related_objects
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils import timezone
 
 from annotation.core.access import user_of
+from annotation.core.projects import project_lock
 from annotation.core.storable import storable
-from annotation.labelling.answers import answers_store
-from annotation.labelling.assignment import task_next, task_postpone
-from annotation.models import Task, TaskState
-from annotation.studio.client import Studio, studio
-from annotation.studio.copies import Json, change_from
+from annotation.labelling.answers import Answer, WithdrawalError, answer_give
+from annotation.labelling.assignment import task_ahead, task_next, task_postpone, task_resume
+from annotation.models import Kind, Outcome, Project, Task, TaskState
+from annotation.studio.copies import Json
 from annotation.studio.gateway.context import whoami
-from annotation.studio.gateway.guard import Stream, body_of, number_in_query, own_stream, own_task, refusal
-from annotation.studio.gateway.page import labels_on_screen
-from annotation.studio.mirror import predictions_of, task_mirror
+from annotation.studio.gateway.guard import Stream, body_of, own_stream, own_task, refusal
+from annotation.studio.mirror import predictions_of
+from annotation.studio.screen import task_data
 
-SHOWN_OF_ANSWERS = ("id", "result", "was_cancelled", "lead_time", "created_at", "updated_at", "annotation")
+_SQLITE_WRITER = Lock()
 
 
-def _as_own(request: HttpRequest, task: Task, answer: Json) -> Json:
-    """In Label Studio every answer is our one account's. On screen it is the person's."""
+def _in_turn() -> AbstractContextManager[object]:
+    """SQLite's writers sleep and try again, so under load the unlucky wait for seconds. Here they queue."""
+    return _SQLITE_WRITER if connection.vendor == "sqlite" else nullcontext()
+
+
+def _as_own(request: HttpRequest, task: Task, work: Json) -> Json:
     person = whoami(request)
-    shown = {name: answer[name] for name in SHOWN_OF_ANSWERS if name in answer}
-    return shown | {"task": task.pk, "completed_by": person, "created_username": person["username"]}
+    return work | {"id": task.pk, "task": task.pk, "completed_by": person, "created_username": person["username"]}
 
 
-def _as_draft(request: HttpRequest, task: Task, draft: Json) -> Json:
-    """A task has one draft, known by the task's id, which outlasts a loss of Label Studio's data."""
-    return _as_own(request, task, draft) | {"id": task.pk}
+def _answers(task: Task) -> list[Json]:
+    standing = task.annotations.filter(current=True).exclude(outcome=Outcome.DELETED)
+    return [
+        {
+            "result": answer.raw,
+            "was_cancelled": answer.outcome == Outcome.SKIPPED,
+            "lead_time": answer.seconds,
+            "created_at": answer.created_at,
+            "updated_at": answer.created_at,
+        }
+        for answer in ([] if task.state == TaskState.OPEN else standing)
+    ]
 
 
-def _shown(request: HttpRequest, task: Task, copy: Json) -> Json:
-    kept = [task.draft] if task.draft and not copy["annotations"] else []
+def _drafts(task: Task) -> list[Json]:
+    if task.draft and task.state == TaskState.OPEN:
+        return [task.draft | {"annotation": None}]
+    # One that was not made from the answer is an autosave that arrived after the submit.
+    return [task.draft | {"annotation": task.pk}] if task.draft and task.draft.get("annotation") else []
+
+
+def _shown(request: HttpRequest, task: Task) -> Json:
     return {
         "id": task.pk,
         "project": Stream(task.project, task.kind).number,
-        "data": copy["data"],
+        "data": task_data(task),
         "predictions": [prediction | {"id": task.pk} for prediction in predictions_of(task)],
-        "annotations": [_as_own(request, task, annotation) for annotation in copy["annotations"]],
-        "drafts": [_as_draft(request, task, draft) for draft in copy["drafts"][-1:] or kept],
+        "annotations": [_as_own(request, task, answer) for answer in _answers(task)],
+        "drafts": [_as_own(request, task, draft) for draft in _drafts(task)],
     }
 
 
+def screen_labels(project: Project, kind: str) -> str:
+    """Names the labels that the screen should offer. The editor cannot change its own, so the page reloads for that."""
+    return " ".join(project.label_names()) if kind == Kind.ENTITY else ""
+
+
 def next_task(request: HttpRequest) -> Json | HttpResponse:
+    """With `ahead`, the task after the one on screen."""
     if request.GET.get("id") != "next_task":
         raise PermissionDenied
     project, kind = own_stream(request)
-    with studio() as connection:
-        while task := task_next(project, user_of(request), kind=kind, labels=labels_on_screen(request, project.pk)):
-            copy = task_mirror(connection, task)
-            # Label Studio may hold an answer that a crash kept from us. It is stored now, so move on.
-            if Task.objects.filter(pk=task.pk, state=TaskState.OPEN).exists():
-                return _shown(request, task, copy)
+    choose = task_ahead if "ahead" in request.GET else task_next
+    with _in_turn():
+        task = choose(project, user_of(request), kind=kind)
+    if task:
+        return _shown(request, task) | {"labels": screen_labels(task.project, kind)}
     return refusal(404, "There is nothing left to label.")
 
 
 def earlier_task(request: HttpRequest, task_id: int) -> Json:
-    task = own_task(request, pk=task_id)
-    with studio() as connection:
-        return _shown(request, task, task_mirror(connection, task))
+    return _shown(request, own_task(request, pk=task_id))
 
 
 def _work_in(body: Json) -> Json:
@@ -72,65 +101,59 @@ def _work_in(body: Json) -> Json:
     return {"result": storable(result), "lead_time": seconds if timed else None}
 
 
-def _answer_save(request: HttpRequest, task: Task, *, revise: bool) -> Json:
+def _answer_save(request: HttpRequest, task_id: int, *, status: int) -> HttpResponse:
+    """Replies once the answer is stored, with the id of the task to show next if the person holds one already."""
     body = body_of(request)
     work = _work_in(body) | {"was_cancelled": body.get("was_cancelled") is True}
-    with studio() as connection:
-        copy = task_mirror(connection, task)
-        if not copy["annotations"]:
-            # Two clicks at once carry the same id, so Label Studio takes only one.
-            once = uuid.uuid5(task.key, f"{task.studio_id} {task.annotations.count()}")
-            saved = connection.sdk.annotations.create(copy["id"], unique_id=str(once), **work)
-        elif revise or task.state == TaskState.OPEN or copy["annotations"][-1]["result"] != work["result"]:
-            saved = connection.sdk.annotations.update(copy["annotations"][-1]["id"], **work)
-        else:
-            return _as_own(request, task, copy["annotations"][-1])
-        annotation = saved.model_dump(mode="json", warnings=False)
-        answers_store(task.project, [change_from(task, annotation)])
-        _drafts_discard(connection, copy)
-    return _as_own(request, task, annotation)
+    answer = Answer(None, work["result"], work["was_cancelled"], work["lead_time"])
+    try:
+        with _in_turn(), transaction.atomic():
+            project, task = _locked_task(request, pk=task_id)
+            answer_give(project, task, answer, withdraw=body.get("withdraw") is True)
+            following = task_resume(project, user_of(request), task.kind)
+    except WithdrawalError as error:
+        return refusal(409, str(error))
+    onward = {"next": following and following.pk, "labels": screen_labels(project, task.kind)}
+    return JsonResponse(_as_own(request, task, work) | onward, status=status)
 
 
-def _drafts_discard(connection: Studio, copy: Json) -> None:
-    for draft in copy["drafts"]:
-        connection.http.delete(f"/api/drafts/{draft['id']}/")
+def _locked_task(request: HttpRequest, **lookup: object) -> tuple[Project, Task]:
+    """Inside a transaction: the person's task as it is once its project is locked."""
+    project = project_lock(own_task(request, **lookup).project)
+    prefetch_related_objects([project], "labels")
+    tasks = project.tasks.select_related("sentence", "label_set")
+    if task := tasks.filter(assignee=user_of(request), **lookup).first():
+        return project, task
+    raise PermissionDenied
 
 
 def answer_submit(request: HttpRequest, task_id: int) -> HttpResponse:
     """Submitting a task twice revises its one answer."""
-    return JsonResponse(_answer_save(request, own_task(request, pk=task_id), revise=False), status=201)
+    return _answer_save(request, task_id, status=201)
 
 
-def answer_revise(request: HttpRequest, annotation_id: int) -> Json:
-    return _answer_save(request, own_task(request, pk=number_in_query(request, "taskID")), revise=True)
+def answer_revise(request: HttpRequest, annotation_id: int) -> HttpResponse:
+    return _answer_save(request, annotation_id, status=200)
 
 
+@transaction.atomic
 def skip_withdraw(request: HttpRequest, annotation_id: int) -> HttpResponse:
     """The only deletion that an annotator can make."""
-    task = own_task(request, state=TaskState.SKIPPED, annotations__current=True, annotations__studio_id=annotation_id)
-    with studio() as connection:
-        for annotation in task_mirror(connection, task)["annotations"]:
-            connection.sdk.annotations.delete(annotation["id"])
-        task_mirror(connection, task)
+    project, task = _locked_task(request, pk=annotation_id)
+    if task.state == TaskState.DONE:
+        raise PermissionDenied
+    answer_give(project, task, None)
     return HttpResponse(status=204)
 
 
 def _draft_save(request: HttpRequest, task: Task, *, of_answer: bool) -> Json:
     body = body_of(request)
-    postponed = body.get("was_postponed") is True
-    work = _work_in(body) | {"was_postponed": postponed}
-    with studio() as connection:
-        copy = task_mirror(connection, task)
-        if copy["drafts"]:
-            saved = connection.http.patch(f"/api/drafts/{copy['drafts'][-1]['id']}/", json=work)
-        else:
-            answer = f"annotations/{copy['annotations'][-1]['id']}/" if of_answer and copy["annotations"] else ""
-            saved = connection.http.post(f"/api/tasks/{copy['id']}/{answer}drafts", json=work)
-        draft = saved.raise_for_status().json()
-    Task.objects.filter(pk=task.pk).update(draft={name: draft.get(name) for name in SHOWN_OF_ANSWERS})
-    if postponed:
+    now = timezone.now().isoformat()
+    draft = _work_in(body) | {"annotation": task.pk if of_answer else None, "created_at": now, "updated_at": now}
+    Task.objects.filter(pk=task.pk).update(draft=draft)
+    if body.get("was_postponed") is True:
         task_postpone(task)
-    return _as_draft(request, task, draft)
+    return _as_own(request, task, draft)
 
 
 def draft_create(request: HttpRequest, task_id: int, annotation_id: int | None = None) -> HttpResponse:
@@ -139,12 +162,10 @@ def draft_create(request: HttpRequest, task_id: int, annotation_id: int | None =
 
 
 def draft_revise(request: HttpRequest, draft_id: int) -> Json:
-    return _draft_save(request, own_task(request, pk=draft_id), of_answer=False)
+    task = own_task(request, pk=draft_id)
+    return _draft_save(request, task, of_answer=bool(task.draft and task.draft.get("annotation")))
 
 
 def draft_delete(request: HttpRequest, draft_id: int) -> HttpResponse:
-    task = own_task(request, pk=draft_id)
-    with studio() as connection:
-        _drafts_discard(connection, task_mirror(connection, task))
-    Task.objects.filter(pk=task.pk).update(draft=None)
+    Task.objects.filter(pk=own_task(request, pk=draft_id).pk).update(draft=None)
     return HttpResponse(status=204)

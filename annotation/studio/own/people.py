@@ -16,8 +16,7 @@ UNREVIEWED = "It was made from the suggestions in bulk, so nobody looked at it."
 
 def accounts_in(studio: Studio) -> dict[str, int]:
     """Ids by e-mail address, which outlasts a loss of data."""
-    users = studio.get("/api/users/")
-    return {user["email"]: user["id"] for user in (users["results"] if isinstance(users, dict) else users)}
+    return {user["email"]: user["id"] for user in studio.get_all("/api/users/")}
 
 
 def changes_in(copies: Sequence[tuple[Task, Json]], accounts: dict[str, int]) -> list[Change]:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from models.doubts.features import feature_rows
-from models.doubts.linear_crf import Batch, LinearCrf
+from models.label_errors.features import feature_rows
+from models.label_errors.linear_crf import Batch, LinearCrf
 from models.tagging.bilstm.lattice import tag_names
 from models.tagging.interface import Example
 from models.text.bio import bio_to_spans, spans_to_bio
@@ -25,10 +25,10 @@ MOST_TOKENS = 2_000_000
 """Beyond this, the latest sentences are judged, those with marks or pattern hits first."""
 
 
-class Doubt(NamedTuple):
+class Suspect(NamedTuple):
     example: int
     score: float
-    """At the most doubtful token, the log odds of another tag against the given one; less if the model is unsure."""
+    """At the least likely token, the log odds of another tag against the given one; less if the model is unsure."""
     expected: list[Span]
     is_likely: bool
     """Whether the model would have marked the sentence otherwise."""
@@ -63,9 +63,9 @@ def _within_budget(examples: Sequence[Example]) -> list[int]:
     return sorted(np.array(order)[(sizes > 0) & (sizes.cumsum() <= MOST_TOKENS)].tolist())
 
 
-def rank_doubts(
+def rank_label_errors(
     examples: Sequence[Example], labels: Sequence[str], *, on_progress: Callable[[float], None] = lambda done: None
-) -> list[Doubt]:
+) -> list[Suspect]:
     """The strongest first. The same examples always give the same ranking."""
     kept = _within_budget(examples)
     if not kept:
@@ -74,7 +74,7 @@ def rank_doubts(
     marked = np.array([bool(examples[at].spans) for at in kept])
     hinted = np.array([bool(examples[at].sentence.hints) for at in kept])
     # Folds are of sentences, not contracts: the rest of a contract is the best evidence on one of its sentences.
-    folds, doubts = chance.permutation(len(kept)) % FOLDS, []
+    folds, suspects = chance.permutation(len(kept)) % FOLDS, []
     epochs = EPOCHS * (2 if marked.sum() < FEW_SENTENCES else 1)
     with threadpool_limits(1):
         for fold in range(FOLDS):
@@ -92,5 +92,5 @@ def rank_doubts(
                 for at, odds, entropy, best, given in zip(some.tolist(), *columns, strict=True):
                     expected = bio_to_spans(corpus.tokens[at], [corpus.names[tag] for tag in best.tolist()])
                     score = float(odds.max() - 2 * np.log1p(entropy.sum()))
-                    doubts.append(Doubt(kept[at], score, expected, bool((best != given).any())))
-    return sorted(doubts, key=lambda doubt: (-doubt.score, doubt.example))
+                    suspects.append(Suspect(kept[at], score, expected, bool((best != given).any())))
+    return sorted(suspects, key=lambda suspect: (-suspect.score, suspect.example))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.doubts.features import indicator
+from models.label_errors.features import indicator
 from models.tagging.bilstm.lattice import ILLEGAL, Lattice, Transitions, illegal_moves
 
 RATE = 0.15

@@ -1,7 +1,7 @@
-"""How many corrupted labels rank among the most doubtful tenth of the sentences that have marks.
+"""How many corrupted labels rank in the most suspect tenth of the sentences that have marks.
 
-    python -m benchmarks.labels_doubts --nda DATA_DIR [--split dev] [--seeds 3]
-    python -m benchmarks.labels_doubts --file LABELS [--seeds 3]
+    python -m benchmarks.label_errors --nda DATA_DIR [--split dev] [--seeds 3]
+    python -m benchmarks.label_errors --file LABELS [--seeds 3]
 
 One sentence in twenty of those with marks gets one error, of a kind drawn at random.
 """
@@ -17,7 +17,7 @@ from pathlib import Path
 from annotation.exchange.formats.files import labelled_texts, parts_of
 from benchmarks.starter.public_data import read_contracts, weak_examples
 from lexiscan.rules import find_spans
-from models.doubts.ranking import rank_doubts
+from models.label_errors.ranking import rank_label_errors
 from models.tagging.interface import Example, TaggerInput
 from models.text.spans import Span
 from models.text.tokens import tokenize
@@ -53,7 +53,7 @@ def trial(examples: Sequence[Example], seed: int) -> tuple[Counter[str], Counter
     for at in chance.sample(marked, round(0.05 * len(marked))):
         options = ((kind, corrupted(examples[at], kind, labels, chance)) for kind in chance.sample(KINDS, len(KINDS)))
         kinds[at], spoiled[at] = next((kind, wrong) for kind, wrong in options if wrong)
-    ranked = [doubt.example for doubt in rank_doubts(spoiled, labels) if examples[doubt.example].spans]
+    ranked = [suspect.example for suspect in rank_label_errors(spoiled, labels) if examples[suspect.example].spans]
     return Counter(kinds.values()), Counter(kinds[at] for at in ranked[: round(0.1 * len(marked))] if at in kinds)
 
 
