@@ -6,7 +6,7 @@ from typing import Any
 from annotation.models import Document, KnownValue, ValueSource
 from diligence.models.contracts import Verdict, VerdictKind
 from diligence.records.verified import ReviewedRecord
-from lexiscan.fields.schema import BUILT_IN, RECORD_KEYS, Field
+from lexiscan.fields.schema import BUILT_IN, COLUMN_FIELDS, RECORD_KEYS, STANDARD_FIELDS, Field
 from lexiscan.fields.values import same_text
 from lexiscan.record import Record
 
@@ -17,7 +17,7 @@ def known_values_update(document: Document, found: Record, record: ReviewedRecor
     Signing off settles every field. Before that, a verdict speaks only of its own field: the values that the reviewer
     left standing there are right, those removed or corrected are wrong, and one may still be missing.
     """
-    fields = BUILT_IN | {label.name: label.field for label in document.project.entity_labels() if label.is_own}
+    fields = STANDARD_FIELDS | {label.name: label.field for label in document.project.entity_labels() if label.is_own}
     rows = list(document.known_values.all())
     held = {row.label: row for row in rows if row.source == ValueSource.REVIEW}
     signed_off = bool(record.review.signed_off_by)
@@ -25,7 +25,9 @@ def known_values_update(document: Document, found: Record, record: ReviewedRecor
         key = RECORD_KEYS.get(name, name)
         own = [verdict for verdict in verdicts if verdict.field == key]
         # A record that was made before the field was added says nothing of it.
-        if not own and not (signed_off and (name in BUILT_IN or name in found.fields)):
+        if not own and not (
+            signed_off and (name in BUILT_IN or name in found.fields or (name in COLUMN_FIELDS and found.language))
+        ):
             if name in held:
                 held[name].delete()
             continue

@@ -70,6 +70,7 @@ class Extractor:
             self.tagger = load_model(STARTER if model is None else Path(model))
         self.fields = fields or (FieldModel.of_folder(Path(model)) if model else FieldModel())
         self.name = self.tagger.name if self.tagger else "patterns"
+        self.languages = self.tagger.languages if self.tagger else ("en",)
         self.labels = tuple(self.tagger.labels) if self.tagger else DEFAULT_LABELS
 
     def propose(self, document: Document, sentences: list[TaggerInput] | None = None) -> ContractText:
@@ -105,7 +106,7 @@ class Extractor:
     def decide(self, contract: ContractText, file: str, *, include_text: bool = False) -> Record:
         """Make the record from what `propose` found. This is the only step that changes when a ranker is taught."""
         document = contract.document
-        record = decide_record(contract, combine(contract.hits, contract.tagged), self.fields)
+        record = decide_record(contract, combine(contract.hits, contract.tagged), self.fields, self.languages)
         record.file, record.model = file, self.name
         record.text = document.text if include_text else None
         if self.clause_finder:

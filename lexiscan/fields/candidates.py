@@ -10,7 +10,7 @@ from functools import lru_cache
 from lexiscan.fields.contract import ContractText, overlapping
 from lexiscan.fields.finders import FINDERS, FINDERS_OF, IMPLIED_PERIOD
 from lexiscan.fields.names import group_names, spellings
-from lexiscan.fields.schema import BUILT_IN, Field
+from lexiscan.fields.schema import BUILT_IN, COLUMN_FIELDS, STANDARD_FIELDS, Field
 from lexiscan.fields.values import FieldValue, normalise, value_key
 from lexiscan.fields.words import own_words
 from lexiscan.rules import without_overlaps
@@ -58,7 +58,7 @@ def _mentions(contract: ContractText, field: Field, finders: Iterable[str]) -> l
         else [Span(start, end, finder, 0) for start, end in FINDERS[finder](contract, field)]
         for finder in finders
     ]
-    sources.insert(0 if field.name in BUILT_IN else len(sources), _proposed(contract, field))
+    sources.insert(0 if field.name in STANDARD_FIELDS else len(sources), _proposed(contract, field))
     found: list[Span] = []
     for spans in sources:
         if field.type == "text":
@@ -72,6 +72,8 @@ def _mentions(contract: ContractText, field: Field, finders: Iterable[str]) -> l
 
 def _proposed(contract: ContractText, field: Field) -> list[Span]:
     """What the field's own patterns and the tagger marked. The tagger's word alone counts half."""
+    if field.name in COLUMN_FIELDS:
+        return [hit._replace(label=PROPOSED) for hit in contract.column_hits[field.name]]
     hits = contract.hits_by_label[field.name] if field.name in BUILT_IN else []
     tagged = contract.tagged_by_label[field.name]
     # The parsers read dates and amounts to their ends, where a tagger may cut "forty-five days" in two.

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from lexiscan.reading import Document
+from lexiscan.rules import without_overlaps
+from lexiscan.rules.columns import propose_columns
 from lexiscan.rules.introductions import Introduction, find_introductions
 from lexiscan.values.countries import likely_order
 from lexiscan.values.dates import CalendarDate, DateOrder, WrittenDate, find_dates_in_figures, order_shown, parse_date
@@ -53,6 +55,14 @@ class ContractText:
     @cached_property
     def hits_by_label(self) -> dict[str, list[Span]]:
         return _by_label(self.hits)
+
+    @cached_property
+    def column_hits(self) -> dict[str, list[Span]]:
+        """What the patterns propose for the register's columns, by the names of `COLUMN_FIELDS`."""
+        return {
+            f"record.{key}": without_overlaps(Span(one.start, one.end, key, one.score) for one in proposals)
+            for key, proposals in propose_columns(self.document).items()
+        }
 
     @cached_property
     def tagged_by_label(self) -> dict[str, list[Span]]:

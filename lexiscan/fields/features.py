@@ -12,7 +12,7 @@ from itertools import pairwise
 from lexiscan.fields.candidates import CandidateValue
 from lexiscan.fields.contract import OPENING, ContractText, overlapping
 from lexiscan.fields.cues import mention_cues, mention_role, value_cues
-from lexiscan.fields.schema import BUILT_IN, Field
+from lexiscan.fields.schema import BUILT_IN, COLUMN_FIELDS, Field
 from lexiscan.fields.words import FUNCTION_WORDS, own_words, stems
 from lexiscan.values.names import ROLES
 from lexiscan.values.text import word_set
@@ -126,7 +126,7 @@ def _place(contract: ContractText, mention: Span, first: int, last: int, starts:
 
 def _verdicts(contract: ContractText, field: Field, mention: Span) -> Features:
     """What the patterns and the tagger make of these words."""
-    features = {}
+    features = {"column pattern": _PATTERN * mention.confidence} if field.name in COLUMN_FIELDS else {}
     for label in _LABELS_OF.get(field.type, ("PARTY", "JUR") if field.type == "text" else ()):
         if confidence := contract.hits_here(mention, label):
             features[f"{label} pattern"] = _PATTERN * confidence

@@ -12,7 +12,7 @@ from lexiscan.fields.candidates import CandidateValue, find_candidates
 from lexiscan.fields.contract import ContractText
 from lexiscan.fields.features import describe, ranked_mentions
 from lexiscan.fields.finders import FINDERS_OF
-from lexiscan.fields.schema import BUILT_IN, Field
+from lexiscan.fields.schema import BUILT_IN, COLUMN_FIELDS, Field
 from lexiscan.fields.values import value_key
 from models.fields.ranker import Ranker
 from models.folder import ModelError
@@ -48,6 +48,10 @@ _UNTAUGHT = {
 """Where the weights of a team's own field start: a value is likelier the nearer the field's own words stand."""
 
 
+_AS_THE_PATTERNS = {"bias": -4.4, "column pattern": 4.0}
+"""Where a column's weights start: they choose what its patterns would."""
+
+
 class RankedValue(NamedTuple):
     candidate: CandidateValue
     probability: float
@@ -80,6 +84,8 @@ class FieldRanker:
         """The starter's for a built-in field. An own field's goes by its name, its definition and the tagger."""
         if field.name in BUILT_IN:
             return starter_fields().rankers[field.name]
+        if field.name in COLUMN_FIELDS:
+            return cls(field, Ranker(_AS_THE_PATTERNS, single=True))
         return cls(field, Ranker(_UNTAUGHT, field.single), () if field.type == "text" else FINDERS_OF[field.type][:1])
 
     def decide(self, contract: ContractText) -> Decision:

@@ -35,6 +35,17 @@ BUILT_IN = {
     )
 }
 """The default labels that a ranker decides. MONEY marks every amount, so there is nothing to choose."""
+COLUMN_FIELDS = {
+    field.name: field
+    for field in (
+        Field("record.title", "text", single=True),
+        Field("record.renewal_term", "duration", single=True),
+        Field("record.renewal_notice", "duration", single=True),
+        Field("record.venue", "place", single=True),
+    )
+}
+"""The register's columns, named so that no label can be. Patterns decide them until reviews teach a better ranker."""
+STANDARD_FIELDS = BUILT_IN | COLUMN_FIELDS
 DEFAULT_FIELDS = BUILT_IN | {"MONEY": Field("MONEY", "money")}
 RECORD_KEYS = {
     "PARTY": "parties",
@@ -42,4 +53,4 @@ RECORD_KEYS = {
     "TDATE": "termination_date",
     "TERM": "term",
     "JUR": "jurisdiction",
-}
+} | {name: name.removeprefix("record.") for name in COLUMN_FIELDS}

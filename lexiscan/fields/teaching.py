@@ -10,7 +10,7 @@ from lexiscan.fields.contract import ContractText
 from lexiscan.fields.features import describe
 from lexiscan.fields.finders import FINDERS_OF
 from lexiscan.fields.model import LEAST_PROBABILITY, FieldRanker
-from lexiscan.fields.schema import BUILT_IN, Field
+from lexiscan.fields.schema import STANDARD_FIELDS, Field
 from lexiscan.fields.values import FieldValue, same_value
 from lexiscan.values.dates import parse_date
 from models.fields.training import OPEN, RIGHT, WRONG, RankingExample, fit_ranker
@@ -57,7 +57,7 @@ def f1(counts: Counter[str]) -> float:
 def teach_field(field: Field, examples: Sequence[FieldExample]) -> Taught:
     """Teach a project's field. A built-in one keeps the starter's ranker unless the new one proves better."""
     start = FieldRanker.untaught(field)
-    if field.name in BUILT_IN:
+    if field.name in STANDARD_FIELDS:
         taught = teach(start, examples, penalty=_BUILT_IN_PENALTY)
         return taught if f1(taught.held_out) > f1(taught.before) else Taught(start, taught.before, taught.before)
     return teach(start, examples)

@@ -1,13 +1,15 @@
 """Assembling the record."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from functools import partial
 
 from lexiscan.fields.contract import ContractText, overlapping
 from lexiscan.fields.model import FieldModel
-from lexiscan.fields.schema import BUILT_IN, RECORD_KEYS
+from lexiscan.fields.schema import BUILT_IN, COLUMN_FIELDS, RECORD_KEYS
 from lexiscan.reading import Document
 from lexiscan.record import Entity, Record, RecordWarning
 from lexiscan.rules import without_overlaps
+from lexiscan.rules.columns import Proposal
 from lexiscan.validation.amounts import choose_amounts
 from lexiscan.validation.columns import add_columns
 from lexiscan.validation.dates import chosen_dates
@@ -47,12 +49,18 @@ def build_record(
     return record
 
 
-def decide_record(contract: ContractText, mentions: list[Span], fields: FieldModel) -> Record:
+def decide_record(
+    contract: ContractText, mentions: list[Span], fields: FieldModel, languages: Collection[str] = ("en",)
+) -> Record:
     """Let the rankers choose each field's values, and check them against each other. `mentions` become the entities."""
     document = contract.document
     evidence = Evidence(document, mentions)
     record = Record("", pages=len(document.pages), ocr_pages=[page.number for page in document.pages if page.ocr])
-    own = [name for name in dict.fromkeys([*fields.rankers, *contract.tagger_labels]) if name not in DEFAULT_LABELS]
+    own = [
+        name
+        for name in dict.fromkeys([*fields.rankers, *contract.tagger_labels])
+        if name not in (*DEFAULT_LABELS, *COLUMN_FIELDS)
+    ]
     decisions = {name: fields.ranker(name).decide(contract) for name in (*BUILT_IN, *own)}
     record.parties = chosen_parties(evidence, decisions["PARTY"])
     record.jurisdiction = chosen_jurisdiction(evidence, contract, decisions["JUR"])
@@ -71,9 +79,19 @@ def decide_record(contract: ContractText, mentions: list[Span], fields: FieldMod
     record.warnings = [RecordWarning(warning.code, warning.message) for warning in document.warnings]
     record.warnings += dict.fromkeys(evidence.warnings + missing_fields(record))
     _attach_entities(record, document, evidence.spans)
-    add_columns(record, document)
+    add_columns(record, document, languages, partial(_as_taught, contract, fields))
     record.needs_review = needs_review(record)
     return record
+
+
+def _as_taught(contract: ContractText, fields: FieldModel, key: str, proposals: list[Proposal]) -> list[Proposal]:
+    """A column's proposals, or the choice of its ranker if a team has taught one."""
+    if (ranker := fields.rankers.get(f"record.{key}")) is None:
+        return proposals
+    return [
+        Proposal(*one.mentions[0][:2], one.candidate.value.value, one.probability)
+        for one in ranker.decide(contract).chosen
+    ]
 
 
 def _attach_entities(record: Record, document: Document, spans: list[Span]) -> None:

@@ -111,3 +111,13 @@ def test_signing_off_settles_every_field_and_reopening_takes_that_back(project, 
     assert not project.taught_fields.exclude(ranker=None).exists()  # The starter was right already.
     contract_sign(leases[0], signed_off=False, by=reviewer, revision=record_of(leases[0]).review.revision)
     assert not KnownValue.objects.exists()
+
+
+def test_corrections_overrule_the_patterns_of_a_registers_column(project, leases, reviewer):
+    for number, document in enumerate(leases[:7]):
+        correct(document, reviewer, "renewal_notice", f"{number + 20} days", action="add")
+    assert record_of(leases[8]).renewal_notice is None
+    record = learn(project)[8]
+    (number,) = record.renewal_notice.mentions
+    assert (record.renewal_notice.value, record.fields) == ("P28D", {})
+    assert record.entities[number].text == "28 days"

@@ -9,7 +9,7 @@ from lexiscan import reading
 from lexiscan.extraction import Extractor
 from lexiscan.fields.contract import ContractText
 from lexiscan.fields.model import FieldModel, FieldRanker
-from lexiscan.fields.schema import BUILT_IN, Field
+from lexiscan.fields.schema import STANDARD_FIELDS, Field
 from models.text.spans import Span
 from training.models import StoredMentions, TaughtField
 
@@ -32,7 +32,7 @@ class FieldsInUse:
             ranker.field: ranker for ranker in map(FieldRanker.from_dict, stored.values_list("ranker", flat=True))
         }
         own = [taught.get(field) or FieldRanker.untaught(field) for field in self.own]
-        return FieldModel([*own, *(ranker for field, ranker in taught.items() if field.name in BUILT_IN)])
+        return FieldModel([*own, *(ranker for field, ranker in taught.items() if field.name in STANDARD_FIELDS)])
 
 
 def fields_in_use(project: Project) -> FieldsInUse:

@@ -15,7 +15,7 @@ from annotation.labelling.known_values import MOST_CONTRACTS, gold_values
 from annotation.models import Job, KnownValue, Project, ValueSource
 from lexiscan.extraction import Extractor
 from lexiscan.fields.contract import ContractText
-from lexiscan.fields.schema import BUILT_IN, Field
+from lexiscan.fields.schema import STANDARD_FIELDS, Field
 from lexiscan.fields.teaching import FieldExample, teach_field
 from training.job_table import TrainingJob
 from training.registry.fields import fields_in_use, stored_mentions
@@ -28,7 +28,7 @@ _MODEL_WEIGHT = 0.5
 
 def _due(project: Project) -> dict[str, tuple[Field, str] | None]:
     """Each field whose ranker is out of date, with the digest of what it should learn from. None if that is nothing."""
-    fields = BUILT_IN | {field.name: field for field in fields_in_use(project).own}
+    fields = STANDARD_FIELDS | {field.name: field for field in fields_in_use(project).own}
     known = KnownValue.objects.filter(document__project=project, label__in=fields)
     wanted = {
         label: hashlib.sha256(repr([fields[label], state, project.date_order, starter_name()]).encode()).hexdigest()
