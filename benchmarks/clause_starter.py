@@ -14,7 +14,7 @@ from models.clauses.embeddings import StaticEmbeddings
 from models.clauses.encoder_export import Pooled, sentence_vectors
 from models.clauses.interface import IRRELEVANT, RELEVANT, UNKNOWN, ClauseDocument, Labelled, Topic
 from models.clauses.model import STARTER, save_clause_model
-from models.clauses.terms import Terms
+from models.clauses.terms import TermVocabulary
 from models.clauses.training import DEFAULT_BASE
 from models.clauses.training_set import ClauseTrainingSet
 from models.tagging.preparation import reproducible
@@ -38,7 +38,7 @@ def _distilled(data: ClauseTrainingSet) -> StaticEmbeddings:
     """The teacher's own words are included, so that a topic may be defined in words that CUAD never uses."""
     teacher = Pooled(DEFAULT_BASE).export()
     general = [word for word in teacher.tokenizer.get_vocab() if word.isascii() and word.isalpha() and len(word) > 2]
-    terms = Terms.learn(((one.group, one.document.texts) for one in data.labelled), general)
+    terms = TermVocabulary.learn(((one.group, one.document.texts) for one in data.labelled), general)
     targets = sentence_vectors(data, teacher, (0, 1))
     return StaticEmbeddings.distil(terms, teacher.encode(terms.words), data.texts, targets, _WIDTH)
 

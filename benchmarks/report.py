@@ -29,7 +29,7 @@ from annotation.models import Document, DocumentText, Project  # noqa: E402
 from annotation.projects.services import project_create  # noqa: E402
 from diligence.recall.services import audit_tasks  # noqa: E402
 from diligence.report.rows import Report  # noqa: E402
-from diligence.report.workbook import report_write  # noqa: E402
+from diligence.report.workbook import workbook_write  # noqa: E402
 from lexiscan.site.database import migrate_if_behind  # noqa: E402
 from tests.support.diligence import PLAIN, contract, search  # noqa: E402
 from tests.support.projects import (  # noqa: E402
@@ -44,7 +44,16 @@ from training.models.clauses import (  # noqa: E402
 )
 
 SENTENCES, PASSAGES = 250, 20
-PAGES = ("", "?page=150", "?finding=none", "?finding=found&name=77", "passages/", "passages/?page=3000", "../recall/")
+PAGES = (
+    "",
+    "?page=150",
+    "?finding=none",
+    "?finding=found&name=77",
+    "passages/",
+    "passages/?page=300",
+    "check/",
+    "../recall/",
+)
 
 
 def copy_rows(table: str, changed: dict[str, str], where: str) -> None:
@@ -79,7 +88,15 @@ def fill(project: Project, first: Document, contracts: int) -> None:
     first.clauses.all().delete()
     found = {"project": project, "document": first, "text": PLAIN * 3, "score": 0.9, "found": True, "relevant": True}
     StoredClause.objects.bulk_create(
-        StoredClause(topic=topics[n % 7], start=n * 400, end=n * 400 + 300, page=n + 1, **found)
+        StoredClause(
+            topic=topics[n % 7],
+            start=n * 400,
+            end=n * 400 + 300,
+            page=n + 1,
+            probability=0.9 ** (2 * n),
+            likely=n < 4,
+            **found,
+        )
         for n in range(PASSAGES)
     )
     copy_rows("training_storedclause", {"document_id": "d.id"}, f"r.document_id = {first.pk}")
@@ -117,7 +134,7 @@ def main() -> None:
         count, taken = len(queries), median(seconds(get) for _ in range(3))
         print(f"{page or 'report'}: {count} queries, {taken * 1000:.0f} ms")
     if options.workbook:
-        taken = seconds(lambda: report_write(Report(project), io.BytesIO(), site="http://localhost"))
+        taken = seconds(lambda: workbook_write(Report(project), io.BytesIO(), site="http://localhost"))
         print(f"workbook: {taken:.1f} s")
 
 

@@ -39,6 +39,7 @@ def _sentence_ids(collection: Collection, places: list[int]) -> dict[int, int]:
 
 
 def recall_draw_job(context: JobContext) -> dict[str, object]:
+    """Draw the next round of sentences, and queue them for annotators."""
     project, options = context.job.project, context.job.options
     require_no_round(project)
     last_answer = project.annotations.aggregate(last=Max("pk", default=0))["last"]

@@ -16,7 +16,7 @@ from annotation.labelling.gold.topics import GoldTopics, gold_topics
 from annotation.models import Kind, Label, Project, TaskState
 from diligence.job_table import DiligenceJob
 from diligence.models.recall import RecallExposure, RecallRound, RecallStatement, RoundState
-from diligence.recall.rankings import Collection, Ranking, bases_of
+from diligence.recall.rankings import Collection, SentenceRanking, bases_of
 from diligence.recall.services import audit_tasks
 from models.estimation.drawing import Floats
 from models.recall.bounds import Audit, measure
@@ -36,12 +36,13 @@ class Draw(NamedTuple):
 
 
 def exposures_of(project: Project, **filters: Any) -> dict[int, Floats]:
+    """Load each text's chances of having been drawn so far."""
     rows = RecallExposure.objects.filter(text__current_of__project=project, **filters)
     return {text: np.frombuffer(values) for text, values in rows.values_list("text_id", "values")}
 
 
 def own_cutoffs(project: Project, scores: Scores) -> dict[int, float]:
-    """By topic, the model's cut-off. One that was adopted from an audit would bias that audit's bound."""
+    """Give each topic's cut-off as its model set it. One adopted from an audit would bias that audit's bound."""
     cutoffs = {topic.pk: float(cutoff) for topic, cutoff in zip(scores.topics, scores.cutoffs, strict=True)}
     bases = bases_of(project)
     for statement in RecallStatement.objects.filter(topic__in=scores.topics):
@@ -62,7 +63,7 @@ def _draws(project: Project, collection: Collection) -> list[Draw]:
     ]
 
 
-def _audit(topic: Label, ranking: Ranking, draws: list[Draw], least_probability: float) -> Audit:
+def _audit(topic: Label, ranking: SentenceRanking, draws: list[Draw], least_probability: float) -> Audit:
     """Sentences that people had marked relevant join it as certainties."""
     rows = [(rank, 1.0, True, True) for rank in range(ranking.known)]
     for place, probability, gold in draws:
@@ -77,7 +78,7 @@ def _audit(topic: Label, ranking: Ranking, draws: list[Draw], least_probability:
     )
 
 
-def _advice(audit: Audit, ranking: Ranking, shown: int, target: float) -> dict[str, Any]:
+def _advice(audit: Audit, ranking: SentenceRanking, shown: int, target: float) -> dict[str, Any]:
     advice = {}
     for name, depth in depths_for(audit, target)._asdict().items():
         if depth is not None and shown < depth < audit.size:
@@ -86,7 +87,7 @@ def _advice(audit: Audit, ranking: Ranking, shown: int, target: float) -> dict[s
     return advice
 
 
-def _outlook(audit: Audit, ranking: Ranking, exposure: Floats, low: float) -> list[dict[str, Any]]:
+def _outlook(audit: Audit, ranking: SentenceRanking, exposure: Floats, low: float) -> list[dict[str, Any]]:
     undrawn, by_rank = audit.size - len(audit.ranks), np.empty(audit.size)
     by_rank[ranking.ranks[ranking.ranks >= 0]] = exposure[ranking.ranks >= 0]
     by_rank[: ranking.known] = np.inf
@@ -97,7 +98,7 @@ def _outlook(audit: Audit, ranking: Ranking, exposure: Floats, low: float) -> li
     return [{"sentences": size, "low": then} for size, then in zip(sizes, lows, strict=True) if then > low + 0.01]
 
 
-def _figures(audit: Audit, ranking: Ranking, exposure: Floats, shown: int, basis: list[Any]) -> dict[str, Any]:
+def _figures(audit: Audit, ranking: SentenceRanking, exposure: Floats, shown: int, basis: list[Any]) -> dict[str, Any]:
     _, target, _, screen = basis
     recall, drawn = measure(audit, shown), replace(audit, relevant=audit.relevant & (audit.ranks >= ranking.known))
     figures: dict[str, Any] = {name: getattr(recall, name).item() for name in vars(recall)} | {
@@ -139,6 +140,7 @@ def _stamp(project: Project) -> list[Any]:
 
 
 def recall_measure_job(context: JobContext) -> dict[str, object]:
+    """Work out and store each topic's recall from the audited sentences."""
     project = context.job.project
     if (round := _round_count(project)) is None:
         return {"message": "No round of the audit has been finished yet."}
@@ -168,6 +170,7 @@ def recall_measure_job(context: JobContext) -> dict[str, object]:
 
 
 def recall_poll(project: Project) -> None:
+    """Queue a measurement when a round is finished, or the answers or the search have changed."""
     if not project.recall_rounds.exists():
         return
     last = project.jobs.filter(kind=DiligenceJob.RECALL).first()

@@ -32,7 +32,7 @@ class Pace(NamedTuple):
 
 
 def pace_of(project: Project) -> Pace:
-    """From the audit's own answers or, until there are enough, from any on topics."""
+    """Measure the seconds that a sentence takes, on the audit's answers or, until there are enough, on any topic's."""
     opinions = 1 + project.double_percent / 100
     timed = project.annotations.filter(
         current=True, origin=Origin.PERSON, outcome=Outcome.LABELLED, kind=Kind.TOPIC, seconds__gt=0

@@ -31,7 +31,7 @@ def bases_of(project: Project) -> dict[int, list[Any]]:
 
 
 @dataclass(frozen=True)
-class Ranking:
+class SentenceRanking:
     """What people had marked relevant comes first, and what they had marked irrelevant is left out."""
 
     ranks: Ranks
@@ -75,7 +75,7 @@ class Collection:
                 known[name][self.starts[gold.text_id] + gold.index] = name in gold.relevant
         return known
 
-    def ranking(self, topic: Label, cutoff: float) -> Ranking:
+    def ranking(self, topic: Label, cutoff: float) -> SentenceRanking:
         column = self.topics.index(topic)
         own = np.concatenate([np.zeros(0, np.float32), *(part[:, column] for part in self.texts.values())])
         said = np.full(self.size, np.nan, np.float32)
@@ -91,4 +91,4 @@ class Collection:
         ranks, by_rank = np.full(self.size, LEFT_OUT), np.empty(len(found), np.float32)
         ranks[kept] = ranks_of(own[kept], found)
         by_rank[ranks[kept]] = own[kept]
-        return Ranking(ranks, by_rank, int(relevant.sum()), int(found.sum()))
+        return SentenceRanking(ranks, by_rank, int(relevant.sum()), int(found.sum()))

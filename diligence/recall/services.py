@@ -22,10 +22,12 @@ CUTOFF_CHOICES = ("likely", "assured", "own")
 
 
 def audit_tasks(project: Project) -> QuerySet[Task]:
+    """The tasks of the sentence audit."""
     return project.tasks.filter(purpose=Purpose.RECALL)
 
 
 def round_progress(project: Project) -> dict[str, int] | None:
+    """Count the open round's sentences and those that are done, or return None if there is no round."""
     round = project.recall_rounds.filter(state=RoundState.OPEN).first()
     if round is None:
         return None
@@ -34,13 +36,17 @@ def round_progress(project: Project) -> dict[str, int] | None:
 
 
 def require_no_round(project: Project) -> None:
+    """Refuse while a round of sentences is open."""
     if project.recall_rounds.filter(state=RoundState.OPEN).exists():
         raise RefusedError("A round of the audit is under way. Finish or stop it first.")
 
 
 @transaction.atomic
 def round_request(project: Project, *, size: int = ROUND_SIZE, topics: Iterable[Label] = (), send: bool = True) -> Job:
-    """The draws aim at these topics, or at all. Either way each sentence is asked about every topic."""
+    """Ask for more sentences to be drawn.
+
+    The draws aim at these topics, or at all. Either way each sentence is asked about every topic.
+    """
     if not SMALLEST_ROUND <= size <= LARGEST_ROUND:
         raise RefusedError(f"A round has from {SMALLEST_ROUND} to {LARGEST_ROUND:,} sentences.")
     require_no_round(project)
@@ -51,7 +57,10 @@ def round_request(project: Project, *, size: int = ROUND_SIZE, topics: Iterable[
 
 @transaction.atomic
 def round_stop(project: Project) -> None:
-    """Its answers are kept, and count with the next round, which asks its remaining sentences too."""
+    """Stop the open round.
+
+    Its answers are kept, and count with the next round, which asks its remaining sentences too.
+    """
     if not project_lock(project).recall_rounds.filter(state=RoundState.OPEN).update(state=RoundState.STOPPED):
         raise RefusedError("No round of the audit is under way.")
     recall_tasks_withdraw(project)

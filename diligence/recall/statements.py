@@ -89,6 +89,7 @@ class Statement:
 
 
 def statements_of(project: Project, topics: Sequence[Label]) -> list[Statement]:
+    """Say what the sentence audit shows for each topic."""
     stored = {row.topic_id: row for row in RecallStatement.objects.filter(topic__in=topics)}
     if not stored:
         return [Statement(topic, "not_audited") for topic in topics]

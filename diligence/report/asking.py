@@ -32,7 +32,7 @@ def report_asked(project: Project, asked: dict[str, Any]) -> Report:
 
 def report_in_address(request: HttpRequest, project: Project) -> Report:
     """Make the report that a page's address asks for."""
-    given: dict[str, Any] = {name: value for name, value in request.GET.items() if value.strip()}
+    given: dict[str, Any] = {name: value for name, value in request.GET.dict().items() if value.strip()}
     asked = ReportFilterSerializer(data=given | {"topic": list(filter(None, request.GET.getlist("topic")))})
     if not asked.is_valid():
         raise BadRequest("The report has no such filter.")

@@ -196,5 +196,5 @@ def review_of(clause: StoredClause) -> tuple[str, str]:
     if not clause.decision:
         standing = Finding.LIKELY if clause.likely else Finding.TO_CHECK
         return f"{standing.label} ({as_chance(clause.probability or 0)})", ""
-    standing = Finding.CONFIRMED if clause.likely else Decision(clause.decision)
-    return standing.label, clause.decided_by.username if clause.decided_by else "annotators"
+    decided = Finding.CONFIRMED if clause.likely else Decision(clause.decision)
+    return decided.label, clause.decided_by.username if clause.decided_by else "annotators"

@@ -23,22 +23,24 @@ def choose_sentences(
     *,
     scores: Sequence[np.ndarray] | None = None,
 ) -> list[Question]:
-    """The sentences nearest to even odds, which for a rare topic are mostly its likeliest, and unlike each other.
+    """Choose the sentences to ask about next.
+
+    The sentences nearest to even odds, which for a rare topic are mostly its likeliest, and unlike each other.
 
     `asked` holds the document and sentence numbers already put to someone; `scores` are the pool's, if known.
     """
     column = model.topic_names.index(topic)
     by_document = [rows[:, column] for rows in (map(model.score, pool) if scores is None else scores)]
     earlier = [pool[document].texts[sentence] for document, sentence in sorted(asked)]
-    shortlist = list(islice(_most_doubted(pool, by_document, earlier), _SHORTLIST * size))
+    shortlist = list(islice(_least_certain(pool, by_document, earlier), _SHORTLIST * size))
     if len(shortlist) <= size:
         return shortlist
     texts = [pool[question.document].texts[question.sentence] for question in shortlist]
-    doubts = np.array([1 - 2 * abs(question.score - 0.5) for question in shortlist])
-    return [shortlist[row] for row in _ranked_batch(texts, doubts, earlier[-_MOST_COMPARED:], size)]
+    uncertainty = np.array([1 - 2 * abs(question.score - 0.5) for question in shortlist])
+    return [shortlist[row] for row in _ranked_batch(texts, uncertainty, earlier[-_MOST_COMPARED:], size)]
 
 
-def _most_doubted(pool: Sequence[ClauseDocument], scores: list[np.ndarray], earlier: list[str]) -> Iterator[Question]:
+def _least_certain(pool: Sequence[ClauseDocument], scores: list[np.ndarray], earlier: list[str]) -> Iterator[Question]:
     """Each wording once, so that boilerplate costs one answer."""
     seen = {(), *(tuple(words_of(text)) for text in earlier)}
     flat, ends = np.concatenate([np.zeros(0), *scores]), np.cumsum(list(map(len, scores)))
@@ -51,8 +53,8 @@ def _most_doubted(pool: Sequence[ClauseDocument], scores: list[np.ndarray], earl
             yield Question(document, sentence, float(flat[row]), reason)
 
 
-def _ranked_batch(texts: list[str], doubts: np.ndarray, earlier: list[str], size: int) -> np.ndarray:
-    """Doubt traded against distance from what has been asked or chosen (Cardoso et al., 2017). modAL loads torch."""
+def _ranked_batch(texts: list[str], uncertainty: np.ndarray, earlier: list[str], size: int) -> np.ndarray:
+    """Trade uncertainty against distance from what was asked or chosen (Cardoso et al., 2017). modAL loads torch."""
     from modAL.batch import ranked_batch
     from modAL.models import ActiveLearner
 
@@ -61,4 +63,6 @@ def _ranked_batch(texts: list[str], doubts: np.ndarray, earlier: list[str], size
     learner = ActiveLearner(None)
     # The empty sentence stands in while nothing has been asked: it is equally far from all others.
     learner.X_training = vectors[len(texts) :]
-    return ranked_batch(learner, vectors[: len(texts)], doubts / doubts.max().clip(1e-9), size, "euclidean", 1)[0]
+    return ranked_batch(
+        learner, vectors[: len(texts)], uncertainty / uncertainty.max().clip(1e-9), size, "euclidean", 1
+    )[0]

@@ -8,6 +8,7 @@ _LARGE = 20_000
 
 
 def pack(arrays: dict[str, np.ndarray]) -> bytes:
+    """Turn arrays into the content of a file."""
     stored = {}
     for name, array in arrays.items():
         if array.dtype.kind == "f" and array.ndim == 2 and array.size > _LARGE:
@@ -18,6 +19,7 @@ def pack(arrays: dict[str, np.ndarray]) -> bytes:
 
 
 def unpack(content: bytes) -> dict[str, np.ndarray]:
+    """Read back what `pack` wrote."""
     stored = safetensors.numpy.load(content)
     return {
         name: array * stored[name + _SCALE] if name + _SCALE in stored else array
@@ -27,8 +29,10 @@ def unpack(content: bytes) -> dict[str, np.ndarray]:
 
 
 def pack_several(networks: list[dict[str, np.ndarray]], name: str) -> dict[str, bytes]:
+    """Give each network a numbered file."""
     return {f"{name}-{number}.safetensors": pack(network) for number, network in enumerate(networks, 1)}
 
 
 def unpack_several(files: dict[str, bytes], name: str) -> list[dict[str, np.ndarray]]:
+    """Read back what `pack_several` wrote."""
     return [unpack(content) for file, content in files.items() if file.startswith(f"{name}-")]

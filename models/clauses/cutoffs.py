@@ -16,7 +16,9 @@ def curve(scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 
 def held_out_curves(scores: np.ndarray, relevant: np.ndarray) -> np.ndarray:
-    """Topics by recalls. Both arguments are sentences by topics, and the model has not seen the relevant ones.
+    """Work out each topic's cut-off at each recall.
+
+    Topics by recalls. Both arguments are sentences by topics, and the model has not seen the relevant ones.
 
     What the hardest topics fall short by, the others make up, so that the recall holds for all topics together.
     """

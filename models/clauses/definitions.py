@@ -34,6 +34,7 @@ def describe(topics: Sequence[Topic], embeddings: StaticEmbeddings) -> np.ndarra
 
 
 def described_logits(described: np.ndarray, features: Features) -> np.ndarray:
+    """Score each sentence by its likeness to each topic's wording."""
     words = features.embeddings.terms.word_weights(features.words)
     meanings = features.surroundings()[:, : 2 * features.vectors.shape[1]]
     return words @ described[: words.shape[1]] + meanings @ described[words.shape[1] : -1] + described[-1]

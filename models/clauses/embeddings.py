@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from models.clauses.compact import pack, unpack
-from models.clauses.terms import Terms
+from models.clauses.terms import TermVocabulary
 from models.text.terms import TokenIds
 
 _FILE = "meaning.safetensors"
@@ -19,7 +19,7 @@ _DIRECTION_LENGTH = 6
 
 @dataclass(frozen=True)
 class StaticEmbeddings:
-    terms: Terms
+    terms: TermVocabulary
     vectors: np.ndarray
     """One row for each word number."""
 
@@ -39,11 +39,11 @@ class StaticEmbeddings:
 
     @classmethod
     def load(cls, files: dict[str, bytes]) -> "StaticEmbeddings":
-        return cls(Terms.load(files, "meaning-terms"), unpack(files[_FILE])["vectors"])
+        return cls(TermVocabulary.load(files, "meaning-terms"), unpack(files[_FILE])["vectors"])
 
     @classmethod
     def distil(
-        cls, terms: Terms, word_vectors: np.ndarray, sentences: Sequence[str], targets: np.ndarray, width: int
+        cls, terms: TermVocabulary, word_vectors: np.ndarray, sentences: Sequence[str], targets: np.ndarray, width: int
     ) -> "StaticEmbeddings":
         """Start from the teacher's vector of each word alone, and correct it until sentences sum to the teacher's."""
         targets = targets.astype(np.float32) - targets.mean(axis=0, dtype=np.float32)
@@ -58,6 +58,7 @@ class StaticEmbeddings:
 
 
 def unit(rows: np.ndarray) -> np.ndarray:
+    """Scale each row to length one."""
     return rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-9)
 
 

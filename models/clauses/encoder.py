@@ -22,7 +22,7 @@ class Pieces(NamedTuple):
     own: int
 
 
-class Encoder:
+class SentenceEncoder:
     def __init__(self, files: dict[str, bytes]) -> None:
         self.files = {name: files[name] for name in (GRAPH, TOKENIZER)}
         self.tokenizer = Tokenizer.from_str(files[TOKENIZER].decode())

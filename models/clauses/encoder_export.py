@@ -1,4 +1,4 @@
-"""From a pretrained encoder in torch to the files of an `Encoder`."""
+"""From a pretrained encoder in torch to the files of an `SentenceEncoder`."""
 
 import tempfile
 import warnings
@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from tokenizers import Tokenizer
 
-from models.clauses.encoder import GRAPH, TOKENIZER, Encoder
+from models.clauses.encoder import GRAPH, TOKENIZER, SentenceEncoder
 from models.clauses.training_set import ClauseTrainingSet
 from models.encoders.pretrained import load_pretrained
 from models.encoders.quantisation import quantised
@@ -36,7 +36,7 @@ class Pooled(torch.nn.Module):
         pooled = (shares[..., None] * states).sum(dim=1)
         return self.head(torch.nn.functional.normalize(pooled, dim=-1))
 
-    def export(self) -> Encoder:
+    def export(self) -> SentenceEncoder:
         names = ["pieces", "shares"]
         self.cpu().eval().encoder.set_attn_implementation("eager")
         with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
@@ -53,10 +53,10 @@ class Pooled(torch.nn.Module):
                 )
             except RuntimeError as error:
                 raise ModelError(f"The base model {self.base} cannot be converted to ONNX.") from error
-            return Encoder({GRAPH: quantised(path), TOKENIZER: self.tokenizer.to_str().encode()})
+            return SentenceEncoder({GRAPH: quantised(path), TOKENIZER: self.tokenizer.to_str().encode()})
 
 
-def sentence_vectors(data: ClauseTrainingSet, encoder: Encoder, span: tuple[float, float]) -> np.ndarray:
+def sentence_vectors(data: ClauseTrainingSet, encoder: SentenceEncoder, span: tuple[float, float]) -> np.ndarray:
     """Encode each sentence of the training set as one row. `span` is this step's part of the progress."""
     vectors = []
     for done, document in zip(np.linspace(*span, len(data.documents), endpoint=False), data.documents, strict=True):

@@ -9,7 +9,7 @@ from scipy import sparse
 from models.clauses.embeddings import StaticEmbeddings
 from models.clauses.interface import ClauseDocument
 from models.clauses.layout import Layout
-from models.clauses.terms import Terms
+from models.clauses.terms import TermVocabulary
 from models.text.terms import TokenIds
 
 _HEADING, _NEIGHBOURS, _MEANING = 0.3, 0.2, 0.5
@@ -19,7 +19,7 @@ _HEADING, _NEIGHBOURS, _MEANING = 0.3, 0.2, 0.5
 @dataclass(frozen=True)
 class Features:
     document: ClauseDocument
-    terms: Terms
+    terms: TermVocabulary
     embeddings: StaticEmbeddings
 
     @cached_property
@@ -60,6 +60,6 @@ class Features:
 
 
 def shifted(rows: np.ndarray, by: int, fill: float = 0) -> np.ndarray:
-    """Row i of the result is row i + by, or `fill` beyond the ends."""
+    """Shift the rows, so that row i of the result is row i + by, or `fill` beyond the ends."""
     padded = np.pad(rows, [(abs(by), abs(by))] + [(0, 0)] * (rows.ndim - 1), constant_values=fill)
     return padded[abs(by) + by :][: len(rows)]

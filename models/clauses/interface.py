@@ -25,7 +25,7 @@ class Topic:
     """Sentences known to be relevant. They teach a model, and are not stored in it."""
 
 
-class VectorCache(Protocol):
+class SentenceCache(Protocol):
     """Where one document's sentence vectors are kept. A key is safe as a file name."""
 
     def get(self, key: str, /) -> np.ndarray | None: ...
@@ -37,7 +37,7 @@ class VectorCache(Protocol):
 class ClauseDocument:
     text: str
     sentences: Sequence[tuple[int, int]]
-    cache: VectorCache = field(default_factory=dict[str, np.ndarray], repr=False)
+    cache: SentenceCache = field(default_factory=dict[str, np.ndarray], repr=False)
 
     @cached_property
     def texts(self) -> list[str]:

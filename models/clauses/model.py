@@ -89,10 +89,12 @@ def save_clause_model(folder: Path, name: str, design: str, topics: Sequence[Top
 
 
 def is_clause_model(folder: Path) -> bool:
+    """Tell a clause model's folder from an entity model's."""
     return read_folder(folder)[0].tagger.get("kind") == _KIND
 
 
 def load_clause_model(folder: Path | str = STARTER) -> ClauseModel:
+    """Load a clause model from its folder, by default the starter."""
     folder = Path(folder)
     manifest, files = read_folder(folder)
     try:

@@ -19,6 +19,7 @@ _PAIR_WEIGHT = 0.6
 
 
 def words_of(sentence: str) -> list[str]:
+    """Split a sentence into lower-case words, with every number as 0."""
     return _WORD.findall(_DIGITS.sub("0", sentence.lower()))
 
 
@@ -29,7 +30,7 @@ def _pairs(words: TokenIds) -> tuple[np.ndarray, np.ndarray]:
     return words.rows[kept], pair_terms(before, words.ids)[kept]
 
 
-class Terms:
+class TermVocabulary:
     """A vocabulary of words and word pairs. Columns are the unknown word, the words and then the pairs."""
 
     def __init__(self, words: Sequence[str], pairs: np.ndarray, rarity: np.ndarray) -> None:
@@ -40,7 +41,7 @@ class Terms:
         return 1 + len(self.words) + len(self.pairs)
 
     @classmethod
-    def learn(cls, texts: Iterable[tuple[str, Sequence[str]]], public: Iterable[str] = ()) -> "Terms":
+    def learn(cls, texts: Iterable[tuple[str, Sequence[str]]], public: Iterable[str] = ()) -> "TermVocabulary":
         """From groups and their sentences. A term of one group alone could be a secret, unless it is `public`."""
         groups: dict[str, list[str]] = defaultdict(list)
         for group, sentences in texts:
@@ -84,8 +85,8 @@ class Terms:
     def _weighted(self, counts: sparse.csr_array) -> sparse.csr_array:
         return unit_rows(counts, (1 + np.log(counts.data)) * self.rarity[counts.indices])
 
-    def without_pairs(self) -> "Terms":
-        return Terms(self.words, self.pairs[:0], self.rarity[: 1 + len(self.words)])
+    def without_pairs(self) -> "TermVocabulary":
+        return TermVocabulary(self.words, self.pairs[:0], self.rarity[: 1 + len(self.words)])
 
     def matrix(self, sentences: Sequence[str]) -> sparse.csr_array:
         return self.weigh(self.read(sentences))
@@ -95,5 +96,5 @@ class Terms:
         return {f"{name}.json": json.dumps(self.words).encode(), f"{name}.safetensors": safetensors.numpy.save(arrays)}
 
     @classmethod
-    def load(cls, files: dict[str, bytes], name: str) -> "Terms":
+    def load(cls, files: dict[str, bytes], name: str) -> "TermVocabulary":
         return cls(json.loads(files[f"{name}.json"]), **safetensors.numpy.load(files[f"{name}.safetensors"]))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from models.clauses.interface import RELEVANT, UNKNOWN, ClauseDocument, Labelled, Topic
-from models.clauses.terms import Terms
+from models.clauses.terms import TermVocabulary
 
 FOLDS = 5
 _UNKNOWN_WEIGHT = 0.05
@@ -72,8 +72,8 @@ class ClauseTrainingSet:
         return range(self.fold.max() + 1)
 
     @cached_property
-    def terms(self) -> Terms:
-        return Terms.learn((one.group, one.document.texts) for one in self.labelled)
+    def terms(self) -> TermVocabulary:
+        return TermVocabulary.learn((one.group, one.document.texts) for one in self.labelled)
 
     def by_document(self, rows: np.ndarray) -> list[np.ndarray]:
         return np.split(rows, np.cumsum(self.sizes)[:-1])

@@ -93,7 +93,7 @@ def missed_at_most(met: Floats, reach: Floats, level: float = 1 - RISK) -> Float
 
 
 def recall_at_least(found: Floats, found_low: Floats, met: Floats, reach: Floats) -> Floats:
-    """The doubts about what was found and what was missed add in quadrature, on the log odds (Zou and Donner, 2008)."""
+    """Bound recall from below. Both counts' errors add in quadrature, on the log odds (Zou and Donner, 2008)."""
     middle, most = (missed_at_most(met, reach, level) + TINY for level in (0.5, 1 - RISK))
     margin = np.hypot(np.log(most / middle), np.log((found + TINY) / (found_low + TINY)))
     return _share(found, middle * np.exp(margin))

@@ -21,7 +21,10 @@ def ranks_of(scores: NDArray[np.floating], found: NDArray[np.bool_]) -> Ranks:
 
 
 def rates_by_rank(size: int, cut: int) -> Floats:
-    """Most draws fall just under the cut-off, where misses are likeliest. No sentence is out of reach."""
+    """Give each rank its share of the draws.
+
+    Most draws fall just under the cut-off, where misses are likeliest. No sentence is out of reach.
+    """
     depth = np.arange(1, size + 1) / max(cut, 1)
     shape = np.where(depth <= 1, ABOVE * depth**-0.4, depth**-2.0)
     return (1 - EVEN_SHARE) * shape / shape.sum() + EVEN_SHARE / max(size, 1)

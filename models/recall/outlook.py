@@ -20,6 +20,7 @@ class Depths(NamedTuple):
 
 
 def depths_for(audit: Audit, target: float) -> Depths:
+    """Find how far down the ranking the target is reached, probably and with 95% confidence."""
     ladder = np.unique(
         np.append(np.geomspace(audit.cut + 1, audit.size + 1, DEPTHS).round().astype(int) - 1, audit.cut)
     )

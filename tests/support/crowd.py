@@ -167,6 +167,8 @@ class Crowd:
                 score=(score := self.chance.uniform(0.15, 0.9)),
                 found=score >= 0.5,
                 relevant=score >= 0.5,
+                probability=score,
+                likely=score >= 0.7,
                 text=content,
             )
             for document, sentences in zip(documents, places, strict=True)

@@ -31,16 +31,18 @@ def _model_in(folder: Path) -> ClauseModel:
 
 
 def clause_model(version: ModelVersion | None) -> ClauseModel:
+    """Load a version's model or, for None, the starter. The last few stay in memory."""
     return _model_in(version_folder(version) if version else STARTER)
 
 
 def logits_of(scores: np.ndarray) -> np.ndarray:
-    """As they are stored. Unlike scores, they keep the order of the least likely sentences in half precision."""
+    """Turn scores into the logits that are stored, which keep their order in half precision."""
     with np.errstate(divide="ignore"):
         return (np.log(scores) - np.log1p(-scores)).astype(np.float16)
 
 
 def scores_from(logits: np.ndarray) -> np.ndarray:
+    """Turn stored logits back into scores."""
     with np.errstate(over="ignore"):
         return 1 / (1 + np.exp(-logits.astype(np.float32)))
 

@@ -22,7 +22,9 @@ def _runs(indexes: Iterable[int]) -> Iterator[range]:
 
 
 def pieces_of(passages: Iterable[Passage], said: Mapping[int, bool], taken: Collection[int]) -> Iterator[Piece]:
-    """`passages` come best first. `said` holds annotators' answers, and reviewers have decided on the `taken`.
+    """Cut a topic's passages where people's answers differ from the model's.
+
+    `passages` come best first. `said` holds annotators' answers, and reviewers have decided on the `taken`.
 
     Of the passages under the cut-off, only the best one that nobody has judged is kept.
     """
@@ -45,4 +47,5 @@ def pieces_of(passages: Iterable[Passage], said: Mapping[int, bool], taken: Coll
 
 
 def sentences_within(spans: Iterable[tuple[int, int]], start: int, end: int) -> list[int]:
+    """Number the sentences that overlap a stretch of text."""
     return [index for index, (first, stop) in enumerate(spans) if first < end and start < stop]

@@ -15,6 +15,7 @@ SEARCHES_AT_ONCE = 500
 
 
 def logits_in(blob: bytes | memoryview, topics: int) -> np.ndarray:
+    """Read a search's stored logits as sentences by topics."""
     return np.frombuffer(blob, np.float16).reshape(-1 if topics else 0, topics)
 
 
@@ -50,6 +51,7 @@ class Scores:
 
 
 def scores_of(project: Project) -> Scores:
+    """Open a project's stored scores."""
     all_settings = list(project.search_settings.all())
     columns, cutoffs = (all_settings[0].columns, all_settings[0].cutoffs) if all_settings else ([], [])
     keys, places = [column[:2] for column in columns], {}

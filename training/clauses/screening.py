@@ -15,6 +15,7 @@ Answer = tuple[int, int, int, str, str, list[int]]
 
 
 def answers_in_force(passages: QuerySet[ScreenedPassage]) -> Iterable[Answer]:
+    """List the language model's usable answers on the topics that use the screen."""
     used = passages.filter(topic__screen__mode__in=(ScreenMode.AHEAD, ScreenMode.ALONE)).exclude(
         verdict=ScreenVerdict.UNKNOWN
     )
@@ -33,7 +34,7 @@ def overrule(scores: NDArray[np.float32], answer: Answer) -> None:
 
 
 def screened_scores(document: Document, topics: Sequence[Label], sentences: int) -> NDArray[np.float32]:
-    """Sentences by topics, with NaN where the model's own score stands."""
+    """Give the screen's scores for a contract, as sentences by topics, with NaN where the model's own stands."""
     answers = answers_in_force(ScreenedPassage.objects.filter(text=document.text_id, topic__in=topics))
     scores = np.full((sentences, len(topics)), np.nan, np.float32)
     columns = {topic.pk: column for column, topic in enumerate(topics)}

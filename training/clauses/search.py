@@ -43,7 +43,7 @@ Scored = Sequence[tuple[Text, np.ndarray]]
 
 @transaction.atomic
 def clauses_request(project: Project, *, send: bool = True) -> Job:
-    """Unlike the scheduler's, this search runs to its end."""
+    """Ask for a search. Unlike the scheduler's, it runs to its end."""
     job = job_enqueue(project, TrainingJob.SEARCH, send=send)
     job.options = {}
     job.save(update_fields=["options"])
@@ -188,6 +188,7 @@ def _others_wait(job: Job) -> bool:
 
 
 def clauses_job(context: JobContext) -> dict[str, object]:
+    """Search the contracts that need it, and bring people's new answers into the stored clauses."""
     project, began = context.job.project, time.monotonic()
     finder, last_answer = Finder.in_force(project), last_topic_answer(project)
     search_settings = _settings_settle(context, finder)
@@ -209,6 +210,7 @@ def clauses_job(context: JobContext) -> dict[str, object]:
 
 
 def search_is_due(project: Project, finder: Finder) -> bool:
+    """Whether some contract awaits a search, or the topics, their models or the answers have changed."""
     search_settings, read = project.search_settings.first(), project.documents.filter(state=DocumentState.READ).count()
     if search_settings is None:
         return bool(read and finder.topics)
@@ -217,7 +219,7 @@ def search_is_due(project: Project, finder: Finder) -> bool:
 
 
 def search_schedule(project: Project, finder: Finder) -> None:
-    """Records come first: during a large upload, the search waits."""
+    """Queue a search if one is due. Records come first, so during a large upload it waits."""
     unread = project.documents.filter(state=DocumentState.WAITING, pages_to_ocr=0).order_by()
     if search_is_due(project, finder) and (project.reading_paused or not unread[LARGE_UPLOAD:].exists()):
         job_enqueue_unasked(project, TrainingJob.SEARCH, options={"gives_way": True})

@@ -49,7 +49,10 @@ class Text:
 
 
 def texts_load(project: Project, ids: Sequence[int]) -> Iterator[Text]:
-    """No query stays open in between. A text that was deleted meanwhile is left out."""
+    """Load texts for a clause model, a few at a time.
+
+    No query stays open in between. A text that was deleted meanwhile is left out.
+    """
     for chunk in (ids[first : first + TEXTS_AT_ONCE] for first in range(0, len(ids), TEXTS_AT_ONCE)):
         sentences = defaultdict(list)
         rows = Sentence.objects.filter(text__in=chunk).order_by("text", "index")

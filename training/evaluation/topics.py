@@ -33,6 +33,7 @@ WHOLE = TaggerInput("x", 0, 1, ())
 
 
 def draw_job(context: JobContext) -> dict[str, object]:
+    """Draw more sentences for the topics' test set."""
     project = context.job.project
     scores, looks = scores_of(project), {}
     names, cutoffs = np.array([topic.name for topic in scores.topics]), np.array(scores.cutoffs)
@@ -53,6 +54,7 @@ def draw_job(context: JobContext) -> dict[str, object]:
 
 
 def draw_schedule(project: Project) -> None:
+    """Queue a draw when the topics' test set runs low."""
     if project.audit_percent and topic_tasks(project).exclude(opened_at=None).exists():
         search_settings = project.search_settings.first()
         searched = (

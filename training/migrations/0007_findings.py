@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.conf import settings
 from django.db import migrations, models
 from django.db.models import F, Q
@@ -6,7 +8,7 @@ ODDS = 2.2255
 """What a model with no calibration of its own multiplies a passage's odds by."""
 
 
-def calibrate(apps, schema_editor):
+def calibrate(apps: Any, schema_editor: Any) -> None:
     clauses = apps.get_model("training", "StoredClause").objects.using(schema_editor.connection.alias)
     clauses.update(probability=ODDS * F("score") / (1 + (ODDS - 1) * F("score")))
     clauses.filter(~Q(decision="") | Q(probability__gte=0.5), relevant=True).update(likely=True)

@@ -28,6 +28,7 @@ BACKGROUND_CHARACTERS = 3_000_000
 
 
 def wording_of(topic: Label | Topic) -> str:
+    """Make a key that changes with a topic's definition or examples."""
     examples = topic.examples if isinstance(topic, Topic) else topic.details.examples
     return hashlib.sha256(json.dumps([topic.definition, list(examples)]).encode()).hexdigest()[:16]
 
@@ -41,7 +42,7 @@ def _background(project: Project) -> list[int]:
 
 
 def clause_snapshot_take(project: Project, architecture: Architecture) -> Snapshot:
-    """It names texts by their ids, since a text never changes."""
+    """Freeze what a clause model will learn from. Texts go by their ids, since a text never changes."""
     held_out, topics = held_out_sentences(project), topics_of(project)
     gold_labels = gold_topics(project, origins=TRUST, sentence__split=Split.TRAINING)
     settled = [gold for gold in gold_labels if gold.sentence_id not in held_out]
@@ -71,6 +72,7 @@ def clause_snapshot_take(project: Project, architecture: Architecture) -> Snapsh
 
 
 def clause_fit(training: TrainingRun, folder: Path, on_progress: Callable[[Progress], None]) -> dict[str, Any]:
+    """Train a run's clause model into a folder, and return its report."""
     from models.clauses.training import train_clause_model
 
     wordings, *rows = snapshot_rows(training.snapshot)

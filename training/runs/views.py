@@ -40,7 +40,8 @@ from training.registry.verdicts import EVIDENCE_NEEDED, uses_in_words, verdict_i
 from training.runs.triggers import LARGEST_SEED, distillation_request, training_request
 
 PAGE_SIZE = 20
-DESIGNS = [design for design in Architecture if design.kind == Kind.TOPIC and design != Architecture.CLAUSES]
+DESIGNS = [Architecture.CLAUSES_STACKED, Architecture.CLAUSES_TFIDF]
+"""The encoder designs have not beaten TF-IDF, so only the command and the API offer them."""
 
 
 class Row(NamedTuple):

@@ -151,6 +151,7 @@ def _situation(project: Project, finder: Finder) -> str:
 
 
 def sampling_job(context: JobContext) -> dict[str, object]:
+    """Replace the topics' unopened questions."""
     project = context.job.project
     finder, version = _chooser(project), newest_version(project, Architecture.CLAUSES)
     situation, asked = _situation(project, finder), _asked(project)
@@ -180,6 +181,7 @@ def sampling_job(context: JobContext) -> dict[str, object]:
 
 
 def round_schedule(project: Project, finder: Finder) -> None:
+    """Queue a round when the questions run low, or another round would choose otherwise."""
     last = project.jobs.filter(kind=TrainingJob.SAMPLE_TOPICS).first()
     if not finder.topics or (last and (not last.finished_at or is_resting(project, last.finished_at + REST))):
         return

@@ -75,5 +75,6 @@ def _one_line(text: str) -> str:
 
 
 def instructions_for(name: str, definition: str, examples: Sequence[str]) -> str:
+    """Write the system message for a topic."""
     listed = "\n".join(f"- {_one_line(example)}" for example in examples)
     return INSTRUCTIONS.format(name=name, definition=definition, examples=listed)

@@ -124,6 +124,7 @@ class Screening:
 
 
 def screen_job(context: JobContext) -> dict[str, object]:
+    """Put the passages that have no answer yet to the language model."""
     project = context.job.project
     if (model := language_model_of(project)) is None:
         raise RefusedError("The language model was turned off.")
@@ -149,7 +150,7 @@ def screen_job(context: JobContext) -> dict[str, object]:
 
 
 def screen_apply_job(context: JobContext) -> dict[str, object]:
-    """After a change of mode."""
+    """Bring the stored clauses in line after a change of mode."""
     project = context.job.project
     screened = ScreenedPassage.objects.filter(topic__project=project).values("text")
     documents = list(project.documents.filter(text__in=screened).values_list("pk", flat=True))

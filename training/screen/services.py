@@ -28,6 +28,7 @@ DETAILS = ("url", "name", "budget", "timeout", "at_once")
 
 
 def language_model_of(project: Project) -> LanguageModel | None:
+    """The project's language model, if one is set up."""
     return LanguageModel.objects.filter(project=project).first()
 
 
@@ -48,13 +49,16 @@ def _address(given: str) -> str:
 
 
 def open_addresses() -> list[str]:
-    """Those that a project's admin may choose. Any other could be a service inside the site's network."""
+    """List the addresses that a project's admin may choose. Any other could be a service inside the network."""
     return [url.strip().rstrip("/") for url in settings.LANGUAGE_MODEL_URLS]
 
 
 @transaction.atomic
 def language_model_set(project: Project, *, by: User, key: str | None = None, **details: Any) -> LanguageModel:
-    """Without a new key the stored one stays, unless the address changes: a key is never sent to another."""
+    """Set up or change the project's language model.
+
+    Without a new key the stored one stays, unless the address changes: a key is never sent to another.
+    """
     model = language_model_of(project_lock(project)) or LanguageModel(project=project)
     details["url"] = _address(details["url"])
     if not by.is_superuser and details["url"] not in open_addresses():
@@ -85,6 +89,7 @@ def _mode_store(topic: Label, mode: str) -> None:
 
 @transaction.atomic
 def language_model_remove(project: Project) -> None:
+    """Turn the screen off for every topic, and forget the address and the key."""
     if not LanguageModel.objects.filter(project=project).delete()[0]:
         raise RefusedError("No language model is set up.")
     for screen in TopicScreen.objects.filter(topic__project=project).exclude(mode=ScreenMode.OFF):
@@ -93,6 +98,7 @@ def language_model_remove(project: Project) -> None:
 
 
 def examples_for(topic: Label) -> list[str]:
+    """Choose the examples that a topic's prompt shows."""
     examples = topic_examples(topic, MOST_EXAMPLES)
     if not topic.definition.strip() or len(examples) < LEAST_EXAMPLES:
         raise RefusedError(
@@ -103,7 +109,7 @@ def examples_for(topic: Label) -> list[str]:
 
 
 def modes_of(project: Project) -> dict[int, str]:
-    """By topic, for those that use the screen."""
+    """Give the screen's mode for each topic that uses it."""
     used = TopicScreen.objects.filter(topic__project=project, topic__retired=False).exclude(mode=ScreenMode.OFF)
     return dict(used.values_list("topic_id", "mode"))
 
@@ -115,6 +121,7 @@ def _require_model(project: Project) -> None:
 
 @transaction.atomic
 def screen_mode_set(topic: Label, mode: str) -> None:
+    """Say how a topic uses the screen."""
     if mode not in ScreenMode.values:
         raise RefusedError(f"The mode must be one of {', '.join(ScreenMode.values)}.")
     if mode == modes_of(project_lock(topic.project)).get(topic.pk, ScreenMode.OFF):
@@ -128,7 +135,7 @@ def screen_mode_set(topic: Label, mode: str) -> None:
 
 @transaction.atomic
 def screen_request(project: Project, *, send: bool = True) -> Job:
-    """A run costs money and sends text away, so only a person starts one."""
+    """Ask for a run. It costs money and sends text away, so only a person starts one."""
     _require_model(project)
     if not modes_of(project):
         raise RefusedError("No topic uses the screen yet. Choose how one should.")

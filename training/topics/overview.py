@@ -34,6 +34,7 @@ class TopicProgress:
 
 
 def contracts_read(project: Project) -> int:
+    """Count the contracts that can be searched."""
     return project.documents.filter(state=DocumentState.READ).count()
 
 
@@ -47,6 +48,7 @@ def _answers(project: Project, names: list[str]) -> tuple[Counter[str], Counter[
 
 
 def topics_progress(project: Project) -> list[TopicProgress]:
+    """Sum up each topic's search, answers and quality."""
     topics, finder = topics_of(project), Finder.in_force(project)
     models, searched, cutoffs = dict(zip(finder.names, finder.models, strict=True)), Counter[int](), {}
     for search_settings in project.search_settings.annotate(done=Count("searches")).order_by("pk"):

@@ -9,6 +9,7 @@ from training.sampling.topics import round_schedule
 
 
 def topics_poll(project: Project) -> None:
+    """Queue whatever training, search, round or draw a project's topics are due."""
     if not project.labels.filter(kind=Kind.TOPIC).exists():
         return
     finder = Finder.in_force(project)

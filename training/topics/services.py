@@ -77,7 +77,7 @@ def _locked(topic: Label) -> Label:
 
 @transaction.atomic
 def topic_update(topic: Label, **changes: Any) -> Label:
-    """Any of `definition`, `examples`, `recall` and `focus`. The name stays, since answers and models go by it."""
+    """Change a topic's `definition`, `examples`, `recall` or `focus`. Answers and models go by its name."""
     topic = _locked(topic)
     details = topic.details
 
@@ -94,7 +94,7 @@ def topic_update(topic: Label, **changes: Any) -> Label:
 
 @transaction.atomic
 def topic_retire(topic: Label) -> None:
-    """Its answers and reviewers' decisions are kept, and come back with it."""
+    """Stop looking for a topic. Its answers and reviewers' decisions are kept, and come back with it."""
     topic = _locked(topic)
     topic.retired = True
     topic.save()
@@ -105,7 +105,7 @@ def topic_retire(topic: Label) -> None:
 
 @transaction.atomic
 def cutoff_adopt(topic: Label, value: float | None) -> None:
-    """In place of the model's own cut-off, for as long as that model finds the topic. None takes it back."""
+    """Use this cut-off in place of the model's own, while that model finds the topic. None takes it back."""
     topic = _locked(topic)
     finder = Finder.in_force(topic.project)
     if value is not None and not (0 <= value <= 1 and topic in finder.topics):
@@ -115,7 +115,7 @@ def cutoff_adopt(topic: Label, value: float | None) -> None:
 
 
 def topic_examples(topic: Label, most: int = 8) -> list[str]:
-    """The typed ones, then sentences that people found relevant. None is part of the test set or the recall audit."""
+    """List a topic's typed examples, then sentences that people found relevant and that no audit holds."""
     project = topic.project
     held_out = held_out_sentences(project)
     gold_labels = gold_topics(project, sentence__split=Split.TRAINING)

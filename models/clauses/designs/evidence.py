@@ -15,7 +15,7 @@ _LOWEST = -9.0
 _NEARBY = (-5, -4, -3, 3, 4, 5)
 
 
-class Evidence(NamedTuple):
+class Candidates(NamedTuple):
     """One row for each candidate, which is a sentence and a topic."""
 
     sentences: np.ndarray
@@ -25,7 +25,7 @@ class Evidence(NamedTuple):
     inputs: np.ndarray
 
 
-def gather(readings: np.ndarray, features: Features, described: np.ndarray, patterns: TopicPatterns) -> Evidence:
+def gather(readings: np.ndarray, features: Features, described: np.ndarray, patterns: TopicPatterns) -> Candidates:
     """Collect the meta-learner's inputs from the base models' logits, which are sentences by topics by models."""
     layout, size = features.layout, len(readings)
     first = readings.mean(axis=2).clip(_LOWEST)
@@ -80,7 +80,7 @@ def gather(readings: np.ndarray, features: Features, described: np.ndarray, patt
             patterns.matches(texts, sentences, topics, first[sentences, topics]),
         ]
     )
-    return Evidence(sentences, topics, first[sentences, topics], inputs.astype(np.float32))
+    return Candidates(sentences, topics, first[sentences, topics], inputs.astype(np.float32))
 
 
 def _best_of_run(logits: np.ndarray, opens: np.ndarray) -> np.ndarray:

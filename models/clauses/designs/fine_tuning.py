@@ -20,6 +20,7 @@ _ENCODER_RATE, _HEAD_RATE = 1.5e-4, 2e-3
 
 
 def on_gpu() -> bool:
+    """Whether training runs on a GPU."""
     return tensor(np.zeros(0)).device.type == "cuda"
 
 

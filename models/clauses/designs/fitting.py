@@ -13,11 +13,12 @@ _COMMON = 400
 
 
 def tensor(array: np.ndarray) -> torch.Tensor:
-    """On the GPU, if there is one."""
+    """Move an array to the device that training uses."""
     return torch.as_tensor(array, device=choose_device("auto"))
 
 
 def rare_topic_weights(data: ClauseTrainingSet) -> torch.Tensor:
+    """Weigh each topic's relevant sentences in the loss, the more the rarer they are."""
     return tensor(np.sqrt(_COMMON / data.targets.sum(axis=0).clip(15, _COMMON)))
 
 
@@ -30,7 +31,7 @@ def loss_of(logits: torch.Tensor, targets: np.ndarray, weights: np.ndarray, posi
 
 
 def batches_by_length(lengths: np.ndarray, count: int, rng: np.random.Generator) -> list[np.ndarray]:
-    """Places in `lengths`, in shuffled batches that need little padding."""
+    """Group places in `lengths` into shuffled batches that need little padding."""
     batches = np.array_split(np.argsort(lengths * rng.uniform(0.8, 1.2, len(lengths))), min(count, len(lengths)))
     return [batches[number] for number in rng.permutation(len(batches))]
 
@@ -52,5 +53,5 @@ class ScheduledAdamW:
 
 
 def as_arrays(network: torch.nn.Module) -> dict[str, np.ndarray]:
-    """Matrices are turned so that `inputs @ weight` applies them."""
+    """Give a network's weights to NumPy, with matrices turned so that `inputs @ weight` applies them."""
     return {name: weight.detach().cpu().numpy().T.copy() for name, weight in network.named_parameters()}

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import expit
 
 from models.clauses.compact import unpack, unpack_several
-from models.clauses.encoder import Encoder
+from models.clauses.encoder import SentenceEncoder
 from models.clauses.interface import ClauseDocument
 
 RUN = 16
@@ -13,7 +13,7 @@ SCALING = "scaling.safetensors"
 
 class HierarchicalScorer:
     def __init__(self, files: dict[str, bytes]) -> None:
-        self.encoder = Encoder(files)
+        self.encoder = SentenceEncoder(files)
         self.scaling = unpack(files[SCALING])
         self.voters = unpack_several(files, "voter")
 
@@ -25,11 +25,12 @@ class HierarchicalScorer:
 
 
 def in_runs(rows: np.ndarray) -> np.ndarray:
-    """One document's rows, with the last run filled up with zeros."""
+    """Cut one document's rows into runs, of which the last is filled up with zeros."""
     return np.pad(rows, ((0, -len(rows) % RUN), (0, 0))).reshape(-1, RUN, rows.shape[1])
 
 
 def voter_logits(voter: dict[str, np.ndarray], runs: np.ndarray) -> np.ndarray:
+    """Score runs of sentences with one BiLSTM."""
     states = np.concatenate([_lstm(voter, "l0", runs), _lstm(voter, "l0_reverse", runs[:, ::-1])[:, ::-1]], axis=2)
     return states @ voter["topics.weight"] + voter["topics.bias"]
 

@@ -42,6 +42,7 @@ class _Fitted:
 
 
 def train(data: ClauseTrainingSet, base: str) -> TrainedDesign:
+    """Train a voter on each fold, with the weight of relevant sentences chosen on the first."""
     encoder = Pooled(base).export()
     vectors = sentence_vectors(data, encoder, (0, 0.6))
     scaling = {"mean": vectors.mean(axis=0), "scale": 1 / vectors.std(axis=0).clip(1e-3)}

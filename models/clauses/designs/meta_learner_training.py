@@ -9,7 +9,7 @@ from scipy.special import expit
 from torch import nn
 from torch.nn import functional
 
-from models.clauses.designs.evidence import Evidence
+from models.clauses.designs.evidence import Candidates
 from models.clauses.designs.fitting import ScheduledAdamW, as_arrays, tensor
 from models.clauses.designs.stacked import TOPIC_SHARE, stacked_logits
 from models.clauses.features import Features
@@ -17,7 +17,7 @@ from models.clauses.interface import ClauseDocument, Labelled
 from models.clauses.terms import words_of
 from models.clauses.training_set import ClauseTrainingSet
 
-Gather = Callable[[np.ndarray, Features], Evidence]
+Gather = Callable[[np.ndarray, Features], Candidates]
 
 _HIDDEN, _EPOCHS, _BATCH = 64, 8, 256
 _EXCERPTS = (1, 3, 8, 15, 30)
@@ -71,7 +71,7 @@ def train_meta_learners(
 
 def _excerpts(
     features: Features, start: int, readings: np.ndarray, gather: Gather, rng: np.random.Generator
-) -> Iterator[Evidence]:
+) -> Iterator[Candidates]:
     """Short runs, scored as if each were a contract: in a short one, a topic's best candidate is seldom right."""
     document = features.document
     for length in _EXCERPTS:

@@ -10,7 +10,7 @@ _CHUNK = 128
 
 
 def phrase_logits(networks: list[dict[str, np.ndarray]], features: Features) -> np.ndarray:
-    """The mean over the networks, sentences by topics."""
+    """Score sentences by topics, as the mean of these networks."""
     found = _strongest(np.hstack([network["phrases.weight"] for network in networks]), features)
     surroundings = SURROUNDINGS_SCALE * features.surroundings()
     logits = []

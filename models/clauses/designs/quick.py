@@ -12,7 +12,7 @@ from models.clauses.designs.stacked import StackedScorer
 from models.clauses.embeddings import StaticEmbeddings
 from models.clauses.features import Features
 from models.clauses.interface import ClauseDocument
-from models.clauses.terms import Terms
+from models.clauses.terms import TermVocabulary
 
 GUESS, CORRECTION, OWN_TERMS = "quick-guess.safetensors", "quick-correction.safetensors", "quick-terms"
 STARTER_FILE = "starter."
@@ -54,7 +54,7 @@ class QuickScorer:
         borrowed = [name for name in sorted(files) if not name.startswith(("quick-", "cutoffs."))]
         starter_files = {name.removeprefix(STARTER_FILE): files[name] for name in borrowed}
         self.guess = FirstGuess(starter_files, **unpack(files[GUESS]))
-        self.terms, self.correction = Terms.load(files, OWN_TERMS), unpack(files[CORRECTION])
+        self.terms, self.correction = TermVocabulary.load(files, OWN_TERMS), unpack(files[CORRECTION])
 
     def logits(self, document: ClauseDocument) -> np.ndarray:
         features = Features(document, self.terms, self.guess.embeddings)

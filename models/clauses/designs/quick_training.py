@@ -75,6 +75,7 @@ def _predicts_better(logits: np.ndarray, rival: np.ndarray, relevant: np.ndarray
 
 
 def first_guess(topics: Sequence[Topic]) -> FirstGuess:
+    """Set up the scores that topics have before any label: the starter's, or their definitions'."""
     manifest, files = read_folder(STARTER)
     names = {name.casefold(): column for column, name in enumerate(manifest.labels)}
     columns = np.array([names.get(" ".join(topic.name.casefold().split()), NEW) for topic in topics])
@@ -116,7 +117,7 @@ def _rows(
 
 
 def correction(inputs: sparse.csr_array, first: np.ndarray, labels: np.ndarray, known: bool, seed: int) -> np.ndarray:
-    """One topic's weights. Sentences without a label keep the starter's opinion, or count as probably irrelevant."""
+    """Fit one topic's weights. Unlabelled sentences keep the starter's score, or count as probably irrelevant."""
     weights = np.zeros(inputs.shape[1], np.float32)
     labelled = np.flatnonzero(labels != UNKNOWN)
     if not len(labelled):
@@ -146,7 +147,10 @@ def held_out_logits(
 
 
 def expected_curve(unread: np.ndarray, found: np.ndarray) -> np.ndarray:
-    """Labels that a model chose say little of what it misses, so each unread sentence counts by its own rng."""
+    """Estimate a new topic's cut-off at each recall.
+
+    Labels that a model chose say little of what it misses, so each unread sentence counts by its own rng.
+    """
     chances = np.append(expit(unread), _WITHOUT_EVIDENCE)
     weights = np.append(chances, np.ones(len(found)))
     return curve(np.append(chances, expit(found)), weights).clip(_LOWEST_CUTOFF)

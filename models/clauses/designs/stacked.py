@@ -3,13 +3,13 @@
 import numpy as np
 
 from models.clauses.compact import unpack, unpack_several
-from models.clauses.designs.evidence import Evidence, gather
+from models.clauses.designs.evidence import Candidates, gather
 from models.clauses.designs.patterns import TopicPatterns
 from models.clauses.designs.phrases import phrase_logits
 from models.clauses.embeddings import StaticEmbeddings
 from models.clauses.features import Features
 from models.clauses.interface import ClauseDocument
-from models.clauses.terms import Terms
+from models.clauses.terms import TermVocabulary
 
 LINEAR = "linear.safetensors"
 TOPIC_SHARE = 0.3
@@ -19,7 +19,7 @@ _NO_CANDIDATE = -2.0
 
 class StackedScorer:
     def __init__(self, files: dict[str, bytes]) -> None:
-        self.terms, self.embeddings = Terms.load(files, "terms"), StaticEmbeddings.load(files)
+        self.terms, self.embeddings = TermVocabulary.load(files, "terms"), StaticEmbeddings.load(files)
         self.linear = unpack(files[LINEAR])
         self.patterns = TopicPatterns.load(files)
         self.networks, self.meta_learners = unpack_several(files, "phrases"), unpack_several(files, "judge")
@@ -33,8 +33,10 @@ class StackedScorer:
         )
 
 
-def stacked_logits(meta_learners: list[dict[str, np.ndarray]], readings: np.ndarray, evidence: Evidence) -> np.ndarray:
-    """Sentences by topics: the meta-learners' mean logit for a candidate, and the base models' for the rest."""
+def stacked_logits(
+    meta_learners: list[dict[str, np.ndarray]], readings: np.ndarray, evidence: Candidates
+) -> np.ndarray:
+    """Score sentences by topics: a candidate by the meta-learners, and the rest by the base models."""
     inputs, topics = evidence.inputs, evidence.topics
     corrections = [
         (inputs @ learner["hidden.weight"] + learner["shift.weight"].T[topics]).clip(0)

@@ -41,6 +41,7 @@ class BaseModels(NamedTuple):
 
 
 def train(data: ClauseTrainingSet, base: str) -> TrainedDesign:
+    """Train on the starter's word vectors, with no patterns."""
     return train_on(data, starter_embeddings(), TopicPatterns())
 
 
@@ -65,6 +66,7 @@ def train_on(data: ClauseTrainingSet, embeddings: StaticEmbeddings, patterns: To
 
 
 def train_base_models(data: ClauseTrainingSet, features: Sequence[Features]) -> BaseModels:
+    """Fit the linear model and the phrase network on each fold."""
     wide = sparse.vstack([one.wide() for one in features], format="csr")
     trainer = PhraseTrainer(data, features)
     held_out = np.zeros((*data.labels.shape, 2), np.float32)

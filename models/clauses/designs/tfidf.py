@@ -4,14 +4,14 @@ import numpy as np
 
 from models.clauses.compact import unpack
 from models.clauses.interface import ClauseDocument
-from models.clauses.terms import Terms
+from models.clauses.terms import TermVocabulary
 
 LINEAR = "linear.safetensors"
 
 
 class TfidfScorer:
     def __init__(self, files: dict[str, bytes]) -> None:
-        self.terms = Terms.load(files, "terms")
+        self.terms = TermVocabulary.load(files, "terms")
         self.arrays = unpack(files[LINEAR])
 
     def logits(self, document: ClauseDocument) -> np.ndarray:

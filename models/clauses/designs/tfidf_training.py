@@ -16,7 +16,7 @@ _START = -6.0
 
 
 def train(data: ClauseTrainingSet, base: str) -> TrainedDesign:
-    """Twice: without the first fold, to set the cut-offs on it, and then on everything."""
+    """Fit the regressions twice: without the first fold, to set the cut-offs on it, and then on everything."""
     matrix, unseen = data.terms.matrix(data.texts), data.fold == 0
     trial = fit_regressions(data, matrix, ~unseen, (0, 0.5))
     curves = held_out_curves(expit(matrix[unseen] @ trial[:-1] + trial[-1]), data.targets[unseen] > 0)
@@ -24,13 +24,17 @@ def train(data: ClauseTrainingSet, base: str) -> TrainedDesign:
 
 
 def linear_files(data: ClauseTrainingSet, weights: np.ndarray) -> dict[str, bytes]:
+    """Write the regressions and their vocabulary as a model's files."""
     return data.terms.files("terms") | {LINEAR: pack({"weights": weights[:-1], "bias": weights[-1]})}
 
 
 def fit_regressions(
     data: ClauseTrainingSet, matrix: sparse.csr_array, seen: np.ndarray, span: tuple[float, float]
 ) -> np.ndarray:
-    """Terms by topics, with the biases as the last row. `span` is this step's part of the progress."""
+    """Fit each topic on the rows that are `seen`.
+
+    Terms by topics, with the biases as the last row. `span` is this step's part of the progress.
+    """
     rows = data.subsample(np.flatnonzero(seen), _MOST_IRRELEVANT)
     inputs = sparse.hstack([matrix[rows], np.ones((len(rows), 1))], format="csr")
     fitted, offsets = [], np.full(len(rows), _START)

@@ -4,7 +4,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from models.clauses.designs.tfidf import TfidfScorer
-from models.clauses.encoder import Encoder, Pieces
+from models.clauses.encoder import Pieces, SentenceEncoder
 from models.clauses.interface import ClauseDocument
 
 GATE = -5.0
@@ -16,7 +16,7 @@ class SentenceScorer:
     with_context = False
 
     def __init__(self, files: dict[str, bytes]) -> None:
-        self.gate, self.encoder = TfidfScorer(files), Encoder(files)
+        self.gate, self.encoder = TfidfScorer(files), SentenceEncoder(files)
 
     def logits(self, document: ClauseDocument) -> np.ndarray:
         first = self.gate.logits(document)

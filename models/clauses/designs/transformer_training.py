@@ -18,10 +18,12 @@ _PROBE_STEPS = 1500
 
 
 def train_sentence(data: ClauseTrainingSet, base: str) -> TrainedDesign:
+    """Train the design that reads a sentence alone."""
     return _train(data, base, with_context=False)
 
 
 def train_context(data: ClauseTrainingSet, base: str) -> TrainedDesign:
+    """Train the design that also reads its neighbours."""
     return _train(data, base, with_context=True)
 
 
