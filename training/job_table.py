@@ -19,6 +19,7 @@ class TrainingJob(JobKind):
     EVALUATE = "evaluate", "Scoring the models", "training.evaluation.services.evaluation_job"
     SEARCH = "clauses", "Searching for clauses", "training.clauses.search.clauses_job", Queue.TRAIN
     SCREEN = "screen", "Screening passages", "training.screen.running.screen_job", Queue.TRANSFORMER
+    PROPOSE = "propose", "Proposing values", "training.screen.fields.proposals_job", Queue.TRANSFORMER
     SCREEN_APPLY = "screen-apply", "Applying the screen", "training.screen.running.screen_apply_job", Queue.TRAIN
 
 

@@ -22,6 +22,8 @@ class Contract(models.Model):
     reasons = models.JSONField(default=list)
     """Why it needs a check."""
     certainty = models.FloatField(null=True)
+    informativeness = models.FloatField(default=0)
+    """How much its review should teach the field rankers."""
     party_words = models.TextField(blank=True)
     jurisdiction = models.TextField(blank=True)
     jurisdiction_code = models.CharField(max_length=20, blank=True)

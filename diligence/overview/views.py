@@ -22,9 +22,10 @@ from annotation.labelling.gold.origins import BY_PEOPLE
 from annotation.labelling.labels import topics_of
 from annotation.labelling.queue.waiting import unopened
 from annotation.models import Kind, Origin, Outcome, Project, Role, TaskState
+from diligence.overview.fields import field_progress
 from diligence.recall.contracts import unread_draws
 from diligence.recall.services import round_progress
-from diligence.records.filters import STATES
+from diligence.records.filters import STATES, review_queue
 from diligence.records.services import ExtractionSettings
 from training.clauses.findings import CONFIRMED
 from training.evaluation.services import promoted_quality
@@ -32,6 +33,7 @@ from training.models.clauses import ClauseSearch, StoredClause
 from training.registry.services import labels_to_promote, newest_version
 from training.runs.triggers import labels_since_training
 from training.sampling.curve import LearningCurve, learning_curve
+from training.screen.services import language_model_of
 
 QUEUE_SHOWN = 3
 DAYS_SHOWN = 14
@@ -112,6 +114,9 @@ def home(request: HttpRequest, project: Project) -> dict[str, Any]:
     return context | {
         "labelled": labelled,
         "report": _diligence(project),
+        "fields": field_progress(project),
+        "teaches_most": review_queue(project, teaching=True).values_list("pk", flat=True).first(),
+        "can_propose": has_role(user, project, Role.ADMIN) and language_model_of(project) is not None,
         "doubtful": doubtful,
         "labels_would_help": doubtful > MANY_DOUBTFUL * reading.read,
         "first_model": waits and not project.promotions.exists(),

@@ -6,13 +6,13 @@ from typing import Any
 
 import django_filters as filters
 from django import forms
-from django.db.models import F, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django_filters.widgets import BooleanWidget
 
 from annotation.core.numbers import IdFilter
 from annotation.documents.metadata import MOST_TAGS, folder_path, split_tags
 from annotation.documents.search import holding, search_terms
-from annotation.models import Document, DocumentState, Label, Project
+from annotation.models import Document, DocumentState, KnownValue, Label, Project, ValueSource
 from diligence.models.contracts import ContractAmount, ContractValue
 from diligence.records.field_filters import naming, places_within
 from diligence.records.fields import AMOUNT_PURPOSES, PERIODS
@@ -45,6 +45,7 @@ WARNINGS = {
     "ambiguous_amount": "An amount is ambiguous",
     "amount_mismatch": "Words and figures differ",
     "unknown_jurisdiction": "Unknown jurisdiction",
+    "model_labelled": "Proposed by a language model",
     "low_ocr_confidence": "Hard to read",
     "unreadable_page": "A page was not read",
     "attachments_not_read": "Attachments were not read",
@@ -52,11 +53,16 @@ WARNINGS = {
     "no_option_ticked": "No option is ticked",
     "struck_out_on_scan": "Words look struck out",
 }
+_IN_A_REGISTER = Exists(KnownValue.objects.filter(document=OuterRef("pk"), source=ValueSource.REGISTER))
 ORDERS: dict[str, tuple[str, list[Any]]] = {
     "newest": ("Newest first", ["-pk"]),
     "certainty": (
         "Least certain first",
         [F("contract__needs_review").desc(nulls_last=True), F("contract__certainty").asc(nulls_last=True), "pk"],
+    ),
+    "teaching": (
+        "Teaches most first",
+        [_IN_A_REGISTER.asc(), F("contract__informativeness").desc(nulls_last=True), "pk"],
     ),
     "name": ("By name", ["name", "pk"]),
     "starts": ("Latest start first", [F("contract__starts").desc(nulls_last=True), "pk"]),
@@ -178,6 +184,6 @@ def contracts_of(project: Project) -> Documents:
     return project.documents.contracts().order_by("-pk")
 
 
-def review_queue(project: Project) -> Documents:
-    """The contracts that are not signed off, least certain first."""
-    return project.documents.filter(UNSIGNED).order_by(*ORDERS["certainty"][1])
+def review_queue(project: Project, *, teaching: bool = False) -> Documents:
+    """The contracts that are not signed off: the least certain first, or those that would teach most."""
+    return project.documents.filter(UNSIGNED).order_by(*ORDERS["teaching" if teaching else "certainty"][1])

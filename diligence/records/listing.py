@@ -10,7 +10,7 @@ from diligence.records.reasons import review_reasons
 from diligence.records.terms import terms_of
 from diligence.records.verified import calendar_date
 from lexiscan.record import Record, Value
-from lexiscan.validation.review import certainty
+from lexiscan.validation.review import certainty, informativeness
 from lexiscan.values.durations import parse_duration
 from lexiscan.values.names import party_name
 from lexiscan.values.standing import standing
@@ -30,6 +30,7 @@ def contract_describe(contract: Contract, record: Record) -> list[ContractAmount
     contract.needs_review = record.needs_review
     contract.reasons = review_reasons(record)
     contract.certainty = certainty(record) if record.parties else 0
+    contract.informativeness = informativeness(record)
     contract.party_words = "|".join(spelling for party in record.parties for spelling in spellings(party.name))
     contract.jurisdiction = law.value if law else ""
     contract.jurisdiction_code = (law and law.code) or ""

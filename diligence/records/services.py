@@ -26,6 +26,7 @@ from diligence.models.contracts import Contract, Verdict
 from diligence.models.records import StoredRecord
 from diligence.records.clauses import record_clauses
 from diligence.records.listing import contract_list
+from diligence.records.proposals import proposals_add
 from diligence.records.verified import ReviewedRecord, Verified, verified_record
 from lexiscan import reading
 from lexiscan.extraction import Extractor
@@ -81,7 +82,7 @@ def _extractor(folder: Path, date_order: DateOrder | None) -> Extractor:
 class Extracted(NamedTuple):
     record: Record
     new_mentions: ContractText | None = None
-    """What the patterns and the tagger found, if they had to run."""
+    """What the patterns, the tagger and the clause model found, if any of them had to run."""
 
 
 def contract_extract(
@@ -93,7 +94,10 @@ def contract_extract(
     try:
         with PDF_LOCK:
             contract = stored or extractor.propose(read, inputs)
-            return Extracted(extractor.decide(contract, document.name), None if stored else contract)
+            had_topics = bool(contract.topics)
+            record = extractor.decide(contract, document.name)
+            proposals_add(record, document, read, extraction.fields.own)
+            return Extracted(record, None if stored and had_topics == bool(contract.topics) else contract)
     except Exception as error:
         if outage_behind(error):
             raise

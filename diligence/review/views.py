@@ -53,12 +53,14 @@ def _following(request: HttpRequest, document: Document) -> str | None:
     passed = [int(pk) for pk in re.findall(r"\d{1,18}", request.GET.get("passed", ""))]
     passed = [*passed, document.pk][-MOST_PASSED:]
     mine = Q(contract__assignee=user_of(request)) | Q(contract__assignee=None)
-    queue = review_queue(document.project).filter(mine).values_list("pk", flat=True)
+    teaching = request.GET.get("order") == "teaching"
+    queue = review_queue(document.project, teaching=teaching).filter(mine).values_list("pk", flat=True)
     following = queue.exclude(pk__in=passed).first()
     if following is None:
         return None
     waiting = ",".join(map(str, queue.filter(pk__in=passed)))
-    return reverse("contract", args=[document.project.slug, following]) + f"?passed={waiting}" * bool(waiting)
+    query = "&".join([f"passed={waiting}"] * bool(waiting) + ["order=teaching"] * teaching)
+    return reverse("contract", args=[document.project.slug, following]) + f"?{query}" * bool(query)
 
 
 def _panel(request: HttpRequest, document: Document) -> dict[str, Any]:

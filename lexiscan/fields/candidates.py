@@ -41,7 +41,7 @@ class CandidateValue:
 def find_candidates(contract: ContractText, field: Field, finders: Iterable[str]) -> list[CandidateValue]:
     """Gather what the field's patterns, the tagger and these finders propose, and group it by value."""
     if field.type == "choice":
-        sentences = _sentences_about(contract, field)
+        sentences = [*sentences_about(contract, field), Span(0, 0, "silence", 0)]
         return [CandidateValue(FieldValue(answer), sentences) for answer in field.answers]
     mentions = _mentions(contract, field, finders)
     if field.type == "name":
@@ -141,8 +141,8 @@ def _read(field: Field, words: str) -> FieldValue | None:
         return None
 
 
-def _sentences_about(contract: ContractText, field: Field) -> list[Span]:
-    """The sentences that share most with the question, rare words counting most, and an empty span for none of them."""
+def sentences_about(contract: ContractText, field: Field) -> list[Span]:
+    """The sentences that share most words with a field's name and definition, rare words counting most."""
     words = own_words(field).name | own_words(field).definition
     sentences = contract.document.sentences
     shared = [[word for word in words if word in contract.folded[start:end]] for start, end in sentences]
@@ -150,6 +150,5 @@ def _sentences_about(contract: ContractText, field: Field) -> list[Span]:
     scores = [sum(math.log(1 + len(sentences) / counts[word]) for word in found) for found in shared]
     best = sorted(range(len(sentences)), key=lambda number: -scores[number])[:_SENTENCES_OF_A_CHOICE]
     return [
-        *(Span(*sentences[number], "sentences", scores[number] / scores[best[0]]) for number in best if scores[number]),
-        Span(0, 0, "silence", 0),
+        Span(*sentences[number], "sentences", scores[number] / scores[best[0]]) for number in best if scores[number]
     ]

@@ -4,8 +4,10 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from copy import copy
 from functools import cached_property
 
+from lexiscan.fields.topics import TopicScores, topic_scores
 from lexiscan.reading import Document
 from lexiscan.rules import without_overlaps
 from lexiscan.rules.columns import propose_columns
@@ -41,12 +43,23 @@ class ContractText:
         self.hits = sorted(hits)
         self.tagged = sorted(tagged)
         self.tagger_labels = tuple(dict.fromkeys(tagger_labels))
+        self.topics: TopicScores = {}
+        """Filled when a ranker first asks for them, or by a caller that has kept them."""
         self._setting = date_order
         self._starts = [start for start, _ in document.sentences]
         self._headings: dict[int, str] = {}
 
     def without_tagger(self) -> "ContractText":
-        return ContractText(self.document, self.hits, date_order=self._setting)
+        """The same contract as the patterns alone read it."""
+        plain = copy(self)
+        plain.tagged, plain.tagger_labels, plain.tagged_by_label = [], (), _by_label([])
+        return plain
+
+    def topics_at(self, span: Span) -> dict[str, float]:
+        """What the starter clause model makes of this span's sentence: the topics that it may be about."""
+        if not self.topics:
+            self.topics.update(topic_scores(self.document))
+        return self.topics.get(self.sentence_number(span), {})
 
     @cached_property
     def folded(self) -> str:

@@ -40,13 +40,29 @@ _DEFINED_AS = re.compile(
 )
 _ROLE_STEMS = frozenset(stems(" ".join(ROLES))) | word_set("guara witne suret")
 _ROLE_STEMS -= FUNCTION_WORDS | word_set("compa corpo limit liabi indiv inc llc ltd co corp party name")
+_SAME_ROLE = dict.fromkeys(("lesso", "owner"), "landl") | dict.fromkeys(("lesse", "rente", "occup"), "tenan")
+_SAME_ROLE |= {"landl": "lesso", "tenan": "lesse", "purch": "buyer", "vendo": "selle", "suret": "guara"}
 _LABELS_OF = {"date": ("EDATE", "TDATE"), "duration": ("TERM",), "name": ("PARTY", "JUR"), "place": ("JUR",)}
 
 
-def describe(contract: ContractText, field: Field, candidates: list[CandidateValue]) -> list[Option]:
-    """The ranker's view of each candidate. Its mentions are those of `ranked_mentions`, in that order."""
-    if field.type == "choice":
-        return [_answer(contract, field, candidate) for candidate in candidates]
+def describe(contract: ContractText, field: Field, candidates: list[CandidateValue], topics: bool) -> list[Option]:
+    """The ranker's view of each candidate, with the clause model's scores if `topics` is set.
+
+    An option's mentions are those of `ranked_mentions`, in that order.
+    """
+    is_choice = field.type == "choice"
+    options = (
+        [_answer(contract, field, one) for one in candidates] if is_choice else _values(contract, field, candidates)
+    )
+    for candidate, option in zip(candidates, options, strict=True) if topics else ():
+        prefix = f"{candidate.value.value}: " * is_choice
+        for mention, features in zip(ranked_mentions(candidate), option.mentions, strict=True):
+            scores = contract.topics_at(mention) if mention.end else {}
+            features |= {f"{prefix}topic {topic}": _PATTERN * math.sqrt(score) for topic, score in scores.items()}
+    return options
+
+
+def _values(contract: ContractText, field: Field, candidates: list[CandidateValue]) -> list[Option]:
     starts = sorted(mention.start for candidate in candidates for mention in candidate.mentions)
     options = [
         Option(
@@ -91,9 +107,12 @@ def _mention(contract: ContractText, field: Field, mention: Span, starts: list[i
     role = mention_role(contract, field, mention)
     if field.type == "name":
         role = role or _first_role(before[:3]) or term or _first_role(after)
+        role += [_SAME_ROLE[word] for word in role if word in _SAME_ROLE]
     features |= _named("role ", role, _ROLE)
     if field.name not in BUILT_IN:
         features |= _definition(field, before, after, heading, role if field.type == "name" else role + term)
+        if role and own_words(field).name.isdisjoint(role):
+            features["another role"] = _CUE
     return features
 
 

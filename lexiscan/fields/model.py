@@ -37,6 +37,7 @@ _UNTAUGHT = {
     "definition in the sentence": 0.7,
     "definition in the heading": 0.3,
     "definition defined": 1.0,
+    "another role": -2.0,
     "found by numbers": -2.0,
     "found by periods": -1.5,
     "found by names": -2.0,
@@ -78,6 +79,8 @@ class FieldRanker:
     """How many of a team's contracts taught it."""
     tagger_share: float = 1.0
     """How much of an own field is left to the tagger: all until it is taught, then the values that no finder finds."""
+    topics: bool = False
+    """Whether it reads the clause model's scores, which take longer to get than all the rest."""
 
     @classmethod
     def untaught(cls, field: Field) -> "FieldRanker":
@@ -106,7 +109,7 @@ class FieldRanker:
         return Decision(ranked, chosen, omission)
 
     def rank(self, contract: ContractText, candidates: list[CandidateValue]) -> list[RankedValue]:
-        ranking = self.ranker.rank(describe(contract, self.field, candidates))
+        ranking = self.ranker.rank(describe(contract, self.field, candidates, self.topics))
         ranked = [
             RankedValue(candidate, probability, _telling(ranked_mentions(candidate), shares))
             for candidate, probability, shares in zip(candidates, ranking.probabilities, ranking.shares, strict=True)
@@ -130,9 +133,7 @@ class FieldRanker:
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "FieldRanker":
         field = Field(**data["field"] | {"choices": tuple(data["field"]["choices"])})
-        return cls(
-            field, Ranker(**data["ranker"]), tuple(data["finders"]), data["contracts"], data.get("tagger_share", 1.0)
-        )
+        return cls(**{**data, "field": field, "ranker": Ranker(**data["ranker"]), "finders": tuple(data["finders"])})
 
 
 def _telling(mentions: list[Span], shares: list[float]) -> list[Span]:

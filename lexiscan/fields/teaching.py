@@ -13,10 +13,13 @@ from lexiscan.fields.model import LEAST_PROBABILITY, FieldRanker
 from lexiscan.fields.schema import STANDARD_FIELDS, Field
 from lexiscan.fields.values import FieldValue, same_value
 from lexiscan.values.dates import parse_date
+from lexiscan.values.durations import parse_duration
 from models.fields.training import OPEN, RIGHT, WRONG, RankingExample, fit_ranker
 
 _PENALTY = 0.1
-_BUILT_IN_PENALTY = 0.2
+_BUILT_IN_PENALTY = 0.15
+_CONTRACTS_TO_FIND_A_TOPIC = 12
+_ON_TOPIC = 0.3
 _CONTRACTS_WORTH_A_TAGGER = 10
 _CONTRACTS_TO_CHOOSE_FINDERS = 60
 _LEAST_SHARE_FOUND = 0.03
@@ -54,13 +57,31 @@ def f1(counts: Counter[str]) -> float:
     return 2 * counts["right"] / (counts["said"] + counts["wanted"]) if counts["said"] + counts["wanted"] else 1.0
 
 
-def teach_field(field: Field, examples: Sequence[FieldExample]) -> Taught:
-    """Teach a project's field. A built-in one keeps the starter's ranker unless the new one proves better."""
+def teach_field(field: Field, examples: Sequence[FieldExample], *, clause_model: bool = False) -> Taught:
+    """Teach a project's field. A built-in one keeps the starter's ranker unless the new one proves better.
+
+    With `clause_model`, an own field that belongs to one of the starter's topics reads that model's scores.
+    """
     start = FieldRanker.untaught(field)
     if field.name in STANDARD_FIELDS:
         taught = teach(start, examples, penalty=_BUILT_IN_PENALTY)
         return taught if f1(taught.held_out) > f1(taught.before) else Taught(start, taught.before, taught.before)
-    return teach(start, examples)
+    return teach(replace(start, topics=clause_model and _has_a_topic(field, examples)), examples)
+
+
+def _has_a_topic(field: Field, examples: Sequence[FieldExample]) -> bool:
+    """Whether the right values often stand in clauses of one topic. A choice's question may be about any."""
+    if field.type == "choice":
+        return True
+    answered = [example for example in examples if example.gold.right][:_CONTRACTS_TO_FIND_A_TOPIC]
+    counts: Counter[str] = Counter()
+    for example in answered:
+        contract = example.contract
+        candidates = find_candidates(contract, field, FINDERS_OF[field.type][:2])
+        right = (one for one in candidates if target_of(contract, field, one, example.gold) == RIGHT)
+        scores = (contract.topics_at(mention).items() for one in right for mention in one.mentions)
+        counts.update({topic for found in scores for topic, score in found if score >= _ON_TOPIC})
+    return max(counts.values(), default=0) >= max(2, len(answered) / 2)
 
 
 def teach(
@@ -77,7 +98,9 @@ def teach(
         candidates = find_candidates(example.contract, field, finders)
         targets = [target_of(example.contract, field, candidate, example.gold) for candidate in candidates]
         described.append(
-            RankingExample(describe(example.contract, field, candidates), targets, example.group, example.weight)
+            RankingExample(
+                describe(example.contract, field, candidates, start.topics), targets, example.group, example.weight
+            )
         )
     fit = fit_ranker(described, start.ranker, penalty=penalty)
     before = [start.ranker.rank(example.options).probabilities for example in described]
@@ -100,12 +123,22 @@ def target_of(contract: ContractText, field: Field, candidate: CandidateValue, g
 
 def matches(contract: ContractText, field: Field, candidate: CandidateValue, value: FieldValue) -> bool:
     """Whether the candidate is this known value. A date in figures may be read either way while nothing shows which."""
+    if field.type == "money":  # "Rs" and "$" leave the currency open, and the record settles it later.
+        return same_value(field, FieldValue(candidate.value.value), value)
+    if field.type == "duration":  # A register that counts in days gives a month's notice as 30.
+        return _days(candidate.value) == _days(value)
     if field.type != "date":
         return same_value(field, candidate.value, value)
     written = parse_date(contract.words(candidate.mentions[0]))
     open_order = written and written.ambiguous and contract.date_order is None
     days = [reading.isoformat() for reading in written.readings] if written and open_order else [candidate.value.value]
     return value.value in days or (field.name == "TDATE" and _within_a_day(days[0], value.value))
+
+
+def _days(value: FieldValue) -> int:
+    duration = parse_duration(value.value)
+    months, days = duration.length if duration else (0, 0)
+    return 365 * (months // 12) + 30 * (months % 12) + days
 
 
 def _within_a_day(one: str, other: str) -> bool:

@@ -1,7 +1,7 @@
 """Missing fields, and whether a person should look at the record."""
 
 from itertools import chain
-from math import prod
+from math import log2, prod
 
 from lexiscan.record import Party, Record, RecordWarning, Value
 
@@ -29,6 +29,23 @@ def certainty(record: Record) -> float:
     singles += [] if end and end.derived else [end]
     values: list[Party | Value] = [*record.parties, *filter(None, singles), *chain(*record.fields.values())]
     return prod(value.confidence for value in values) * prod(1 - chance for chance in record.omissions.values())
+
+
+def informativeness(record: Record) -> float:
+    """How much a review of the record should teach: the entropy, in bits, of its uncertain decisions.
+
+    The built-in fields count a quarter, since they start out taught.
+    """
+    singles = (record.effective_date, record.term, record.termination_date, record.jurisdiction)
+    built_in = [*(party.confidence for party in record.parties), *(value.confidence for value in singles if value)]
+    built_in += [chance for key, chance in record.omissions.items() if key not in record.fields]
+    own = [value.confidence for value in chain(*record.fields.values())]
+    own += [chance for key, chance in record.omissions.items() if key in record.fields]
+    return _entropy(own) + _entropy(built_in) / 4
+
+
+def _entropy(probabilities: list[float]) -> float:
+    return -sum(share * log2(share) for chance in probabilities for share in (chance, 1 - chance) if share > 0)
 
 
 def needs_review(record: Record) -> bool:

@@ -1,18 +1,23 @@
 """A team's fields, taught by a register and by reviewers, through the services that the pages call."""
 
 import json
+import re
 
 import pytest
 from django.core.management import call_command
+from django.urls import reverse
 
 from annotation.exchange.known_values import register_import
 from annotation.jobs.runner import job_run_here
 from annotation.models import KnownValue, ValueSource
 from annotation.projects.services import label_add
+from diligence.records.filters import review_queue
 from diligence.records.services import outdated, project_records, record_of
 from diligence.review.services import contract_sign, value_verify
 from lexiscan import extract
+from tests.support.diligence import ModelServer, completion
 from tests.support.projects import ingest
+from training.models.screen import LanguageModel
 from training.registry.services import model_export
 from training.runs.fields import fields_request
 
@@ -31,7 +36,7 @@ NAMES = (
 
 
 def lease(number):
-    """The landlord comes first or second, and the notice's length is also the time to pay."""
+    """The landlord comes first or second, and the notice is often as long as the time to pay."""
     sides = [f'{NAMES[number]} Estates Ltd (the "Owner")', f'{NAMES[number - 3]} Foods Ltd (the "Occupier")']
     first, second = sides[:: (-1) ** number]
     return f"""LEASE
@@ -42,7 +47,7 @@ This Lease is made on {number + 1} March 2021 between {first} and {second}.
 
 The keys are handed over on {number + 2} May 2021. The Occupier shall lodge £{number + 2},900 as security.
 
-The Occupier shall pay £{number + 1},450 every month. Bills are due within {number + 20} days.
+The Occupier shall pay £{number + 1},450 every month. Bills are due within {20 + number - number % 2} days.
 
 Either party may leave by giving {number + 20} days' warning. This Lease is governed by the laws of Scotland.
 """
@@ -121,3 +126,46 @@ def test_corrections_overrule_the_patterns_of_a_registers_column(project, leases
     (number,) = record.renewal_notice.mentions
     assert (record.renewal_notice.value, record.fields) == ("P28D", {})
     assert record.entities[number].text == "28 days"
+
+
+def test_a_choice_field_answers_with_its_evidence(project, reviewer, tmp_path):
+    clauses = {
+        "Yes": "The Occupier may not assign this Lease without the prior written consent of the Owner.",
+        "No": "The Occupier may freely assign this Lease to anyone.",
+    }
+    answers = ["Yes", "No"] * 5
+    documents = [ingest(project, f"{lease(n)}\n{clauses[answer]}", f"{n}.txt") for n, answer in enumerate(answers)]
+    label_add(project, name="consent", type="choice", definition="Is consent needed to assign?")
+    (tmp_path / "register.csv").write_text("File,Consent\n" + "\n".join(f"{n},{answers[n][0]}" for n in range(8)))
+    register_import(project, tmp_path / "register.csv")
+    for record, answer in zip(learn(project)[8:], answers[8:], strict=True):
+        (value,) = record.fields["CONSENT"]
+        assert (value.value, [record.entities[number].text for number in value.mentions]) == (answer, [clauses[answer]])
+    assert all(document.text.mentions.topics for document in documents)
+
+
+def test_a_language_models_proposal_must_quote_the_contract_and_stays_flagged(project, leases, reviewer, admin_client):
+    def reply(body):
+        rent = re.search(r"shall pay (£(\d),450)", body["messages"][1]["content"])
+        said = {"1": (rent[1], rent[0]), "2": (rent[1], "shall pay what it likes"), "3": ("£99", rent[0])}[rent[2]]
+        return completion(json.dumps({"values": [{"value": said[0], "quote": said[1]}]}))
+
+    label_add(project, name="rent", type="money", single=True, definition="What the occupier pays every month.")
+    with ModelServer() as server:
+        server.reply = reply
+        LanguageModel.objects.create(project=project, url=server.url, name="tiny")
+        call_command("label", "propose", project.slug, "rent", "--contracts", "3")
+        server.shutdown()
+    assert list(KnownValue.objects.order_by("document").values_list("right", flat=True)) == [["GBP 1450.00"], [], []]
+    record = learn(project)[0]
+    (rent,) = record.fields["RENT"]
+    assert (rent.value, record.entities[rent.mentions[0]].text, record.needs_review) == ("1450.00", "£1,450", True)
+    assert "model_labelled" in [warning.code for warning in record.warnings]
+    correct(leases[0], reviewer, "RENT", action="confirm")
+    assert "model_labelled" not in [warning.code for warning in record_of(leases[0]).warnings]
+
+    correct(leases[5], reviewer, "RENT", "£1")
+    page = admin_client.get(reverse("home", args=[project.slug])).text
+    assert "0 of the last 1" in page
+    assert "Ask the language model" in page
+    assert f"/{review_queue(project, teaching=True).first().pk}/?order=teaching" in page

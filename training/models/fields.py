@@ -41,6 +41,8 @@ class StoredMentions(models.Model):
     model = models.CharField(max_length=200)
     hits = models.JSONField()
     tagged = models.JSONField()
+    topics = models.JSONField(default=dict)
+    """The clause model's scores, once a ranker has asked for them."""
 
     def __str__(self) -> str:
         return f"mentions {self.pk}"

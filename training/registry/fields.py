@@ -50,9 +50,11 @@ def stored_mentions(
     if stored is None:
         return None
     hits, tagged = ([Span(*span) for span in spans] for spans in (stored.hits, stored.tagged))
-    return ContractText(read, hits, tagged, extractor.labels, extractor.date_order)
+    contract = ContractText(read, hits, tagged, extractor.labels, extractor.date_order)
+    contract.topics.update((int(sentence), scores) for sentence, scores in stored.topics.items())
+    return contract
 
 
 def mentions_store(text_id: int, contract: ContractText, model: str) -> None:
     """Call with the project's lock, while the contract still exists."""
-    StoredMentions(pk=text_id, model=model, hits=contract.hits, tagged=contract.tagged).save()
+    StoredMentions(pk=text_id, model=model, hits=contract.hits, tagged=contract.tagged, topics=contract.topics).save()

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cached_property, partial
 
 from django.db import transaction
 from django.db.models import Count, Max
@@ -12,13 +12,13 @@ from annotation.documents.reading import document_restore
 from annotation.jobs.runner import JobContext
 from annotation.jobs.services import job_enqueue, job_enqueue_unasked
 from annotation.labelling.known_values import MOST_CONTRACTS, gold_values
-from annotation.models import Job, KnownValue, Project, ValueSource
+from annotation.models import DocumentText, Job, KnownValue, Project, ValueSource
 from lexiscan.extraction import Extractor
 from lexiscan.fields.contract import ContractText
 from lexiscan.fields.schema import STANDARD_FIELDS, Field
 from lexiscan.fields.teaching import FieldExample, teach_field
 from training.job_table import TrainingJob
-from training.registry.fields import fields_in_use, stored_mentions
+from training.registry.fields import fields_in_use, mentions_store, stored_mentions
 from training.registry.in_use import ModelInUse, model_in_use
 from training.registry.storage import starter_name
 
@@ -31,7 +31,9 @@ def _due(project: Project) -> dict[str, tuple[Field, str] | None]:
     fields = STANDARD_FIELDS | {field.name: field for field in fields_in_use(project).own}
     known = KnownValue.objects.filter(document__project=project, label__in=fields)
     wanted = {
-        label: hashlib.sha256(repr([fields[label], state, project.date_order, starter_name()]).encode()).hexdigest()
+        label: hashlib.sha256(
+            repr([fields[label], state, project.date_order, project.use_starter, starter_name()]).encode()
+        ).hexdigest()
         for label, *state in known.order_by().values_list("label").annotate(Count("pk"), Max("changed_at"))
     }
     held = dict(project.taught_fields.values_list("label", "digest"))
@@ -52,16 +54,16 @@ def fields_poll(project: Project) -> None:
 def fields_job(context: JobContext) -> dict[str, object]:
     """Refit the rankers that are out of date. The records follow by themselves, since their settings change."""
     project = context.job.project
-    due, in_use = _due(project), model_in_use(project)
-    contract_of = _contracts(project, in_use)
+    due = _due(project)
+    contracts = _Contracts(project, model_in_use(project))
     summaries = []
     for done, (label, lesson) in enumerate(due.items()):
         if lesson is None:
             project.taught_fields.filter(label=label).delete()
             continue
         field, digest = lesson
-        examples = _examples(project, field, in_use, contract_of, partial(context.report, done / len(due)))
-        taught = teach_field(field, examples)
+        examples = _examples(field, contracts, partial(context.report, done / len(due)))
+        taught = teach_field(field, examples, clause_model=project.use_starter)
         stored = {
             "digest": digest,
             "ranker": taught.ranker.to_dict() if taught.ranker.contracts else None,
@@ -72,40 +74,52 @@ def fields_job(context: JobContext) -> dict[str, object]:
             context.confirm()
             row, _ = project_lock(project).taught_fields.update_or_create(label=label, defaults=stored)
         summaries.append(f"{label}: {row.summary}")
+    contracts.keep_topics()
     return {"fields": list(due), "message": "\n".join(summaries) or "No field had anything new to learn."}
 
 
-def _contracts(project: Project, in_use: ModelInUse) -> Callable[[int], ContractText | None]:
-    """A function from a document's id to its text and mentions, which reads each once for all the fields."""
-    extractor = cache(lambda: Extractor(in_use.folder(), date_order=project.chosen_date_order))
+class _Contracts:
+    """The contracts that teach, each read once for all the fields."""
 
-    @cache
-    def contract_of(pk: int) -> ContractText | None:
-        document = project.documents.select_related("text").filter(pk=pk).exclude(text=None).first()
-        if document is None:
-            return None
-        read = document_restore(document)
-        return stored_mentions(document, read, extractor(), in_use.key) or extractor().propose(read)
+    def __init__(self, project: Project, in_use: ModelInUse) -> None:
+        self.project = project
+        self.in_use = in_use
+        self._read: dict[int, ContractText] = {}
+        self._unscored: dict[int, ContractText] = {}
 
-    return contract_of
+    @cached_property
+    def _extractor(self) -> Extractor:
+        return Extractor(self.in_use.folder(), date_order=self.project.chosen_date_order)
+
+    def get(self, pk: int) -> ContractText | None:
+        documents = self.project.documents.select_related("text").exclude(text=None)
+        if pk not in self._read and (document := documents.filter(pk=pk).first()) and document.text_id:
+            read = document_restore(document)
+            stored = stored_mentions(document, read, self._extractor, self.in_use.key)
+            self._read[pk] = stored or self._extractor.propose(read)
+            if not (stored and stored.topics):
+                self._unscored[document.text_id] = self._read[pk]
+        return self._read.get(pk)
+
+    @transaction.atomic
+    def keep_topics(self) -> None:
+        """Store the clause model's scores, which are the slowest part of the next refit."""
+        project_lock(self.project)
+        for pk in DocumentText.objects.filter(pk__in=self._unscored).values_list("pk", flat=True):
+            if self._unscored[pk].topics:
+                mentions_store(pk, self._unscored[pk], self.in_use.key)
 
 
-def _examples(
-    project: Project,
-    field: Field,
-    in_use: ModelInUse,
-    contract_of: Callable[[int], ContractText | None],
-    report: Callable[[], None],
-) -> list[FieldExample]:
-    rows = KnownValue.objects.filter(document__project=project, label=field.name)
+def _examples(field: Field, contracts: _Contracts, report: Callable[[], None]) -> list[FieldExample]:
+    rows = KnownValue.objects.filter(document__project=contracts.project, label=field.name)
     by_document = {row.document_id: row for row in sorted(rows, key=lambda row: _PRECEDENCE.index(row.source))}
     chosen = sorted(by_document.values(), key=lambda row: (row.source != ValueSource.MODEL, row.changed_at))
-    version = in_use.versions.get(field.name)
+    version = contracts.in_use.versions.get(field.name)
     learnt_by_heart = set(version.run.snapshot.documents.values_list("pk", flat=True)) if version else set()
     examples = []
     for known in chosen[-MOST_CONTRACTS:]:
         report()
-        if (gold := gold_values(field, known)) and (contract := contract_of(known.document_id)):
+        if (gold := gold_values(field, known)) and (contract := contracts.get(known.document_id)):
             # On the contracts that it was trained on, the tagger would look surer than it is.
             contract = contract.without_tagger() if known.document_id in learnt_by_heart else contract
             weight = _MODEL_WEIGHT if known.source == ValueSource.MODEL else 1

@@ -6,11 +6,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.core.api import ProjectEndpoint
-from annotation.jobs.api import accepted, starts_job
+from annotation.jobs.api import JobSerializer, accepted, starts_job
 from annotation.labelling.labels import topic_or_404
 from annotation.models import Role
 from training.models.screen import LanguageModel, ScreenMode
 from training.screen import services
+from training.screen.fields import CONTRACTS, MOST_CONTRACTS, proposals_request
 
 
 class LanguageModelSerializer(serializers.ModelSerializer[LanguageModel]):
@@ -85,3 +86,15 @@ class ScreenTopic(ProjectEndpoint):
         topic, given = topic_or_404(self.project, pk), self.given(ScreenModeSerializer)
         services.screen_mode_set(topic, given["mode"])
         return Response(given)
+
+
+class ProposalsSerializer(serializers.Serializer[Any]):
+    contracts = serializers.IntegerField(default=CONTRACTS, min_value=1, max_value=MOST_CONTRACTS)
+
+
+class Proposals(ProjectEndpoint):
+    """Have the language model propose an own field's values, for contracts whose value is not known yet."""
+
+    @extend_schema(request=ProposalsSerializer, responses={202: JobSerializer})
+    def post(self, request: Request, slug: str, name: str) -> Response:
+        return accepted(proposals_request(self.project, name, **self.given(ProposalsSerializer)))

@@ -29,6 +29,8 @@ class Reply(NamedTuple):
     verdict: ScreenVerdict
     named: Sequence[int] = ()
     """Counted from 0."""
+    values: Sequence[tuple[str, str]] = ()
+    """In the reply about a field, each value with its quote."""
 
 
 UNKNOWN = Reply(ScreenVerdict.UNKNOWN)
@@ -55,11 +57,7 @@ class Prompt(NamedTuple):
 
     def read(self, content: object) -> Reply:
         """Anything but a consistent answer in the form that was asked for is unknown."""
-        match = _WRAPPED.fullmatch(content) if isinstance(content, str) else None
-        try:
-            said = json.loads(match[1]) if match else {}
-        except (ValueError, RecursionError):
-            return UNKNOWN
+        said = json_object(content)
         relevant, numbers = said.get("relevant"), said.get("sentences", [])
         if not isinstance(relevant, bool) or not isinstance(numbers, list) or (numbers and not relevant):
             return UNKNOWN
@@ -68,6 +66,15 @@ class Prompt(NamedTuple):
         return Reply(
             ScreenVerdict.RELEVANT if relevant else ScreenVerdict.IRRELEVANT, sorted({number - 1 for number in numbers})
         )
+
+
+def json_object(content: object) -> dict[str, Any]:
+    """The object that a reply consists of, without any reasoning or code fence around it. Empty if there is none."""
+    match = _WRAPPED.fullmatch(content) if isinstance(content, str) else None
+    try:
+        return json.loads(match[1]) if match else {}
+    except (ValueError, RecursionError):
+        return {}
 
 
 def _one_line(text: str) -> str:

@@ -4,7 +4,7 @@ from django import forms
 from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.debug import sensitive_post_parameters
 
 from annotation.core.access import user_of
@@ -15,6 +15,7 @@ from annotation.models import Project, Role
 from training.job_table import TrainingJob
 from training.models.screen import LanguageModel, ScreenMode
 from training.screen import services
+from training.screen.fields import CONTRACTS, proposals_request
 
 
 class LanguageModelForm(forms.ModelForm[LanguageModel]):
@@ -71,3 +72,10 @@ def choose(request: HttpRequest, project: Project) -> str:
 def remove(request: HttpRequest, project: Project) -> str:
     services.language_model_remove(project)
     return "The screen is off, and the key is deleted."
+
+
+@project_button()
+def propose(request: HttpRequest, project: Project, pk: int) -> str:
+    label = get_object_or_404(project.labels, pk=pk)
+    proposals_request(project, label.name)
+    return f"Excerpts of up to {CONTRACTS} contracts are being sent to the language model, for {label.title}."

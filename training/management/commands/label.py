@@ -5,6 +5,7 @@ from annotation.core.projects import project_named
 from annotation.management import base
 from annotation.projects.services import label_add
 from lexiscan.fields.schema import OWN_TYPES
+from training.screen.fields import CONTRACTS, proposals_request
 
 
 class Command(base.Command):
@@ -23,6 +24,10 @@ class Command(base.Command):
         add.add_argument(
             "--choice", action="append", dest="choices", metavar="ANSWER", help="repeat it (default: Yes and No)"
         )
+        propose = actions.add_parser("propose", help="have the project's language model propose a field's values")
+        propose.add_argument("project")
+        propose.add_argument("name")
+        propose.add_argument("--contracts", type=int, default=CONTRACTS, metavar="N", help="how many to ask about (30)")
         actions.add_parser("list", help="list a project's labels").add_argument("project")
 
     def handle(self, *args: Any, action: str, **options: Any) -> None:
@@ -30,6 +35,8 @@ class Command(base.Command):
         if action == "add":
             details = {name: options[name] for name in ("name", "definition", "type", "single", "choices")}
             self.stdout.write(label_add(project, **details).name)
-            return
-        for label in project.entity_labels():
-            self.stdout.write("\t".join([label.name, label.type_in_words, " ".join(label.definition.split())]))
+        elif action == "propose":
+            self.see_through(proposals_request(project, options["name"], contracts=options["contracts"], send=False))
+        else:
+            for label in project.entity_labels():
+                self.stdout.write("\t".join([label.name, label.type_in_words, " ".join(label.definition.split())]))
