@@ -1,52 +1,85 @@
 import argparse
 import json
 import sys
+import tempfile
+import zlib
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from tqdm import tqdm
 
 from benchmarks.starter.made_up import LOOKALIKES, made_up_examples
-from benchmarks.starter.public_data import SETS, read_contracts, weak_examples
+from benchmarks.starter.public_data import SETS, Contract, corpus_contracts, read_contracts, weak_examples
+from benchmarks.starter.rankers import train_rankers
+from lexiscan.extraction import Extractor
+from lexiscan.fields.model import FIELDS_FILE
 from lexiscan.known_values import RegisterError
 from lexiscan.reading import ReadError
+from models.folder import MANIFEST
 from models.tagging.interface import Progress
 from models.tagging.model import STARTER, ModelError
-from models.tagging.training import PRESETS, train_model
+from models.tagging.training import PRESETS, TrainingSettings, train_model
 from models.text.spans import DEFAULT_LABELS
 
-NAME = "starter-1"
+NAME = "starter-2"
+FOLDS = 2
+EPOCHS = 12
 
 
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.starter", description="Rebuild the starter model.")
     parser.add_argument("data", type=Path, help="the folder that holds nda/ and cuad/, as the model card describes")
     parser.add_argument("--output", type=Path, default=STARTER, help="default: the package's own starter")
-    parser.add_argument("--preset", choices=PRESETS, default="thorough")
+    parser.add_argument("--preset", choices=PRESETS, default="default")
+    parser.add_argument("--only", choices=("tagger", "rankers"), help="leave the other part as it is")
+    parser.add_argument("--folds", type=Path, metavar="DIR", help="keep the taggers of the two folds here")
     options = parser.parse_args(arguments)
-    contracts = (contract for name in SETS for contract in read_contracts(options.data, name, "train"))
+    settings = replace(PRESETS[options.preset], epochs=EPOCHS, min_epochs=EPOCHS)
+    report: dict[str, Any] = {}
     try:
-        reading = tqdm(contracts, "Reading", unit=" contracts", disable=None)
-        made_up = made_up_examples()
-        examples = [example for contract in reading for example in weak_examples(contract)] + made_up
-        with tqdm(total=100, bar_format="{l_bar}{bar}| {elapsed}", disable=None) as bar:
-
-            def show(progress: Progress) -> None:
-                bar.n = round(100 * progress.done)
-                bar.set_description(progress.message)
-
-            settings = PRESETS[options.preset]
-            report = train_model(
-                examples,
-                DEFAULT_LABELS,
-                options.output,
-                name=NAME,
-                settings=settings,
-                on_progress=show,
-                rehearsal=made_up + made_up_examples(LOOKALIKES),
-            )
+        public = (contract for name in SETS for contract in read_contracts(options.data, name, "train"))
+        contracts = [*tqdm(public, "Reading", unit=" contracts", disable=None), *corpus_contracts("train")]
+        if options.only != "rankers":
+            report |= train_tagger(contracts, options.output, settings)
+        if options.only != "tagger":
+            with tempfile.TemporaryDirectory() as scratch:
+                report["rankers"] = build_rankers(contracts, options.output, options.folds or Path(scratch), settings)
     except (OSError, RegisterError, ReadError, ModelError) as error:
         sys.exit(f"The starter was not rebuilt: {error}")
     print(json.dumps(report, indent=2))
+
+
+def train_tagger(contracts: list[Contract], folder: Path, settings: TrainingSettings) -> dict[str, Any]:
+    made_up = made_up_examples()
+    examples = [example for contract in contracts for example in weak_examples(contract)] + made_up
+    with tqdm(total=100, bar_format="{l_bar}{bar}| {elapsed}", disable=None) as bar:
+
+        def show(progress: Progress) -> None:
+            bar.n = round(100 * progress.done)
+            bar.set_description(progress.message)
+
+        rehearsal = made_up + made_up_examples(LOOKALIKES)
+        return train_model(
+            examples, DEFAULT_LABELS, folder, name=NAME, settings=settings, on_progress=show, rehearsal=rehearsal
+        )
+
+
+def build_rankers(contracts: list[Contract], folder: Path, folds: Path, settings: TrainingSettings) -> dict[str, float]:
+    """The rankers must learn how far to trust a tagger on new contracts, so each is read by one that never saw it."""
+
+    def fold_of(contract: Contract) -> int:
+        return zlib.crc32(contract.known.document.encode()) % FOLDS
+
+    taggers = [folds / f"fold{fold}" for fold in range(FOLDS)]
+    for fold, tagger in enumerate(taggers):
+        if not (tagger / MANIFEST).exists():
+            train_tagger([contract for contract in contracts if fold_of(contract) != fold], tagger, settings)
+    extractors = list(map(Extractor, taggers))
+    rankers, scores = train_rankers([(extractors[fold_of(one)].propose(one.document), one.known) for one in contracts])
+    folder.mkdir(parents=True, exist_ok=True)
+    rankers.save(folder / FIELDS_FILE)
+    return scores
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The public contracts that the starter learns from, labelled by projecting their known values."""
+"""The contracts that the starter learns from, labelled by projecting their known values."""
 
 import json
 import lzma
@@ -8,7 +8,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from benchmarks import corpus
 from lexiscan.extraction import tagger_inputs
+from lexiscan.fields.schema import RECORD_KEYS
 from lexiscan.known_values import KnownValues, project_values, read_register
 from lexiscan.reading import Document, read
 from models.tagging.interface import Example
@@ -34,6 +36,13 @@ def read_contracts(data: Path, name: str, split: str) -> Iterator[Contract]:
         else:
             pdf = pdfs / f"{known.document}.pdf"
             yield Contract(known, read(pdf.read_bytes(), pdf.name))
+
+
+def corpus_contracts(split: str) -> Iterator[Contract]:
+    """The model-written contracts, each with two varied versions that share its name."""
+    for written in corpus.versions(corpus.load(split), 2):
+        values = {label: written.fields[key] for label, key in RECORD_KEYS.items()}
+        yield Contract(KnownValues(written.id.split("-v")[0], 0, values), read(written.text.encode(), "contract.txt"))
 
 
 def _read_texts(path: Path) -> dict[str, str]:

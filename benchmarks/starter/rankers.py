@@ -1,13 +1,14 @@
 """Train the starter's rankers, which decide the built-in fields."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from lexiscan.fields.contract import ContractText
 from lexiscan.fields.model import FieldModel, FieldRanker
 from lexiscan.fields.schema import BUILT_IN
 from lexiscan.fields.teaching import FieldExample, GoldValues, f1, teach
 from lexiscan.fields.values import FieldValue
+from lexiscan.known_values import KnownValues
 from lexiscan.known_values.projection import implied_terms
 from models.fields.ranker import Ranker
 
@@ -19,39 +20,28 @@ _RARE_CUES |= {"an officer": -5.0}
 """Too few contracts show these to learn their weights from nothing."""
 
 
-@dataclass(frozen=True)
-class LabelledContract:
-    """`contract` holds the spans of a tagger that was not trained on it."""
-
-    contract: ContractText
-    values: dict[str, list[str]]
-    group: str
-    weight: float = 1.0
-
-
-def train_rankers(contracts: Sequence[LabelledContract]) -> tuple[FieldModel, dict[str, float]]:
+def train_rankers(contracts: Sequence[tuple[ContractText, KnownValues]]) -> tuple[FieldModel, dict[str, float]]:
     """The rankers, and each one's F1 in cross-validation."""
     rankers, scores = [], {}
     for name, field in BUILT_IN.items():
         prior = {"bias": -2.0, "mentions": -0.7, f"{name} pattern": 4.5, "tagger": 2.0, **_RARE_CUES}
         start = FieldRanker(field, Ranker(prior, field.single))
-        taught = teach(start, [example for one in contracts for example in _examples(one, name)], (), PENALTY)
+        taught = teach(start, [example for pair in contracts for example in _examples(*pair, name)], (), PENALTY)
         rankers.append(replace(taught.ranker, contracts=0))
         scores[name] = round(100 * f1(taught.held_out), 1)
     return FieldModel(rankers), scores
 
 
-def _examples(labelled: LabelledContract, name: str) -> Iterator[FieldExample]:
-    contract = labelled.contract
-    values = labelled.values.get(name)
+def _examples(contract: ContractText, known: KnownValues, name: str) -> Iterator[FieldExample]:
+    values = known.values.get(name)
     if name == "TERM" and values is None:
         # CUAD gives no term, only an end that was often computed from one.
-        has_none = labelled.values.get("TDATE") == [] and all(
+        has_none = known.values.get("TDATE") == [] and all(
             hit.confidence < 0.8 for hit in contract.hits_by_label["TERM"]
         )
-        values = implied_terms(contract, labelled.values) or ([] if has_none else None)
+        values = implied_terms(contract, known.values) or ([] if has_none else None)
     if values is not None:
         gold = GoldValues(tuple(map(FieldValue, values)))
-        yield FieldExample(contract, gold, labelled.group, labelled.weight)
+        yield FieldExample(contract, gold, known.document)
         patterns_only = contract.without_tagger()
-        yield FieldExample(patterns_only, gold, labelled.group, labelled.weight * _WITHOUT_A_TAGGER)
+        yield FieldExample(patterns_only, gold, known.document, _WITHOUT_A_TAGGER)
