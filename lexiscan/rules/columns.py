@@ -50,7 +50,7 @@ def _venues(sentences: Sentences, entries: list[Entry]) -> list[Proposal]:
     ]
     for number in sentences.holding(FORUM_HINTS):
         offset, sentence = sentences[number]
-        # A sentence patterns' score for a venue is set below any law's; here it has no such rival.
+        # The sentence patterns' score for a venue is set below any law's; here it has no such rival.
         places += [
             (offset + span.start, offset + span.end, 1.5 * span.confidence * (1 - 0.05 * offset / len(text)))
             for span in find_venues(text[offset : offset + len(sentence)], sentence)

@@ -96,7 +96,7 @@ _NEW_END = re.compile(
 _CONDITION = re.compile(r"\b(?:if|unless|event|automatically|whereas|was|previously)\b")
 _REPAID = re.compile(
     rf"\b(?:(?:repa(?:y|id|yable)|fully settled|full debt)\b[^.;]{{0,50}}\b(?:in full )?(?:by|before|later than"
-    rf"|in full on)){_FILLER}"
+    rf"|in full on|(?:all (?:the )?loans|the loan) on)){_FILLER}"
 )
 _ACCOUNTING_PERIOD = re.compile(r"\b(?:fiscal|calendar|contract|financial) (?:year|quarter|month)|\beach\b|\bquarter")
 

@@ -3,7 +3,7 @@
 import re
 
 from lexiscan.rules.context import CONTRACT
-from lexiscan.values.places import WrittenPlace, abbreviated_place_at, find_places, place_at, skip_title
+from lexiscan.values.places import WrittenPlace, abbreviated_place_at, find_places, place_at, postal_place, skip_title
 from lexiscan.values.text import before, fold, holds_any
 from models.text.spans import Span
 
@@ -73,6 +73,7 @@ _THAT_PLACE = re.compile(
 _LAW_IS_NAMED = re.compile(r"\blaws?\b(?!.*(?:court|arbitra|venue|tribunal|forum|seat))|governing state")
 _A_FORUM = re.compile(r"\b(?:court|arbitra|venue|tribunal|forum|seat|jurisdiction of)")
 _CHOOSES = re.compile(r"jurisdiction|venue|(?:brought|filed) (?:\w+ )?(?:in|before|with)|subject to the courts")
+_POSTAL_LAW = re.compile(r"(?:by|under|with) ([A-Z]{2})$")
 _FEDERAL = ("US", "CA", "AU")
 
 
@@ -114,6 +115,10 @@ def _laws_named_for(text: str, folded: str) -> list[Span]:
             places = find_places(text, folded, max(0, match.start() - (200 if refers_back else 40)), match.start())
             if places and (refers_back or places[-1].end == match.start()):
                 spans.append(Span(places[-1].start, places[-1].end, "JUR", score * 0.95))
+            elif (letters := _POSTAL_LAW.search(text, max(0, match.start() - 8), match.start())) and postal_place(
+                letters[1]
+            ):
+                spans.append(Span(*letters.span(1), "JUR", score * 0.9))
             elif unknown := _GOVERNED_BY_NAME.search(text, max(0, match.start() - 50), match.start()):
                 spans.append(Span(*unknown.span(1), "JUR", score * 0.6))
     return spans
@@ -175,4 +180,5 @@ def _is_a_seat(folded: str, written: WrittenPlace) -> bool:
 
 def _unknown_place(text: str, folded: str, offset: int) -> tuple[int, int] | None:
     name = _PROPER_NAME.match(text, skip_title(folded, offset))
-    return name.span() if name and not _NOT_A_PLACE.match(folded, name.start()) else None
+    is_a_party = name and (name[0].endswith("'s") or folded.startswith("'s", name.end()))
+    return name.span() if name and not is_a_party and not _NOT_A_PLACE.match(folded, name.start()) else None

@@ -1,12 +1,7 @@
-"""What an amount is for, per what period, and how plainly it is the contract's total. All of it reads folded text."""
+"""What an amount is for, and per what period. All of it reads folded text."""
 
 import re
 
-from lexiscan.rules.context import EARLIER_CONTRACT, best
-
-_WHAT_IS_PAID = (
-    r"(?:price|consideration|fees?|value|amount|sum|compensation|costs?|rent(?:al)?|payments?|charges|remuneration)"
-)
 PURPOSES = {
     "penalty": r"penalt(?:y|ies)|late (?:payment )?(?:fee|charge)|(?:liquidated )?damages|fine\b|returned check",
     "insurance": r"insurance|coverage|per occurrence|single limit|bodily injury|property damage",
@@ -29,12 +24,12 @@ _PURPOSE = re.compile(r"\b(?:" + "|".join(f"(?P<{name}>{words})" for name, words
 _INCIDENTAL = re.compile(
     r"\b(?:plus|(?:in|ex)clu\w+(?: of)?|ex|inc|before|after|with)\.? (?:\w+ ){0,2}?(?:[ghpq]st|vat|tax\w*)\b"
 )
-_ASIDES = (
+ASIDES = (
     r"(?:/[-=]|[ ,)]|\([^()]{0,110}\)|only\b|net\b|gross\b|\+ ?(?:vat|gst)|(?:plus|(?:in|ex)cl\w*\.?(?: of)?) (?:vat"
     r"|[gh]st)\b|philippine currency|sterling|-00)*"
 )
 _NAMED_AFTER = re.compile(
-    rf"{_ASIDES}?(?:\((?:the |an? )?\"[^\"]{{0,30}}|(?:(?:per|a) \w+ )?(?:as|towards?|by way of|being|in"
+    rf"{ASIDES}?(?:\((?:the |an? )?\"[^\"]{{0,30}}|(?:(?:per|a) \w+ )?(?:as|towards?|by way of|being|in"
     rf"|for) (?:[\w-]+,? ){{0,5}}?|(?:\w+ )??)"
     rf"(?=\w)(?:{_PURPOSE.pattern})"
 )
@@ -63,57 +58,25 @@ _PER = "|".join(
     for period, (unit, _) in _PERIODS.items()
 )
 _ADVERB = "|".join(rf"(?P<{period}>(?:{adverb})\b)" for period, (_, adverb) in _PERIODS.items())
-_PER_AFTER = re.compile(rf"{_ASIDES}\(?(?:(?:per|/) ?[a-z.]+(?: [a-z.]+)?,? |(?:in )?(?:rent|as rent) )??(?:{_PER})")
-_ADVERB_AFTER = re.compile(rf"{_ASIDES}(?:as |towards |being )?(?:the )?(?:{_ADVERB})")
-_SHORTHAND_AFTER = re.compile(rf"{_ASIDES}(?:(?P<P1M>p\.? ?c?\.?m\b)|(?P<P1Y>p\.? ?a\b)|(?P<P1W>p\.?w\b))")
+_PER_AFTER = re.compile(rf"{ASIDES}\(?(?:(?:per|/) ?[a-z.]+(?: [a-z.]+)?,? |(?:in )?(?:rent|as rent) )??(?:{_PER})")
+_ADVERB_AFTER = re.compile(rf"{ASIDES}(?:as |towards |being )?(?:the )?(?:{_ADVERB})")
+_SHORTHAND_AFTER = re.compile(rf"{ASIDES}(?:(?P<P1M>p\.? ?c?\.?m\b)|(?P<P1Y>p\.? ?a\b)|(?P<P1W>p\.?w\b))")
 _PER_BEFORE = re.compile(rf"(?<![\w-])(?:{_PER.replace('an?|', '')})")
 _ADVERB_BEFORE = re.compile(rf"(?<![\w-])(?:{_ADVERB})")
-_PER_UNIT = re.compile(rf"{_ASIDES}\(?(?:per\b|/ ?[a-z]|each\b|for each|or more|or less|worth)")
-
-_TOTAL_DEFINED = re.compile(
-    rf"[^;.]{{0,70}}?\((?:the )?\"(?:(?:total|purchase|contract|sale) (?:\w+ )?{_WHAT_IS_PAID}|loan|grant|facility"
-    r"|principal)"
-    rf"(?: amount| sum| funds)?\"|{_ASIDES}in total\b"
-)
-_THE_WHOLE = re.compile(
-    r"\b(?:(?:purchase|contract|sale|subcontract) (?:price|value|sum|amount|consideration)|(?:total|grand total"
-    r"|entire|aggregate(?= purchase))"
-    rf"(?: [\w-]+){{0,3}} {_WHAT_IS_PAID}|grand total|(?:loan|grant|facility|award|order) (?:amount|total|value)"
-    r"|amount of (?:the )?(?:loan|grant|facility|award)|(?:loan|grant|facility)(?: facility)?(?: \([^()]*\))? (?:of"
-    r"|in (?:the|an?) (?:\w+ ){0,2}(?:amount|sum))"
-    r"|principal (?:amount|sum)|principal:|capital sum|amount approved|(?:lend(?:s|ing)?|lent|borrow(?:s|ed)?)\b"
-    r"|lender has (?:\w+ )?advanced)"
-)
-_A_TOTAL = re.compile(
-    rf"\b(?:an? (?:total|aggregate (?:amount|sum)) of|(?:lump[ -]sum|fixed|all-inclusive)(?: [\w-]+)? {_WHAT_IS_PAID}"
-    r"|a lump[ -]sum)"
-)
-_THE_PRICE = re.compile(
-    r"\bthe (?:price|fees?|consideration)(?: payable)?(?: for the (?:project|services|works?|goods)| under this \w+)?"
-    r" (?:is|are|shall be|will be) $"
-)
-_TOTAL_LINE = re.compile(r"\W*(?:grand |order |invoice |po )?total\b(?:,? [a-z&().%\d]+){0,6}[ :]*")
-_PAYS = re.compile(r"\b(?:pay|paid|payable|consideration)\b")
-_NOT_THE_DEAL = re.compile(
-    r"liab|insur|indemn|damages|penalt|exce(?:ed|ss)|less than|more than|at least|par value|late |deposit|limited to"
-    r"|the first|\b(?:if|until|after|once|when|example|target|expected|estimated|minimum|maximum|up-?front|milestone"
-    r"|royalt\w+|shares|bonus|instal+ments?|balance|remaining|sub[ -]?total|percent|originally|previously)\b|%"
-)
-_UP_TO = re.compile(r"\bup to (?:a maximum of )?$")
-_ONE_END_OF_A_RANGE = re.compile(r"\b(?:from|between) $")
-_TO_ANOTHER = re.compile(r"\)? ?(?:to|and|-) ?\S{0,4} ?\d")
-_NEW_AMOUNT = re.compile(
+NEW_AMOUNT = re.compile(
     r"\b(?:increased|decreased|reduced|raised|changed|amended|revised)\b.{0,90}\bto(?: a new total of)? $"
+    r"|\d.{0,20}\b(?:replaced (?:by|with)|is now|shall now be) $"
 )
-_OLD_AMOUNT = re.compile(
+OLD_AMOUNT = re.compile(
     r"\b(?:increased|decreased|reduced|raised|changed|amended|revised)\b(?:(?! to ).){0,90}\b(?:from|by) $"
 )
+_REPLACED = re.compile(r"\"?,? (?:is|shall be) (?:hereby |deleted and )*(?:replaced (?:by|with)|now) \"?\D{0,5}\d")
 _ANOTHER_AMOUNT = re.compile(r"(?:[$£€₹₱₦]|\b(?:rs|rm|php|inr|usd|eur|gbp|kshs?)\.?) ?\d[\d,.]*(?:/[-=])?")
 
 
 def own_words(lead: str) -> str:
     """The part of the text before an amount that is about it, and not about an earlier amount or another clause."""
-    replaces_another = lead.endswith(" to ") and _NEW_AMOUNT.search(lead)
+    replaces_another = lead.endswith((" to ", " by ", " with ", " now ", " be ")) and NEW_AMOUNT.search(lead)
     return (lead if replaces_another else _ANOTHER_AMOUNT.split(lead)[-1]).rpartition(";")[2]
 
 
@@ -126,7 +89,7 @@ def purpose_by_payer(lead: str) -> str | None:
 
 def purpose_of(lead: str, tail: str) -> str | None:
     """From the words after the amount, as in "as deposit", or else the nearest before it."""
-    if _OLD_AMOUNT.search(lead) and lead.endswith("from "):
+    if (OLD_AMOUNT.search(lead) and lead.endswith("from ")) or _REPLACED.match(tail):
         return "superseded"
     after = _NAMED_AFTER.match(tail)
     if (
@@ -159,32 +122,3 @@ def period_of(lead: str, tail: str) -> str | None:
     if last and not re.search(r"deposit|late |penalt|total (?:of|sum)", near[last.end() :]):
         return last.lastgroup
     return after.lastgroup if (after := _ADVERB_AFTER.match(tail)) else None
-
-
-def total_score(lead: str, line: str, tail: str) -> float:
-    """How plainly the words call an amount the whole price. `line` is the part of `lead` on the amount's own line."""
-    changed = _NEW_AMOUNT.search(lead)
-    own = lead if changed else own_words(lead)
-    is_range = _ONE_END_OF_A_RANGE.search(lead) and _TO_ANOTHER.match(tail)
-    if _PER_UNIT.match(tail) or is_range or _OLD_AMOUNT.search(lead) or "example" in lead:
-        return 0
-    if EARLIER_CONTRACT.search(lead) and not changed:
-        return 0
-    if _TOTAL_LINE.fullmatch(line) and not _NOT_THE_DEAL.search(line.replace("%", "")):
-        return 0.9 if "grand" in line else 0.8
-    named = list(_THE_WHOLE.finditer(own))
-    near = own[max(0, named[-1].start() - 70) :] if named else own[-130:]
-    if _UP_TO.search(lead) and not re.search("loan|facility|grant|lend", near):
-        return 0
-    defined = _TOTAL_DEFINED.match(tail)
-    if _NOT_THE_DEAL.search(near) and not (defined and not _NOT_THE_DEAL.search(near[-30:])):
-        return 0
-    return best(
-        [
-            (defined, 0.9),
-            (named and len(own) - named[-1].end() < 130, 0.8),
-            (_THE_PRICE.search(own), 0.7),
-            (own.endswith("in consideration of the sum of ") and "valuable" not in tail, 0.7),
-            (_A_TOTAL.search(near[-90:]) and _PAYS.search(own + tail[:40]), 0.7),
-        ]
-    )

@@ -34,6 +34,7 @@ _THE_CONTRACT = re.compile(
     rf"|^\W*(?:[\d.]+ )?(?:it|thereafter|{CONTRACT}|(?:the|your) (?:subscription|appointment))\b|, it (?:shall|will"
     r"|is|renews|contin)"
 )
+_HOLDS_OVER = re.compile(r"\bhold(?:s|ing)?[ -]?over|remains? in (?:possession|occupation)")
 _PLAINLY = re.compile(r"automatically renew|renews? automatically|\b(?:tenant|lessee)\b.*\brenew")
 _SOMETHING_ELSE = re.compile(
     r"\b(?:insurance|polic(?:y|ies)|warrant(?:y|ies)|patents?|registrations?|permits?|letters? of credit|cure|cured"
@@ -47,7 +48,7 @@ _BY_ITSELF = re.compile(
 )
 _WILL = re.compile(r"\b(?:shall|will|to)(?: (?:be|then|thereafter|further))* $|^(?:renews|extends|continues)")
 _BY_CHOICE = re.compile(
-    r"\b(?:may|can|option|right to|elect|entitled to|renewable|extend[ai]ble|wish|desire|request|negotiat"
+    r"\b(?:may\b|can\b|option|right to|elect|entitled to|renewable|extend[ai]ble|wish|desire|request|negotiat"
     r"|if the parties"
     r"|mutual|agree(?:s|d)? (?:in writing|to (?:renew|extend))|written (?:agreement|consent)|both (?:the )?parties)"
 )
@@ -140,6 +141,8 @@ def _moved(proposal: Proposal, offset: int, weight: float) -> Proposal:
 
 
 def _about_the_contract(sentence: str, verb: re.Match[str]) -> float:
+    if _HOLDS_OVER.search(sentence):
+        return 0
     near = sentence[max(0, verb.start() - 70) : verb.end() + 30]
     if not _THE_CONTRACT.search(sentence):
         return 0.7 if _PLAINLY.search(sentence) and not _SOMETHING_ELSE.search(sentence) else 0

@@ -53,7 +53,8 @@ _NOT_A_TERM_AFTER = re.compile(
 )
 _FROM = r"(?: period)?,? (?:immediately )?(?:after|following|from|beyond|of|(?:commencing|beginning) (?:on|from)) "
 _AFTER_THE_END = re.compile(
-    rf"{_FROM}[^.;]{{0,90}}?\b(?:terminat(?:ion|es)|expir(?:ation|y)|end of|cessation|ceas|no longer|last\b|closing)"
+    rf"{_FROM}[^.;]{{0,90}}?\b(?:terminat(?:ion|es)|expir(?:ation|y)|end of|it ends|cessation|ceas|no longer|last\b"
+    r"|closing)"
 )
 _THEN_THEREAFTER = re.compile(
     r"\b(?:while|during|so long as|for the (?:term|duration))\b[^.;]*\b(?:and|plus) [^.;]{0,30}$"
@@ -61,7 +62,8 @@ _THEN_THEREAFTER = re.compile(
 _FROM_THE_START = re.compile(
     rf"{_FROM}(?:the |such |its )?(?:\"?(?:effective|commencement|start|agreement) date(?! of (?!this))"
     r"|execution|signing|today|(?<=its )date\b"
-    rf"|date (?:hereof|of this|first|above|of (?:its |the )?(?:execution|sign|commence))|this {CONTRACT})"
+    r"|date (?:hereof|of this|first|above|(?:on which|that|when) (?:it|this \w+) (?:is|was) (?:signed|executed)"
+    rf"|of (?:its |the )?(?:execution|sign|commence))|this {CONTRACT})"
 )
 _FROM_AN_EVENT = re.compile(rf"{_FROM}(?:the|any|such|receipt|[a-z]+ date)\b(?! \d)")
 _NOT_A_TERM_BEFORE = re.compile(

@@ -10,7 +10,8 @@ from lexiscan.fields.contract import OPENING
 from lexiscan.reading import Document, TableCell
 from lexiscan.record import Amount, Fee, Record
 from lexiscan.rules.figures import as_headed
-from lexiscan.rules.purposes import period_of, purpose_by_payer, purpose_of, total_score
+from lexiscan.rules.purposes import period_of, purpose_by_payer, purpose_of
+from lexiscan.rules.totals import total_score
 from lexiscan.validation.currency import LocalCurrency
 from lexiscan.validation.evidence import Candidate, Evidence, Mention, rank, rounded
 from lexiscan.values import currencies

@@ -63,6 +63,7 @@ _NAMED_FIRST = re.compile(
 _TWO_NUMBERS = re.compile(r" ?\d{1,3} (?:(?!\d00)\d{3}(?![\d.,]| \d)|\d{3} (?:days|months|shares|units))")
 """In "$500 120 days" the space does not group thousands."""
 _RANGE_END = re.compile(rf"(?: ?- ?| to )(?P<number>(?P<figure>{FIGURE}){_SCALE})")
+_PER_UNIT = re.compile(r"\)? ?(?:per\b|/[a-z]|each\b|an? (?:share|unit))")
 _ONLY_NUMBER = re.compile(_NUMBER)
 
 
@@ -193,12 +194,17 @@ def _is_weight(folded: str, mark: _Mark, amount: WrittenAmount) -> bool:
 def _amount(start: int, end: int, number: re.Match[str], mark: _Mark | None) -> WrittenAmount:
     currency = mark.currency if mark else None
     figure = number["figure"] or ""
-    # Nobody writes dollars to three places unless the last is not a nought, as in a share price.
-    round_sum = figure.endswith(".000") and currencies.decimal_places(currency) < 3 and currency is not None
+    # Dollars have three places only in the price of a unit, such as a share.
+    round_sum = (
+        figure.endswith("0")
+        and not _PER_UNIT.match(number.string, end)
+        and currencies.decimal_places(currency) < 3
+        and currency is not None
+    )
     dots = currency in currencies.DOTS_GROUP_THOUSANDS
     thousands = (dots or round_sum) and not number["scale"] and could_be_thousands(figure)
     value = _value(number) * (1000 if thousands else 1)
-    ambiguous = thousands and not (dots and round_sum)
+    ambiguous = thousands and not (dots and figure.endswith("000"))
     plain_dollars = bool(mark and mark.plain_dollars)
     return WrittenAmount(start, end, value, currency, not figure, plain_dollars, ambiguous, _scale(number))
 
