@@ -93,9 +93,6 @@ _BEFORE_THE_END = re.compile(
     r"(?:prior to|before|in advance of|preceding|effective (?:at|on|as of)) (?:\w+ ){0,4}?"
     r"(?:end|expir|anniversary|renewal|last day|conclusion|term\b|then.current)"
 )
-_ONCE_RENEWED = re.compile(
-    r"(?:following|after) the (?:initial|original) term|(?:renewal|extended) (?:term|period)|thereafter"
-)
 _FOR_CAUSE = re.compile(r"breach|default|cure|insolven|bankrupt|fail|change (?:of|in) control|price|increase")
 _NEARBY = 3
 
@@ -121,7 +118,7 @@ def find_renewal(sentences: Sentences, entries: list[Entry], term: str | None) -
             continue
         renews = _by_itself(sentence, verbs)
         lengths = [
-            _moved(length, offset, score * (0.75 if renews is None else 1 if renews else 0.85))
+            _moved(length, offset, score * (0.5 if renews is None else 1 if renews else 0.85))
             for length in _lengths(sentence, verbs, term)
         ]
         found.renewal_term.extend(lengths)
@@ -207,7 +204,7 @@ def _notices(sentences: Sentences, automatic: list[int]) -> Iterator[Proposal]:
                 (number in automatic, 0.95),
                 (number in near and (stops or at_the_end), 0.9),
                 (automatic and (stops or at_the_end), 0.7),
-                (number in near and _ONCE_RENEWED.search(sentence) and not _FOR_CAUSE.search(sentence), 0.65),
+                (number in near and not _FOR_CAUSE.search(sentence), 0.6),
                 (number in near, 0.4),
                 (stops and at_the_end and "terminat" in sentence, 0.55),
             ]
