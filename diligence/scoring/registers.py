@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from annotation.documents.reading import document_restore
 from annotation.errors import RefusedError
@@ -96,6 +97,7 @@ def _key(field: Field) -> str:
 
 
 def _items(record: Record, field: Field, *, several: bool) -> list[Party | Value | YesNo]:
+    found: Any
     if field.name == "MONEY":  # a register's one amount is what the contract is worth
         found = record.amounts if several else record.total_value
     elif field.name in RECORD_KEYS or field in COLUMNS:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from annotation.documents.reading import fingerprint_of
 from annotation.errors import RefusedError
-from annotation.exchange.formats.texts import Given, LabelledText, places_of
+from annotation.exchange.formats.texts import Given, LabelledText, TextPlace, places_of
 from annotation.labelling.labels import label_name
 from annotation.models import Document, Kind, Project, Split
 from diligence.records.services import ExtractionSettings, record_extract
@@ -36,7 +36,7 @@ class GoldTexts:
     @classmethod
     def of(cls, project: Project, given: Iterable[LabelledText]) -> "GoldTexts":
         """A text that annotators marked differently has no one right answer, and is left out."""
-        answers = defaultdict(list)
+        answers: dict[TextPlace, list[GoldText]] = defaultdict(list)
         for place, text in places_of(given):
             if not text.about_topics and text.text.strip():
                 answers[place] += [_gold(text, answer) for answer in text.answers]

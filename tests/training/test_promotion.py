@@ -146,6 +146,21 @@ def test_promoting_by_hand_by_label_or_twice(leases, capsys):
         call_command("promote", "leases", "1", "--label", "deposit")
 
 
+def test_a_download_and_an_evaluation_name_the_model_that_they_used(leases, admin_client, tmp_path, capsys):
+    def downloaded():
+        response = admin_client.get("/api/v1/projects/leases/contracts/export/jsonl/")
+        return json.loads(b"".join(response.streaming_content))["model"]
+
+    starter = downloaded()
+    model_promote(version_of(leases))
+    assert downloaded() == "leases-1"
+    model_roll_back(leases)
+    assert downloaded() == starter
+    (tmp_path / "known.csv").write_text("File,Start date\ncontract,1 May 2024")
+    call_command("evaluate", "leases", str(tmp_path / "known.csv"), "--version", "latest", "--json")
+    assert json.loads(capsys.readouterr().out)["model"] == "leases-1"
+
+
 def test_a_released_promotion_still_replaces_the_starter_whole(db):
     project = project_create(name="Depots", labels=["warehouse"])
     version = version_of(project)

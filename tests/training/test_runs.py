@@ -37,11 +37,14 @@ def test_a_snapshot_holds_no_audit_document_and_never_changes(depots, team):
 def test_enough_new_labels_or_the_schedule_start_one_run(depots, team):
     project_update(depots, retrain_after=10)
     team.label_for_training(9)
+    depots.refresh_from_db()
     training_poll(depots)
     assert not depots.jobs.filter(kind="train").exists()
     team.label_for_training(1)
+    depots.refresh_from_db()
     training_poll(depots)
     training_poll(depots)
+    assert depots.jobs.get(kind="train").options == {"trigger": "labels"}
     assert training_request(depots, trigger="button") == depots.jobs.get(kind="train")
 
     depots.jobs.all().delete()

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import shutil
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -87,7 +86,7 @@ class ModelInUse:
             for version, part in folders.items():
                 (folder / _part_name(version)).symlink_to(part)
 
-        digest = hashlib.sha256(b"\0".join(map(os.fsencode, [self.key, *folders.values()]))).hexdigest()
+        digest = hashlib.sha256(json.dumps([self.key, *map(str, folders.values())]).encode()).hexdigest()
         return cache_fill(settings.HOME / "cache" / f"combined-{digest[:32]}", link)
 
     def unpack(self, folder: Path) -> None:

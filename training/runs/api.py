@@ -43,7 +43,7 @@ class RunSerializer(serializers.ModelSerializer[TrainingRun]):
 class ReportField(serializers.JSONField):
     """A run's report, without validation figures that rest on a handful of marks."""
 
-    def to_representation(self, value: dict[str, Any]) -> dict[str, Any]:
+    def to_representation(self, value: Any) -> Any:
         few = {label: of for label, of in (value.get("validation") or {}).items() if _has_few_marks(of)}
         blanked = {label: dict.fromkeys(of) | {"support": of["support"]} for label, of in few.items()}
         return value | {"validation": value["validation"] | blanked} if few else value
