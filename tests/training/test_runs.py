@@ -49,6 +49,7 @@ def test_enough_new_labels_or_the_schedule_start_one_run(depots, team):
 
     depots.jobs.all().delete()
     project_update(depots, retrain_after=0, retrain_hours=24)
+    depots.refresh_from_db()
     Cursor.objects.create(project=depots, kind="train", position={"label_counter": 9})
     training_poll(depots)
     assert not depots.jobs.exists()
