@@ -26,8 +26,10 @@ _MIN_STEPS = 9
 _EMPTY_RATIO = 0.7
 """Sentences without spans drawn into an epoch for each one with spans."""
 _MIN_EMPTY = 100
-_SPARSE_RATE = 3
-"""A term's weights, or a step's, are moved by few batches, so each moves them further."""
+_CRF_RATE = 3
+_TERM_RATE = 1
+_TERM_RATE_BESIDE_VECTORS = 0.3
+"""Terms learn the examples by heart, and would do so before the vectors had taught anything general."""
 _WARM_UP = 0.05
 
 
@@ -63,9 +65,11 @@ class Trainer:
         torch.manual_seed(settings.seed)
         self.network = Network(inputs, table, growth * settings.width, settings.dropout)
         weights = dict(self.network.named_parameters())
-        sparse = [weights.pop(name) for name in list(weights) if name.startswith(("crf.", "votes", "own_terms"))]
-        groups = [{"params": list(weights.values()), "weight_decay": 0.1}, {"params": sparse, "weight_decay": 0}]
-        self._optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=True)
+        crf = [weights.pop(name) for name in list(weights) if name.startswith("crf.")]
+        terms = [weights.pop("votes"), weights.pop("own_terms")]
+        groups = [{"params": list(weights.values())}, {"params": terms}, {"params": crf, "weight_decay": 0}]
+        self._rates = (1, _TERM_RATE_BESIDE_VECTORS if inputs.vectors.shape[1] else _TERM_RATE, _CRF_RATE)
+        self._optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.99), weight_decay=0.1, fused=True)
 
     def fit(self, on_progress: Callable[[float], None], checkpoint: Path | None = None) -> RunState:
         """Train. The rate falls to zero, so the last epoch is the one that is kept."""
@@ -114,7 +118,7 @@ class Trainer:
     def _step(self, windows: list[tuple[int, np.ndarray]], share: float) -> float:
         network = self.network
         rate = self._settings.learning_rate * min(1, share / _WARM_UP) * (1 - share)
-        for group, factor in zip(self._optimizer.param_groups, (1, _SPARSE_RATE), strict=True):
+        for group, factor in zip(self._optimizer.param_groups, self._rates, strict=True):
             group["lr"] = rate * factor
         sentences = [number for number, _ in windows]
         lengths = np.array([len(rows) for _, rows in windows])
