@@ -41,9 +41,8 @@ class Links:
         masters = {pk: master for pk, master, _ in chosen}
         if found := [pk for pk, record in self.records.items() if is_dependent(record) and pk not in masters]:
             candidates = Masters(self.records)
-            masters |= {pk: candidates.of(self.records[pk]) for pk in found}
-        linked = {pk: master for pk, master in masters.items() if master is not None}
-        self.masters = {pk: master for pk, master in linked.items() if {pk, master} <= self.records.keys()}
+            masters |= {pk: master for pk in found if (master := candidates.of(self.records[pk]))}
+        self.masters = {pk: master for pk, master in masters.items() if {pk, master} <= self.records.keys()}
         self._dependents: dict[int, list[int]] = defaultdict(list)
         for pk in sorted(self.masters, key=lambda pk: (first_day(self.records[pk]), pk)):
             self._dependents[self.masters[pk]].append(pk)

@@ -206,7 +206,7 @@ def _notices(sentences: Sentences, automatic: list[int]) -> Iterator[Proposal]:
                 (automatic and (stops or at_the_end), 0.7),
                 (number in near and not _FOR_CAUSE.search(sentence), 0.6),
                 (number in near, 0.4),
-                (stops and at_the_end and "terminat" in sentence, 0.55),
+                (stops and at_the_end, 0.55),
             ]
         )
         if number not in automatic and _SOMETHING_ELSE.search(sentence):
