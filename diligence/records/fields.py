@@ -128,8 +128,6 @@ class RecordField:
 STANDARD = {
     field.name: field
     for field in (
-        RecordField("title", "Title", "TITLE"),
-        RecordField("contract_type", "Type", "TITLE", "choice", choices=(*sorted(CONTRACT_TYPES), "other")),
         RecordField("parties", "Parties", "PARTY", "name", Party, many=True),
         RecordField("effective_date", "Effective date", "EDATE", "date"),
         RecordField("term", "Term", "TERM", "duration"),
@@ -139,6 +137,8 @@ STANDARD = {
         RecordField("renewal_notice", "Notice to stop renewal", "RENEWAL_NOTICE", "duration"),
         RecordField("jurisdiction", "Jurisdiction", "JUR", "place", Jurisdiction),
         RecordField("venue", "Venue", "VENUE", "place", Jurisdiction),
+        RecordField("title", "Title", "TITLE"),
+        RecordField("contract_type", "Type", "TITLE", "choice", choices=(*sorted(CONTRACT_TYPES), "other")),
         RecordField("language", "Language", "LANGUAGE", "language"),
         RecordField("total_value", "Total value", "MONEY", "money", Amount),
         RecordField("amounts", "Amounts", "MONEY", "money", Amount, many=True),
