@@ -28,6 +28,7 @@ SELECTIONS = (
     "party=limited&order=name",
     "jurisdiction=US&starts_from=2020-01-01&order=ends",
     "amount_min=1000&currency=USD&order=total",
+    "standing=in_force&contract_type=lease&role=landlord",
     "topic=Exclusivity&warning=missing_field&assignee=reviewer-1",
 )
 SEARCHES = {

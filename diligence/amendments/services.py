@@ -27,9 +27,12 @@ _HAVE_THEIR_OWN_TERMS = ("order", "schedule")
 class Links:
     """A project's contracts and how they belong together. Made afresh, so it follows every upload and correction."""
 
-    def __init__(self, project: Project, around: int | None = None) -> None:
-        """With `around`, only that contract's links are wanted, and only contracts that could bear on them are read."""
-        contracts = Contract.objects.filter(document__project=project)
+    def __init__(self, project: Project, around: int | None = None, among: Q | None = None) -> None:
+        """With `around`, only that contract's links are wanted, and only contracts that could bear on them are read.
+
+        With `among`, only the contracts that it chooses are.
+        """
+        contracts = Contract.objects.filter(among or Q(), document__project=project)
         chosen_ones = (
             contracts if around is None else contracts.filter(_related_to(contracts.filter(pk=around).first()))
         )

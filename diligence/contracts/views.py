@@ -123,7 +123,7 @@ def contracts(request: HttpRequest, project: Project) -> dict[str, Any]:
         chosen = selection.documents
     page = page_of(request, chosen.prefetch_related("contract__assignee"))
     columns = _own_columns(request, selection.own_fields)
-    amended = amended_standings(project, selection.day)
+    amended = amended_standings(project, selection.day, [document.pk for document in page])
     return {
         "page": page,
         "seen": seen,

@@ -95,7 +95,7 @@ class Migration(migrations.Migration):
                     models.Index(
                         fields=["contract", "field"], name="values_of_a_contract"
                     ),
-                    models.Index(fields=["field"], name="values_of_a_field"),
+                    models.Index(fields=["field", "number"], name="values_of_a_field"),
                 ],
             },
         ),

@@ -74,7 +74,7 @@ class ContractValue(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["contract", "field"], name="values_of_a_contract"),
-            models.Index(fields=["field"], name="values_of_a_field"),
+            models.Index(fields=["field", "number"], name="values_of_a_field"),
         ]
 
     def __str__(self) -> str:

@@ -2,6 +2,8 @@
 
 import re
 from datetime import date
+from itertools import combinations
+from zlib import crc32
 
 from annotation.documents.search import words_of
 from diligence.models.contracts import Contract, ContractAmount, ContractValue
@@ -10,11 +12,15 @@ from diligence.records.reasons import review_reasons
 from diligence.records.terms import terms_of
 from diligence.records.verified import calendar_date
 from lexiscan.record import Record, Value
+from lexiscan.rules.titles import DEPENDENT_TYPES
 from lexiscan.validation.review import certainty, informativeness
 from lexiscan.values.durations import parse_duration
 from lexiscan.values.names import party_name
 from lexiscan.values.standing import standing
 
+KIN = "kin"
+"""The field of the rows that find a contract's possible amendments without reading every record."""
+MOST_PARTIES = 6
 DAYS_A_MONTH = 30.4375
 INDEXED = ("title", "contract_type", "term", "auto_renews", "renewal_term", "renewal_notice", "venue", "language")
 """The standard fields that are filtered like a project's own, through ContractValue."""
@@ -65,7 +71,18 @@ def contract_values(contract: Contract, record: Record) -> list[ContractValue]:
         for party in record.parties
         if party.role
     ]
-    return rows + [ContractValue(contract=contract, field=STANDARD["fees"].name)] * bool(record.fees)
+    rows += [ContractValue(contract=contract, field=KIN, number=crc32(key.encode())) for key in _kin_keys(record)]
+    return rows + [ContractValue(contract=contract, field="fees")] * bool(record.fees)
+
+
+def _kin_keys(record: Record) -> list[str]:
+    """An amendment and its master share at least one of these: a pair of parties, or the master's date."""
+    names = sorted({party_name(party.name).core for party in record.parties[:MOST_PARTIES]})
+    if record.contract_type and record.contract_type.value in DEPENDENT_TYPES:
+        day = record.master_agreement and record.master_agreement.date
+    else:
+        day = record.effective_date and record.effective_date.value
+    return [*map("|".join, combinations(names, 2)), *filter(None, [day])]
 
 
 def _value_row(contract: Contract, name: str, value: Bare) -> ContractValue:

@@ -195,7 +195,7 @@ let lastChange = { at: -Infinity };
 
 function isSecondClick({ detail, clientX, clientY }) {
   const isNear = Math.hypot(clientX - lastChange.clientX, clientY - lastChange.clientY) < 6;
-  return saving || (detail > 0 && isNear && performance.now() - lastChange.at < SECOND_CLICK_MS);
+  return detail > 0 && isNear && (saving || performance.now() - lastChange.at < SECOND_CLICK_MS);
 }
 
 side.addEventListener("click", async (event) => {
@@ -216,9 +216,10 @@ side.addEventListener("click", async (event) => {
   if (isSecondClick(event)) return;
   if (button.dataset.edit) return edit(section, button.dataset.edit, clicked);
   if (about === "sign-off" && editing) return say(problem, "Save or cancel the value that you are typing first.");
+  lastChange = { at: performance.now(), clientX, clientY };
   const change = Object.entries({ about, field, of, clause, signed_off, action: button.dataset.action });
   say(problem, await save(Object.fromEntries(change.filter(([, value]) => value !== undefined))));
-  lastChange = { at: performance.now(), clientX, clientY };
+  lastChange.at = performance.now();
   const entry = [...side.querySelectorAll(".entry")].find(({ dataset, parentElement }) =>
     clause ? dataset.clause === clause : dataset.of === of && parentElement.dataset.field === field);
   // Nor is a second Enter, so the focus stays near the change but on nothing that would make another.
