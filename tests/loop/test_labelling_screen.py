@@ -44,7 +44,7 @@ def test_overlapping_marks_are_refused_while_they_can_be_mended(person, stored):
     person.page.get_by_test_id(SUBMIT).click()
     person.sees("Not saved. Two marks overlap")
     assert text not in stored()
-    person.page.locator(".htx-highlight").last.click()
+    person.page.locator(".htx-highlight[data-label*=Term]").last.click()
     person.press("Remove mark")
     expect(person.page.get_by_test_id(SUBMIT)).to_be_enabled(**PATIENTLY)
     person.submit()

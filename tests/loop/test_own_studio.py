@@ -19,6 +19,7 @@ from annotation.models import OwnStudio, Purpose, Role, Task
 from annotation.projects.services import label_add, project_update
 from annotation.studio.client import studio
 from annotation.studio.copies import copies_delete
+from annotation.studio.mirror import project_copies
 from annotation.studio.own import handover
 from annotation.studio.own.services import studio_connect, studio_disconnect
 from models.text.spans import Span
@@ -93,6 +94,24 @@ def test_order_follows_the_queue_and_a_newer_model_goes_first(deals, team, monke
     assert {copy["data"]["text"] for copy in copies(deals, team)} == {*chosen[:4], chosen[5], *newer}
     assert pool(deals).filter(content=chosen[4]).exists()
     assert [label(team.first, deals)[0]["data"]["text"] for _ in range(5)] == [*newer, chosen[2]]
+
+
+def test_a_paid_edition_that_imports_in_the_background_and_lists_projects_in_pages(deals, team, monkeypatch):
+    monkeypatch.setattr("annotation.studio.client.LARGEST_PAGE", 2)
+    for number in range(3):
+        team.api.post("/api/projects/", json={"title": f"Another {number}"}).raise_for_status()
+    chosen = choose(deals, 4)
+    (team.folder / "paid").touch()
+    try:
+        connect(deals, team)
+    finally:
+        (team.folder / "paid").unlink()
+    assert team.api.get(f"/api/projects/{deals.studio_id}/imports/1/").json()["status"] == "completed"
+    linked = dict(deals.tasks.values_list("studio_id", "sentence__content"))
+    assert linked == {copy["id"]: copy["data"]["text"] for copy in copies(deals, team)}
+    assert sorted(linked.values()) == sorted(chosen)
+    with studio(deals.own_studio) as connection:
+        assert project_copies(connection, deals.key) == [deals.studio_id]
 
 
 def test_two_people_answer_blind_and_only_their_own_work_counts(deals, team):

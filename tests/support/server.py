@@ -169,8 +169,8 @@ class Annotator:
         params = {"project": self.project_id, **query}
         return self.http.request(method, f"/studio/api/{path}", json=body, params=params)
 
-    def next(self):
-        response = self.call("POST", "dm/actions", {}, id="next_task")
+    def next(self, **query):
+        response = self.call("POST", "dm/actions", {}, id="next_task", **query)
         return None if response.status_code == 404 else response.raise_for_status().json()
 
     def submit(self, task, spans=(), **more):

@@ -4,7 +4,7 @@ import time
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from threading import Barrier
+from threading import Barrier, Event
 
 import httpx
 
@@ -19,29 +19,30 @@ class Shift:
     errors: list = field(default_factory=list)
 
 
-def _work(annotator, count, together, pause):
+def _work(annotator, count, together, pause, stop):
+    """As the browser does: each task is fetched while the one before it is on screen."""
     shift = Shift()
     together.wait()
     try:
         task = annotator.next()
-        for number in range(count):
+        while task and len(shift.tasks) < count and not stop.is_set():
             shift.tasks.append(task)
+            ahead = annotator.next(ahead=1)
             time.sleep(pause)
             began = time.monotonic()
-            annotator.submit(task, [(0, len(task["data"]["text"].split()[0]), "PARTY")])
-            if number + 1 < count:
-                task = annotator.next()
-                shift.seconds.append(time.monotonic() - began)
+            saved = annotator.submit(task, [(0, len(task["data"]["text"].split()[0]), "PARTY")])
+            task = ahead if ahead and saved["next"] == ahead["id"] else annotator.next()
+            shift.seconds.append(time.monotonic() - began)
     except httpx.HTTPError as error:
         shift.errors.append(repr(error))
     return shift
 
 
-def crowd_labels(people, count, pause=0.0):
+def crowd_labels(people, count, pause=0.0, stop=None):
     """Everyone starts in the same instant, and no call is repeated."""
-    together = Barrier(len(people))
+    together, stop = Barrier(len(people)), stop or Event()
     with ThreadPoolExecutor(len(people)) as threads:
-        shifts = threads.map(lambda annotator: _work(annotator, count, together, pause), people.values())
+        shifts = threads.map(lambda annotator: _work(annotator, count, together, pause, stop), people.values())
         return dict(zip(people, shifts, strict=True))
 
 
@@ -55,8 +56,10 @@ def crowd_faults(server, project, shifts):
         readers[task["data"]["text"]].append(name)
     faults += [("sentence", text, names) for text, names in readers.items() if names[2:] or names[:1] == names[1:]]
     doubled = sum(len(names) == 2 for names in readers.values())
-    if doubled > len(readers) * server.get(f"projects/{project}/")["double_percent"] / 100:
+    # Each person ends with a task on screen and one ahead, which may have been counted towards the share.
+    if doubled > (len(readers) + 3 * len(shifts)) * server.get(f"projects/{project}/")["double_percent"] / 100:
         faults.append(("more second opinions than the project asks for", doubled))
-    stored = Counter((one["author"], one["text"]) for one in server.everything(f"projects/{project}/annotations/"))
+    answers = server.everything(f"projects/{project}/annotations/?page_size=500")
+    stored = Counter((one["author"], one["text"]) for one in answers if one["author"] in shifts)
     given = Counter((name, task["data"]["text"]) for name, task in handed)
     return faults + [("answer lost or doubled", key) for key in (stored - given) + (given - stored)], doubled

@@ -13,6 +13,20 @@ from tests.support.server import PASSWORD, api_client, free_port, result_of, wai
 
 OWNER = "owner@example.com"
 LEGACY_TOKEN = "0123456789abcdef" * 2
+# The paid editions' import is in the free one's source, behind a setting. A file in the data folder turns it on.
+LAUNCHER = """
+import os
+from django.conf import settings
+from django.core.signals import request_started
+from label_studio.server import main
+
+def choose_edition(environ, **_):
+    paid = os.path.exists("paid") and environ["PATH_INFO"].endswith("/import")
+    settings.VERSION_EDITION = "Enterprise" if paid else "Community"
+
+request_started.connect(choose_edition)
+main()
+"""
 
 
 class TeamStudio:
@@ -38,7 +52,7 @@ class TeamStudio:
         }
         environment = {"PATH": os.environ["PATH"], "HOME": str(self.folder)}
         environment |= {f"LABEL_STUDIO_{name}": value for name, value in settings.items()}
-        command = [embedded.environment_folder() / "bin" / "label-studio", "start", "--no-browser"]
+        command = [embedded.environment_folder() / "bin" / "python", "-P", "-c", LAUNCHER, "start", "--no-browser"]
         command += ["--internal-host", "127.0.0.1", "--port", str(self.port)]
         with (self.folder / "log").open("a") as log:
             self.process = subprocess.Popen(
