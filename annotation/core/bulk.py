@@ -1,13 +1,15 @@
 """Inserts many rows in the least time that a transaction can take, since SQLite has one writer at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain
 from operator import attrgetter
 from typing import Any
 
-from django.db import connection, models
+from django.db import connection, models, transaction
 
 MOST_PARAMETERS = 10_000
+CACHE_KILOBYTES = 256 * 1024
 _STORED_AS_GIVEN = (models.CharField, models.TextField, models.IntegerField, models.FloatField, models.BooleanField)
 
 
@@ -21,7 +23,8 @@ class BulkInsert:
         self._rows, self._parent = rows, parent
         fields: Any = rows[0]._meta.concrete_fields if rows else ()
         self._fields = [field for field in fields if not field.primary_key and field.name != parent]
-        self._values = list(zip(*map(self._column, self._fields), strict=True))
+        columns = [*map(self._column, self._fields), *([[None] * len(rows)] if parent else [])]
+        self._values = list(chain.from_iterable(zip(*columns, strict=True)))
 
     def _column(self, field: Any) -> list[Any]:
         if field.is_relation or isinstance(field, _STORED_AS_GIVEN):
@@ -35,16 +38,32 @@ class BulkInsert:
             return
         table, quoted = self._rows[0]._meta.db_table, connection.ops.quote_name
         columns = [field.column for field in self._fields]
-        values = self._values
         if self._parent:
             columns.append(f"{self._parent}_id")
-            parents = map(attrgetter(f"{self._parent}.pk"), self._rows)
-            values = [(*own, parent) for own, parent in zip(values, parents, strict=True)]
+            self._values[len(columns) - 1 :: len(columns)] = map(attrgetter(f"{self._parent}.id"), self._rows)
         insert = f"INSERT INTO {quoted(table)} ({', '.join(map(quoted, columns))}) VALUES "
         places, size = f"({', '.join(['%s'] * len(columns))})", MOST_PARAMETERS // len(columns)
         with connection.cursor() as cursor:
-            for first in range(0, len(values), size):
-                batch = values[first : first + size]
-                cursor.execute(f"{insert}{', '.join([places] * len(batch))} RETURNING id", [*chain(*batch)])
-                for row, (pk,) in zip(self._rows[first : first + size], sorted(cursor.fetchall()), strict=True):
+            for first in range(0, len(self._rows), size):
+                batch = self._rows[first : first + size]
+                values = self._values[first * len(columns) : (first + size) * len(columns)]
+                cursor.execute(f"{insert}{', '.join([places] * len(batch))} RETURNING id", values)
+                for row, (pk,) in zip(batch, sorted(cursor.fetchall()), strict=True):
                     row.pk = pk
+
+
+@contextmanager
+def bulk_transaction() -> Iterator[None]:
+    """A transaction in which SQLite keeps its pages in memory, and does not write each index page many times over."""
+    if connection.vendor != "sqlite":
+        with transaction.atomic():
+            yield
+        return
+    with connection.cursor() as cursor:
+        (usual,) = cursor.execute("PRAGMA cache_size").fetchone()
+        cursor.execute(f"PRAGMA cache_size = -{CACHE_KILOBYTES}")
+        try:
+            with transaction.atomic():
+                yield
+        finally:
+            cursor.execute(f"PRAGMA cache_size = {usual}")

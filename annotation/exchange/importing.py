@@ -13,7 +13,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import Exists, OuterRef
 
 from annotation.activity.log import activity_record
-from annotation.core.bulk import BulkInsert
+from annotation.core.bulk import BulkInsert, bulk_transaction
 from annotation.core.projects import project_lock
 from annotation.core.storable import storable
 from annotation.errors import RefusedError
@@ -106,7 +106,7 @@ def _texts_import(
         contested += [answer.sentence for answer in news if answer.problem]
         expected += sum(answer.origin == Origin.IMPORTED for answer in news)
         inserts.append(BulkInsert(news, "sentence"))
-        with transaction.atomic():
+        with bulk_transaction():
             for insert in inserts:
                 insert.run()
             # The lock comes last, so that on PostgreSQL the project's annotators wait for none of the above.
