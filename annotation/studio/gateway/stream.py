@@ -12,6 +12,7 @@ from django.core.exceptions import BadRequest, PermissionDenied
 from django.db import connection, transaction
 from django.db.models import prefetch_related_objects
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from annotation.core.access import user_of
@@ -103,12 +104,12 @@ def _work_in(body: Json) -> Json:
 
 def _answer_save(request: HttpRequest, task_id: int, *, status: int) -> HttpResponse:
     """Replies once the answer is stored, with the id of the task to show next if the person holds one already."""
-    body = body_of(request)
+    task, body = own_task(request, pk=task_id), body_of(request)
     work = _work_in(body) | {"was_cancelled": body.get("was_cancelled") is True}
     answer = Answer(None, work["result"], work["was_cancelled"], work["lead_time"])
     try:
         with _in_turn(), transaction.atomic():
-            project, task = _locked_task(request, pk=task_id)
+            project, task = _locked(task)
             answer_give(project, task, answer, withdraw=body.get("withdraw") is True)
             following = task_resume(project, user_of(request), task.kind)
     except WithdrawalError as error:
@@ -117,14 +118,12 @@ def _answer_save(request: HttpRequest, task_id: int, *, status: int) -> HttpResp
     return JsonResponse(_as_own(request, task, work) | onward, status=status)
 
 
-def _locked_task(request: HttpRequest, **lookup: object) -> tuple[Project, Task]:
-    """Inside a transaction: the person's task as it is once its project is locked."""
-    project = project_lock(own_task(request, **lookup).project)
+def _locked(task: Task) -> tuple[Project, Task]:
+    """Inside a transaction: the task as it is once its project is locked, unless it has been taken back."""
+    project = project_lock(task.project)
     prefetch_related_objects([project], "labels")
     tasks = project.tasks.select_related("sentence", "label_set")
-    if task := tasks.filter(assignee=user_of(request), **lookup).first():
-        return project, task
-    raise PermissionDenied
+    return project, get_object_or_404(tasks, pk=task.pk, assignee=task.assignee_id)
 
 
 def answer_submit(request: HttpRequest, task_id: int) -> HttpResponse:
@@ -139,7 +138,7 @@ def answer_revise(request: HttpRequest, annotation_id: int) -> HttpResponse:
 @transaction.atomic
 def skip_withdraw(request: HttpRequest, annotation_id: int) -> HttpResponse:
     """The only deletion that an annotator can make."""
-    project, task = _locked_task(request, pk=annotation_id)
+    project, task = _locked(own_task(request, pk=annotation_id))
     if task.state == TaskState.DONE:
         raise PermissionDenied
     answer_give(project, task, None)
