@@ -30,7 +30,15 @@ class UserSerializer(serializers.Serializer[User]):
     active = serializers.BooleanField(source="is_active")
     has_password = serializers.BooleanField(source="has_usable_password", read_only=True)
     last_login = serializers.DateTimeField(read_only=True, allow_null=True)
+    two_factor = serializers.SerializerMethodField()
+    single_sign_on = serializers.SerializerMethodField()
     memberships = MembershipSerializer(many=True, read_only=True)
+
+    def get_two_factor(self, user: User) -> bool:
+        return hasattr(user, "second_factor")
+
+    def get_single_sign_on(self, user: User) -> bool:
+        return hasattr(user, "identity")
 
 
 class ApiTokenSerializer(serializers.ModelSerializer[ApiToken]):
@@ -98,7 +106,11 @@ class Users(UserEndpoint, ListAPIView[Any]):
 
 
 class OneUser(UserEndpoint, RetrieveAPIView[Any]):
-    """An account. Closing it ends its password, sessions and tokens. For site admins."""
+    """An account. For site admins.
+
+    Closing it ends its password, sessions and tokens. So does making it a site admin, if a project's admin could have
+    set the password.
+    """
 
     def patch(self, request: Request, username: str) -> Response:
         user, given = self.get_object(), self.given(UserSerializer, partial=True)

@@ -1,20 +1,23 @@
-"""Passwords, one's own account, and the site admin's list of people."""
+"""One's own account, and the site admin's list of people."""
 
 from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
-from django.contrib.auth import login, update_session_auth_hash
-from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
+from django.contrib.auth import update_session_auth_hash
+from django.contrib.auth.forms import PasswordChangeForm
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from annotation.accounts.links import link_holder, link_issue, link_remind, link_use, password_set
+from annotation.accounts.credentials import can_log_in, password_set
+from annotation.accounts.forms import CodeForm
+from annotation.accounts.keys import new_salt
+from annotation.accounts.links import link_issue
 from annotation.accounts.people import everyone, user_update
 from annotation.accounts.tokens import token_create, token_end
+from annotation.accounts.two_factor import Enrolment, second_factor_add, second_factor_check, second_factor_end
 from annotation.core.access import require_site_admin, user_of
 from annotation.core.views import page_of, showing_refusal
 
@@ -26,29 +29,13 @@ CHANGES: dict[str, dict[str, bool]] = {
 }
 
 
-@login_not_required
-def welcome(request: HttpRequest, key: str) -> HttpResponse:
-    user = link_holder(key)
-    if user is None:
-        return render(request, "registration/password.html", status=404)
-    form = SetPasswordForm(user, request.POST or None)
-    if form.is_valid():
-        with showing_refusal(request):
-            user = link_use(key, password=form.cleaned_data["new_password1"])
-            login(request, user, backend=settings.AUTHENTICATION_BACKENDS[-1])
-        return redirect("projects")
-    return render(request, "registration/password.html", {"form": form})
-
-
-@login_not_required
-def forgotten(request: HttpRequest) -> HttpResponse:
-    asked = request.method == "POST" and settings.SENDS_MAIL
-    if asked:
-        link_remind(request.POST.get("username", ""))
-    return render(request, "registration/forgotten.html", {"sends_mail": settings.SENDS_MAIL, "asked": asked})
+def _has_password(user: User) -> bool:
+    return settings.PASSWORDS and user.has_usable_password()
 
 
 def password(request: HttpRequest) -> HttpResponse:
+    if not _has_password(user_of(request)):
+        return redirect("account")
     form = PasswordChangeForm(user_of(request), request.POST or None)
     if form.is_valid():
         password_set(form.user, form.cleaned_data["new_password1"])
@@ -58,10 +45,25 @@ def password(request: HttpRequest) -> HttpResponse:
     return render(request, "registration/password.html", {"form": form})
 
 
-def form_expired(request: HttpRequest, reason: str = "") -> HttpResponse:
-    at = f" LexiScan's address is {settings.PUBLIC_URL}." if settings.PUBLIC_URL else ""
-    text = f"Go back, reload the page and try again. Cookies must be allowed.{at}"
-    return render(request, "message.html", {"title": "The form was not accepted", "text": text}, status=403)
+def two_factor(request: HttpRequest) -> HttpResponse:
+    """Turn two-factor login on or off. Either needs the password and a code."""
+    user = user_of(request)
+    if not _has_password(user):
+        return redirect("account")
+    form = CodeForm(request, password_of=user)
+    turning_on = "salt" in request.POST if request.POST else not hasattr(user, "second_factor")
+    enrolment = Enrolment(user, request.POST.get("salt") or new_salt()) if turning_on else None
+    if form.is_valid():
+        with showing_refusal(request):
+            if enrolment:
+                second_factor_add(enrolment, form.cleaned_data["code"], session_key=request.session.session_key)
+                return render(request, "registration/recovery_codes.html", {"codes": enrolment.recovery_codes})
+            if hasattr(user, "second_factor"):
+                second_factor_check(user, form.cleaned_data["code"])
+                second_factor_end(user)
+            messages.success(request, "Two-factor login is off.")
+            return redirect("account")
+    return render(request, "registration/two_factor.html", {"form": form, "enrolment": enrolment})
 
 
 def account(request: HttpRequest) -> HttpResponse:
@@ -69,7 +71,8 @@ def account(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         with showing_refusal(request):
             _, key = token_create(user, name=request.POST.get("name", ""))
-    return render(request, "annotation/account.html", {"key": key, "tokens": user.api_tokens.all()})
+    shown = {"key": key, "tokens": user.api_tokens.all(), "has_password": _has_password(user)}
+    return render(request, "annotation/account.html", shown)
 
 
 @require_POST
@@ -87,7 +90,8 @@ def people(request: HttpRequest) -> HttpResponse:
 
 
 def _people_page(request: HttpRequest, **more: Any) -> HttpResponse:
-    return render(request, "annotation/people.html", {"page": page_of(request, everyone()), **more})
+    shown = {"page": page_of(request, everyone()), "passwords": settings.PASSWORDS, **more}
+    return render(request, "annotation/people.html", shown)
 
 
 @require_POST
@@ -97,6 +101,12 @@ def change_person(request: HttpRequest, username: str) -> HttpResponse:
     person, change = get_object_or_404(User, username=username), request.POST.get("change", "")
     with showing_refusal(request):
         if change == "link":
-            return _people_page(request, link=link_issue(person, by=admin))
+            link = link_issue(person, by=admin, replacing=request.POST.get("replacing", ""))
+            return _people_page(request, link=link)
+        if change == "end-two-factor" and person != admin:
+            second_factor_end(person)
         user_update(person, **CHANGES.get(change, {}))
+        if change == "promote" and settings.PASSWORDS and person.is_active and not can_log_in(person):
+            messages.info(request, f"{person.username} is a site admin, and must choose a new password to log in.")
+            return _people_page(request, link=link_issue(person, by=admin))
     return redirect("projects" if person == admin and not person.is_superuser else "people")

@@ -11,7 +11,15 @@ from annotation.models import Project
 from annotation.models.activity import Action, Activity, Interface
 from lexiscan.site.middleware import View
 
-__all__ = ["Action", "Interface", "acting_through", "activity_record", "current_request", "note_actor"]
+__all__ = [
+    "Action",
+    "Interface",
+    "acting_through",
+    "activity_record",
+    "current_page_request",
+    "current_request",
+    "note_actor",
+]
 
 _acting: ContextVar[tuple[Interface, HttpRequest | None]] = ContextVar("acting", default=(Interface.AUTOMATIC, None))
 
@@ -32,6 +40,12 @@ def activity_record(project: Project | None, action: Action, summary: str, *, by
 
 def current_request() -> HttpRequest | None:
     return _acting.get()[1]
+
+
+def current_page_request() -> HttpRequest | None:
+    """The request being served, unless it is a call to the API."""
+    interface, request = _acting.get()
+    return request if interface == Interface.PAGE else None
 
 
 @contextmanager

@@ -12,8 +12,9 @@ from annotation.accounts.api import PasswordLinkSerializer
 from annotation.accounts.links import link_issue
 from annotation.accounts.people import user_find
 from annotation.core.api import ProjectEndpoint
-from annotation.members.services import member_add, member_remove, member_set_role
+from annotation.members.services import Welcome, member_add, member_remove, member_set_role
 from annotation.models import Member, Role
+from annotation.models.accounts import Invitation
 
 
 class MemberSerializer(serializers.ModelSerializer[Member]):
@@ -28,9 +29,22 @@ class NewMemberSerializer(serializers.Serializer[Any]):
     username = serializers.CharField(max_length=150)
     role = serializers.ChoiceField(Role.choices, default=Role.ANNOTATOR)
     welcome_url = serializers.CharField(
-        read_only=True, allow_null=True, help_text="Where a new user chooses a password; null for an existing one."
+        read_only=True, allow_null=True, help_text="Where the person chooses a password; null if they need not."
     )
     mailed = serializers.BooleanField(read_only=True)
+    waiting = serializers.BooleanField(
+        read_only=True, help_text="The role begins once the person has chosen a new password at `welcome_url`."
+    )
+
+
+def _described(welcome: Welcome) -> dict[str, Any]:
+    return {
+        "username": welcome.member.user.username,
+        "role": welcome.member.role,
+        "welcome_url": welcome.link and welcome.link.url,
+        "mailed": bool(welcome.link and welcome.link.mailed),
+        "waiting": welcome.waiting,
+    }
 
 
 class MemberEndpoint(ProjectEndpoint):
@@ -42,6 +56,10 @@ class MemberEndpoint(ProjectEndpoint):
     def get_object(self) -> Member:
         return get_object_or_404(self.get_queryset(), user=user_find(self.kwargs["username"]) or 0)
 
+    def member_or_invited(self) -> Member | Invitation:
+        invitations = self.project.invitations.filter(user=user_find(self.kwargs["username"]) or 0)
+        return invitations.first() or self.get_object()
+
 
 class Members(MemberEndpoint, ListAPIView[Any]):
     """The project's people."""
@@ -50,23 +68,23 @@ class Members(MemberEndpoint, ListAPIView[Any]):
 
     @extend_schema(request=NewMemberSerializer, responses={201: NewMemberSerializer})
     def post(self, request: Request, slug: str) -> Response:
-        """Add a person, creating the account if there is none."""
+        """Add a person, creating the account if there is none. A higher role that they have is kept."""
         welcome = member_add(self.project, by=self.user, **self.given(NewMemberSerializer))
-        link = {"welcome_url": welcome.link and welcome.link.url, "mailed": bool(welcome.link and welcome.link.mailed)}
-        return Response({**self.get_serializer(welcome.member).data, **link}, status=201)
+        return Response(_described(welcome), status=201)
 
 
 class OneMember(MemberEndpoint, RetrieveAPIView[Any]):
     """A person's role. The last admin keeps theirs."""
 
+    @extend_schema(responses=NewMemberSerializer)
     def patch(self, request: Request, slug: str, username: str) -> Response:
-        member = self.get_object()
-        role = self.given(self.serializer_class, partial=True).get("role", member.role)
-        return Response(self.get_serializer(member_set_role(member, role)).data)
+        held = self.member_or_invited()
+        role = self.given(self.serializer_class, partial=True).get("role", held.role)
+        return Response(_described(member_set_role(self.project, username=username, role=role, by=self.user)))
 
     def delete(self, request: Request, slug: str, username: str) -> Response:
         """End the person's access at once, and give their open tasks to others."""
-        member_remove(self.project, username=self.get_object().user.username)
+        member_remove(self.project, username=self.member_or_invited().user.username)
         return Response(status=204)
 
 
@@ -74,5 +92,5 @@ class MemberLink(MemberEndpoint):
     @extend_schema(request=None, responses={201: PasswordLinkSerializer})
     def post(self, request: Request, slug: str, username: str) -> Response:
         """Make a link at which the person chooses a password. You see it only if you run all their projects."""
-        link = link_issue(self.get_object().user, by=self.user, project=self.project)
+        link = link_issue(self.member_or_invited().user, by=self.user, project=self.project)
         return Response(PasswordLinkSerializer(link).data, status=201)

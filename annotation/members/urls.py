@@ -7,6 +7,7 @@ project_pages = [
     path("team/add/", views.add, name="add-member"),
     path("team/<str:username>/role/", views.set_role, name="set-role"),
     path("team/<str:username>/remove/", views.remove, name="remove-member"),
+    path("team/<str:username>/withdraw/", views.withdraw, name="withdraw-invitation"),
     path("team/<str:username>/link/", views.password_link, name="password-link"),
 ]
 project_endpoints = [

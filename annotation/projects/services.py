@@ -45,12 +45,8 @@ LONGEST_CHOICE = 80
 
 @transaction.atomic
 def project_create(*, name: str, owner: User | None = None, labels: Iterable[str] = (), **settings: Any) -> Project:
-    slug = slugify(name, allow_unicode=True)
-    if not slug:
-        raise RefusedError("A project's name needs at least one letter or digit.")
-    if Project.objects.filter(slug=slug).exists():
-        raise RefusedError(f"There is already a project called {slug}.")
-    project = Project(name=name.strip(), slug=slug, **settings)
+    """Create a project with its labels and the usual topics."""
+    project = Project(name=name.strip(), slug=_free_slug(name), **settings)
     save_checked(project)
     activity_record(project, Action.SETTINGS, "Created the project.")
     for label in list(labels) or DEFAULT_DEFINITIONS:
@@ -63,8 +59,11 @@ def project_create(*, name: str, owner: User | None = None, labels: Iterable[str
 
 @transaction.atomic
 def project_update(project: Project, **settings: Any) -> Project:
+    """Change a project's name or settings. Its address stays as it is."""
     project = project_lock(project)
     changed = {name: value for name, value in settings.items() if getattr(project, name) != value}
+    if "name" in changed:
+        _free_slug(changed["name"], renaming=project)
     for name, value in changed.items():
         setattr(project, name, value)
     save_checked(project)
@@ -73,6 +72,17 @@ def project_update(project: Project, **settings: Any) -> Project:
         said = (name if name == "guidelines" else f"{_title_of(name)} to {value!r}" for name, value in changed.items())
         activity_record(project, Action.SETTINGS, f"Changed {'; '.join(said)}.")
     return project
+
+
+def _free_slug(name: str, *, renaming: Project | None = None) -> str:
+    """The name as an address. Refuses one that another project has as its name or address, however it is spelt."""
+    slug = slugify(name, allow_unicode=True)
+    if not slug:
+        raise RefusedError("A project's name needs at least one letter or digit.")
+    for other in Project.objects.only("name", "slug"):
+        if other != renaming and slug in (other.slug, slugify(other.name, allow_unicode=True)):
+            raise RefusedError(f"There is already a project called {slug}.")
+    return slug
 
 
 def _title_of(setting: str) -> str:

@@ -23,6 +23,14 @@ def origin_of(public_url: str) -> str:
     return f"{parts['scheme']}://{parts['host']}{port}"
 
 
+def issuer_of(url: str) -> str:
+    """An OpenID Connect provider's address. Its keys come from there, so plain HTTP is only for this machine."""
+    issuer = url.strip().removesuffix("/.well-known/openid-configuration").rstrip("/")
+    if issuer and not re.fullmatch(r"https://[^/\s]+\S*|http://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(/\S*)?", issuer):
+        raise ImproperlyConfigured("LEXISCAN_OIDC_ISSUER must be an address that starts with https://.")
+    return issuer
+
+
 def mail_settings(url: str) -> dict[str, Any]:
     scheme = url.partition("://")[0]
     ports = {"smtp": 25, "smtp+tls": 587, "smtp+ssl": 465}

@@ -5,55 +5,28 @@ from datetime import timedelta
 
 import pytest
 from axes.models import AccessAttempt
+from bs4 import BeautifulSoup
 from django.contrib.auth.models import User
 from django.core.exceptions import ImproperlyConfigured
-from django.db import connection
+from django.core.management import call_command
 from django.db.models import F
 from django.test import Client
 
-from annotation.accounts.links import password_set
+from annotation.accounts.credentials import password_set
 from annotation.accounts.people import user_update
 from annotation.accounts.tokens import token_create
 from annotation.errors import RefusedError
 from annotation.labelling.assignment import task_next
 from annotation.members.services import member_add, member_remove
 from annotation.models import OwnStudio, Role
-from annotation.models.accounts import PasswordLink
-from annotation.projects.services import project_create
+from annotation.models.accounts import ApiToken, PasswordLink
+from annotation.projects.services import project_create, project_update
 from lexiscan.site.addresses import mail_settings, origin_of
+from tests.support.logins import accept, as_, link_in, log_in, stored, with_password
 from tests.support.projects import ingest, person
 from tests.support.server import PASSWORD
 
 MEMBERS = "/api/v1/projects/deals/members/"
-
-
-def with_password(project, username, role=Role.ANNOTATOR):
-    user = person(project, username, role)
-    password_set(user, PASSWORD)
-    return user
-
-
-def as_(user):
-    client = Client()
-    client.force_login(user)
-    return client
-
-
-def accept(link, password=PASSWORD):
-    """Returns the browser if the link logged it in."""
-    client = Client()
-    client.post(link, {"new_password1": password, "new_password2": password})
-    return client if client.get("/").status_code == 200 else None
-
-
-def log_in(username, password, **headers):
-    return Client().post("/login/", {"username": username, "password": password}, **headers).status_code
-
-
-def stored(table):
-    with connection.cursor() as cursor:
-        cursor.execute(f"SELECT * FROM {table}")
-        return str(cursor.fetchall())
 
 
 @pytest.fixture
@@ -145,6 +118,79 @@ def test_a_link_can_be_copied_when_the_mail_server_is_down(admin, settings, unus
     assert accept(added["welcome_url"])
 
 
+@pytest.mark.parametrize(
+    ("address", "form"),
+    [
+        ("/projects/deals/team/add/", {"username": "new@example.com", "role": "reviewer"}),
+        ("/projects/deals/team/known@example.com/link/", {}),
+        ("/people/known@example.com/", {"change": "link"}),
+    ],
+)
+def test_a_second_click_shows_the_same_link_and_mails_none(admin_client, project, settings, mailoutbox, address, form):
+    with_password(project, "known@example.com")
+    settings.SENDS_MAIL = True
+    first, second = (link_in(admin_client.post(address, form).text) for _ in range(2))
+    assert (second, len(mailoutbox)) == (first, 1)
+    assert accept(first)
+
+
+def test_a_link_is_replaced_only_when_that_is_asked_and_only_once(admin):
+    page = admin.post("/projects/deals/team/add/", {"username": "new-1", "role": "reviewer"})
+    assert invite(as_(User.objects.get(username="admin-1")), "new-1") is None
+    assert Client().get(link_in(page.text)).status_code == 200
+    replace = {"replacing": page.context["link"].id}
+    second, third = (link_in(admin.post("/projects/deals/team/new-1/link/", replace).text) for _ in range(2))
+    assert (second, accept(link_in(page.text))) == (third, None)
+    assert accept(second)
+
+
+def test_a_second_click_shows_the_same_token_but_never_one_that_was_ended(admin):
+    def make(browser):
+        return re.search(r"lxs_\w+", browser.post("/account/", {"name": "Billing"}).text)[0]
+
+    first = make(admin)
+    assert make(admin) == first
+    token = ApiToken.objects.get()
+    assert make(as_(token.user)) != first
+    admin.post(f"/account/tokens/{token.pk}/end/")
+    assert make(admin) != first
+
+
+def test_inviting_a_member_again_never_lowers_their_role(admin, project):
+    with_password(project, "reviewer-1", Role.REVIEWER)
+    assert admin.post(MEMBERS, {"username": "Reviewer-1"}).json()["role"] == "reviewer"
+    admin.post("/projects/deals/team/add/", {"username": "reviewer-1", "role": "annotator"})
+    call_command("member", "add", "deals", "reviewer-1")
+    assert admin.get(f"{MEMBERS}reviewer-1/").json()["role"] == "reviewer"
+    assert admin.post(MEMBERS, {"username": "reviewer-1", "role": "admin"}).json()["role"] == "admin"
+    call_command("member", "role", "deals", "reviewer-1", "--role", "annotator")
+    assert admin.get(f"{MEMBERS}reviewer-1/").json()["role"] == "annotator"
+
+
+def test_a_name_may_hold_an_apostrophe_of_either_shape(admin):
+    assert accept(invite(admin, "o’neil@example.com"))
+    assert log_in("O'Neil@example.com", PASSWORD) == log_in("o’neil@example.com", PASSWORD) == 302
+    team = BeautifulSoup(admin.get("/projects/deals/team/").text, "html.parser")
+    admin.post(team.find_all("form", action=re.compile("neil.*remove"))[0]["action"])
+    assert admin.get(f"{MEMBERS}o'neil@example.com/").status_code == 404
+
+
+@pytest.mark.parametrize("username", ["'quoted", "=1+1", "a/b", "a\nb", "a" * 151, " "])
+def test_an_odd_name_is_not_invited(project, username):
+    with pytest.raises(RefusedError, match="A username starts"):
+        member_add(project, username=username)
+
+
+def test_a_project_cannot_take_anothers_name_or_address(project, other):
+    project_update(other, name="Falcon Deal")
+    for name in ("falcon  deal", "Other", "Falcon-Deal!"):
+        with pytest.raises(RefusedError, match="already a project"):
+            project_update(project, name=name)
+        with pytest.raises(RefusedError, match="already a project"):
+            project_create(name=name)
+    assert project_update(other, name="OTHER").name == "OTHER"
+
+
 def test_guessing_is_throttled_but_keeps_nobody_out_for_good(project, settings):
     with_password(project, "annotator-1")
     settings.PROXIES = 1
@@ -208,7 +254,6 @@ def test_the_last_admin_who_can_log_in_stays(admin, project):
     attempts = [
         admin.delete(f"{MEMBERS}admin-1/"),
         admin.patch(f"{MEMBERS}admin-1/", {"role": "reviewer"}, "application/json"),
-        admin.post(MEMBERS, {"username": "admin-1"}),
     ]
     assert all("last admin" in attempt.json()["error"]["message"] for attempt in attempts)
     password_set(successor, PASSWORD)

@@ -10,7 +10,7 @@ from openpyxl import load_workbook
 
 from annotation.errors import RefusedError
 from annotation.labelling.gold.entities import gold_labels
-from annotation.members.services import member_add
+from annotation.members.services import member_set_role
 from annotation.models import Family, Origin
 from annotation.projects.services import label_add, project_update
 from diligence.records.reasons import review_reasons
@@ -222,7 +222,7 @@ def test_a_signed_off_record_stays_as_signed_until_it_is_reopened(project, suppl
 
 def test_only_reviewers_hold_contracts(project, supply, reviewer):
     assert contracts_assign(project, [supply.pk], "reviewer-1") == 1
-    member_add(project, username="reviewer-1", role="annotator")
+    member_set_role(project, username="reviewer-1", role="annotator")
     assert record_of(supply).review.assignee is None
     with pytest.raises(RefusedError, match="not a reviewer"):
         contracts_assign(project, [supply.pk], "reviewer-1")

@@ -92,10 +92,11 @@ def patterns(resolver, prefix=""):
 
 
 def test_the_table_has_every_route(values):
-    """The gateway's calls are routed with and without a last slash, to one view."""
+    """The gateway's calls are routed with and without a last slash, to one view. test_admin.py walks /admin/."""
     reached = [resolve(urlsplit(route.address.format(**values)).path) for route in table()]
     listed = {(match.route.rstrip("/"), match.func) for match in reached}
-    assert [route for route, view in patterns(get_resolver()) if (route.rstrip("/"), view) not in listed] == []
+    routes = [(route, view) for route, view in patterns(get_resolver()) if not route.startswith("admin/")]
+    assert [route for route, view in routes if (route.rstrip("/"), view) not in listed] == []
 
 
 @pytest.mark.parametrize("who", PEOPLE)

@@ -20,6 +20,7 @@ INSTALLED_APPS = [
     "diligence",
     "training",
     "annotation",
+    "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",

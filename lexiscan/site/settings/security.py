@@ -3,11 +3,12 @@
 from datetime import timedelta
 from urllib.parse import urlsplit
 
+from django.core.exceptions import ImproperlyConfigured
 from django.http.request import split_domain_port
 
-from lexiscan.site.addresses import mail_settings, origin_of
+from lexiscan.site.addresses import issuer_of, mail_settings, origin_of
 from lexiscan.site.home import secret
-from lexiscan.site.settings.environment import HOME, env, whole_number
+from lexiscan.site.settings.environment import HOME, choice, env, whole_number
 
 SECRET_KEY = env.str("LEXISCAN_SECRET_KEY", "").strip() or secret(HOME, "site-key")
 DEBUG = False
@@ -29,7 +30,7 @@ if PUBLIC_URL.startswith("https://"):
 # Cookies ignore the port, so Django's usual names would clash with any other Django site on the host.
 SESSION_COOKIE_NAME = "lexiscan_session"
 CSRF_COOKIE_NAME = "lexiscan_csrf"
-CSRF_FAILURE_VIEW = "annotation.accounts.views.form_expired"
+CSRF_FAILURE_VIEW = "annotation.accounts.login_views.form_expired"
 
 MIDDLEWARE = [
     "lexiscan.site.middleware.behind_proxy",
@@ -53,7 +54,27 @@ MIDDLEWARE = [
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "projects"
 LOGOUT_REDIRECT_URL = "login"
-AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+
+OIDC_ISSUER = issuer_of(env.str("LEXISCAN_OIDC_ISSUER", ""))
+OIDC_CLIENT_ID = env.str("LEXISCAN_OIDC_CLIENT_ID", "").strip()
+OIDC_CLIENT_SECRET = env.str("LEXISCAN_OIDC_CLIENT_SECRET", "").strip()
+OIDC_USERNAME_CLAIM = env.str("LEXISCAN_OIDC_USERNAME_CLAIM", "").strip() or "email"
+if len({bool(OIDC_ISSUER), bool(OIDC_CLIENT_ID), bool(OIDC_CLIENT_SECRET)}) > 1:
+    raise ImproperlyConfigured(
+        "Single sign-on needs all of LEXISCAN_OIDC_ISSUER, LEXISCAN_OIDC_CLIENT_ID and LEXISCAN_OIDC_CLIENT_SECRET."
+    )
+PASSWORDS = choice("LEXISCAN_PASSWORDS", "on", "off") == "on"
+if not PASSWORDS and not OIDC_ISSUER:
+    raise ImproperlyConfigured("With LEXISCAN_PASSWORDS=off nobody could log in. Set LEXISCAN_OIDC_ISSUER too.")
+
+# A session lasts only while the backend that began it is listed.
+PASSWORD_BACKEND = "django.contrib.auth.backends.ModelBackend"
+OIDC_BACKEND = "annotation.accounts.backends.SingleSignOnBackend"
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    *([PASSWORD_BACKEND] if PASSWORDS else []),
+    *([OIDC_BACKEND] if OIDC_ISSUER else []),
+]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
