@@ -40,7 +40,7 @@ def form_checked(request: HttpRequest, serializer: type[Serializer[Any]]) -> dic
     return checked.validated_data
 
 
-def page_of(request: HttpRequest, rows: QuerySet[Any]) -> Page[Any]:
+def page_of(request: HttpRequest, rows: QuerySet[Any] | list[Any]) -> Page[Any]:
     return Paginator(rows, ROWS_A_PAGE).get_page(request.GET.get("page"))
 
 

@@ -47,7 +47,8 @@ def schedule_write(report: Report, stream: IO[bytes], *, site: str = "", downloa
             for number, clause in enumerate(of_contract)
         ]
         if not rows:
-            document.add_paragraph("No clause was found.")
+            left = line.contracts[Finding.TO_CHECK]
+            document.add_paragraph("No clause was found." + f" Contracts still to check: {left:,}." * bool(left))
         elif any(row[3] for row in rows):
             _table(document, ["Contract", "Page", "Clause", "In short", "Finding"], [5, 1.4, 12.5, 4, 2.6], rows)
         else:
@@ -89,6 +90,8 @@ def _table(document: Any, titles: Sequence[str], widths: Sequence[float], rows: 
     heading._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))  # repeats it on every page
     for cell, title in zip(heading.cells, titles, strict=True):
         cell.paragraphs[0].add_run(title).bold = True
-    for row in rows:
-        for cell, text in zip(table.add_row().cells, row, strict=True):
+    for texts in rows:
+        row = table.add_row()
+        row._tr.get_or_add_trPr().append(OxmlElement("w:cantSplit"))  # keeps a clause on one page
+        for cell, text in zip(row.cells, texts, strict=True):
             cell.text = xml_text(text)
