@@ -14,9 +14,13 @@ class AnnotationJob(JobKind):
     READ_SCAN = "scan", "Reading a scan", _READ, Queue.SCAN, _GIVE_UP
     SYNC = "sync", "Fetching from Label Studio", "annotation.studio.sync.sync_job"
     AGREEMENT = "agreement", "Measuring agreement", "annotation.agreement.services.agreement_job"
+    WEBHOOK = "webhook", "Calling a webhook", "annotation.webhooks.sending.webhook_job"
     LABEL_ERRORS = "doubts", "Looking for label errors", _LABEL_ERRORS, Queue.TRANSFORMER
 
 
 READING_JOBS = (AnnotationJob.READ, AnnotationJob.READ_SCAN)
 POLLS = ("annotation.studio.sync.sync_poll",)
-PROJECT_POLLS = ("annotation.agreement.services.agreement_poll",)
+PROJECT_POLLS = (
+    "annotation.agreement.services.agreement_poll",
+    "annotation.webhooks.sending.webhooks_poll",
+)

@@ -13,8 +13,10 @@ from django.db.models.functions import Greatest
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from annotation.core.events import Event, event_emit
 from annotation.core.storable import storable
 from annotation.job_registry import JOB_KINDS
+from annotation.job_table import AnnotationJob
 from annotation.jobs.polls import is_resting, projects_changed
 from annotation.jobs.queues import busy_queues, job_announce, queues_wake, runnable_jobs
 from annotation.jobs.tallies import attempt_tally
@@ -51,7 +53,8 @@ def job_enqueue(
 
 def job_enqueue_unasked(project: Project, kind: str, **details: Any) -> None:
     """For the scheduler: it adds nothing while such a job is under way, or soon after one failed or was cancelled."""
-    last = project.jobs.filter(kind=kind).first()
+    alike = project.jobs.filter(kind=kind)
+    last = (alike.filter(subject=details["subject"]) if "subject" in details else alike).first()
     if (
         last is None
         or last.state == JobState.DONE
@@ -104,6 +107,8 @@ def job_finish(job: Job, state: JobState, *, message: str = "", result: dict[str
     if while_held(job).update(state=state, progress=progress, **ending):
         if state == JobState.FAILED:
             _give_up(job, message)
+            if job.kind != AnnotationJob.WEBHOOK:  # whose failure would be one more event for it to fail on
+                event_emit(job.project_id, Event.FAILURE, job=job.pk, kind=job.kind)
         attempt_tally(job, state.value)
         transaction.on_commit(lambda: projects_changed([job.project_id]))
 

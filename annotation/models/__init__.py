@@ -1,4 +1,4 @@
-from annotation.models import accounts, activity
+from annotation.models import accounts, activity, webhooks
 from annotation.models.agreement import AgreementPoint
 from annotation.models.documents import Document, DocumentState, DocumentText, Family, FamilyBand, Sentence, Split
 from annotation.models.jobs import Job, JobState
@@ -39,4 +39,5 @@ __all__ = [
     "ValueSource",
     "accounts",
     "activity",
+    "webhooks",
 ]

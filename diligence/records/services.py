@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from django.db import transaction
 from django.db.models import Prefetch, Q, QuerySet
 
+from annotation.core.events import Event, event_emit
 from annotation.core.projects import project_lock
 from annotation.documents.reading import document_restore
 from annotation.documents.search import words_of
@@ -129,7 +130,8 @@ def record_store(document: Document, extraction: ExtractionSettings, extracted: 
     found, data = extracted.record, extracted.record.to_dict()
     earlier = StoredRecord.objects.filter(document_id=document.pk).first()
     # Each lesson moves confidences a little. That must not cost a reviewer the change that they are about to send.
-    if earlier is None or _values(earlier.data) != _values(data):
+    is_news = earlier is None or _values(earlier.data) != _values(data)
+    if is_news:
         contract.revision, contract.changed_by = contract.revision + 1, None
     stored = earlier or StoredRecord(document_id=document.pk)
     stored.version, stored.format, stored.data = extraction.in_use.newest, RECORD_FORMAT, data
@@ -138,6 +140,8 @@ def record_store(document: Document, extraction: ExtractionSettings, extracted: 
         SearchText(document_id=document.pk, words=words_of(f"{document.name} {text}")).save()
     contract.extraction = str(extraction)
     contract_list(contract, verified_record(found, list(current_verdicts().filter(document=document)), contract))
+    if is_news:
+        event_emit(document.project_id, Event.RECORD, contract=document.pk, needs_review=contract.needs_review)
 
 
 def _values(part: Any) -> Any:

@@ -12,6 +12,7 @@ from django.utils import timezone
 from rest_framework.exceptions import APIException
 
 from annotation.activity.log import activity_record
+from annotation.core.events import Event, event_emit
 from annotation.core.projects import project_lock
 from annotation.errors import RefusedError
 from annotation.models import Document, Project, Role
@@ -191,6 +192,8 @@ def contract_sign(document: Document, *, signed_off: bool, by: User, revision: i
             raise RefusedError("This contract is not signed off.")
         contract.signed_off_by, contract.signed_off_at = (by, timezone.now()) if signed_off else (None, None)
         _log(document, "Signed off" if signed_off else "Reopened", by)
+        if signed_off:
+            event_emit(document.project_id, Event.SIGN_OFF, contract=document.pk, by=by.username)
 
 
 def reviewers_of(project: Project) -> QuerySet[User]:

@@ -25,6 +25,7 @@ FEATURES = (
     "annotation.review",
     "annotation.studio",
     "annotation.studio.gateway",
+    "annotation.webhooks",
     "diligence.admin_site",
     "diligence.amendments",
     "diligence.contracts",

@@ -77,6 +77,8 @@ def furnish(project, *, name="lease", text=CONTRACT, topic="Storage"):
         "version": version.number,
         "label": label.pk,
         "label_name": label.name,
+        # Not allowed by a site admin, so it is never called.
+        "webhook": project.webhooks.create(url=f"http://127.0.0.1/{name}", events=[], by_site_admin=False).pk,
         "username": "invited",
         "link": invited.link.url.split("/")[-2],
         "token": token_create(holder, name="Sync")[0].pk,

@@ -94,23 +94,18 @@ class Stack(Server):
         Path(self.disk_of(name), HOME.lstrip("/"), "pulse").unlink(missing_ok=True)
         how = {"env": self.environment_of(name), "cwd": self.disk_of(name), "start_new_session": True}
         tool({"broker": "redis-server"}.get(name) or self.command_of(name)[0])
+        disguise = []
         if name == "database":
             if os.geteuid() == 0:  # PostgreSQL refuses to run as root
-                how |= {"user": NOBODY, "group": NOBODY}
-                how["env"]["PATH"] = os.pathsep.join([str(self._postgresql_for_nobody()), PATH])
-            self._enter_as_the_postgres_image_does(how)
+                if all(folder.stat().st_mode & 0o001 for folder in Path(tool("initdb")).resolve().parents):
+                    how |= {"user": NOBODY, "group": NOBODY}
+                else:  # the checkout's own copy lies where only root may go, so root goes by another number
+                    disguise = [tool("unshare"), f"--map-user={NOBODY}", f"--map-group={NOBODY}"]
+            self._enter_as_the_postgres_image_does(disguise, how)
         with self.log_of(name).open("a") as log:
-            self.processes[name] = subprocess.Popen(self.command_of(name), stdout=log, stderr=log, **how)
+            self.processes[name] = subprocess.Popen([*disguise, *self.command_of(name)], stdout=log, stderr=log, **how)
 
-    def _postgresql_for_nobody(self):
-        """The folder of its programs. The checkout's own are copied if they lie where only root may go."""
-        programs = Path(tool("initdb")).parent
-        if all(folder.stat().st_mode & 0o001 for folder in programs.resolve().parents):
-            return programs
-        copy = self.folder / "postgresql"
-        return (copy if copy.exists() else shutil.copytree(programs.parent, copy, symlinks=True)) / "bin"
-
-    def _enter_as_the_postgres_image_does(self, how):
+    def _enter_as_the_postgres_image_does(self, disguise, how):
         variables = how["env"]
         cluster, user = Path(variables["PGDATA"]), variables["POSTGRES_USER"]
         if cluster.exists():
@@ -119,7 +114,7 @@ class Stack(Server):
             os.chown(cluster.parent, NOBODY, NOBODY)
         initdb = f'initdb --no-sync -E UTF8 --locale C -A scram-sha-256 -U {user} --pwfile <(echo "$POSTGRES_PASSWORD")'
         create = f"postgres --single -F postgres <<< 'CREATE DATABASE {user}'"
-        subprocess.run(["bash", "-c", f"{initdb} && {create}"], check=True, capture_output=True, **how)
+        subprocess.run([*disguise, "bash", "-c", f"{initdb} && {create}"], check=True, capture_output=True, **how)
         with (cluster / "postgresql.conf").open("a") as file:
             file.write("unix_socket_directories = ''\nfsync = off\n")
 

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotation.activity.log import activity_record
+from annotation.core.events import Event, event_emit
 from annotation.core.projects import project_lock
 from annotation.errors import RefusedError
 from annotation.jobs.services import job_enqueue
@@ -155,6 +156,7 @@ def model_promote(
     _compare_again(project, version.kind)
     what = f"{version} for {', '.join(labels)}"
     activity_record(project, Action.PROMOTION, f"Promoted {what}{f', {why}' if automatic else ''}.", by=by)
+    event_emit(project.pk, Event.PROMOTION, version=version.number, kind=version.kind, labels=labels)
     return True
 
 

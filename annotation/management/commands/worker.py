@@ -6,6 +6,7 @@ from django.conf import settings
 
 from annotation.errors import RefusedError
 from annotation.job_registry import Queue
+from annotation.jobs.outages import HOME_READ_ONLY
 from annotation.management import base
 from annotation.operations.gpu import FIX, gpu_name
 from annotation.operations.serving.alone import scaled_settings_check
@@ -28,6 +29,8 @@ class Command(base.Command):
     def handle(self, *args: Any, queue: list[str] | None, jobs: int, gpu: str | None, **options: Any) -> None:
         if settings.STUDIO_URL:
             scaled_settings_check()
+        if not os.access(settings.HOME / "database", os.W_OK):
+            raise RefusedError(HOME_READ_ONLY)
         environment = dict(os.environ)
         if gpu is not None:
             device = gpu or environment.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]

@@ -66,3 +66,4 @@ TRANSFORMER_BASE = env.str("LEXISCAN_TRANSFORMER_BASE", "nlpaueb/legal-bert-base
 DEVICE = choice("LEXISCAN_DEVICE", "auto", "cpu", "cuda")
 GPU_WORKER = env.bool("LEXISCAN_GPU_WORKER", False)
 LANGUAGE_MODEL_URLS = env.list("LEXISCAN_LANGUAGE_MODEL_URLS", default=[])
+WEBHOOK_URLS = env.list("LEXISCAN_WEBHOOK_URLS", default=[])

@@ -4,11 +4,13 @@ import logging
 import os
 import re
 import shutil
+import signal
 import socket
 import sqlite3
 import subprocess
 import sys
 import zipfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -23,7 +25,7 @@ from annotation.operations.parts import part_check
 from lexiscan import cli
 from lexiscan.site.log_format import Discreet
 from tests.support.rigs import with_poison
-from tests.support.server import Server
+from tests.support.server import Server, wait_for
 from tests.support.tools import tool
 
 REPOSITORY = Path(__file__).parents[3]
@@ -112,6 +114,23 @@ def test_output_is_utf_8_whatever_the_locale(used, monkeypatch):
     assert "geschäfte-合同" in used.run("project", "list").stdout
 
 
+def test_a_worker_whose_processes_are_spawned_as_on_macos_reports_its_own_queue(used, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("import billiard; billiard.set_start_method('spawn', force=True)")
+    environment = used.environment | {"PYTHONPATH": os.pathsep.join([str(tmp_path), str(REPOSITORY)])}
+
+    def heartbeats():
+        assert worker.poll() is None
+        with closing(sqlite3.connect(used.home / "database" / "lexiscan.sqlite3")) as database:
+            return database.execute("SELECT queues FROM annotation_heartbeat").fetchall()
+
+    command = [sys.executable, "-m", "lexiscan", "worker", "--queue", "scan"]
+    with subprocess.Popen(command, env=environment, start_new_session=True) as worker:
+        try:
+            assert set(wait_for(heartbeats, "a heartbeat")) == {('["scan"]',)}
+        finally:
+            os.killpg(worker.pid, signal.SIGKILL)
+
+
 def test_a_read_only_home_is_named_and_can_still_be_backed_up(used, tmp_path):
     server = Server(shutil.copytree(used.home, tmp_path / "home"))
     if os.geteuid() == 0:  # so that root, too, must keep to the files' modes
@@ -124,7 +143,7 @@ def test_a_read_only_home_is_named_and_can_still_be_backed_up(used, tmp_path):
     finally:
         subprocess.run(["chmod", "-R", "u+w", server.home], check=True)
     assert (code, found["database"][0], "cannot be written" in found["disk"][1]) == (1, "ok", True)
-    assert set(refusals) == {"Error: LexiScan's home folder cannot be written. `lexiscan check` says more.\n"}
+    assert [("home folder cannot be written" in said, "Traceback" in said) for said in refusals] == [(True, False)] * 2
     with zipfile.ZipFile(tmp_path / "backup.zip") as backup:
         assert any(b"Gesch" in backup.read(name) for name in backup.namelist())
 
