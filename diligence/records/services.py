@@ -35,10 +35,12 @@ from lexiscan.fields.contract import ContractText
 from lexiscan.reading.display import PDF_LOCK
 from lexiscan.record import Record
 from lexiscan.values.dates import DateOrder
+from models.runtime import Runtime
 from models.tagging.interface import TaggerInput
 from training.models.clauses import StoredClause
 from training.registry.fields import FieldsInUse, fields_in_use, mentions_store, stored_mentions
 from training.registry.in_use import ModelInUse, model_in_use
+from training.registry.runtime import project_runtime
 
 logger = logging.getLogger(__name__)
 
@@ -64,7 +66,15 @@ class ExtractionSettings:
 
     @cached_property
     def extractor(self) -> Extractor:
-        extractor = copy(_extractor(self.in_use.folder(), self.date_order))
+        """For any file. It keeps nothing of what it reads."""
+        return self._loaded(None)
+
+    def contracts_extractor(self, project: Project) -> Extractor:
+        """Return the extractor for a project's own contracts, whose vectors are kept for the next version."""
+        return self._loaded(project_runtime(project)) if self.in_use.newest else self.extractor
+
+    def _loaded(self, runtime: Runtime | None) -> Extractor:
+        extractor = copy(_extractor(self.in_use.folder(), self.date_order, runtime))
         extractor.fields = _rankers(self.fields)
         return extractor
 
@@ -76,8 +86,8 @@ _rankers = lru_cache(maxsize=2)(FieldsInUse.model)
 
 
 @lru_cache(maxsize=2)
-def _extractor(folder: Path, date_order: DateOrder | None) -> Extractor:
-    return Extractor(folder, date_order=date_order)
+def _extractor(folder: Path, date_order: DateOrder | None, runtime: Runtime | None) -> Extractor:
+    return Extractor(folder, date_order=date_order, runtime=runtime)
 
 
 class Extracted(NamedTuple):
@@ -90,7 +100,7 @@ def contract_extract(
     document: Document, read: reading.Document, extraction: ExtractionSettings, inputs: list[TaggerInput] | None = None
 ) -> Extracted:
     """Make a contract's record. A fault on one contract is its alone; a model that cannot be loaded is everyone's."""
-    extractor = extraction.extractor
+    extractor = extraction.contracts_extractor(document.project)
     stored = stored_mentions(document, read, extractor, extraction.in_use.key) if inputs is None else None
     try:
         with PDF_LOCK:

@@ -12,6 +12,7 @@ from lexiscan.record import Clause, Record
 from lexiscan.rules import find_document_spans, find_spans
 from lexiscan.validation import decide_record
 from lexiscan.values.dates import DateOrder
+from models.runtime import Runtime
 from models.tagging.interface import TaggerInput
 from models.text.spans import DEFAULT_LABELS, Span
 
@@ -57,6 +58,7 @@ class Extractor:
         use_patterns: bool = True,
         use_tagger: bool = True,
         clause_finder: FindsClauses | None = None,
+        runtime: Runtime | None = None,
     ) -> None:
         if date_order not in (None, "dmy", "mdy"):
             raise ValueError(f"date_order must be 'dmy' or 'mdy', not {date_order!r}.")
@@ -67,7 +69,7 @@ class Extractor:
         if use_tagger:
             from models.tagging.model import STARTER, load_model
 
-            self.tagger = load_model(STARTER if model is None else Path(model))
+            self.tagger = load_model(STARTER if model is None else Path(model), runtime=runtime)
         self.fields = fields or (FieldModel.of_folder(Path(model)) if model else FieldModel())
         self.name = self.tagger.name if self.tagger else "patterns"
         self.languages = self.tagger.languages if self.tagger else ("en",)

@@ -21,6 +21,26 @@ WINDOW = 254
 _LEAST_CORRELATION = 0.9
 
 
+class _Int8Embedding(torch.nn.Module):
+    """A multilingual vocabulary is most of its encoder. Rounded before the export, it spares gigabytes of copies."""
+
+    rounded: torch.Tensor
+    scales: torch.Tensor
+
+    def __init__(self, weight: torch.Tensor) -> None:
+        super().__init__()
+        self.register_buffer("rounded", torch.empty(weight.shape, dtype=torch.int8))
+        self.register_buffer("scales", torch.empty(len(weight), 1))
+        for rows, rounded, scales in zip(
+            *(each.split(4096) for each in (weight, self.rounded, self.scales)), strict=True
+        ):
+            scales[:] = rows.abs().amax(dim=1, keepdim=True).clamp(min=1e-8) / 127
+            rounded[:] = (rows / scales).round()
+
+    def forward(self, pieces: torch.Tensor) -> torch.Tensor:
+        return self.rounded[pieces].float() * self.scales[pieces]
+
+
 def convert_encoder(base: str, folder: Path) -> None:
     """Fetch `base`, a name on Hugging Face or a folder, and write it to `folder`."""
     pretrained = load_pretrained(base)
@@ -30,6 +50,7 @@ def convert_encoder(base: str, folder: Path) -> None:
     spec = EncoderSpec(base, pretrained.revision, layers, config.hidden_size, window, pretrained.markers)
     pretrained.encoder.set_attn_implementation("eager")
     network = MeanOfLayers(pretrained, layers)
+    network.encoder.set_input_embeddings(_Int8Embedding(network.encoder.get_input_embeddings().weight.detach()))
     opening, closing, _ = pretrained.markers
     words = pretrained.tokenizer.encode("The parties agree as follows. " * window, add_special_tokens=False).ids
     short, long = (torch.tensor([[*opening, *words[:length], *closing]]) for length in (5, window))
@@ -59,4 +80,4 @@ def _int8_graph(network: MeanOfLayers, sample: torch.Tensor) -> bytes:
             output_names=["vectors"],
             dynamic_axes={name: {1: "length"} for name in ("pieces", "vectors")},
         )
-        return quantised(path)
+        return quantised(path, ["MatMul"])

@@ -99,6 +99,12 @@ def test_a_full_cache_drops_its_oldest_entries(tmp_path):
     assert not cache.get("another", "e")
 
 
+def test_a_cache_that_was_erased_stays_erased(tmp_path):
+    cache = VectorCache(tmp_path / "erased" / "vectors")
+    cache.put("one", {"a": b"vector"})
+    assert (cache.get("one", "a"), list(tmp_path.iterdir())) == ({}, [])
+
+
 @quick
 @given(st.lists(st.text(max_size=30), min_size=1, max_size=5))
 def test_a_sentences_terms_do_not_depend_on_its_neighbours(texts):

@@ -20,6 +20,7 @@ from lexiscan.fields.teaching import FieldExample, teach_field
 from training.job_table import TrainingJob
 from training.registry.fields import fields_in_use, mentions_store, stored_mentions
 from training.registry.in_use import ModelInUse, model_in_use
+from training.registry.runtime import project_runtime
 from training.registry.storage import starter_name
 
 _PRECEDENCE = (ValueSource.MODEL, ValueSource.REGISTER, ValueSource.REVIEW)
@@ -89,7 +90,8 @@ class _Contracts:
 
     @cached_property
     def _extractor(self) -> Extractor:
-        return Extractor(self.in_use.folder(), date_order=self.project.chosen_date_order)
+        runtime = project_runtime(self.project)
+        return Extractor(self.in_use.folder(), date_order=self.project.chosen_date_order, runtime=runtime)
 
     def get(self, pk: int) -> ContractText | None:
         documents = self.project.documents.select_related("text").exclude(text=None)

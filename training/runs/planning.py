@@ -18,7 +18,7 @@ from training.runs.topics import clause_snapshot_take
 
 def _tagger_inputs(project: Project, asked: dict[str, Any], snapshot: Snapshot) -> dict[str, Any]:
     """What decides a BiLSTM-CRF. An encoder that was asked for by name must be had; the default one may be missing."""
-    options = {name: asked[name] for name in ("preset", "seed") if name in asked}
+    options: dict[str, Any] = {name: asked[name] for name in ("preset", "seed") if name in asked}
     papers = options.get("preset") == PAPER
     if base := asked.get("base"):
         if papers:

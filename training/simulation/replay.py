@@ -54,7 +54,7 @@ class Experiment:
             examples,
             list(self.labels),
             starter=self.starter,
-            encoder=self.encoder and load_encoder(self.encoder, self.runtime),
+            encoder=load_encoder(self.encoder, self.runtime) if self.encoder else None,
             languages=self.languages,
             settings=replace(self.settings, seed=seed),
         )

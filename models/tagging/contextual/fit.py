@@ -23,8 +23,6 @@ LARGE_SET = 60_000
 _USUAL_TOKENS = 7000
 _BATCH_TOKENS = 400
 _MIN_STEPS = 9
-_EMPTY_RATIO = 0.7
-"""Sentences without spans drawn into an epoch for each one with spans."""
 _MIN_EMPTY = 100
 _CRF_RATE = 3
 _TERM_RATE = 1
@@ -95,7 +93,7 @@ class Trainer:
         """Every sentence with spans and a sample of the others, as the rows of windows, with some spans swapped."""
         bearing = [number for number, spans in enumerate(self._spans) if spans]
         empty = chance.permutation([number for number, spans in enumerate(self._spans) if not spans]).tolist()
-        for number in bearing + empty[: max(_MIN_EMPTY, round(_EMPTY_RATIO * len(bearing)))]:
+        for number in bearing + empty[: max(_MIN_EMPTY, round(self._settings.empty_ratio * len(bearing)))]:
             rows = self._rows[number]
             for span in reversed(self._spans[number]):
                 if chance.random() < self._settings.swap_share:

@@ -18,6 +18,8 @@ class ContextualSettings:
     """By which a marked token's tag must win (Gimpel and Smith, 2010). It trades some precision for recall."""
     swap_share: float = 0.1
     """Of the spans in an epoch, that are replaced by another of their label (Dai and Adel, 2020)."""
+    empty_ratio: float = 0.7
+    """Sentences without spans drawn into an epoch for each one with spans."""
     weak_words: int = 40_000
     """The most that the encoder reads of sentences that were labelled from a register or by a model."""
     pool_words: int = 12_000

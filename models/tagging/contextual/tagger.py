@@ -28,8 +28,8 @@ TEMPERATURE = 2.2
 """A network that has learnt its few sentences by heart is too sure. Dividing its scores by this makes up for it."""
 CUT_OFF = 0.3
 """A span that is less likely than about half the F1 lowers the F1 (Lipton et al., 2014)."""
-MOST_DOUBT = 0.2
-"""The small network answers alone where it gives no token a greater chance than this of another tag."""
+MOST_DOUBT = 0.18
+"""The small network answers alone where no token's second-best tag is likelier than this."""
 SHORT_DOCUMENT = 5000
 """In characters. The encoder reads all of such a text in about a second, so nothing is saved by doubting."""
 SMALL_SHARE = 0.3
@@ -106,7 +106,7 @@ class ContextualTagger:
         inputs = self.read(sentences)
         lattice = self.small.lattice(inputs)
         predictions = self.small.predict(inputs, lattice)
-        doubts = 1 - np.minimum.reduceat(lattice.marginals.max(axis=1), lattice.firsts)
+        doubts = np.maximum.reduceat(np.partition(lattice.marginals, -2)[:, -2], lattice.firsts)
         short = np.array([sentence.document_length <= SHORT_DOCUMENT for sentence in sentences])
         if self.encoder and len(doubted := np.flatnonzero(short | (doubts > MOST_DOUBT))):
             vectors = self.encoder.vectors([sentences[number].text for number in doubted])

@@ -37,6 +37,7 @@ _FILTER_RECALL = 0.99
 _LEAST_MISTAKES = 4
 """A label stays the starter's until the examples show this many mistakes in it. Fewer may be slips."""
 _POOL_WEIGHT = 0.5
+_POOL_EMPTY_RATIO = 3
 _MOST_POOL = 3
 """Times `pool_words`, where the encoder has read that much already."""
 
@@ -103,6 +104,8 @@ class Learner:
             known = [*run.examples, *map(_taught, pool, taught)]
             self._filter, self._relevance = self._fit_filter(known)
         hasty = replace(settings, epochs=settings.epochs / 3)
+        if pool:  # it is to stand in for the encoder on plain text above all
+            hasty = replace(hasty, empty_ratio=_POOL_EMPTY_RATIO)
         if networks:
             made, curve = self._fit(SMALL, known, small_inputs, table, hasty, (0.85, 0.98))
         else:
