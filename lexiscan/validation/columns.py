@@ -39,7 +39,7 @@ def add_columns(
         if (best := max(scored, key=lambda proposal: proposal.score, default=None)) and best.score >= _LEAST:
             chosen[key] = best
     for key, proposal in chosen.items():
-        mentions = _mention(record, document, "TITLE" if key == "contract_type" else key.upper(), proposal)
+        mentions = _mention(record, document, "title" if key == "contract_type" else key, proposal)
         setattr(record, key, _value(key, proposal, mentions))
     if record.contract_type and record.contract_type.value == "employment":
         record.parties = with_employer(record.parties)
@@ -59,8 +59,9 @@ def _value(key: str, proposal: Proposal, mentions: list[int]) -> Value | YesNo:
     return Value(proposal.value, confidence, mentions)
 
 
-def _mention(record: Record, document: Document, label: str, proposal: Proposal) -> list[int]:
+def _mention(record: Record, document: Document, key: str, proposal: Proposal) -> list[int]:
     """Add the proposal's words to the entities, once, and return their number."""
+    label = f"record.{key}"  # A project may have a label of its own called TITLE, but none with a dot.
     start, end = proposal.start, proposal.end
     if start == end:
         return []
@@ -98,7 +99,7 @@ def _add_master(record: Record, document: Document) -> None:
     if found := find_master(opening, fold(opening), record.title.value if record.title else ""):
         name, date = found
         day = date.read(likely_order(document.text)).isoformat() if date else None
-        mentions = _mention(record, document, "MASTER_AGREEMENT", name)
+        mentions = _mention(record, document, "master_agreement", name)
         record.master_agreement = MasterAgreement(name.value, name.score, mentions, day, _extension(record, document))
 
 

@@ -71,6 +71,11 @@ def test_a_row_says_where_the_contract_stands_on_a_day():
     assert (row["standing"], row["period_end"], row["notice_by"]) == ("in_force", date(2024, 12, 31), date(2024, 11, 1))
 
 
+def test_a_columns_evidence_cannot_be_taken_for_an_own_label():
+    record = record_of(RENEWING)
+    assert [record.entities[number].label for number in record.title.mentions] == ["record.title"]
+
+
 def test_a_language_that_the_model_has_learnt_is_not_flagged():
     document = read(
         b"Der Vertrag beginnt am ersten Tag des Monats und endet, wenn er von einer Partei beendet wird.", "a.txt"
