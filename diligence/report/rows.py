@@ -197,4 +197,4 @@ def review_of(clause: StoredClause) -> tuple[str, str]:
         standing = Finding.LIKELY if clause.likely else Finding.TO_CHECK
         return f"{standing.label} ({as_chance(clause.probability or 0)})", ""
     decided = Finding.CONFIRMED if clause.likely else Decision(clause.decision)
-    return decided.label, clause.decided_by.username if clause.decided_by else "annotators"
+    return str(decided.label), clause.decided_by.username if clause.decided_by else "annotators"
