@@ -20,7 +20,7 @@ from annotation.formats import format_check
 from annotation.jobs.outages import outage_behind
 from annotation.jobs.runner import JobContext
 from annotation.jobs.services import job_enqueue, job_enqueue_unasked
-from annotation.models import Document, DocumentState, Job, Project
+from annotation.models import Document, DocumentState, Job, Kind, Project
 from annotation.models.documents import SearchText
 from diligence.job_table import DiligenceJob
 from diligence.models.contracts import Contract, Verdict
@@ -28,7 +28,7 @@ from diligence.models.records import StoredRecord
 from diligence.records.clauses import record_clauses
 from diligence.records.listing import contract_list
 from diligence.records.proposals import proposals_add
-from diligence.records.verified import ReviewedRecord, Verified, verified_record
+from diligence.records.verified import ReviewedRecord, Verified, retired_labels_drop, verified_record
 from lexiscan import reading
 from lexiscan.extraction import Extractor
 from lexiscan.fields.contract import ContractText
@@ -198,6 +198,7 @@ def _records(
         for document in due:
             record_make(document, extraction or ExtractionSettings.of(project))
         documents = chosen.in_bulk(ids)
+    retired = {label.name for label in project.labels.filter(kind=Kind.ENTITY, retired=True) if label.is_own}
     for document in filter(None, map(documents.get, ids)):
         if document.state == DocumentState.READ and hasattr(document, "record"):
             found = found_record(document)
@@ -205,6 +206,7 @@ def _records(
             found = Record.failed(document.name, document.error or "The contract has not been read yet.")
         contract = getattr(document, "contract", None) or Contract()
         record = verified_record(found, vars(document)["standing"], contract)
+        retired_labels_drop(record, retired)
         record.id = document.pk
         record.deal = document.deal or None
         record.folder = document.folder or None

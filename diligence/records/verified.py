@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -189,7 +189,20 @@ def _mentioned(record: Record) -> set[int]:
 
 
 def _drop_overruled_mentions(record: Record, found: Record) -> None:
-    kept = set(range(len(record.entities))) - (_mentioned(found) - _mentioned(record))
+    _drop_mentions(record, _mentioned(found))
+
+
+def retired_labels_drop(record: Record, retired: Collection[str]) -> None:
+    """Take a project's retired labels out of a record that was made while they were in use."""
+    mentions = {number for number, entity in enumerate(record.entities) if entity.label in retired}
+    if mentions or record.fields.keys() & retired:
+        record.fields = {name: values for name, values in record.fields.items() if name not in retired}
+        _drop_mentions(record, mentions)
+
+
+def _drop_mentions(record: Record, unwanted: set[int]) -> None:
+    """Those that a value still points to stay."""
+    kept = set(range(len(record.entities))) - (unwanted - _mentioned(record))
     numbers = {old: new for new, old in enumerate(sorted(kept, key=lambda old: record.entities[old].start))}
     record.entities = [record.entities[old] for old in numbers]
 

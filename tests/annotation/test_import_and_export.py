@@ -12,14 +12,15 @@ from rest_framework.test import APIClient
 
 from annotation.errors import RefusedError
 from annotation.exchange import importing
-from annotation.exchange.export import export_bytes
+from annotation.exchange.export import WRITERS, export_bytes
 from annotation.exchange.importing import file_import
 from annotation.labelling.assignment import task_next
 from annotation.labelling.gold.entities import gold_labels
 from annotation.labelling.queue.entities import pool
 from annotation.models import Role, Split
-from annotation.projects.services import project_create
+from annotation.projects.services import label_retire, project_create
 from annotation.review.entities import brief_of, sentence_adjudicate
+from diligence.records.services import record_of
 from tests.support.projects import answer, ingest, person
 from tests.support.server import result_of
 from training.runs.entities import snapshot_take
@@ -285,3 +286,21 @@ def test_the_page_shows_every_problem(project, admin_client):
     admin_client.post(reverse("import-labels", args=[project.slug]), upload)
     page = admin_client.get(reverse("exchange", args=[project.slug])).text
     assert (page.count("Two marks overlap"), page.count("export.json, part 1")) == (18, 1)
+
+
+def test_a_retired_label_is_in_no_export(project, take):
+    document = ingest(project, "The rent of Orvane Ltd is due monthly.")
+    take(project, [{"text": "The rent of Orvane Ltd is due monthly.", "label": [[30, 37, "RHYTHM"]]}])
+    data = document.record.data
+    data["entities"].append(
+        {"label": "RHYTHM", "start": 30, "end": 37, "text": "monthly", "page": 1, "boxes": [], "confidence": 1}
+    )
+    data["fields"] = {"RHYTHM": [{"value": "monthly", "confidence": 1, "mentions": [len(data["entities"]) - 1]}]}
+    document.record.save()
+
+    def exports():
+        return [json.dumps(record_of(document).to_dict()), *(str(exported(project, one)) for one in WRITERS)]
+
+    assert all("RHYTHM" in export for export in exports())
+    label_retire(project.labels.get(name="RHYTHM"))
+    assert not any("RHYTHM" in export for export in exports())

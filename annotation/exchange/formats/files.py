@@ -24,7 +24,7 @@ JSON_ENDINGS = (".json", ".jsonl", ".ndjson")
 ENDINGS_IN_ZIP = (*JSON_ENDINGS, ".conll")
 _SPACE = re.compile(r"\s*")
 _OPENS_JSON = re.compile(r'\s*(?:\[\s*[{\]]|\{\s*["}])(?![^\n]{0,40}\s(?:O|[BIESLU]-\w+)\r?\n)')
-_STUDIO_HEADER = re.compile(r'(?=.*\bannotator\b).*?\bannotation_id"?([,;\t])', re.IGNORECASE)
+_STUDIO_HEADER = re.compile(r"(?=[^\r\n]*\bannotator\b)(?=[^\r\n]*\bannotation[_ ]id\b).*?([,;\t])", re.IGNORECASE)
 """Label Studio's CSV or TSV export, and the separator that it was saved with."""
 
 
@@ -108,18 +108,20 @@ def _json_values(name: str, content: str) -> Iterator[tuple[str, Any]]:
 
 def _table_rows(name: str, content: str, separator: str) -> Iterator[tuple[str, Any]]:
     """Label Studio's CSV is its JSON-MIN, with the lists of spans written as JSON in their cells."""
+    if '"labels"' not in content:
+        raise RefusedError(f"{name} is a Label Studio export, but none of its columns holds marks on a text.")
     csv.field_size_limit(LARGEST_FILE)
     rows = csv.DictReader(io.StringIO(content, newline=""), delimiter=separator)
     for row in rows:
         place = line_of(name, rows.line_num)
-        cells: dict[str, Any] = {key.strip().lower(): cell for key, cell in row.items() if key and cell}
+        cells: dict[str, Any] = {"_".join(key.lower().split()): cell for key, cell in row.items() if key and cell}
         for key, cell in cells.items():
             if key == "lead_time":
                 with suppress(ValueError):
                     cells[key] = float(cell)
             elif key != "text" and cell.lstrip().startswith("[{"):
                 cells[key] = [value for _, value in _json_values(f"{place}, column {key}", cell)]
-        if "annotation_id" in cells:
+        if str(cells.get("annotation_id", "")).strip():
             yield place, cells
 
 
