@@ -1,16 +1,18 @@
 """Tasks for programs, their predictions, and imported texts that are no contracts."""
 
+from typing import Any
+
 import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 
 
-def mark_imported_texts(apps, schema_editor):
+def mark_imported_texts(apps: Any, schema_editor: Any) -> None:
     documents = apps.get_model("annotation", "Document").objects.using(schema_editor.connection.alias)
     documents.filter(original__contains="/originals/imported-").update(state="imported")
 
 
-def list_contradicted_answers(apps, schema_editor):
+def list_contradicted_answers(apps: Any, schema_editor: Any) -> None:
     """An imported answer used to give way to an annotator's. Now a reviewer decides between them."""
     alias = schema_editor.connection.alias
     cases = apps.get_model("annotation", "Case").objects.using(alias)

@@ -46,7 +46,7 @@ class Studio:
 
     def get_all(self, path: str, **params: Any) -> list[Any]:
         """Every item of a list, whether or not this edition gives it in pages."""
-        items = []
+        items: list[Any] = []
         for page in count(1):
             answer = self.get(path, page=page, page_size=LARGEST_PAGE, **params)
             items += answer if isinstance(answer, list) else answer["results"]

@@ -118,7 +118,7 @@ def _views(request: HttpRequest, project: Project) -> list[tuple[str, str, int, 
 def contracts(request: HttpRequest, project: Project) -> dict[str, Any]:
     seen = timezone.now().isoformat()
     selection = Selection(project, request.GET)
-    chosen = project.documents.none()
+    chosen: QuerySet[Document] = project.documents.none()
     with showing_refusal(request):
         chosen = selection.documents
     page = page_of(request, chosen.prefetch_related("contract__assignee"))
