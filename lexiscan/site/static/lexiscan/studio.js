@@ -38,13 +38,13 @@
   window.fetch = (address, options) =>
     String(address).includes("/studio/api/") ? persistently(address, options) : fetchOnce(address, options);
 
-  async function post(path, body = {}) {
-    const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  async function call(method, path, body = {}) {
+    const options = { method, headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
     const response = await persistently(`/studio/api/${path}`, options);
     return { status: response.status, ok: response.ok, body: await response.json().catch(() => ({})) };
   }
 
-  const nextTask = (more = "") => post(`dm/actions?id=next_task&project=${stream.project.id}${more}`);
+  const nextTask = (more = "") => call("POST", `dm/actions?id=next_task&project=${stream.project.id}${more}`);
 
   // The editor cannot change its labels, so the page starts again when an admin has.
   const labelsChanged = (labels) => labels !== page.labels && (location.reload(), true);
@@ -97,7 +97,8 @@
     try {
       // Marks made while the answer is on its way would be lost with the sentence.
       const freeze = setTimeout(() => (stream.root.inert = true), 100);
-      const saved = await post(`tasks/${task.id}/annotations`, { result, lead_time, was_cancelled: skipped, withdraw });
+      const route = revised ? ["PATCH", `annotations/${task.id}`] : ["POST", `tasks/${task.id}/annotations`];
+      const saved = await call(...route, { result, lead_time, was_cancelled: skipped, withdraw });
       clearTimeout(freeze);
       stream.root.inert = false;
       if (!saved.ok) {
