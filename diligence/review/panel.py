@@ -120,5 +120,6 @@ def record_panel(document: Document) -> dict[str, Any]:
         "periods": PERIODS,
         "topics": [(topic, list(found)) for topic, found in groupby(shown, lambda clause: clause.topic)],
         "near_misses": sorted({*clauses} - {*shown}, key=lambda clause: -(clause.probability or 0)),
+        "to_check": any(clause.relevant for clause in clauses if clause not in shown),
         "searched": hasattr(document, "clause_search"),
     }
