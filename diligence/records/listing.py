@@ -79,9 +79,9 @@ def _kin_keys(record: Record) -> list[str]:
     """An amendment and its master share at least one of these: a pair of parties, or the master's date."""
     names = sorted({party_name(party.name).core for party in record.parties[:MOST_PARTIES]})
     if record.contract_type and record.contract_type.value in DEPENDENT_TYPES:
-        day = record.master_agreement and record.master_agreement.date
+        day = record.master_agreement.date if record.master_agreement else None
     else:
-        day = record.effective_date and record.effective_date.value
+        day = record.effective_date.value if record.effective_date else None
     return [*map("|".join, combinations(names, 2)), *filter(None, [day])]
 
 
