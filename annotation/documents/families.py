@@ -25,6 +25,7 @@ MULTIPLIERS = np.frombuffer(hashlib.shake_128(b"lexiscan").digest(8 * HASHES), "
 
 
 def signature_of(text: str) -> Signature:
+    """Compute a text's signature, by which its near-duplicates are found."""
     words = np.array([zlib.crc32(word.encode()) for word in LETTERS.findall(text.lower())] or [0], np.uint64)
     width = min(SHINGLE_WORDS, len(words))
     shingles = np.lib.stride_tricks.sliding_window_view(words, width) @ MULTIPLIERS[:width]

@@ -129,6 +129,7 @@ def _accepted(document: Document, *, send: bool) -> Intake:
 
 
 def document_subject(document: Document) -> str:
+    """The subject of the jobs that read this document."""
     return f"document {document.pk}"
 
 
@@ -160,6 +161,7 @@ def documents_retry(project: Project, documents: Iterable[Document] | None = Non
 
 @contextmanager
 def upload_on_disk(upload: UploadedFile) -> Iterator[Path]:
+    """Give an upload a path for the length of the block."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "upload" + PurePosixPath(upload.name or "").suffix[:20])
         with path.open("wb") as file:

@@ -23,6 +23,7 @@ class ReadingProgress:
 
 
 def reading_progress(project: Project) -> ReadingProgress:
+    """Count the project's files by state, and estimate the time left."""
     waiting = Q(state=DocumentState.WAITING)
     counts = project.documents.aggregate(
         read=Count("pk", filter=Q(state=DocumentState.READ)),
@@ -61,6 +62,7 @@ def _seconds_for(amount: int, *, scans: bool) -> float | None:
 
 
 def reading_pause(project: Project, *, paused: bool) -> None:
+    """Pause or resume the reading of the project's files."""
     project.reading_paused = paused
     project.save(update_fields=["reading_paused"])
     if not paused:

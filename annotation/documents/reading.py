@@ -80,6 +80,7 @@ def _read(context: JobContext, document: Document, still_moving: Callable[[], No
 
 
 def document_give_up(job: Job) -> None:
+    """Mark the job's document as failed, with the job's message."""
     waiting = Document.objects.filter(pk=job.options["document"], state=DocumentState.WAITING)
     waiting.update(state=DocumentState.FAILED, error=job.message)
 
@@ -128,17 +129,22 @@ def text_store(context: JobContext, document: Document, new: NewText) -> None:
 
 
 def fingerprint_of(sentence: str) -> int:
+    """A number that is equal for sentences with the same words."""
     words = " ".join(WORD.findall(sentence.casefold()))
     return int.from_bytes(hashlib.blake2b(words.encode(), digest_size=8).digest(), signed=True)
 
 
 def priority_of(sentence: TaggerInput, chance: random.Random) -> float:
-    """2 to 3 with a pattern hit, 1 to 2 for other prose, and below 1 for scraps such as page numbers."""
+    """Rank a sentence for labelling before any model has read it.
+
+    2 to 3 with a pattern hit, 1 to 2 for other prose, and below 1 for scraps such as page numbers.
+    """
     tier = 2 if pattern_prefill(sentence.hints) else 1 if sentence.text.count(" ") >= 3 else 0
     return tier + chance.random()
 
 
 def document_restore(document: Document) -> reading.Document:
+    """Rebuild the reader's document from what is stored, without reading the file again."""
     text = document.text
     if text is None:
         raise RefusedError(document.error or "The contract has not been read yet.")

@@ -36,7 +36,10 @@ INDEXING = {
 
 
 def search_index_install(using: str, **_: Any) -> None:
-    """After every migration, since SQLite loses a table's triggers whenever Django rebuilds it."""
+    """Make the search index, or mend it.
+
+    After every migration, since SQLite loses a table's triggers whenever Django rebuilds it.
+    """
     database = connections[using]
     if TABLE in database.introspection.table_names():
         with database.cursor() as cursor:
@@ -63,14 +66,17 @@ def search_index_is_missing() -> bool:
 
 
 def search_index_purge() -> None:
-    """SQLite only marks a deleted contract's words. This rewrites its index without them."""
+    """Clear deleted contracts' words out of the search index.
+
+    SQLite only marks a deleted contract's words. This rewrites its index without them.
+    """
     if connection.vendor == "sqlite":
         with connection.cursor() as cursor:
             cursor.execute(f"INSERT INTO {INDEX}({INDEX}) VALUES ('optimize')")
 
 
 def words_of(text: str) -> str:
-    """Without case, accents or punctuation, and each between spaces."""
+    """A text's words, as they are searched. Without case, accents or punctuation, and each between spaces."""
     return f" {' '.join(WORD.findall(without_accents(text).casefold()))} "
 
 

@@ -11,7 +11,10 @@ STDERR = 2
 
 @contextmanager
 def exit_on_stall() -> Iterator[Callable[[], None]]:
-    """Gives a function to call at every sign of progress. The timer needs no Python code to run, and logs where."""
+    """End the process if the block stops making progress.
+
+    Gives a function to call at every sign of progress. The timer needs no Python code to run, and logs where.
+    """
     seconds = 2 * (PAGE_TIME.value + CONVERSION_TIME.value)
 
     def rewind() -> None:

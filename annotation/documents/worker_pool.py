@@ -46,6 +46,7 @@ class WorkerPool:
 
 @contextmanager
 def worker_pool(project: Project, size: int) -> Iterator[WorkerPool]:
+    """Start processes that read the project's files, for the length of the block."""
     pool = WorkerPool(project, size)
     try:
         yield pool

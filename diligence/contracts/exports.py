@@ -94,6 +94,7 @@ def _own_cells(field: RecordField, record: ReviewedRecord) -> Row:
 
 
 def export_log(project: Project, count: int, ending: str) -> None:
+    """Enter an export in the activity log."""
     activity_record(project, Action.EXPORT, f"Exported {count:,} record{pluralize(count)} as {ending.upper()}.")
 
 

@@ -118,16 +118,19 @@ def contract_extract(
 
 
 def record_extract(document: Document, read: reading.Document, extraction: ExtractionSettings) -> Record:
+    """Make a contract's record without storing it."""
     return contract_extract(document, read, extraction).record
 
 
 def record_make(document: Document, extraction: ExtractionSettings) -> None:
+    """Make a contract's record from its stored text, and store it."""
     read = document_restore(document)
     record_store(document, extraction, contract_extract(document, read, extraction), read.text)
 
 
 @transaction.atomic
 def record_store(document: Document, extraction: ExtractionSettings, extracted: Extracted, text: str) -> None:
+    """Store a model's record and list it, unless the contract is signed off or gone."""
     project_lock(document.project)
     text_id = Document.objects.filter(pk=document.pk).values_list("text", flat=True).first()
     if text_id is None:
@@ -162,10 +165,12 @@ def _values(part: Any) -> Any:
 
 
 def current_verdicts() -> QuerySet[Verdict]:
+    """The verdicts that still hold."""
     return Verdict.objects.filter(current=True).select_related("by")
 
 
 def found_record(document: Document) -> Record:
+    """The stored record as the model made it, without verdicts."""
     format_check("The record", document.record.format, RECORD_FORMAT)
     return Record.from_dict(document.record.data)
 
@@ -242,7 +247,10 @@ def project_records(
     include_text: bool = False,
     clauses: bool = False,
 ) -> Iterator[ReviewedRecord]:
-    """Of these documents in their order, or of all. With `fresh`, records that are out of date are made again."""
+    """Yield verified records.
+
+    Of these documents in their order, or of all. With `fresh`, records that are out of date are made again.
+    """
     extraction = ExtractionSettings.of(project) if fresh else None
     ids = list((project.documents.contracts() if documents is None else documents).values_list("pk", flat=True))
     # No cursor stays open across the writes: SQLite would refuse them once another process had written.
@@ -257,7 +265,7 @@ def project_records(
 
 
 def outdated(project: Project) -> QuerySet[Document]:
-    """A signed-off record stays as it was signed."""
+    """The contracts whose records came from an earlier model or setting. A signed-off record stays as it was signed."""
     unsigned = project.documents.contracts().filter(contract__extraction__gt="", contract__signed_off_at=None)
     return unsigned.exclude(contract__extraction=str(ExtractionSettings.of(project)))
 
@@ -276,10 +284,12 @@ def contracts_relist() -> None:
 
 
 def records_refresh(project: Project) -> Job:
+    """Queue the job that makes outdated records again."""
     return job_enqueue(project, DiligenceJob.RECORDS, subject="all")
 
 
 def records_job(context: JobContext) -> dict[str, object]:
+    """Make the project's missing records and, with the subject "all", its outdated ones."""
     contracts_relist()  # in case an upgrade was cut short
     project = context.job.project
     extraction = ExtractionSettings.of(project)

@@ -24,7 +24,7 @@ _MOST_ITEMS = 12
 
 
 def terms_of(record: Record) -> dict[str, Any]:
-    """For `Contract.terms`."""
+    """Copy a record's terms out of it. For `Contract.terms`."""
     terms: dict[str, Any] = {}
     for key in (*_IDENTIFYING, *TERMS):
         held = [amount for amount in record.amounts if amount.per] if key == "amounts" else getattr(record, key)

@@ -53,6 +53,7 @@ class ReviewedRecord(Record):
 
 
 def calendar_date(value: Value) -> CalendarDate:
+    """Read a record's date, which may lack its day."""
     return CalendarDate(*map(int, value.value.split("-")))
 
 

@@ -42,6 +42,7 @@ class DeletionSerializer(serializers.ModelSerializer[Deletion]):
 
 
 def deletes(confirmed_by: str) -> Any:
+    """Describe an operation that deletes only once it is confirmed."""
     confirm = OpenApiParameter("confirm", required=True, description=f"{confirmed_by}, once more.")
     return extend_schema(parameters=[confirm], responses={202: DeletionSerializer})
 

@@ -37,11 +37,15 @@ QUICKLY_REWRITTEN_BYTES = 200_000_000
 
 
 def erase_nearby(deletion: Deletion) -> None:
-    """As much as a request can wait for. The scheduler does the rest, and whatever fails here."""
+    """Start erasing what a deletion left.
+
+    As much as a request can wait for. The scheduler does the rest, and whatever fails here.
+    """
     _attempt(partial(_erase_here, deletion, seconds=SECONDS_IN_A_REQUEST))
 
 
 def deletions_poll() -> None:
+    """Go on with the deletions that are due."""
     now = timezone.now()
     for deletion in Deletion.objects.filter(due_at__lte=now).order_by("due_at")[:20]:
         if Deletion.objects.filter(pk=deletion.pk, due_at=deletion.due_at).update(due_at=timezone.now() + HOLD_FOR):
@@ -50,7 +54,10 @@ def deletions_poll() -> None:
 
 
 def erase(deletion: Deletion, *, unhurried: bool = False) -> None:
-    """One pass. It leaves `erased_at` set, or a `problem` and a time at which to try again."""
+    """Erase what a deletion left outside the tables.
+
+    One pass. It leaves `erased_at` set, or a `problem` and a time at which to try again.
+    """
     second = deletion.erased_at is not None
     row = Deletion.objects.filter(pk=deletion.pk)
     if second and _older_jobs_at_work(deletion):

@@ -30,7 +30,10 @@ class Impact:
 
 
 def impact_of(project: Project, documents: QuerySet[Document] | None = None) -> Impact:
-    """With no documents, that of deleting the whole project."""
+    """Work out what deleting these documents would take with it.
+
+    With no documents, that of deleting the whole project.
+    """
     if documents is None:
         count = project.documents.count()
         title = f"the project {project.name} and its {count:,} contract{pluralize(count)}"

@@ -36,6 +36,7 @@ MOST_AT_ONCE = 500
 
 
 def documents_chosen(project: Project, ids: Collection[int]) -> QuerySet[Document]:
+    """The documents with these ids. An unknown id, or too many, is refused."""
     if not 0 < len(ids) <= MOST_AT_ONCE:
         raise RefusedError(f"Choose between 1 and {MOST_AT_ONCE} contracts.")
     known = set(project.documents.values_list("pk", flat=True))
@@ -45,6 +46,7 @@ def documents_chosen(project: Project, ids: Collection[int]) -> QuerySet[Documen
 
 
 def documents_delete(project: Project, ids: Collection[int], *, by: User | None = None) -> Deletion:
+    """Delete contracts for good, with their labels and records."""
     with transaction.atomic():
         project = project_lock(project)
         chosen = documents_chosen(project, ids)
@@ -69,7 +71,10 @@ def documents_delete(project: Project, ids: Collection[int], *, by: User | None 
 
 
 def project_delete(project: Project, *, by: User | None = None) -> Deletion:
-    """The project is hidden at once. Its rows go in batches, so that other projects are not kept waiting."""
+    """Delete a project for good.
+
+    The project is hidden at once. Its rows go in batches, so that other projects are not kept waiting.
+    """
     with transaction.atomic():
         project = project_lock(project)
         deletion = _deletion(project, impact_of(project), by, folders=[f"projects/{project.key}"])
@@ -141,7 +146,10 @@ def _file_fields(model: type[Model]) -> list[str]:
 
 
 def deletions_of(user: User) -> QuerySet[Deletion]:
-    """Once a project is gone, only the one who deleted it and the site admins see that."""
+    """The deletions that a user may see.
+
+    Once a project is gone, only the one who deleted it and the site admins see that.
+    """
     if user.is_superuser:
         return Deletion.objects.all()
     return Deletion.objects.filter(project__in=projects_run_by(user)) | Deletion.objects.filter(
@@ -151,7 +159,10 @@ def deletions_of(user: User) -> QuerySet[Deletion]:
 
 @transaction.atomic
 def studio_give_up(deletion: Deletion) -> None:
-    """For a team's Label Studio that is gone for good, or no longer takes our token."""
+    """Stop trying to erase at a team's Label Studio.
+
+    For a team's Label Studio that is gone for good, or no longer takes our token.
+    """
     if not (deletion.studio_url and deletion.problem):
         raise RefusedError("This deletion is not waiting for a team's Label Studio.")
     activity_record(deletion.project, Action.DELETION, f"Stopped deleting {deletion.title} at {deletion.studio_url}.")

@@ -10,6 +10,7 @@ from diligence.models.deletion import Deletion
 
 
 def own_purge(deletion: Deletion) -> None:
+    """Erase a deletion's tasks from the team's own Label Studio."""
     if deletion.studio_url:
         # The project's token may have been renewed since.
         connected = OwnStudio.objects.filter(project__key=deletion.project_key, url=deletion.studio_url).first()
@@ -18,7 +19,10 @@ def own_purge(deletion: Deletion) -> None:
 
 
 def built_in_purge(deletion: Deletion) -> None:
-    """Every copy that belongs to no task goes, since a task that was handed out anew has left one under an old key."""
+    """Erase a deletion's tasks from the built-in Label Studio.
+
+    Every copy that belongs to no task goes, since a task that was handed out anew has left one under an old key.
+    """
 
     def nobodys(keys: set[str]) -> set[str]:
         return keys - set(map(str, Task.objects.filter(project=deletion.project_id).values_list("key", flat=True)))

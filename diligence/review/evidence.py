@@ -34,6 +34,7 @@ class VerdictEvidence(NamedTuple):
 
 
 def overlap(one: Stretch, other: Stretch) -> bool:
+    """Whether two stretches of text share a character."""
     return one[0] < other[1] and other[0] < one[1]
 
 
@@ -48,7 +49,10 @@ def found_evidence(field: RecordField, mentions: list[Entity]) -> VerdictEvidenc
 def typed_evidence(
     document: Document, field: RecordField, value: Bare, selection: Stretch | None, entities: list[Entity]
 ) -> VerdictEvidence:
-    """The reviewer's selection or else the places that spell the value. `entities` are the record's."""
+    """Find the evidence of a typed value.
+
+    The reviewer's selection or else the places that spell the value. `entities` are the record's.
+    """
     read = document_restore(document)
     if selection:
         start, end = selection

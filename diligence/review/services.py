@@ -41,7 +41,10 @@ class ConflictError(APIException):
 def contract_edit(
     document: Document, *, by: User, revision: int | None, even_if_signed: bool = False
 ) -> Iterator[Contract]:
-    """Whatever is done inside makes one new revision. `revision` is the one that the reviewer saw."""
+    """Lock a contract for a reviewer's change.
+
+    Whatever is done inside makes one new revision. `revision` is the one that the reviewer saw.
+    """
     if error := record_of(document).error:
         raise RefusedError(f"This contract has no record to review. {error}")
     with transaction.atomic():
@@ -197,6 +200,7 @@ def contract_sign(document: Document, *, signed_off: bool, by: User, revision: i
 
 
 def reviewers_of(project: Project) -> QuerySet[User]:
+    """The people to whom the project's contracts can be assigned."""
     members = project.members.filter(role__in=REVIEWING).values("user")
     return User.objects.filter(Q(pk__in=members) | Q(is_superuser=True), is_active=True).order_by("username")
 
@@ -232,6 +236,9 @@ def contracts_assign(
 
 
 def contracts_release(project: Project, user: User, role: str | None, **_: Any) -> None:
-    """Someone who may no longer review keeps no contracts waiting."""
+    """Take back a person's unsigned contracts when their role is lowered.
+
+    Someone who may no longer review keeps no contracts waiting.
+    """
     if role not in REVIEWING:
         Contract.objects.filter(document__project=project, assignee=user, signed_off_at=None).update(assignee=None)

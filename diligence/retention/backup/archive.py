@@ -23,7 +23,7 @@ RESTORING = "restore-in-progress"
 
 
 @dataclass(frozen=True)
-class Table:
+class TableManifest:
     columns: list[str]
     rows: int
     last_id: int | None
@@ -36,7 +36,7 @@ class BackupManifest:
     made_at: str
     migrations: list[tuple[str, str]]
     """They define the schema that the tables are in."""
-    tables: dict[str, Table]
+    tables: dict[str, TableManifest]
     files: int
 
     @property
@@ -45,10 +45,12 @@ class BackupManifest:
 
 
 def table_entry(table: str) -> str:
+    """The name of a table's entry in a backup."""
     return f"tables/{table}.jsonl"
 
 
 def entry_create(archive: ZipFile, name: str) -> IO[bytes]:
+    """Open a new entry of a backup for writing."""
     entry = ZipInfo(name, time.localtime()[:6])
     entry.external_attr = 0o600 << 16
     # Most stored files are compressed already.
@@ -57,10 +59,12 @@ def entry_create(archive: ZipFile, name: str) -> IO[bytes]:
 
 
 def names_under(archive: ZipFile, folder: str) -> list[str]:
+    """The names of a backup's entries within one of its folders."""
     return [name.removeprefix(folder) for name in archive.namelist() if name.startswith(folder) and name[-1] != "/"]
 
 
 def manifest_write(archive: ZipFile, manifest: BackupManifest) -> None:
+    """Write a backup's manifest."""
     with entry_create(archive, MANIFEST) as entry:
         entry.write(json.dumps({"format": FORMAT, **asdict(manifest)}, indent=1).encode())
 
@@ -68,7 +72,7 @@ def manifest_write(archive: ZipFile, manifest: BackupManifest) -> None:
 def _manifest_read(archive: ZipFile) -> BackupManifest:
     described = json.loads(archive.read(MANIFEST))
     format_check("The backup", described.pop("format"), FORMAT)
-    tables = {name: Table(**table) for name, table in described["tables"].items()}
+    tables = {name: TableManifest(**table) for name, table in described["tables"].items()}
     migrations = [(app, name) for app, name in described["migrations"]]
     return BackupManifest(**described | {"tables": tables, "migrations": migrations})
 
@@ -86,12 +90,13 @@ def _verify(archive: ZipFile, manifest: BackupManifest) -> None:
 
 
 def damaged(why: object) -> RefusedError:
+    """The error for a backup that cannot be trusted."""
     return RefusedError(f"The file is not a LexiScan backup, or is damaged ({why}). Nothing was changed.")
 
 
 @contextmanager
 def backup_open(path: Path) -> Iterator[tuple[ZipFile, BackupManifest]]:
-    """Every byte is checked before any is used."""
+    """Open a backup with its manifest. Every byte is checked before any is used."""
     with path.open("rb") as file:
         try:
             archive = ZipFile(file)

@@ -43,7 +43,10 @@ class Made:
 
 
 def backup_make(path: Path) -> Made:
-    """The file appears whole or not at all, and only its owner can read it."""
+    """Write a backup of the whole installation.
+
+    The file appears whole or not at all, and only its owner can read it.
+    """
     if path.exists():
         raise RefusedError(f"{path} exists already. Choose another name.")
     if path.resolve().is_relative_to(settings.MEDIA_ROOT):

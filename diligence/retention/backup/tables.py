@@ -15,7 +15,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.utils.duration import duration_iso_string
 
 from annotation.core.storable import storable
-from diligence.retention.backup.archive import Table, damaged
+from diligence.retention.backup.archive import TableManifest, damaged
 from lexiscan.site.database import Migration
 
 Model = type[models.Model]
@@ -33,7 +33,7 @@ WRITTEN_AS_TEXT = (
 
 
 def models_at(migrations: Iterable[Migration]) -> dict[str, Model]:
-    """By table name, as they stand after these migrations."""
+    """The models by table name, as they stand after these migrations."""
     loader = MigrationLoader(None)
     state = loader.project_state([key for key in migrations if key in loader.graph.nodes])
     found = state.apps.get_models(include_auto_created=True)
@@ -57,13 +57,14 @@ def _as_text(value: object) -> str:
     return duration_iso_string(value) if isinstance(value, timedelta) else str(value)
 
 
-def table_dump(model: Model, out: IO[bytes]) -> Table:
+def table_dump(model: Model, out: IO[bytes]) -> TableManifest:
+    """Write a table's rows into a backup."""
     fields, rows = _fields(model), 0
     columns = [models.ExpressionWrapper(models.F(field.attname), _plain(field)) for field in fields.values()]
     for row in models.QuerySet(model).order_by("pk").values_list(*columns).iterator(chunk_size=ROWS_AT_ONCE):
         out.write(json.dumps(row, default=_as_text, separators=(",", ":")).encode() + b"\n")
         rows += 1
-    return Table(list(fields), rows, _last_id(model))
+    return TableManifest(list(fields), rows, _last_id(model))
 
 
 def _reader(field: Any, database: Any) -> Callable[[Any], Any]:
@@ -75,8 +76,8 @@ def _reader(field: Any, database: Any) -> Callable[[Any], Any]:
     return lambda value: plain.get_db_prep_save(value, database)
 
 
-def table_load(model: Model, table: Table, lines: IO[bytes]) -> None:
-    """By plain SQL, since saving a model would stamp it with today's time."""
+def table_load(model: Model, table: TableManifest, lines: IO[bytes]) -> None:
+    """Fill a table from a backup, by plain SQL, since saving a model would stamp it with today's time."""
     quote, fields, loaded = connection.ops.quote_name, _fields(model), 0
     name, columns = quote(model._meta.db_table), ", ".join(map(quote, table.columns))
     if set(table.columns) != set(fields):
