@@ -39,6 +39,7 @@ def activity_record(project: Project | None, action: Action, summary: str, *, by
 
 
 def current_request() -> HttpRequest | None:
+    """The request being served, if any."""
     return _acting.get()[1]
 
 

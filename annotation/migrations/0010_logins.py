@@ -210,5 +210,6 @@ class Migration(migrations.Migration):
                 fields=("project", "user"), name="one_invitation_a_project"
             ),
         ),
+        migrations.AlterModelOptions("activity", {"ordering": ["-id"], "verbose_name_plural": "activities"}),
         migrations.RunPython(note_password_origins, migrations.RunPython.noop),
     ]

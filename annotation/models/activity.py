@@ -37,6 +37,7 @@ class Activity(models.Model):
 
     class Meta:
         ordering = ["-id"]
+        verbose_name_plural = "activities"
         indexes = [models.Index(fields=["project", "action", "-id"])]
 
     def __str__(self) -> str:

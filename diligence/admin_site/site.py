@@ -70,6 +70,7 @@ class ReadOnlyTable(admin.ModelAdmin[Model]):
 class ReadOnlySite(admin.AdminSite):
     site_header = site_title = "LexiScan"
     index_title = "Tables"
+    enable_nav_sidebar = False
     final_catch_all_view = False
 
     def has_permission(self, request: HttpRequest) -> bool:

@@ -32,6 +32,7 @@ def test_only_a_site_admin_sees_the_tables_and_changes_nothing(project, admin_cl
         assert not any(secret in page.text for secret in secrets), address
         assert admin_client.post(address).status_code == 405
         assert (member.get(address).status_code, Client().get(address).status_code) == (403, 302)
+    assert admin_client.get("/static/admin/css/base.css").status_code == 200
     for address in ("password_change/", "auth/user/add/", f"auth/user/{project_admin.pk}/delete/", "sessions/session/"):
         assert admin_client.get(f"/admin/{address}").status_code == 404
 
