@@ -190,7 +190,7 @@ def _link_mail(row: PasswordLink, key: str) -> bool:
 
 def _works(row: PasswordLink) -> bool:
     if row.invitation and row.shown_to:
-        return runs(row.shown_to, row.invitation.project)
+        return not row.invitation.project.deleted and runs(row.shown_to, row.invitation.project)
     return may_see_link(row.shown_to, row.user)
 
 

@@ -103,6 +103,13 @@ def test_a_withdrawn_invitation_gives_nothing(held, second):
     assert accept(link, NEW, old_password=PASSWORD) is None
 
 
+def test_an_invitation_goes_with_its_project(held, other, second):
+    link = invite(second, "other")["welcome_url"]
+    assert second.delete("/api/v1/projects/other/?confirm=other").status_code == 202
+    assert accept(link, NEW, old_password=PASSWORD) is None
+    assert all(reads(client, "deals") for client in held)
+
+
 def test_nothing_waits_while_the_one_who_saw_the_link_has_the_access_anyway(held, other, second, admin_client):
     member_add(other, username="admin-1", role=Role.ADMIN)
     assert not invite(second, "other")["waiting"]

@@ -19,6 +19,7 @@ from annotation.documents.search import holding
 from annotation.errors import RefusedError
 from annotation.labelling.assignment import task_next
 from annotation.models import Document, Job, OwnStudio, Project, Task
+from annotation.models.accounts import Identity, PasswordOrigin, SecondFactor
 from annotation.projects.services import project_create
 from diligence.retention.backup import making
 from diligence.retention.backup.archive import RESTORING, backup_open
@@ -82,6 +83,11 @@ def test_everything_comes_back(deals, tmp_path):
     Task.objects.update(draft={"result": [None, 1.5, "\\u0000"]})
     Job.objects.update(result=models.Value(None, models.JSONField()), progress=1 / 3)
     OwnStudio.objects.create(project=deals, url="http://localhost", token="another party's token")
+    user = person(deals, "reviewer-1")
+    SecondFactor.objects.create(user=user, key="ab" * 20, last_step=1, recovery_digests=["digest"])
+    Identity.objects.create(user=user, issuer="https://login.example.com", subject="subject-1")
+    PasswordOrigin.objects.create(user=user)
+    deals.invitations.create(user=user, role="reviewer")
     default_storage.save("no row/names this ü.jsonl.gz", ContentFile(b"\x1f\x8b not really"))
     last_id = project_create(name="Gone").pk
     Project.objects.filter(pk=last_id).delete()
