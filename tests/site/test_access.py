@@ -116,7 +116,8 @@ def test_each_person_gets_what_their_role_allows_and_no_more(project, values, wh
                 allowed = who == "the task's annotator"
             else:
                 allowed = LADDER.index(standing) >= LADDER.index(needed)
-            sees_text = allowed and (needed == "holder" or LADDER.index(standing) >= LADDER.index("reviewer"))
+            own_task = needed == "holder" or (method == "POST" and re.search("next_task|tasks/next", address))
+            sees_text = allowed and (own_task or LADDER.index(standing) >= LADDER.index("reviewer"))
             wrong = reply.refused == allowed or (reply.wrote and not allowed) or (reply.leaked and not sees_text)
             if wrong or reply.status == 500:
                 faults.append(f"{method} {route.address}: {reply}")
