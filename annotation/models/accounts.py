@@ -1,6 +1,7 @@
 """What opens an account. Keys are stored as digests, or encrypted where they must be read back."""
 
 import hashlib
+from typing import Any
 
 from django.conf import settings
 from django.db import models
@@ -76,10 +77,12 @@ class ApiToken(models.Model):
 class SecondFactor(ThrottlingMixin, Device):
     """An authenticator app and its recovery codes. django-otp's own devices would store both in the clear."""
 
-    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="second_factor")
+    user: models.OneToOneField[Any, Any] = models.OneToOneField(
+        settings.AUTH_USER_MODEL, models.CASCADE, related_name="second_factor"
+    )
     name = confirmed = None
     key = SecretField()
-    last_step = models.BigIntegerField()
+    last_step: models.BigIntegerField[int, int] = models.BigIntegerField()
     """The half-minute of the last code that was accepted. No code works twice."""
     recovery_digests = models.JSONField(default=list)
 
