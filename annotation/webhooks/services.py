@@ -32,7 +32,8 @@ def _host_of(url: str) -> str:
     """The part that the activity log may show, since a path often holds a key. Anything but an address is refused."""
     try:
         parts = httpx.URL(url)
-        if parts.scheme in ("http", "https") and parts.host and not parts.userinfo and len(url) <= LONGEST_URL:
+        fits = len(url) <= LONGEST_URL and 0 <= (parts.port or 0) < 2**16
+        if parts.scheme in ("http", "https") and parts.host and not parts.userinfo and fits:
             return parts.host
     except (httpx.InvalidURL, ValueError):
         pass
