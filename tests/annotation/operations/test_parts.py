@@ -115,7 +115,9 @@ def test_output_is_utf_8_whatever_the_locale(used, monkeypatch):
 
 
 def test_a_worker_whose_processes_are_spawned_as_on_macos_reports_its_own_queue(used, tmp_path):
-    (tmp_path / "sitecustomize.py").write_text("import billiard; billiard.set_start_method('spawn', force=True)")
+    (tmp_path / "sitecustomize.py").write_text(
+        "import billiard\nbilliard.context._default_context._default_context = billiard.get_context('spawn')"
+    )
     environment = used.environment | {"PYTHONPATH": os.pathsep.join([str(tmp_path), str(REPOSITORY)])}
 
     def heartbeats():
