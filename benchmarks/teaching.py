@@ -21,7 +21,7 @@ from lexiscan.reading.sentences import split_sentences
 from lexiscan.rules import find_spans
 from models.encoders.store import fetch_encoder, load_encoder
 from models.runtime import Runtime
-from models.sampling.query import Candidate, QueryContext
+from models.sampling.query import PoolSentence, QueryContext
 from models.sampling.strategies import STRATEGIES
 from models.sampling.uncertainty import UncertaintyMeter
 from models.tagging.contextual.settings import ContextualSettings
@@ -152,7 +152,9 @@ def sizes(options, texts, test, encoder: Path, runtime: Runtime) -> None:
 def replay(strategy: str, seed: int, answers: list[Example], encoder: Path, runtime: Runtime):
     """Return the last round's model, and the sentences that it learnt from."""
     labels = labels_of(answers)
-    free = {n: Candidate(n, each.sentence, int(each.group), hash(each.sentence.text)) for n, each in enumerate(answers)}
+    free = {
+        n: PoolSentence(n, each.sentence, int(each.group), hash(each.sentence.text)) for n, each in enumerate(answers)
+    }
     model, labelled = None, []
     for number in range(ROUNDS):
         asked = [example.sentence.text for example in labelled]

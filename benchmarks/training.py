@@ -29,9 +29,9 @@ from benchmarks.starter.made_up import made_up_examples
 from benchmarks.starter.public_data import SETS, Contract, read_contracts, weak_examples
 from lexiscan.extraction import Extractor
 from models.tagging.bilstm.augment import Augmenter
-from models.tagging.bilstm.fit import Trainer
+from models.tagging.bilstm.fit import BilstmTrainer
 from models.tagging.bilstm.lattice import tag_names
-from models.tagging.bilstm.network import Network
+from models.tagging.bilstm.network import BilstmNetwork
 from models.tagging.interface import Example
 from models.tagging.metrics import score_examples
 from models.tagging.model import STARTER, load_model
@@ -74,8 +74,8 @@ def speed(options: argparse.Namespace) -> None:
 
 def our_epoch(examples: Sequence[Example], vocabulary: Vocabulary) -> float:
     """Includes augmenting and encoding the sentences, and the character encoder."""
-    network = Network(SETTINGS.sizes, len(vocabulary), len(TAGS), SETTINGS.dropout)
-    trainer = Trainer(network, vocabulary, DEFAULT_LABELS, SETTINGS)
+    network = BilstmNetwork(SETTINGS.sizes, len(vocabulary), len(TAGS), SETTINGS.dropout)
+    trainer = BilstmTrainer(network, vocabulary, DEFAULT_LABELS, SETTINGS)
     began = time.process_time()
     augmenter = Augmenter(examples, SETTINGS.hint_dropout, random.Random(0))
     list(trainer.run_epoch([augmenter.vary(example) for example in examples], 0, 1))

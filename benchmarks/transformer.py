@@ -35,8 +35,8 @@ from models.tagging.bilstm.lattice import tag_names
 from models.tagging.interface import Example
 from models.tagging.model import STARTER, load_model
 from models.tagging.training import train_model
-from models.tagging.transformer.fit import Trainer
-from models.tagging.transformer.network import Network
+from models.tagging.transformer.fit import TransformerTrainer
+from models.tagging.transformer.network import TransformerNetwork
 from models.tagging.transformer.pieces import Splitter
 from models.tagging.transformer.stepping import Stepper
 from models.tagging.transformer.training import TransformerSettings, train_transformer
@@ -44,7 +44,7 @@ from models.text.spans import DEFAULT_LABELS, Span
 
 # As in the product's own distillation.
 MOST_TAUGHT = 60_000
-MOST_DOUBT = 0.5
+MOST_UNCERTAINTY = 0.5
 TAUGHT_WEIGHT = 0.5
 
 
@@ -112,10 +112,12 @@ def score(options: argparse.Namespace) -> None:
 def reference(options: argparse.Namespace) -> None:
     settings = TransformerSettings(device="cpu", precision="float32")
     base = load_pretrained(options.base)
-    network = Network(base.encoder, len(tag_names(DEFAULT_LABELS)))
+    network = TransformerNetwork(base.encoder, len(tag_names(DEFAULT_LABELS)))
     saved = safetensors.torch.load_file(options.work / "checkpoint" / STATE)
     network.load_state_dict({name: saved[f"network/{name}"] for name in network.state_dict()})
-    trainer = Trainer(Stepper(network, settings), Splitter.of(base, settings.window), DEFAULT_LABELS, settings)
+    trainer = TransformerTrainer(
+        Stepper(network, settings), Splitter.of(base, settings.window), DEFAULT_LABELS, settings
+    )
     extractor = Extractor(options.work / "model")
     model = extractor.tagger
     assert model
@@ -166,7 +168,7 @@ def distil(options: argparse.Namespace) -> None:
     taught = [
         Example(example.sentence, tuple(Span(*span[:3]) for span in found.spans), example.group, weight=TAUGHT_WEIGHT)
         for example, found in zip(pool, predictions, strict=True)
-        if found.uncertainty <= MOST_DOUBT
+        if found.uncertainty <= MOST_UNCERTAINTY
     ]
     print(f"{len(labelled):,} labelled sentences, {len(taught):,} more from the teacher")
     texts = [example.sentence.text for example in pool]

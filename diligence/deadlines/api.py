@@ -27,7 +27,7 @@ class DeadlineSerializer(serializers.Serializer[Any]):
     needs_review = serializers.BooleanField(source="record.needs_review")
 
 
-class Deadlines(ProjectEndpoint):
+class DeadlineList(ProjectEndpoint):
     """Each contract's next last day to give notice, and the day on which it next ends or renews, soonest first."""
 
     @extend_schema(parameters=[PeriodSerializer], responses=DeadlineSerializer(many=True))

@@ -7,6 +7,6 @@ project_pages = [
     path("deadlines.ics", views.download, name="download-deadlines"),
 ]
 project_endpoints = [
-    path("deadlines/", api.Deadlines.as_view()),
+    path("deadlines/", api.DeadlineList.as_view()),
     path("deadlines/calendar/", api.DeadlineCalendar.as_view()),
 ]

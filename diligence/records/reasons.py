@@ -20,21 +20,21 @@ def review_reasons(record: Record) -> list[str]:
     reasons += named.values()
     if record.term and not record.termination_date and not reasons:
         reasons.append("There is a term, but no end date.")
-    doubts = sorted(_doubts(record, gaps_named=named))
-    unsure = [reason for chance, reason in doubts if chance < SURE]
-    reasons += unsure if unsure or reasons else [reason for _, reason in doubts[:2]]
+    uncertain = sorted(_uncertain_fields(record, gaps_named=named))
+    unsure = [reason for chance, reason in uncertain if chance < SURE]
+    reasons += unsure if unsure or reasons else [reason for _, reason in uncertain[:2]]
     return reasons or [record.error or "The model is not sure of this record."]
 
 
-def _doubts(record: Record, gaps_named: Container[str]) -> list[tuple[float, str]]:
+def _uncertain_fields(record: Record, gaps_named: Container[str]) -> list[tuple[float, str]]:
     """For each field that may be wrong or incomplete, the probability that it is not, and a sentence."""
-    doubts = []
+    uncertain = []
     fields: list[RecordField] = [*(STANDARD[name] for name in _JUDGED), *map(field_named, record.fields)]
     for field in fields:
         items = [item for item in field.items(record) if not getattr(item, "derived", False)]
         least = min((getattr(item, "confidence", 1) for item in items), default=1)
         if least < 1:
-            doubts.append((least, f"{field.title}: {'one is ' * (len(items) > 1)}only {least:.0%} sure."))
+            uncertain.append((least, f"{field.title}: {'one is ' * (len(items) > 1)}only {least:.0%} sure."))
         if field.name not in gaps_named and (chance := record.omissions.get(field.name)):
-            doubts.append((1 - chance, f"{field.title}: {'one more' if items else 'a value'} may have been missed."))
-    return doubts
+            uncertain.append((1 - chance, f"{field.title}: {'one more' if items else 'a value'} may have been missed."))
+    return uncertain

@@ -142,7 +142,7 @@ def record_store(document: Document, extraction: ExtractionSettings, extracted: 
         return
     found, data = extracted.record, extracted.record.to_dict()
     earlier = StoredRecord.objects.filter(document_id=document.pk).first()
-    # Each lesson moves confidences a little. That must not cost a reviewer the change that they are about to send.
+    # Each refit moves confidences a little. That must not cost a reviewer the change that they are about to send.
     is_news = earlier is None or _values(earlier.data) != _values(data)
     if is_news:
         contract.revision, contract.changed_by = contract.revision + 1, None

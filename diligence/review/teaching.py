@@ -40,7 +40,7 @@ def verdicts_teach(document: Document, found: Record, record: ReviewedRecord, ve
     stale = {answer.sentence_id: answer for answer in held}
     news = []
     for sentence in _sentences_at(document, [*right, *wrong]):
-        labels, marks = _lesson(sentence, right, wrong, candidates)
+        labels, marks = _settled_spans(sentence, right, wrong, candidates)
         if not labels:
             continue
         label_set, spans = label_set_of(project, labels), [list(mark[:3]) for mark in marks]
@@ -110,7 +110,7 @@ def _sentences_at(document: Document, spans: list[Span]) -> list[Sentence]:
     return list(sentences.filter(pk__in=ids))
 
 
-def _lesson(
+def _settled_spans(
     sentence: Sentence, right: list[Span], wrong: list[Span], candidates: list[Span]
 ) -> tuple[set[str], list[Span]]:
     """The labels that are settled in the sentence, and their spans."""

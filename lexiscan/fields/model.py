@@ -60,7 +60,7 @@ class RankedValue(NamedTuple):
     """Those that play the field's role, the most telling first, each with its share of the evidence."""
 
 
-class Decision(NamedTuple):
+class FieldDecision(NamedTuple):
     ranked: list[RankedValue]
     """Every candidate, the likeliest first."""
     chosen: list[RankedValue]
@@ -91,10 +91,10 @@ class FieldRanker:
             return cls(field, Ranker(_AS_THE_PATTERNS, single=True))
         return cls(field, Ranker(_UNTAUGHT, field.single), () if field.type == "text" else FINDERS_OF[field.type][:1])
 
-    def decide(self, contract: ContractText) -> Decision:
+    def decide(self, contract: ContractText) -> FieldDecision:
         """Choose the field's values in a contract, or none."""
         if self.field.type == "choice" and not self.contracts:
-            return Decision([], [], 0.0)  # The question's words find the clause, but not the answer.
+            return FieldDecision([], [], 0.0)  # The question's words find the clause, but not the answer.
         is_tagged = self.field.name in contract.tagger_labels and self.field.name not in BUILT_IN
         ranked = []
         if self.contracts or not is_tagged:
@@ -104,9 +104,9 @@ class FieldRanker:
         chosen = [one for one in ranked[: 1 if self.field.single else None] if one.probability >= LEAST_PROBABILITY]
         rest = [one.probability for one in ranked[len(chosen) :]]
         if self.field.single:
-            return Decision(ranked, chosen, 0.0 if chosen else min(1.0, sum(rest)))
+            return FieldDecision(ranked, chosen, 0.0 if chosen else min(1.0, sum(rest)))
         omission = 1 - math.prod(1 - chance for chance in rest)
-        return Decision(ranked, chosen, omission)
+        return FieldDecision(ranked, chosen, omission)
 
     def rank(self, contract: ContractText, candidates: list[CandidateValue]) -> list[RankedValue]:
         ranking = self.ranker.rank(describe(contract, self.field, candidates, self.topics))

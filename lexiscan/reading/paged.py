@@ -35,7 +35,7 @@ class PageSource(Protocol):
 
 def read_pages(source: PageSource, threads: int, on_page: OnPage) -> Document:
     """Read every page, and make one document of them."""
-    deadline = settings.Deadline()
+    deadline = settings.TimeLimit()
     layouts: list[PageLayout] = []
     for layout in _in_order(iter(source), threads):
         layouts.append(layout)

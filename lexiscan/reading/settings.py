@@ -44,7 +44,7 @@ CONVERSION_TIME = Limit("LEXISCAN_MAX_CONVERSION_SECONDS", 600, "seconds")
 FILE_TIME = Limit("LEXISCAN_MAX_FILE_SECONDS", 43_200, "seconds")
 
 
-class Deadline:
+class TimeLimit:
     """The time allowed for one file."""
 
     def __init__(self) -> None:

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from lexiscan.fields.contract import ContractText
-from lexiscan.fields.model import Decision, RankedValue
+from lexiscan.fields.model import FieldDecision, RankedValue
 from lexiscan.record import EndDate, Value
 from lexiscan.rules.terms import runs_from_an_event
 from lexiscan.validation.evidence import Evidence, rounded
@@ -20,7 +20,7 @@ _TERM_BEGINS = re.compile(r"\b(?:commenc|begin|start|from)\w* (?:on |as of |from
 
 
 def chosen_dates(
-    evidence: Evidence, contract: ContractText, starts: Decision, terms: Decision, ends: Decision
+    evidence: Evidence, contract: ContractText, starts: FieldDecision, terms: FieldDecision, ends: FieldDecision
 ) -> tuple[Value | None, Value | None, EndDate | None]:
     """The effective date, the term and the termination date, which is worked out from the others if none is stated."""
     effective = term = termination = None

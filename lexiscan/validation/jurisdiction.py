@@ -2,12 +2,12 @@
 
 from lexiscan.fields.candidates import place_of
 from lexiscan.fields.contract import ContractText
-from lexiscan.fields.model import Decision
+from lexiscan.fields.model import FieldDecision
 from lexiscan.record import Jurisdiction
 from lexiscan.validation.evidence import Evidence, rounded
 
 
-def chosen_jurisdiction(evidence: Evidence, contract: ContractText, decision: Decision) -> Jurisdiction | None:
+def chosen_jurisdiction(evidence: Evidence, contract: ContractText, decision: FieldDecision) -> Jurisdiction | None:
     for chosen in decision.chosen:
         name, place = chosen.candidate.value.value, place_of(contract, chosen.candidate.mentions[0])
         if place is None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from lexiscan.fields.contract import ContractText
-from lexiscan.fields.model import Decision
+from lexiscan.fields.model import FieldDecision
 from lexiscan.fields.schema import Field
 from lexiscan.record import Amount, Value
 from lexiscan.validation.dates import date_value
@@ -12,7 +12,7 @@ from lexiscan.validation.evidence import Evidence, rounded
 
 
 def own_values(
-    evidence: Evidence, contract: ContractText, field: Field, decision: Decision, amounts: Sequence[Amount]
+    evidence: Evidence, contract: ContractText, field: Field, decision: FieldDecision, amounts: Sequence[Amount]
 ) -> list[Value]:
     """The ranker's choice, likeliest first. `amounts` are the record's, whose currencies the whole contract settled."""
     values: list[Value] = []

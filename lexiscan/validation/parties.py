@@ -1,13 +1,13 @@
 """The contract's parties, each with its short forms and defined terms."""
 
-from lexiscan.fields.model import Decision
+from lexiscan.fields.model import FieldDecision
 from lexiscan.record import Party
 from lexiscan.validation.evidence import Evidence, rounded
 from lexiscan.validation.spelling import Speller
 from lexiscan.values.names import party_name
 
 
-def chosen_parties(evidence: Evidence, decision: Decision) -> list[Party]:
+def chosen_parties(evidence: Evidence, decision: FieldDecision) -> list[Party]:
     """The ranker's choice in the order of introduction, with names that OCR misread put right."""
     chosen = sorted(decision.chosen, key=lambda party: party.candidate.mentions[0].start)
     speller, document = Speller(evidence.text), evidence.document

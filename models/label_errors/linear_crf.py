@@ -12,7 +12,7 @@ RATE = 0.15
 _START = 0.01
 
 
-class Batch(NamedTuple):
+class FeatureBatch(NamedTuple):
     """One row for each token, sentence after sentence."""
 
     features: np.ndarray
@@ -40,12 +40,12 @@ class LinearCrf:
         self._steps = _Adagrad(np.zeros((tags, tags)))
         self._illegal = illegal_moves(tags)
 
-    def _scores(self, batch: Batch) -> tuple[np.ndarray, Transitions]:
+    def _scores(self, batch: FeatureBatch) -> tuple[np.ndarray, Transitions]:
         emissions = indicator(batch.features, len(self._weights.values)) @ self._weights.values + ILLEGAL * batch.barred
         first, step = (ILLEGAL * moves for moves in self._illegal)
         return emissions, Transitions(first, self._steps.values + step, np.zeros_like(first))
 
-    def learn(self, batch: Batch) -> None:
+    def learn(self, batch: FeatureBatch) -> None:
         emissions, transitions = self._scores(batch)
         lattice = Lattice(emissions, batch.lengths, transitions)
         errors = lattice.marginals
@@ -57,7 +57,7 @@ class LinearCrf:
         np.subtract.at(steps, (batch.tags[inner - 1], batch.tags[inner]), 1)
         self._steps.step(slice(None), steps)
 
-    def judge(self, batch: Batch) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def judge(self, batch: FeatureBatch) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each token: the log odds of the likeliest other tag against the given one, the entropy, the best tag."""
         emissions, transitions = self._scores(batch)
         lattice = Lattice(emissions, batch.lengths, transitions)

@@ -7,7 +7,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from models.label_errors.features import feature_rows
-from models.label_errors.linear_crf import Batch, LinearCrf
+from models.label_errors.linear_crf import FeatureBatch, LinearCrf
 from models.tagging.bilstm.lattice import tag_names
 from models.tagging.interface import Example
 from models.text.bio import bio_to_spans, spans_to_bio
@@ -47,14 +47,17 @@ class _Corpus:
         self.features, self.width = feature_rows(examples, self.tokens, tags)
         self.barred = np.array([[name[2:] in example.unknown for name in self.names] for example in examples])
 
-    def batches(self, chosen: np.ndarray, chance: np.random.Generator) -> Iterator[tuple[np.ndarray, Batch]]:
+    def batches(self, chosen: np.ndarray, chance: np.random.Generator) -> Iterator[tuple[np.ndarray, FeatureBatch]]:
         """Sentences of like length go together, since a batch costs as many steps as its longest."""
         ordered = chosen[np.argsort(self.lengths[chosen] * chance.uniform(0.8, 1.2, len(chosen)))]
         for first in chance.permutation(np.arange(0, len(ordered), BATCH)):
             some = ordered[first : first + BATCH]
             lengths = self.lengths[some]
             rows = np.repeat(self.firsts[some] - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
-            yield some, Batch(self.features[rows], self.tags[rows], np.repeat(self.barred[some], lengths, 0), lengths)
+            yield (
+                some,
+                FeatureBatch(self.features[rows], self.tags[rows], np.repeat(self.barred[some], lengths, 0), lengths),
+            )
 
 
 def _within_budget(examples: Sequence[Example]) -> list[int]:

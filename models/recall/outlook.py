@@ -48,12 +48,12 @@ def lows_after(audit: Audit, exposure: Floats, more: Floats) -> Floats:
     drawn, lows = [], []
     for level in np.append(0, np.geomspace(50, 20 / rates.min(), LEVELS)):
         chance = -np.expm1(np.minimum(exposure - rates * level, 0)) * undrawn
-        doubt = (found - audit.total(hits, RISK)) * np.sqrt(
+        margin = (found - audit.total(hits, RISK)) * np.sqrt(
             noise(np.maximum(exposure, rates * level)) / noise(exposure)
         )
         met_then, reach_then = met + expected * (usual @ chance), np.minimum(reach + worst @ chance, 1)
         drawn.append(chance.sum())
-        lows.append(recall_at_least(found, found - doubt, met_then, reach_then))
+        lows.append(recall_at_least(found, found - margin, met_then, reach_then))
         if drawn[-1] >= more.max():
             break
     return np.interp(more, drawn, lows)

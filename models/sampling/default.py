@@ -8,7 +8,7 @@ import numpy as np
 
 from models.sampling.diversity import QueryBatch
 from models.sampling.pre_ranker import PreRanker
-from models.sampling.query import Candidate, Choice, Pool, QueryContext
+from models.sampling.query import Choice, Pool, PoolSentence, QueryContext
 from models.sampling.shortlist import shortlist
 
 SHORTLIST = 3000
@@ -34,7 +34,7 @@ def choose_default(pool: Pool, query: QueryContext, size: int) -> list[Choice]:
         return []
     pre_ranker = PreRanker(query, [candidate.sentence for candidate in first], chance)
 
-    def screen(chunk: Sequence[Candidate]) -> np.ndarray:
+    def screen(chunk: Sequence[PoolSentence]) -> np.ndarray:
         # The noise draws a sample that favours likely sentences. The very likeliest would be copies of one clause.
         logs = 2 * np.log(pre_ranker.chances([candidate.sentence for candidate in chunk]) + 1e-9)
         scores = np.column_stack([np.zeros(len(chunk)), logs])
@@ -104,7 +104,7 @@ def label_needs(query: QueryContext) -> np.ndarray:
     return rarity * [1.5 - query.f1.get(label, _USUAL_F1) for label in query.labels]
 
 
-def _tagger_view(candidates: Sequence[Candidate], query: QueryContext) -> np.ndarray:
+def _tagger_view(candidates: Sequence[PoolSentence], query: QueryContext) -> np.ndarray:
     """The tagger's `found` and `unsure` for the query's labels. Both are 0 for a label that no tagger knows."""
     view = np.zeros((2, len(candidates), len(query.labels)))
     if meter := query.meter:
@@ -115,7 +115,7 @@ def _tagger_view(candidates: Sequence[Candidate], query: QueryContext) -> np.nda
     return view
 
 
-def _reason(candidate: Candidate, label: str, likely: float, found: float, unsure: float) -> str:
+def _reason(candidate: PoolSentence, label: str, likely: float, found: float, unsure: float) -> str:
     if unsure > max(0.2, abs(likely - found)):
         return f"The model is unsure about {label}"
     if found >= 0.5:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from models.sampling.query import Candidate, cost_of
+from models.sampling.query import PoolSentence, cost_of
 from models.sampling.terms import HashedTerms, distinct_terms
 
 NEAR_DUPLICATE = 0.8
@@ -21,7 +21,7 @@ _ASKED_CHUNK = 1000
 
 
 class QueryBatch:
-    def __init__(self, candidates: Sequence[Candidate], gains: np.ndarray, asked: Sequence[str]) -> None:
+    def __init__(self, candidates: Sequence[PoolSentence], gains: np.ndarray, asked: Sequence[str]) -> None:
         """`gains` says what each sentence would teach about each label."""
         texts = [candidate.sentence.text for candidate in candidates]
         self._gains = gains

@@ -5,7 +5,7 @@ from itertools import compress
 
 import numpy as np
 
-from models.sampling.query import Candidate, Choice, Pool, QueryContext
+from models.sampling.query import Choice, Pool, PoolSentence, QueryContext
 from models.sampling.shortlist import shortlist
 from models.sampling.uncertainty import UncertaintyMeter
 
@@ -28,15 +28,15 @@ def choose_random(pool: Pool, query: QueryContext, size: int) -> list[Choice]:
 
 def most_uncertain(
     pool: Pool, meter: UncertaintyMeter, measure: str, size: int, least: int
-) -> list[tuple[Candidate, float]]:
+) -> list[tuple[PoolSentence, float]]:
     """Return from `least` to `size` sentences with their `measure`, a field of `Uncertainty`, highest first."""
 
-    def screen(chunk: Sequence[Candidate]) -> np.ndarray:
+    def screen(chunk: Sequence[PoolSentence]) -> np.ndarray:
         return meter.model.relevance([candidate.sentence for candidate in chunk])[:, None]
 
     candidates = shortlist(pool, screen, MOST_TAGGED)
 
-    def ranked(candidates: Sequence[Candidate]) -> list[tuple[Candidate, float]]:
+    def ranked(candidates: Sequence[PoolSentence]) -> list[tuple[PoolSentence, float]]:
         values = [float(getattr(measured, measure)) for measured in meter.measure(candidates)]
         return sorted(zip(candidates, values, strict=True), key=lambda pair: -pair[1])
 

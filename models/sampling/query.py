@@ -25,7 +25,7 @@ STRATEGY_TITLES = {
 }
 
 
-class Candidate(NamedTuple):
+class PoolSentence(NamedTuple):
     id: int
     sentence: TaggerInput
     document: int
@@ -34,7 +34,7 @@ class Candidate(NamedTuple):
 
 
 class Choice(NamedTuple):
-    candidate: Candidate
+    candidate: PoolSentence
     reason: str
 
 
@@ -58,7 +58,7 @@ class QueryContext:
     """The labels that the starter finds without any answer."""
 
 
-Pool = Iterable[Sequence[Candidate]]
+Pool = Iterable[Sequence[PoolSentence]]
 """Chunks, which are read once and never all held in memory."""
 Strategy = Callable[[Pool, QueryContext, int], list[Choice]]
 """Returns at most that many sentences, best first, no two with the same words."""

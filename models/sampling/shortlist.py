@@ -4,15 +4,15 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from models.sampling.query import Candidate, Pool
+from models.sampling.query import Pool, PoolSentence
 
-Screen = Callable[[Sequence[Candidate]], np.ndarray]
+Screen = Callable[[Sequence[PoolSentence]], np.ndarray]
 """Gives each sentence a row of scores."""
 
 
-def shortlist(pool: Pool, screen: Screen, keep: int) -> list[Candidate]:
+def shortlist(pool: Pool, screen: Screen, keep: int) -> list[PoolSentence]:
     """The `keep` best by each column, the first column's first. No two have the same words, and none is blank."""
-    kept: list[Candidate] = []
+    kept: list[PoolSentence] = []
     scores = np.zeros((0, 0))
     for chunk in pool:
         if fresh := [candidate for candidate in chunk if candidate.sentence.text.strip()]:

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import entr
 
 from models.folder import ModelError
-from models.sampling.query import Candidate
+from models.sampling.query import PoolSentence
 from models.tagging.bilstm.features import encode
 from models.tagging.bilstm.lattice import Lattice
 from models.tagging.bilstm.tagger import BiLstmTagger
@@ -68,7 +68,7 @@ class UncertaintyMeter:
         self._encoded_words = encoded_words
         self._known: dict[int, Uncertainty] = {}
 
-    def lattice(self, candidates: Sequence[Candidate], hiding: np.random.Generator | None = None) -> Lattice:
+    def lattice(self, candidates: Sequence[PoolSentence], hiding: np.random.Generator | None = None) -> Lattice:
         """Score the sentences without an encoder. `hiding` picks some words that the tagger is not shown."""
         sentences = [candidate.sentence for candidate in candidates]
 
@@ -82,12 +82,12 @@ class UncertaintyMeter:
         emissions = tagger.emissions(sentences, replace(encoded, words=shown(encoded.words)))
         return Lattice(emissions, encoded.lengths, tagger.transitions)
 
-    def measure(self, candidates: Sequence[Candidate]) -> list[Uncertainty]:
+    def measure(self, candidates: Sequence[PoolSentence]) -> list[Uncertainty]:
         """Return each sentence's uncertainty: the encoder's where `refine` has read it, else the small network's."""
         self._record([candidate for candidate in candidates if candidate.id not in self._known], self.lattice)
         return [self._known[candidate.id] for candidate in candidates]
 
-    def refine(self, candidates: Sequence[Candidate], least: int) -> np.ndarray:
+    def refine(self, candidates: Sequence[PoolSentence], least: int) -> np.ndarray:
         """Have the encoder read the first sentences, `least` or more, and any that it has read before.
 
         Return which ones it read. A model without an encoder has no more to say, so that is all of them.
@@ -100,7 +100,7 @@ class UncertaintyMeter:
         spent = np.cumsum(np.array([len(text.split()) for text in texts]) * ~free)
         read = free | (spent <= self._encoded_words) | (np.arange(len(texts)) < least)
 
-        def lattice(chunk: Sequence[Candidate]) -> Lattice:
+        def lattice(chunk: Sequence[PoolSentence]) -> Lattice:
             sentences = [candidate.sentence for candidate in chunk]
             vectors = encoder.vectors([sentence.text for sentence in sentences])
             return tagger.large.lattice(replace(tagger.read(sentences), vectors=np.concatenate(vectors)))
@@ -108,7 +108,7 @@ class UncertaintyMeter:
         self._record(list(compress(candidates, read)), lattice)
         return read
 
-    def _record(self, candidates: Sequence[Candidate], score: Callable[[Sequence[Candidate]], Lattice]) -> None:
+    def _record(self, candidates: Sequence[PoolSentence], score: Callable[[Sequence[PoolSentence]], Lattice]) -> None:
         for first in range(0, len(candidates), _CHUNK):
             chunk = candidates[first : first + _CHUNK]
             self._known.update(zip((each.id for each in chunk), measure_uncertainty(score(chunk)), strict=True))

@@ -44,10 +44,10 @@ def span_scores(
     correct: Counter[str] = Counter()
     said: Counter[str] = Counter()
     wanted: Counter[str] = Counter()
-    for truth, guess, skipped in zip(expected, predicted, unknown or [()] * len(expected), strict=True):
-        truth_set = {span[:3] for span in truth if span.label not in skipped}
+    for gold, guess, skipped in zip(expected, predicted, unknown or [()] * len(expected), strict=True):
+        gold_set = {span[:3] for span in gold if span.label not in skipped}
         guess_set = {span[:3] for span in guess if span.label not in skipped}
-        for counter, spans in ((wanted, truth_set), (said, guess_set), (correct, truth_set & guess_set)):
+        for counter, spans in ((wanted, gold_set), (said, guess_set), (correct, gold_set & guess_set)):
             counter.update(label for _, _, label in spans)
     return {label: Score(correct[label], said[label], wanted[label]) for label in sorted(said | wanted)}
 

@@ -11,8 +11,8 @@ from models.folder import Manifest
 from models.runtime import Runtime
 from models.tagging.bilstm.checkpoint import Checkpoint, fingerprint
 from models.tagging.bilstm.export import export_network
-from models.tagging.bilstm.fit import Trainer
-from models.tagging.bilstm.restraint import copy_weights, restrain
+from models.tagging.bilstm.fit import BilstmTrainer
+from models.tagging.bilstm.interpolation import copy_weights, interpolate_weights
 from models.tagging.bilstm.start import continued_network, fresh_network
 from models.tagging.bilstm.tagger import KIND, BiLstmTagger
 from models.tagging.crf_tagger import Calibration
@@ -62,7 +62,7 @@ def train_model(
 
         inherited = read_rehearsal(start_from, labels) if start_from else []
         schedule, body_rate = _schedule(settings, labels, start)
-        trainer = Trainer(network.to(settings.device), vocabulary, labels, schedule, inherited, body_rate)
+        trainer = BilstmTrainer(network.to(settings.device), vocabulary, labels, schedule, inherited, body_rate)
         before = copy_weights(network)
         saving = None
         if checkpoint:
@@ -77,9 +77,11 @@ def train_model(
         )
 
         tell(0.97, "Calibrating")
-        # A new label is all lesson, however few its examples are.
+        # A new label is learnt in full, however few its examples are.
         knew_every_label = start and set(labels) <= set(start.labels)
-        moved = restrain(network, before, lambda: trainer.mistakes(data.relevant)) if knew_every_label else 1.0
+        moved = (
+            interpolate_weights(network, before, lambda: trainer.mistakes(data.relevant)) if knew_every_label else 1.0
+        )
         files = export_network(network)
         scalings = dict.fromkeys(labels, Calibration())
         tagger = {"kind": KIND, "sizes": asdict(network.sizes), "window": settings.window, "calibration": scalings}

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from annotation.errors import RefusedError
-from annotation.exchange.formats.files import Part, is_register, labelled_texts, parts_of
+from annotation.exchange.formats.files import LabelFile, is_register, labelled_texts, parts_of
 
 QUICK = settings(derandomize=True, deadline=None, max_examples=150)
 TEXT = "😀 Acme  Ltd\r\npays $5"
@@ -20,7 +20,7 @@ RESULT += [{"type": "relation"}, {"type": "choices", "value": {"choices": ["Yes"
 
 
 def read(content, name="labels"):
-    texts = labelled_texts([Part(name, content)])
+    texts = labelled_texts([LabelFile(name, content)])
     return [[(t.text[s.start : s.end], s.label) for s in answer.spans] for t in texts for answer in t.answers]
 
 

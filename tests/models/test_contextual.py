@@ -16,11 +16,11 @@ from models.encoders.layers import device_reader
 from models.encoders.store import fetch_encoder, load_encoder
 from models.runtime import Runtime
 from models.sampling.default import choose_default
-from models.sampling.query import Candidate, QueryContext
+from models.sampling.query import PoolSentence, QueryContext
 from models.sampling.uncertainty import UncertaintyMeter
 from models.tagging.contextual.export import export_network
 from models.tagging.contextual.inputs import read_inputs
-from models.tagging.contextual.network import Network
+from models.tagging.contextual.network import ContextualNetwork
 from models.tagging.contextual.selection import worth_encoding
 from models.tagging.contextual.settings import PRESETS
 from models.tagging.contextual.tagger import TEMPERATURE, Ensemble
@@ -125,7 +125,7 @@ def test_the_graph_scores_as_the_network_does():
     table = TermTable.of(inputs.terms, np.arange(len(inputs.terms)))
     vectors = np.random.default_rng(0).normal(size=(len(inputs.terms), 6)).astype(np.float16)
     inputs = replace(inputs, terms=table.numbers(inputs.terms), vectors=vectors)
-    network = Network(inputs, table, 8, 0.3).eval()
+    network = ContextualNetwork(inputs, table, 8, 0.3).eval()
     for weight in (network.votes, network.part_weights):
         torch.nn.init.normal_(weight)
     batch, _ = inputs.batch(np.array([0, 20]), np.array([9, 9]))
@@ -192,7 +192,7 @@ def test_a_large_register_costs_the_encoder_a_bounded_time_and_no_rare_label():
 def test_a_round_has_the_encoder_read_its_batch_and_little_more(taught, readings):
     model = load_model(taught, runtime=Runtime(vectors=taught.parent / "round.sqlite3"))
     texts = {example.sentence for example in toy.corpus(100, seed=5)}
-    pool = [Candidate(number, each, number, number) for number, each in enumerate(sorted(texts, key=repr))]
+    pool = [PoolSentence(number, each, number, number) for number, each in enumerate(sorted(texts, key=repr))]
     query = QueryContext(dict.fromkeys(toy.LABELS, ""), meter=UncertaintyMeter(model, encoded_words=200))
     chosen = {choice.candidate.sentence.text for choice in choose_default([pool], query, 5)}
     assert chosen & set(readings)

@@ -12,7 +12,7 @@ from models.tagging.bilstm.augment import Augmenter
 from models.tagging.bilstm.calibration import calibrate
 from models.tagging.bilstm.export import export_network, import_weights
 from models.tagging.bilstm.features import encode
-from models.tagging.bilstm.network import Network
+from models.tagging.bilstm.network import BilstmNetwork
 from models.tagging.bilstm.tagger import BiLstmTagger
 from models.tagging.bilstm.vectors import learn_vectors, read_glove
 from models.tagging.crf_tagger import Calibration
@@ -39,7 +39,7 @@ def whole_batch(sentences):
 @pytest.mark.parametrize("preset", ["default", "paper"])
 @torch.no_grad()
 def test_onnx_and_reloaded_weights_score_as_torch_does_whatever_the_padding(preset):
-    network, reloaded = (Network(PRESETS[preset].sizes, len(VOCABULARY), 3).eval() for _ in range(2))
+    network, reloaded = (BilstmNetwork(PRESETS[preset].sizes, len(VOCABULARY), 3).eval() for _ in range(2))
     files = export_network(network)
     import_weights(reloaded, files, {0: 0, 1: 1, 2: 2})
     tagger = BiLstmTagger(Manifest("x", ["A"], {"window": 99, "calibration": {"A": [1, 0]}}), files, VOCABULARY)

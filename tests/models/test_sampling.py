@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from models.sampling.default import SPOT_CHECK_EVERY, choose_default, label_needs
 from models.sampling.diversity import QueryBatch
-from models.sampling.query import STRATEGY_TITLES, Candidate, QueryContext
+from models.sampling.query import STRATEGY_TITLES, PoolSentence, QueryContext
 from models.sampling.shortlist import shortlist
 from models.sampling.stopping import trend_of
 from models.sampling.strategies import STRATEGIES
@@ -28,7 +28,7 @@ LABELS = {"JUR": "The place whose law governs the contract.", "PARTY": ""}
 
 def candidates_of(texts, documents=None):
     return [
-        Candidate(number, TaggerInput(text, 5000, 20_000), documents[number] if documents else number, hash(text))
+        PoolSentence(number, TaggerInput(text, 5000, 20_000), documents[number] if documents else number, hash(text))
         for number, text in enumerate(texts)
     ]
 

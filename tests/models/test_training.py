@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from models.tagging.bilstm.restraint import SHARES
+from models.tagging.bilstm.interpolation import SHARES
 from models.tagging.examples import validation_groups
 from models.tagging.interface import Example, TaggerInput
 from models.tagging.model import ModelError, load_model

@@ -8,7 +8,7 @@ from annotation.labelling.gold.entities import gold_labels
 from annotation.labelling.gold.origins import BY_PEOPLE
 from annotation.labelling.queue.entities import asked
 from annotation.models import Kind, Origin, Project, Sentence, Split
-from models.sampling.query import Candidate, QueryContext
+from models.sampling.query import PoolSentence, QueryContext
 from models.sampling.uncertainty import UncertaintyMeter
 from models.tagging.interface import TaggerInput
 from models.tagging.model import EntityModel
@@ -23,7 +23,7 @@ LEAST_TEST_MARKS = 10
 """With fewer marks than this in the test set, a label's F1 says little."""
 
 
-def pool_chunks(context: JobContext) -> Iterator[list[Candidate]]:
+def pool_chunks(context: JobContext) -> Iterator[list[PoolSentence]]:
     """The queue's `pool`, some contracts at a time. No query stays open in between, and memory stays flat."""
     project = context.job.project
     excluded = set(asked(project).values_list("fingerprint", flat=True))
@@ -36,7 +36,9 @@ def pool_chunks(context: JobContext) -> Iterator[list[Candidate]]:
         if done == len(texts) or len(lengths) == CHUNK_TEXTS or sum(lengths.values()) >= CHUNK_CHARACTERS:
             rows = Sentence.objects.filter(text__in=lengths).order_by("text", "index")
             yield [
-                Candidate(pk, TaggerInput(content, start, lengths[of], tuple(map(Span._make, hits))), of, fingerprint)
+                PoolSentence(
+                    pk, TaggerInput(content, start, lengths[of], tuple(map(Span._make, hits))), of, fingerprint
+                )
                 for pk, of, fingerprint, content, start, hits in rows.values_list(
                     "pk", "text_id", "fingerprint", "content", "start", "hints"
                 )

@@ -116,8 +116,8 @@ class Screening:
         if not TopicScreen.objects.filter(topic=topic, mode=self.modes[topic.pk]).update(changes=F("changes") + 1):
             raise RefusedError(f"The screen was changed for {topic.name} while it ran. Run it again.")
         # Of a passage's sixteen "no"s, only those that contradict the clause model would teach it anything.
-        doubted = [pk for at, pk in enumerate(ids, first) if at in contract.found[topic]]
-        answers = dict.fromkeys(doubted, False) if reply.verdict == ScreenVerdict.IRRELEVANT else {}
+        flagged = [pk for at, pk in enumerate(ids, first) if at in contract.found[topic]]
+        answers = dict.fromkeys(flagged, False) if reply.verdict == ScreenVerdict.IRRELEVANT else {}
         if answers := answers | {ids[at]: True for at in reply.named}:
             model_answers_store(self.project, topic, answers, by=ANNOTATOR + self.model.name)
         self.counts[reply.verdict] += 1

@@ -9,7 +9,7 @@ from annotation.errors import RefusedError
 from annotation.labelling.gold.entities import GoldLabel, gold_labels
 from annotation.labelling.gold.origins import BY_PEOPLE
 from annotation.models import Origin, Project, Split
-from models.sampling.query import Candidate
+from models.sampling.query import PoolSentence
 from models.tagging.interface import Example
 from models.tagging.model import STARTER
 from training.registry.runtime import project_runtime
@@ -52,7 +52,7 @@ def experiment_of(project: Project, test: Project, *, starter: bool = False) -> 
     return Experiment(
         labels={label.name: label.definition for label in project.entity_labels() if label.name in marked},
         pool=[
-            Candidate(pk := gold.sentence_id, answers[pk].sentence, gold.document_id, fingerprints[pk])
+            PoolSentence(pk := gold.sentence_id, answers[pk].sentence, gold.document_id, fingerprints[pk])
             for gold in known
         ],
         answers=answers,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from models.encoders.store import load_encoder
 from models.runtime import Runtime
-from models.sampling.query import Candidate, QueryContext, cost_of
+from models.sampling.query import PoolSentence, QueryContext, cost_of
 from models.sampling.strategies import STRATEGIES
 from models.sampling.uncertainty import UncertaintyMeter
 from models.tagging.contextual.settings import PRESETS, ContextualSettings
@@ -31,7 +31,7 @@ class Point(NamedTuple):
 @dataclass(frozen=True)
 class Experiment:
     labels: Mapping[str, str]
-    pool: Sequence[Candidate]
+    pool: Sequence[PoolSentence]
     answers: Mapping[int, Example]
     """By candidate's id. A strategy sees one only after it has paid for the sentence."""
     test: Sequence[KnownContract]

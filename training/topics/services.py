@@ -115,7 +115,7 @@ def cutoff_adopt(topic: Label, value: float | None) -> None:
 
 
 def topic_examples(topic: Label, most: int = 8) -> list[str]:
-    """List a topic's typed examples, then sentences that people found relevant and that no audit holds."""
+    """List a topic's typed examples, then sentences that people found relevant and that are not held out."""
     project = topic.project
     held_out = held_out_sentences(project)
     gold_labels = gold_topics(project, sentence__split=Split.TRAINING)

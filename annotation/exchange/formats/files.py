@@ -28,7 +28,7 @@ _STUDIO_HEADER = re.compile(r"(?=[^\r\n]*\bannotator\b)(?=[^\r\n]*\bannotation[_
 """Label Studio's CSV or TSV export, and the separator that it was saved with."""
 
 
-class Part(NamedTuple):
+class LabelFile(NamedTuple):
     """A file, or one member of a ZIP."""
 
     name: str
@@ -40,17 +40,17 @@ def _refuse_large(name: str, size: int) -> None:
         raise RefusedError(f"{name} holds over {LARGEST_FILE >> 20} MB. Split it.")
 
 
-def _decoded(name: str, data: bytes) -> Part:
+def _decoded(name: str, data: bytes) -> LabelFile:
     content = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
     if "\0" in content:
         line = content.count("\n", 0, content.index("\0")) + 1
         raise RefusedError(f"{line_of(name, line)} holds a null character. Save the file as UTF-8 text.")
     if not content.strip():
         raise RefusedError(f"{name} is empty.")
-    return Part(name, content)
+    return LabelFile(name, content)
 
 
-def parts_of(path: Path, name: str | None = None) -> list[Part]:
+def parts_of(path: Path, name: str | None = None) -> list[LabelFile]:
     name = name or path.name
     try:
         _refuse_large(name, path.stat().st_size)
@@ -125,7 +125,7 @@ def _table_rows(name: str, content: str, separator: str) -> Iterator[tuple[str, 
             yield place, cells
 
 
-def labelled_texts(parts: Sequence[Part]) -> Iterator[LabelledText]:
+def labelled_texts(parts: Sequence[LabelFile]) -> Iterator[LabelledText]:
     """The texts of a file in any of the formats, with their answers."""
     for name, content in parts:
         if is_json(name, content):

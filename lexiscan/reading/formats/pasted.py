@@ -18,7 +18,7 @@ class PastedPictures:
 
     def __init__(self, on_picture: Callable[[], None]) -> None:
         self._on_picture = on_picture
-        self._deadline = settings.Deadline()
+        self._deadline = settings.TimeLimit()
         self._lines: dict[bytes, list[str]] = {}
         self.confidence: float | None = None
         self.warnings: list[ReadWarning] = []

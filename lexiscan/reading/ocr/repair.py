@@ -1,4 +1,4 @@
-"""Undo OCR's usual slips: l and O for 1 and 0 in dates and amounts, and dust read as punctuation."""
+"""Undo OCR's usual errors: l and O for 1 and 0 in dates and amounts, and dust read as punctuation."""
 
 import re
 from dataclasses import replace

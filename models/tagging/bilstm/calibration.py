@@ -21,7 +21,7 @@ def calibrate(
 ) -> Calibration:
     """Fit Platt scaling to uncalibrated predictions on held-out examples."""
     judged = [
-        (logit(span.confidence), any(span[:3] == truth[:3] for truth in example.spans), example.weight, example.group)
+        (logit(span.confidence), any(span[:3] == gold[:3] for gold in example.spans), example.weight, example.group)
         for example, prediction in zip(examples, predictions, strict=True)
         for span in prediction.spans
         if span.label == label and label not in example.unknown

@@ -12,7 +12,7 @@ from onnx import numpy_helper
 
 from models.tagging.bilstm.crf import as_transitions
 from models.tagging.bilstm.lattice import Transitions
-from models.tagging.bilstm.network import Network
+from models.tagging.bilstm.network import BilstmNetwork
 from models.tagging.crf_tagger import ENCODER, TRANSITIONS
 from models.tagging.settings import Sizes
 
@@ -68,7 +68,7 @@ _BODY = """
 """
 
 
-def export_network(network: Network) -> dict[str, bytes]:
+def export_network(network: BilstmNetwork) -> dict[str, bytes]:
     """The tagger's files, by name."""
     model = onnx.parser.parse_model(f"{_HEADER} {{ {_graph_body(network.sizes)} }}")
     for name, weight in _encoder_weights(network).items():
@@ -78,7 +78,7 @@ def export_network(network: Network) -> dict[str, bytes]:
 
 
 @torch.no_grad()
-def import_weights(network: Network, files: dict[str, bytes], tag_sources: dict[int, int]) -> None:
+def import_weights(network: BilstmNetwork, files: dict[str, bytes], tag_sources: dict[int, int]) -> None:
     """Load a saved tagger into a network of its sizes that may have more words and other tags.
 
     `tag_sources` gives the saved tag for each tag that had one. A new word starts as the unknown word.
@@ -100,7 +100,7 @@ def import_weights(network: Network, files: dict[str, bytes], tag_sources: dict[
     network.crf.end_transitions[new] = end[old]
 
 
-def _encoder_weights(network: Network) -> dict[str, torch.Tensor]:
+def _encoder_weights(network: BilstmNetwork) -> dict[str, torch.Tensor]:
     return {name.replace(".", "_"): weight for name, weight in network.state_dict().items() if name[:4] != "crf."}
 
 

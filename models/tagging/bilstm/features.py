@@ -31,7 +31,7 @@ _FLAG_STARTS = np.cumsum([0, len(Shape), _GAPS, len(_HINT_TAGS), len(_HINT_GRADE
 FLAGS = int(_FLAG_STARTS[-1])
 
 
-class Batch(NamedTuple):
+class BilstmBatch(NamedTuple):
     """Padded, time first. Each distinct spelling is listed once, so the character encoder reads it once."""
 
     words: np.ndarray
@@ -52,11 +52,11 @@ class Encoded:
     spellings: np.ndarray
     characters: np.ndarray
 
-    def batch(self, starts: np.ndarray, lengths: np.ndarray) -> tuple[Batch, np.ndarray]:
+    def batch(self, starts: np.ndarray, lengths: np.ndarray) -> tuple[BilstmBatch, np.ndarray]:
         """Pad these runs of tokens into a batch. Also return the row behind each of its cells."""
         rows = starts + np.minimum(np.arange(lengths.max())[:, None], lengths - 1)
         used, spellings = np.unique(self.spellings[rows], return_inverse=True)
-        return Batch(self.words[rows], self.flags[rows], spellings, self.characters[used], lengths), rows
+        return BilstmBatch(self.words[rows], self.flags[rows], spellings, self.characters[used], lengths), rows
 
 
 def encode(sentences: Sequence[TaggerInput], vocabulary: Vocabulary) -> Encoded:

@@ -12,10 +12,10 @@ from torch.nn.utils.rnn import pad_sequence
 
 from models.tagging.bilstm.augment import Augmenter
 from models.tagging.bilstm.checkpoint import Checkpoint, RunState
-from models.tagging.bilstm.features import Batch, encode
+from models.tagging.bilstm.features import BilstmBatch, encode
+from models.tagging.bilstm.interpolation import copy_weights
 from models.tagging.bilstm.lattice import tag_names
-from models.tagging.bilstm.network import Network
-from models.tagging.bilstm.restraint import copy_weights
+from models.tagging.bilstm.network import BilstmNetwork
 from models.tagging.bilstm.tagger import score_tokens
 from models.tagging.interface import Example, Progress
 from models.tagging.metrics import Score, micro_average, span_scores
@@ -36,8 +36,8 @@ WARM_UP = 0.03
 
 
 @dataclass
-class Trainer:
-    network: Network
+class BilstmTrainer:
+    network: BilstmNetwork
     vocabulary: Vocabulary
     labels: Sequence[str]
     settings: TrainingSettings
@@ -120,7 +120,7 @@ class Trainer:
             share = begin + (end - begin) * (step + 0.5) / len(batches)
             yield share, self._step(batch, allowed_tags(tags[rows], unmarked[sentences]), weights[sentences], share)
 
-    def _step(self, batch: Batch, allowed: np.ndarray, weights: np.ndarray, share: float) -> float:
+    def _step(self, batch: BilstmBatch, allowed: np.ndarray, weights: np.ndarray, share: float) -> float:
         network = self.network
         body, head = self._optimizer.param_groups
         head["lr"] = self.settings.learning_rate * min(1, share / WARM_UP) * (1 + math.cos(math.pi * share)) / 2

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 
 from models.tagging.bilstm.crf import BioCrf
-from models.tagging.bilstm.features import CHARACTERS, FLAGS, Batch
+from models.tagging.bilstm.features import CHARACTERS, FLAGS, BilstmBatch
 from models.tagging.settings import Sizes
 
 
@@ -54,7 +54,7 @@ class CharacterLstm(nn.Module):
         return torch.cat([ahead[lengths - 1, torch.arange(len(lengths))], behind[0]], dim=1)
 
 
-class Network(nn.Module):
+class BilstmNetwork(nn.Module):
     def __init__(self, sizes: Sizes, word_count: int, tag_count: int, dropout: float = 0.0) -> None:
         super().__init__()
         self.sizes = sizes
@@ -73,7 +73,7 @@ class Network(nn.Module):
         with torch.no_grad():
             self.output.bias[1:] = -3  # Most tokens are O, and a short run has no steps to spare for learning that.
 
-    def forward(self, batch: Batch) -> Tensor:
+    def forward(self, batch: BilstmBatch) -> Tensor:
         """Tag scores, as (time, sentence, tag)."""
         words, flags, spellings, characters, lengths = map(self.tensor, batch)
         spelt = self.spelling(self.characters(characters), characters.count_nonzero(dim=1).clamp(min=1))

@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from models.tagging.bilstm.features import Batch, Encoded
+from models.tagging.bilstm.features import BilstmBatch, Encoded
 from models.tagging.crf_tagger import CrfTagger
 from models.tagging.interface import TaggerInput
 from models.text.windows import cut_windows
@@ -21,7 +21,7 @@ class BiLstmTagger(CrfTagger):
     def emissions(self, sentences: Sequence[TaggerInput], encoded: Encoded) -> np.ndarray:
         return score_tokens(encoded, self._run, self.window, len(self._tags))
 
-    def _run(self, batch: Batch) -> np.ndarray:
+    def _run(self, batch: BilstmBatch) -> np.ndarray:
         return self._session.run(None, batch._asdict())[0]
 
 

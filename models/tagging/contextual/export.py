@@ -7,7 +7,7 @@ from onnx import numpy_helper
 
 from models.tagging.bilstm.crf import as_transitions
 from models.tagging.bilstm.export import bilstm_nodes
-from models.tagging.contextual.network import Network
+from models.tagging.contextual.network import ContextualNetwork
 from models.tagging.contextual.terms import OWN
 
 _GRAPH = """
@@ -44,7 +44,7 @@ tagger (
 
 
 @torch.no_grad()
-def export_network(network: Network, name: str) -> dict[str, bytes]:
+def export_network(network: ContextualNetwork, name: str) -> dict[str, bytes]:
     """Return the files of the network that the tagger knows by `name`."""
     lstm = bilstm_nodes("lstm", "states", "token_counts", network.lstm.ahead.hidden_size)
     model = onnx.parser.parse_model(_GRAPH.format(own=OWN, lstm=lstm))

@@ -11,7 +11,7 @@ from models.tagging.bilstm.checkpoint import Checkpoint, RunState, fingerprint
 from models.tagging.bilstm.fit import allowed_tags
 from models.tagging.bilstm.lattice import tag_names
 from models.tagging.contextual.inputs import Inputs
-from models.tagging.contextual.network import Network
+from models.tagging.contextual.network import ContextualNetwork
 from models.tagging.contextual.settings import ContextualSettings
 from models.tagging.contextual.terms import TermTable
 from models.tagging.interface import Example
@@ -31,7 +31,7 @@ _TERM_RATE_BESIDE_VECTORS = 0.3
 _WARM_UP = 0.05
 
 
-class Trainer:
+class ContextualTrainer:
     """Fits one network to some examples, of which `inputs` are the inputs."""
 
     def __init__(
@@ -61,7 +61,7 @@ class Trainer:
         self._epochs = math.ceil(settings.epochs * min(1.2, (_USUAL_TOKENS / tokens) ** 0.3))
         self._batch_tokens = min(tokens // _MIN_STEPS, max(_BATCH_TOKENS, min(tokens // 40, 4 * _BATCH_TOKENS)))
         torch.manual_seed(settings.seed)
-        self.network = Network(inputs, table, growth * settings.width, settings.dropout)
+        self.network = ContextualNetwork(inputs, table, growth * settings.width, settings.dropout)
         weights = dict(self.network.named_parameters())
         crf = [weights.pop(name) for name in list(weights) if name.startswith("crf.")]
         terms = [weights.pop("votes"), weights.pop("own_terms")]

@@ -23,7 +23,7 @@ _FLAG_COLUMNS = 4
 """Shape, gap and pattern hit. A few hundred sentences are too few to learn from their places in the document."""
 
 
-class Batch(NamedTuple):
+class ContextualBatch(NamedTuple):
     """Padded, time first."""
 
     vectors: np.ndarray
@@ -54,16 +54,18 @@ class Inputs:
         firsts = np.cumsum(self.lengths) - self.lengths
         lengths = self.lengths[sentences]
         rows = np.repeat(firsts[sentences] - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
-        arrays = {name: getattr(self, name)[rows] for name in Batch._fields[:-1]}
+        arrays = {name: getattr(self, name)[rows] for name in ContextualBatch._fields[:-1]}
         chosen = Inputs([self.tokens[number] for number in sentences], lengths, **arrays)
         return replace(chosen, vectors=np.concatenate(vectors)) if len(vectors) else chosen
 
-    def padded(self, rows: np.ndarray, lengths: np.ndarray) -> Batch:
+    def padded(self, rows: np.ndarray, lengths: np.ndarray) -> ContextualBatch:
         """Return the batch whose cells hold these rows."""
         vectors = self.vectors[rows]
-        return Batch(vectors, self.terms[rows], self.flags[rows], self.starter[rows], self.prior[rows], lengths)
+        return ContextualBatch(
+            vectors, self.terms[rows], self.flags[rows], self.starter[rows], self.prior[rows], lengths
+        )
 
-    def batch(self, starts: np.ndarray, lengths: np.ndarray) -> tuple[Batch, np.ndarray]:
+    def batch(self, starts: np.ndarray, lengths: np.ndarray) -> tuple[ContextualBatch, np.ndarray]:
         """Pad these runs of tokens into a batch. Also return the row behind each of its cells."""
         rows = starts + np.minimum(np.arange(lengths.max())[:, None], lengths - 1)
         return self.padded(rows, lengths), rows

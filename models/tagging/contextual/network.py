@@ -8,13 +8,13 @@ from torch.nn import functional
 from models.tagging.bilstm.crf import BioCrf
 from models.tagging.bilstm.features import FLAGS
 from models.tagging.bilstm.network import BiLstm
-from models.tagging.contextual.inputs import STARTER_TAGS, Batch, Inputs
+from models.tagging.contextual.inputs import STARTER_TAGS, ContextualBatch, Inputs
 from models.tagging.contextual.terms import OWN, TermTable
 
 _STATISTICS_ROWS = 20_000
 
 
-class Network(nn.Module):
+class ContextualNetwork(nn.Module):
     """Beside the BiLSTM, each term votes for the tags directly, as in a plain CRF."""
 
     centre: Tensor
@@ -44,7 +44,7 @@ class Network(nn.Module):
             self.bias[0] = 0
             self.part_weights[:, :tag_count].uniform_(-(width**-0.5), width**-0.5)
 
-    def forward(self, batch: Batch) -> Tensor:
+    def forward(self, batch: ContextualBatch) -> Tensor:
         """Tag scores, as (time, sentence, tag)."""
         vectors, terms, flags, starter, prior, lengths = map(torch.from_numpy, batch)
         if self.training:

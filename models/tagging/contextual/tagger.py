@@ -1,4 +1,4 @@
-"""Run a project's tagger without torch: the small network reads every sentence, the encoder those that it doubts."""
+"""Run a project's tagger without torch: the small network reads every sentence, the encoder the uncertain ones."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,7 +11,7 @@ from models.folder import Manifest
 from models.runtime import Runtime, open_session
 from models.tagging.bilstm.lattice import Lattice, Transitions
 from models.tagging.bilstm.tagger import score_tokens
-from models.tagging.contextual.inputs import Batch, Inputs, read_inputs
+from models.tagging.contextual.inputs import ContextualBatch, Inputs, read_inputs
 from models.tagging.contextual.terms import TermTable
 from models.tagging.crf_tagger import Calibration, decode
 from models.tagging.interface import Prediction, TaggerInput
@@ -28,10 +28,10 @@ TEMPERATURE = 2.2
 """A network that has learnt its few sentences by heart is too sure. Dividing its scores by this makes up for it."""
 CUT_OFF = 0.3
 """A span that is less likely than about half the F1 lowers the F1 (Lipton et al., 2014)."""
-MOST_DOUBT = 0.18
+MOST_UNCERTAINTY = 0.18
 """The small network answers alone where no token's second-best tag is likelier than this."""
 SHORT_DOCUMENT = 5000
-"""In characters. The encoder reads all of such a text in about a second, so nothing is saved by doubting."""
+"""In characters. The encoder reads all of such a text in about a second, so nothing is saved by choosing."""
 SMALL_SHARE = 0.3
 """The small network's part in the scores of a sentence that the encoder reads. It errs in other places."""
 _WINDOW = 384
@@ -58,7 +58,7 @@ class Ensemble:
         predictions = decode(inputs.tokens, lattice or self.lattice(inputs), self._calibration)
         return [replace(each, spans=tuple(s for s in each.spans if s.confidence >= CUT_OFF)) for each in predictions]
 
-    def _run(self, batch: Batch) -> np.ndarray:
+    def _run(self, batch: ContextualBatch) -> np.ndarray:
         feeds = {SMALL: batch._replace(vectors=batch.vectors[..., :0])}
         return self._blend(
             [each.run(None, feeds.get(name, batch)._asdict())[0] for name, each in self._sessions.items()]
@@ -106,11 +106,11 @@ class ContextualTagger:
         inputs = self.read(sentences)
         lattice = self.small.lattice(inputs)
         predictions = self.small.predict(inputs, lattice)
-        doubts = np.maximum.reduceat(np.partition(lattice.marginals, -2)[:, -2], lattice.firsts)
+        uncertainty = np.maximum.reduceat(np.partition(lattice.marginals, -2)[:, -2], lattice.firsts)
         short = np.array([sentence.document_length <= SHORT_DOCUMENT for sentence in sentences])
-        if self.encoder and len(doubted := np.flatnonzero(short | (doubts > MOST_DOUBT))):
-            vectors = self.encoder.vectors([sentences[number].text for number in doubted])
-            for number, found in zip(doubted, self.large.predict(inputs.select(doubted, vectors)), strict=True):
+        if self.encoder and len(uncertain := np.flatnonzero(short | (uncertainty > MOST_UNCERTAINTY))):
+            vectors = self.encoder.vectors([sentences[number].text for number in uncertain])
+            for number, found in zip(uncertain, self.large.predict(inputs.select(uncertain, vectors)), strict=True):
                 predictions[number] = found
         return predictions
 

@@ -14,7 +14,7 @@ import safetensors.numpy
 from models.encoders.encoder import Encoder
 from models.folder import VOCABULARY, Manifest, read_folder, write_folder
 from models.tagging.contextual.export import export_network
-from models.tagging.contextual.fit import Trainer
+from models.tagging.contextual.fit import ContextualTrainer
 from models.tagging.contextual.inputs import Inputs, read_inputs
 from models.tagging.contextual.selection import worth_encoding
 from models.tagging.contextual.settings import PRESETS, ContextualSettings
@@ -35,7 +35,7 @@ _ENOUGH_HELD_OUT = 1000
 """Spans, after which further folds would hardly narrow the estimate."""
 _FILTER_RECALL = 0.99
 _LEAST_MISTAKES = 4
-"""A label stays the starter's until the examples show this many mistakes in it. Fewer may be slips."""
+"""A label stays the starter's until the examples show this many mistakes in it. Fewer may be label errors."""
 _POOL_WEIGHT = 0.5
 _POOL_EMPTY_RATIO = 3
 _MOST_POOL = 3
@@ -186,7 +186,7 @@ class Learner:
         """Return one network's files and its curve."""
         message = "Estimating the quality" if span[0] == 1 else "Training the tagger"
         with reproducible(settings.seed, 1):
-            trainer = Trainer(examples, _numbered(inputs, table), table, self._run.labels, settings)
+            trainer = ContextualTrainer(examples, _numbered(inputs, table), table, self._run.labels, settings)
             state = trainer.fit(self._teller(span, message), checkpoint)
         return export_network(trainer.network, name), state.curve
 

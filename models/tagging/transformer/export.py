@@ -15,13 +15,13 @@ from models.tagging.bilstm.crf import as_transitions
 from models.tagging.bilstm.features import encode
 from models.tagging.crf_tagger import ENCODER, TRANSITIONS
 from models.tagging.interface import TaggerInput
-from models.tagging.transformer.network import Network
+from models.tagging.transformer.network import TransformerNetwork
 from models.tagging.transformer.pieces import Splitter
 from models.tagging.transformer.tagger import TOKENIZER
 from models.text.vocabulary import Vocabulary
 
 
-def check_exportable(network: Network, splitter: Splitter, base: str) -> None:
+def check_exportable(network: TransformerNetwork, splitter: Splitter, base: str) -> None:
     """Rehearse the export, so that an encoder which ONNX cannot express fails before it is trained, not after."""
     inputs = _sample(splitter, splitter.window)
     try:
@@ -32,7 +32,7 @@ def check_exportable(network: Network, splitter: Splitter, base: str) -> None:
         raise ModelError(f"The base model {base} cannot be converted to ONNX, in which LexiScan runs it.") from error
 
 
-def export_network(network: Network, splitter: Splitter) -> dict[str, bytes]:
+def export_network(network: TransformerNetwork, splitter: Splitter) -> dict[str, bytes]:
     """The tagger's files, by name. The network must be on the CPU."""
     with tempfile.TemporaryDirectory() as scratch:
         return {
@@ -42,7 +42,7 @@ def export_network(network: Network, splitter: Splitter) -> dict[str, bytes]:
         }
 
 
-def _trace(network: Network, splitter: Splitter, folder: Path) -> Path:
+def _trace(network: TransformerNetwork, splitter: Splitter, folder: Path) -> Path:
     path = folder / "float.onnx"
     inputs = _sample(splitter, 5)
     with warnings.catch_warnings(action="ignore"):

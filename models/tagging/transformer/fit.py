@@ -15,10 +15,10 @@ from models.tagging.crf_tagger import Calibration, decode_emissions
 from models.tagging.interface import Example, Prediction, TaggerInput
 from models.tagging.metrics import micro_average, score_examples
 from models.tagging.preparation import Preparation
-from models.tagging.transformer.lessons import bucket, make_lessons
+from models.tagging.transformer.batching import bucket, tag_windows
 from models.tagging.transformer.pieces import Splitter, Window, stitch
 from models.tagging.transformer.settings import TransformerSettings
-from models.tagging.transformer.stepping import Lesson, Stepper
+from models.tagging.transformer.stepping import Stepper, TaggedWindow
 from models.text.vocabulary import Vocabulary
 
 MIN_BATCHES = 24
@@ -30,7 +30,7 @@ _EXPORT_COST = 20_000
 
 
 @dataclass
-class Trainer:
+class TransformerTrainer:
     stepper: Stepper
     splitter: Splitter
     labels: Sequence[str]
@@ -91,7 +91,7 @@ class Trainer:
     def _draw(self, data: Preparation, chance: np.random.Generator) -> list[Example]:
         return draw_examples(data.training, data.training_relevance, self.settings.empty_ratio, chance)
 
-    def _batches(self, data: Preparation, epoch: int) -> list[list[Lesson]]:
+    def _batches(self, data: Preparation, epoch: int) -> list[list[TaggedWindow]]:
         """Each epoch has its own seed, so a resumed run deals the same batches."""
         settings = self.settings
         chance = np.random.default_rng([settings.seed, epoch])
@@ -99,10 +99,10 @@ class Trainer:
         if settings.augment:
             augmenter = Augmenter(examples, settings.hint_dropout, random.Random(f"{settings.seed} {epoch}"))
             examples = [augmenter.vary(example) for example in examples]
-        lessons = make_lessons(examples, self.labels, self.splitter)
-        windows = [lesson.window for lesson in lessons]
+        tagged_windows = tag_windows(examples, self.labels, self.splitter)
+        windows = [tagged.window for tagged in tagged_windows]
         most_pieces = min(settings.batch_pieces, sum(len(window.pieces) for window in windows) // MIN_BATCHES)
-        return [[lessons[number] for number in batch] for batch in bucket(windows, most_pieces, chance)]
+        return [[tagged_windows[number] for number in batch] for batch in bucket(windows, most_pieces, chance)]
 
 
 def _characters(examples: Sequence[Example]) -> int:

@@ -17,7 +17,7 @@ FLAG_GAIN = 3
 """Lets the flags grow to the size of a sub-word's vector within a few hundred steps."""
 
 
-class Network(nn.Module):
+class TransformerNetwork(nn.Module):
     """The flags tell an uncased encoder of capitals and line breaks, and any encoder of position and pattern hits."""
 
     def __init__(self, encoder: Any, tag_count: int) -> None:

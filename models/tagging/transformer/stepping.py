@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from models.folder import ModelError
-from models.tagging.transformer.network import Network
+from models.tagging.transformer.network import TransformerNetwork
 from models.tagging.transformer.pieces import Window
 from models.tagging.transformer.settings import TransformerSettings
 
@@ -22,7 +22,7 @@ _WINDOWS_A_STEP = 16
 """Every window's loss is divided by this, so it counts the same in a batch of short ones as in one of long ones."""
 
 
-class Lesson(NamedTuple):
+class TaggedWindow(NamedTuple):
     window: Window
     allowed: np.ndarray
     """For each token in the window, the tags that it may have."""
@@ -43,7 +43,7 @@ def suited_rate(width: int) -> float:
 
 
 class Stepper:
-    def __init__(self, network: Network, settings: TransformerSettings) -> None:
+    def __init__(self, network: TransformerNetwork, settings: TransformerSettings) -> None:
         """The settings' device, precision and learning rate must all have been chosen."""
         self.network = network.to(settings.device)
         self.most_pieces = settings.batch_pieces
@@ -57,14 +57,14 @@ class Stepper:
         self.optimizer = torch.optim.AdamW(groups, fused=True)
         self.scaler = torch.amp.GradScaler(settings.device, init_scale=1024, enabled=settings.precision == "float16")
 
-    def learn(self, lessons: Sequence[Lesson], share: float) -> float:
+    def learn(self, tagged_windows: Sequence[TaggedWindow], share: float) -> float:
         """Take one step, `share` of the way through the schedule, and return the loss."""
         self.network.train()
         for group, rate in zip(self.optimizer.param_groups, self._rates, strict=True):
             group["lr"] = rate * min(share / WARM_UP, (1 - share) / (1 - WARM_UP))
 
         def accumulate(part: slice) -> float:
-            windows, allowed, weights = zip(*lessons[part], strict=True)
+            windows, allowed, weights = zip(*tagged_windows[part], strict=True)
             with self._mixed_precision():
                 scores = self.network.score(windows)
             losses = self.network.losses(scores, windows, allowed).float()
@@ -72,7 +72,7 @@ class Stepper:
             self.scaler.scale(loss).backward()
             return loss.item()
 
-        loss = sum(self._in_parts([lesson.window for lesson in lessons], accumulate))
+        loss = sum(self._in_parts([tagged.window for tagged in tagged_windows], accumulate))
         if not math.isfinite(loss):
             raise ModelError("Training diverged. Try a lower learning rate, or float32 precision.")
         self.scaler.unscale_(self.optimizer)

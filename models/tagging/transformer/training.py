@@ -19,8 +19,8 @@ from models.tagging.interface import Example, Progress
 from models.tagging.preparation import Preparation, reproducible
 from models.tagging.run import Run
 from models.tagging.transformer.export import check_exportable, export_network
-from models.tagging.transformer.fit import Trainer
-from models.tagging.transformer.network import Network
+from models.tagging.transformer.fit import TransformerTrainer
+from models.tagging.transformer.network import TransformerNetwork
 from models.tagging.transformer.pieces import Splitter
 from models.tagging.transformer.settings import TransformerSettings
 from models.tagging.transformer.stepping import Stepper, choose_precision, suited_rate
@@ -64,7 +64,7 @@ def train_transformer(
             learning_rate=settings.learning_rate or suited_rate(pretrained.encoder.config.hidden_size),
             window=splitter.window,
         )
-        network = Network(pretrained.encoder, len(tag_names(labels)))
+        network = TransformerNetwork(pretrained.encoder, len(tag_names(labels)))
         check_exportable(network, splitter, base)
 
         tell(0.0, "Training the sentence filter")
@@ -79,7 +79,7 @@ def train_transformer(
             saving = Checkpoint(checkpoint, inputs, settings.checkpoint_seconds)
         try:
             with closing(Stepper(network, settings)) as stepper:
-                state = Trainer(stepper, splitter, labels, settings).fit(data, saving, tell)
+                state = TransformerTrainer(stepper, splitter, labels, settings).fit(data, saving, tell)
         except torch.OutOfMemoryError as error:
             message = f"The device has too little memory to train {base}, even on one sentence at a time."
             raise ModelError(message) from error

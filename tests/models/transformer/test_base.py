@@ -9,7 +9,7 @@ import transformers
 
 from models.encoders.pretrained import load_pretrained
 from models.tagging.model import ModelError
-from models.tagging.transformer.network import Network
+from models.tagging.transformer.network import TransformerNetwork
 from tests.models import toy
 from tests.models.transformer import tiny
 
@@ -80,8 +80,10 @@ def test_an_older_checkpoint_with_only_a_word_list_and_torch_weights_loads(base,
 
 
 def test_an_encoder_that_onnx_cannot_express_fails_before_training(base, monkeypatch, tmp_path):
-    forward, progress = Network.forward, []
-    monkeypatch.setattr(Network, "forward", lambda self, pieces, *rest: forward(self, pieces, *rest) + len(pieces[0]))
+    forward, progress = TransformerNetwork.forward, []
+    monkeypatch.setattr(
+        TransformerNetwork, "forward", lambda self, pieces, *rest: forward(self, pieces, *rest) + len(pieces[0])
+    )
     with pytest.raises(ModelError, match="cannot be converted to ONNX"):
         tiny.train(toy.corpus(2), tmp_path / "model", base, on_progress=progress.append)
     assert [told.done for told in progress] == [0]

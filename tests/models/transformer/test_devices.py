@@ -7,8 +7,8 @@ from models.devices import choose_device
 from models.encoders.pretrained import load_pretrained
 from models.tagging.bilstm.lattice import tag_names
 from models.tagging.model import ModelError, load_model
-from models.tagging.transformer.lessons import make_lessons
-from models.tagging.transformer.network import Network
+from models.tagging.transformer.batching import tag_windows
+from models.tagging.transformer.network import TransformerNetwork
 from models.tagging.transformer.pieces import Splitter
 from models.tagging.transformer.settings import TransformerSettings
 from models.tagging.transformer.stepping import Stepper, choose_precision
@@ -16,45 +16,45 @@ from tests.models import toy
 from tests.models.transformer import tiny
 
 
-def stepper_and_lessons(folder, precision="float32"):
+def stepper_and_windows(folder, precision="float32"):
     torch.manual_seed(0)
     base = load_pretrained(str(folder))
-    network = Network(base.encoder, len(tag_names(toy.LABELS)))
+    network = TransformerNetwork(base.encoder, len(tag_names(toy.LABELS)))
     for module in network.modules():
         if isinstance(module, torch.nn.Dropout):
             module.p = 0.0
     settings = TransformerSettings(device="cpu", precision=precision, learning_rate=1e-3)
-    return Stepper(network, settings), make_lessons(toy.corpus(2), toy.LABELS, Splitter.of(base, 64))
+    return Stepper(network, settings), tag_windows(toy.corpus(2), toy.LABELS, Splitter.of(base, 64))
 
 
 def limit_memory(monkeypatch, most_windows):
-    score = Network.score
+    score = TransformerNetwork.score
 
     def limited(self, windows):
         if len(windows) > most_windows:
             raise torch.OutOfMemoryError
         return score(self, windows)
 
-    monkeypatch.setattr(Network, "score", limited)
+    monkeypatch.setattr(TransformerNetwork, "score", limited)
 
 
 def test_a_device_that_runs_out_of_memory_takes_the_same_step_in_parts(word_piece_base, monkeypatch, caplog):
-    roomy, lessons = stepper_and_lessons(word_piece_base)
-    loss = roomy.learn(lessons, 0.5)
+    roomy, tagged_windows = stepper_and_windows(word_piece_base)
+    loss = roomy.learn(tagged_windows, 0.5)
     limit_memory(monkeypatch, 3)
-    small, _ = stepper_and_lessons(word_piece_base)
-    assert small.learn(lessons, 0.5) == pytest.approx(loss, rel=1e-4)
+    small, _ = stepper_and_windows(word_piece_base)
+    assert small.learn(tagged_windows, 0.5) == pytest.approx(loss, rel=1e-4)
     for whole, in_parts in zip(roomy.network.parameters(), small.network.parameters(), strict=True):
         torch.testing.assert_close(whole.grad, in_parts.grad, atol=1e-4, rtol=1e-3)
     assert "ran out of memory" in caplog.text
     caplog.clear()
-    assert len(small.score([lesson.window for lesson in lessons])) == len(lessons)
+    assert len(small.score([tagged.window for tagged in tagged_windows])) == len(tagged_windows)
     assert not caplog.text
 
 
 def test_a_closed_stepper_holds_nothing_but_the_weights(word_piece_base):
-    stepper, lessons = stepper_and_lessons(word_piece_base)
-    stepper.learn(lessons, 0.5)
+    stepper, tagged_windows = stepper_and_windows(word_piece_base)
+    stepper.learn(tagged_windows, 0.5)
     stepper.close()
     assert not stepper.optimizer.state
     assert all(weight.grad is None for weight in stepper.network.parameters())
@@ -68,10 +68,10 @@ def test_a_device_too_small_for_one_sentence_is_a_clear_error(word_piece_base, m
 
 @pytest.mark.parametrize("precision", ["bfloat16", "float16"])
 def test_mixed_precision_computes_in_half_and_learns_in_full(word_piece_base, precision):
-    stepper, lessons = stepper_and_lessons(word_piece_base, precision)
+    stepper, tagged_windows = stepper_and_windows(word_piece_base, precision)
     computed = set()
     stepper.network.output.register_forward_hook(lambda module, inputs, output: computed.add(output.dtype))
-    losses = [stepper.learn(lessons, 0.1) for _ in range(8)]
+    losses = [stepper.learn(tagged_windows, 0.1) for _ in range(8)]
     assert computed == {getattr(torch, precision)}
     assert {weight.dtype for weight in stepper.network.parameters()} == {torch.float32}
     assert stepper.scaler.is_enabled() == (precision == "float16")
@@ -79,10 +79,10 @@ def test_mixed_precision_computes_in_half_and_learns_in_full(word_piece_base, pr
 
 
 def test_a_run_that_diverges_says_so(word_piece_base):
-    stepper, lessons = stepper_and_lessons(word_piece_base)
+    stepper, tagged_windows = stepper_and_windows(word_piece_base)
     stepper.network.hidden.weight.data.fill_(torch.nan)
     with pytest.raises(ModelError, match="diverged"):
-        stepper.learn(lessons, 0.5)
+        stepper.learn(tagged_windows, 0.5)
 
 
 def test_a_gpu_that_was_asked_for_is_not_replaced_by_the_cpu(monkeypatch):

@@ -9,7 +9,7 @@ from models.encoders.pretrained import load_pretrained
 from models.tagging.bilstm.features import encode
 from models.tagging.bilstm.lattice import tag_names
 from models.tagging.interface import Example, TaggerInput
-from models.tagging.transformer.lessons import bucket, make_lessons
+from models.tagging.transformer.batching import bucket, tag_windows
 from models.tagging.transformer.pieces import MIN_WINDOW, Splitter, stitch
 from models.text.spans import Span
 from models.text.vocabulary import Vocabulary
@@ -71,15 +71,15 @@ def test_a_token_at_a_seam_has_context_on_both_sides(splitter):
 def test_a_dropped_character_does_not_shift_the_tags(splitter):
     text = "\u200b \x00 between Zor\xadvath Inc \u200b only"
     span = Span(text.index("Zor"), text.index("Inc") + 3, "PARTY")
-    [lesson] = make_lessons([Example(TaggerInput(text), (span,), "one")], ["PARTY"], splitter)
+    [tagged] = tag_windows([Example(TaggerInput(text), (span,), "one")], ["PARTY"], splitter)
     names = tag_names(["PARTY"])
-    assert [names[tag] for tag in lesson.allowed.nonzero()[1]] == [*"OOO", "B-PARTY", *["I-PARTY"] * 3, *"OO"]
+    assert [names[tag] for tag in tagged.allowed.nonzero()[1]] == [*"OOO", "B-PARTY", *["I-PARTY"] * 3, *"OO"]
 
 
 def test_unknown_labels_stay_allowed_where_nothing_is_marked(splitter):
     marked = Example(TaggerInput("Acme signs today"), (Span(0, 4, "PARTY"),), "one", frozenset({"EDATE"}))
-    [lesson] = make_lessons([marked], ["PARTY", "EDATE"], splitter)
-    allowed = [np.array(tag_names(["PARTY", "EDATE"]))[row].tolist() for row in lesson.allowed]
+    [tagged] = tag_windows([marked], ["PARTY", "EDATE"], splitter)
+    allowed = [np.array(tag_names(["PARTY", "EDATE"]))[row].tolist() for row in tagged.allowed]
     assert allowed == [["B-PARTY"], ["O", "B-EDATE", "I-EDATE"], ["O", "B-EDATE", "I-EDATE"]]
 
 

@@ -1,7 +1,7 @@
 """Move a trained model only as far as its new labels call for.
 
 A few hundred sentences disturb the weights about as much whether or not they hold anything to learn. A blend of the
-weights from before and after training keeps the lesson and sheds the noise (Wortsman et al., 2022).
+weights from before and after training keeps what was learnt and sheds the noise (Wortsman et al., 2022).
 """
 
 from collections.abc import Callable
@@ -17,7 +17,7 @@ def copy_weights(network: nn.Module) -> dict[str, Tensor]:
     return {name: weight.clone() for name, weight in network.state_dict().items()}
 
 
-def restrain(network: nn.Module, before: dict[str, Tensor], mistakes: Callable[[], int]) -> float:
+def interpolate_weights(network: nn.Module, before: dict[str, Tensor], mistakes: Callable[[], int]) -> float:
     """Leave the network at the best share of the way from `before` to its present weights, and return that share."""
     after = copy_weights(network)
 

@@ -9,23 +9,25 @@ from models.tagging.bilstm.fit import allowed_tags
 from models.tagging.bilstm.lattice import tag_names
 from models.tagging.interface import Example
 from models.tagging.transformer.pieces import Splitter, Window
-from models.tagging.transformer.stepping import Lesson
+from models.tagging.transformer.stepping import TaggedWindow
 from models.text.bio import spans_to_bio
 from models.text.vocabulary import Vocabulary
 
 
-def make_lessons(examples: Sequence[Example], labels: Sequence[str], splitter: Splitter) -> list[Lesson]:
+def tag_windows(examples: Sequence[Example], labels: Sequence[str], splitter: Splitter) -> list[TaggedWindow]:
     names = tag_names(labels)
     sentences = [example.sentence for example in examples]
     encoded = encode(sentences, Vocabulary())
     tagged = map(spans_to_bio, encoded.tokens, (example.spans for example in examples))
     tags = np.array([names.index(tag) for sentence in tagged for tag in sentence], np.int64)
-    lessons = []
+    tagged_windows = []
     for window in splitter.windows(sentences, encoded):
         example = examples[window.sentence]
         unmarked = np.array([[name == "O" or name[2:] in example.unknown for name in names]])
-        lessons.append(Lesson(window, allowed_tags(tags[window.rows, None], unmarked)[:, 0], example.weight))
-    return lessons
+        tagged_windows.append(
+            TaggedWindow(window, allowed_tags(tags[window.rows, None], unmarked)[:, 0], example.weight)
+        )
+    return tagged_windows
 
 
 def bucket(windows: Sequence[Window], most_pieces: int, chance: np.random.Generator) -> list[list[int]]:
