@@ -13,7 +13,29 @@ from tests.support.tools import REPOSITORY
 
 HOME = Path(__file__).with_name("0.1.0") / "home.zip"
 DAY = "2024-03-04 05:06:07"
-KINDS = ["read", "scan", "sync", "agreement", "train", "train-transformer", "distil", "train-clauses", "train-clauses-large", "audit-draw", "audit-draw-topics", "evaluate", "sample", "sample-topics", "records", "doubts", "clauses", "screen", "screen-apply", "recall", "recall-draw"]
+KINDS = [
+    "read",
+    "scan",
+    "sync",
+    "agreement",
+    "train",
+    "train-transformer",
+    "distil",
+    "train-clauses",
+    "train-clauses-large",
+    "audit-draw",
+    "audit-draw-topics",
+    "evaluate",
+    "sample",
+    "sample-topics",
+    "records",
+    "doubts",
+    "clauses",
+    "screen",
+    "screen-apply",
+    "recall",
+    "recall-draw",
+]
 DONE = [
     ("audit-draw", "done", {"drawn": 9, "documents": 2}),
     ("audit-draw", "done", {"drawn": 0, "documents": 3, "message": "Nothing to draw."}),
