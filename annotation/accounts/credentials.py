@@ -63,7 +63,7 @@ def credentials_end(user: User) -> None:
 
 
 def holder_disown(user: User) -> None:
-    """Call as an account may change hands: its next owner does not answer for the links that the last one saw."""
+    """Forget the password links that an account saw, as it changes hands: its next owner does not answer for them."""
     if outsider_could_log_in(user, None):
         PasswordLink.objects.filter(shown_to=user).delete()
         PasswordOrigin.objects.filter(admin=user).update(admin=None)

@@ -9,7 +9,7 @@ from annotation.models import Project
 
 
 def work_release(project: Project, user: User, *, role: str | None) -> None:
-    """Call inside a transaction. `role` is the one that is left, if any."""
+    """Release the work that someone may no longer do. `role` is the one that is left, if any. Needs a transaction."""
     if role is None:
         tasks_release(project_lock(project), user)
     role_lowered.send(Project, project=project, user=user, role=role)

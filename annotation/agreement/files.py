@@ -19,7 +19,10 @@ MOST_TAGS = 500
 
 
 def agreement_in_files(paths: Sequence[Path], *, threshold: float, everything: bool = False) -> Json:
-    """With `everything`, answers count even if they were prefilled or a colleague changed them."""
+    """Measure agreement between files of labels.
+
+    With `everything`, answers count even if they were prefilled or a colleague changed them.
+    """
     if len(paths) > MOST_FILES:
         raise RefusedError(f"At most {MOST_FILES} files can be compared at once.")
     parts = [parts_of(path) for path in paths]

@@ -26,7 +26,7 @@ def _presented(project: Project, report: Json, topics: list[Json]) -> Json:
 
 
 def agreement_measure(project: Project) -> Json:
-    """As it is now. The last job's figures serve if nothing has changed since."""
+    """Measure agreement as it is now. The last job's figures serve if nothing has changed since."""
     measured = project.agreement_points.values_list("last_annotation", flat=True).last()
     job = project.jobs.filter(kind=AnnotationJob.AGREEMENT).first()
     unchanged = (
@@ -38,7 +38,7 @@ def agreement_measure(project: Project) -> Json:
 
 
 def agreement_latest(project: Project) -> Json | None:
-    """As the last job found it."""
+    """The agreement that the last job found."""
     point = project.agreement_points.last()
     return _presented(project, point.report, point.topics) if point and point.report else None
 

@@ -42,7 +42,7 @@ def error_response(error: Exception, context: dict[str, Any]) -> Response | None
 
 
 def shape_errors(get_response: View) -> View:
-    """For what never reaches an endpoint, or crashes one."""
+    """Give the API's error format to a request that never reaches an endpoint, or crashes one."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)

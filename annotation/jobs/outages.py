@@ -93,7 +93,7 @@ def _database_outage(driver_error: BaseException | None) -> str | None:
 
 
 def free_bytes() -> dict[Path, int]:
-    """For the two folders that this process writes to."""
+    """The free space in the two folders that this process writes to."""
     return {folder: shutil.disk_usage(folder).free for folder in (settings.HOME, Path(tempfile.gettempdir()))}
 
 

@@ -33,7 +33,7 @@ def runnable_jobs() -> QuerySet[Job]:
 
 
 def due_jobs(queue: Queue) -> QuerySet[Job]:
-    """Those that could start now, oldest first."""
+    """The queue's jobs that could start now, oldest first."""
     twin = Job.objects.filter(
         project=OuterRef("project"), kind=OuterRef("kind"), subject=OuterRef("subject"), state=JobState.RUNNING
     )

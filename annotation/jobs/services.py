@@ -52,7 +52,7 @@ def job_enqueue(
 
 
 def job_enqueue_unasked(project: Project, kind: str, **details: Any) -> None:
-    """For the scheduler: it adds nothing while such a job is under way, or soon after one failed or was cancelled."""
+    """Queue a job for the scheduler, unless one like it is under way, or has just failed or been cancelled."""
     alike = project.jobs.filter(kind=kind)
     last = (alike.filter(subject=details["subject"]) if "subject" in details else alike).first()
     if (

@@ -53,7 +53,7 @@ class Change(NamedTuple):
 
 
 def labels_changed(project: Project, count: int = 1) -> None:
-    """For entities. Answers about topics are polled by their ids."""
+    """Count changes to entity labels, which trigger training. Answers about topics are polled by their ids."""
     Project.objects.filter(pk=project.pk).update(label_counter=F("label_counter") + count)
 
 

@@ -70,7 +70,7 @@ def spans_salvaged(text: str, raw: Any, labels: Collection[str], *, start: int) 
 
 
 def spans_from_result(text: str, result: Any, labels: Collection[str]) -> list[Span]:
-    """Only the offsets are trusted: the text that Label Studio stores beside them garbles line breaks."""
+    """Read the spans in a Label Studio result. Only offsets are trusted: the stored text garbles line breaks."""
     if not isinstance(result, list) or not all(isinstance(item, dict) for item in result):
         raise ResultError("The result is not a list of marks.")
     # The editor lets people draw relations between marks. They say nothing against the marks themselves.

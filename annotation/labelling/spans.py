@@ -11,7 +11,7 @@ def overlaps_in(spans: Sequence[Span]) -> tuple[Span, Span] | None:
 
 
 def trimmed(text: str, span: Span) -> Span:
-    """Without the spaces that a mouse takes in."""
+    """The span without the spaces that a mouse takes in."""
     marked = text[span.start : span.end]
     start = span.start + len(marked) - len(marked.lstrip())
     return span._replace(start=start, end=start + len(marked.strip()))

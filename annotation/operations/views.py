@@ -26,7 +26,7 @@ def metrics(request: HttpRequest) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    """In an outage, says what is down and that trying again will help. It needs neither database nor disk."""
+    """Answer a request that crashed. In an outage it says what is down, and needs neither database nor disk."""
     error = sys.exception()
     outage = outage_behind(error) if error else None
     if outage is None:

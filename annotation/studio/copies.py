@@ -88,7 +88,7 @@ def change_from(task: Task, annotation: Json, **more: Any) -> Change:
 
 
 def change_in(task: Task, copy: Json) -> Change:
-    """For a copy that only the task's assignee answers."""
+    """Read what changed in a Label Studio copy that only the task's assignee answers."""
     if copy["annotations"]:
         return change_from(task, max(copy["annotations"], key=lambda annotation: annotation["id"]))
     return Change(task.pk, None, changed_at(copy))

@@ -57,7 +57,7 @@ def _identity(pid: int) -> list[str]:
 
 
 def studio_port() -> int | None:
-    """None once the server has gone, since a stranger may have the port by then."""
+    """The built-in Label Studio's port. None once it has gone, since a stranger may have the port by then."""
     try:
         port, pid, identity = json.loads(_port_file().read_text())
         return port if _identity(pid) == identity else None
@@ -88,7 +88,7 @@ def studio_password() -> str:
 
 
 def studio_variables(data: Path) -> dict[str, str]:
-    """Nothing is inherited that Label Studio might read as a setting, such as HOST or DEBUG."""
+    """Label Studio's environment. It inherits nothing that it might read as a setting, such as HOST or DEBUG."""
     inherited = {name: os.environ[name] for name in ("PATH", "HOME", "LANG", "TMPDIR") if name in os.environ}
     ours = {**CONFIDENTIAL, "HOST": STAND_IN_URL, "BASE_DATA_DIR": str(data), "LOG_LEVEL": "WARNING"}
     if settings.STUDIO_URL:

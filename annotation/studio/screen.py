@@ -51,7 +51,7 @@ def _topics(view: Element) -> None:
 
 
 def stream_config(project: Project, kind: str) -> str:
-    """For the gateway, whose page has a style sheet and shows tasks of one kind."""
+    """The labelling interface for the gateway, whose page has a style sheet and shows tasks of one kind."""
     if kind == Kind.TOPIC:
         view = Element("View", className="lexiscan-topic-task")
         _passage(SubElement(view, "View", className="lexiscan-passage"))
@@ -64,7 +64,7 @@ def stream_config(project: Project, kind: str) -> str:
 
 
 def label_config(project: Project) -> str:
-    """For Label Studio's own project, which holds tasks of both kinds."""
+    """The labelling interface for Label Studio's own project, which holds tasks of both kinds."""
     view = Element("View", className="lexiscan-task", style="max-width:900px")
     SubElement(view, "Style").text = ONE_KIND_A_TASK
     _labels(view, project)

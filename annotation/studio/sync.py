@@ -46,7 +46,7 @@ def own_studio_of(project: Project) -> OwnStudio | None:
 
 @transaction.atomic
 def sync_request(project: Project, *, send: bool = True) -> Job:
-    """A sync that someone asks for compares every task, not only those that changed."""
+    """Queue a sync that someone asked for. It compares every task, not only those that changed."""
     job = job_enqueue(project, AnnotationJob.SYNC, send=send)
     job.options = {"check_all": True}
     job.save(update_fields=["options"])

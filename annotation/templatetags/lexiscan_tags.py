@@ -19,7 +19,7 @@ def score(value: float | None) -> str:
 
 @register.filter
 def interval(estimate: dict[str, float] | None) -> str:
-    """In points, as "84 (76–90)"."""
+    """Write an estimate and its interval in points, as "84 (76–90)"."""
     return (
         "{:.0f} ({:.0f}–{:.0f})".format(*(100 * estimate[part] for part in ("value", "low", "high")))
         if estimate

@@ -24,7 +24,7 @@ SECRET_PREFIX = "whsec_"
 
 
 def listed_urls() -> list[str]:
-    """Those that a project's admin may choose. Any other could be a service inside the site's network."""
+    """The addresses that a project's admin may choose. Any other could be a service inside the site's network."""
     return [url.strip() for url in settings.WEBHOOK_URLS]
 
 

@@ -22,7 +22,7 @@ class TermsInForce(NamedTuple):
 
 
 def first_day(record: Record) -> date:
-    """For putting amendments in order. One with no date comes first, so that any dated one overrules it."""
+    """The day by which amendments are ordered. One with no date comes first, so that any dated one overrules it."""
     return calendar_date(record.effective_date).first_day() if record.effective_date else date.min
 
 

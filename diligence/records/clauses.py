@@ -11,7 +11,7 @@ from training.models.clauses import StoredClause
 
 
 def record_clauses(documents: Iterable[Document]) -> dict[int, list[Clause]]:
-    """By document id, best first. One that a reviewer added has the score 1."""
+    """Each document's clauses, by its id, best first. One that a reviewer added has the score 1."""
     stored = StoredClause.objects.filter(document__in=[document.pk for document in documents], topic__retired=False)
     rows = stored.prefetch_related("topic").order_by("document", F("score").desc(nulls_first=True), "start", "topic")
     clauses: dict[int, list[Clause]] = defaultdict(list)

@@ -30,7 +30,7 @@ def naming(column: str, name: str) -> Q:
 
 
 def places_within(typed: str, names: QuerySet[Any, str]) -> list[str]:
-    """Those of the names that are the typed place or lie in it. Parts count whole, since India is not Indiana."""
+    """The names that are the typed place or lie in it. Parts count whole, since India is not Indiana."""
     typed = typed.upper() if len(typed) == 2 or typed[2:3] == "-" else typed
     place = parse_place(typed) or postal_place(typed.replace(".", ""))
     wanted = [[squeeze(part) for part in text.split(",")] for text in (typed, place.name if place else typed)]

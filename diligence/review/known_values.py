@@ -12,8 +12,9 @@ from lexiscan.record import Record
 
 
 def known_values_update(document: Document, found: Record, record: ReviewedRecord, verdicts: Sequence[Verdict]) -> None:
-    """Call with the project's lock. `found` is the model's record, and `record` the same after the current verdicts.
+    """Turn a review into known values, from which the fields are learnt. Call with the project's lock.
 
+    `found` is the model's record, and `record` the same after the current verdicts.
     Signing off settles every field. Before that, a verdict speaks only of its own field: the values that the reviewer
     left standing there are right, those removed or corrected are wrong, and one may still be missing.
     """

@@ -146,7 +146,7 @@ class ContractText:
 
 
 def overlapping(spans: Sequence[Span], span: Span) -> Sequence[Span]:
-    """Those of `spans`, which are in order and apart, that share a character with `span`."""
+    """The spans that share a character with `span`. They must be in order and apart."""
     first = bisect_right(spans, span.start, key=lambda other: other.end)
     return spans[first : bisect_left(spans, span.end, first, key=lambda other: other.start)]
 

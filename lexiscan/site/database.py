@@ -43,7 +43,7 @@ def schema_lock() -> Iterator[None]:
 
 
 def from_the_future(migrations: Iterable[Migration], loader: MigrationLoader) -> list[str]:
-    """Those of the migrations that only a later release has."""
+    """Name the migrations that only a later release has."""
     known = set(loader.disk_migrations).union(*(migration.replaces for migration in loader.disk_migrations.values()))
     return sorted(
         f"{app}.{name}" for app, name in migrations if app in loader.migrated_apps and (app, name) not in known

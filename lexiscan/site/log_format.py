@@ -64,7 +64,7 @@ class Discreet(logging.Formatter):
 
 
 def logging_config(*, own: Sequence[str], details: bool = False) -> dict[str, Any]:
-    """For Django's LOGGING. The loggers under `own` are trusted to keep text out of their messages."""
+    """Build Django's LOGGING. The loggers under `own` are trusted to keep text out of their messages."""
     logging.captureWarnings(True)
     # These two have handlers of their own, and gunicorn's quotes a failed request's query string.
     loggers: dict[str, Any] = {

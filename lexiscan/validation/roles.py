@@ -32,7 +32,7 @@ def with_roles(record: Record, document: Document, entries: list[Entry]) -> list
 
 
 def with_employer(parties: list[Party]) -> list[Party]:
-    """In a contract of employment between a company and a person, the roles go without saying."""
+    """Fill in the roles in a contract of employment between a company and a person, where they go without saying."""
     companies = [bool(party_name(party.name).form) for party in parties]
     if sorted(companies) != [False, True]:
         return parties

@@ -35,7 +35,7 @@ def _base_letters(run: re.Match[str]) -> str:
 
 
 def squeeze(text: str) -> str:
-    """Only the letters and digits, so that case, accents and punctuation make no difference."""
+    """Reduce text to its letters and digits, so that case, accents and punctuation make no difference."""
     return _NOT_ALPHANUMERIC.sub("", without_accents(text).casefold().replace("&", "and"))
 
 

@@ -27,7 +27,7 @@ def sigmoid(logits: np.ndarray) -> np.ndarray:
 
 
 def with_hints(relevance: np.ndarray, sentences: Sequence[TaggerInput]) -> np.ndarray:
-    """A sentence is at least as relevant as its best pattern hit."""
+    """Raise each sentence's relevance to the confidence of its best pattern hit."""
     best = [max(hint.confidence for hint in sentence.hints) if sentence.hints else 0.0 for sentence in sentences]
     return np.maximum(relevance, best)
 

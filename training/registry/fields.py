@@ -56,5 +56,5 @@ def stored_mentions(
 
 
 def mentions_store(text_id: int, contract: ContractText, model: str) -> None:
-    """Call with the project's lock, while the contract still exists."""
+    """Store a contract's mentions for the next refit. Call with the project's lock, while the contract exists."""
     StoredMentions(pk=text_id, model=model, hits=contract.hits, tagged=contract.tagged, topics=contract.topics).save()

@@ -17,7 +17,7 @@ STATE = "*.safetensors"
 
 
 def checkpoint_folder(training: TrainingRun) -> Path:
-    """This worker's working copy."""
+    """The folder of this worker's working copy of a run's checkpoint."""
     return settings.HOME / "cache" / f"checkpoint-{training.project.key}-{training.pk}"
 
 

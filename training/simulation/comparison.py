@@ -75,7 +75,7 @@ def compare(
     budgets: Sequence[float] = (),
     on_point: Callable[[str, Summary], None] = lambda name, point: None,
 ) -> Comparison:
-    """With `budgets` given, every strategy is measured at exactly those shares."""
+    """Compare sampling strategies by replaying labels. With `budgets`, each is measured at exactly those shares."""
     full = Summary.of([1.0], [experiment.whole_pool(seed) for seed in range(seeds)])
     on_point("whole pool", full)
     comparison = Comparison(seeds, experiment.cost, full, {strategy: [] for strategy in strategies})

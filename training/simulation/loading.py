@@ -22,7 +22,10 @@ KNOWN = (*BY_PEOPLE, Origin.WEAK)
 
 
 def experiment_of(project: Project, test: Project, *, starter: bool = False) -> Experiment:
-    """A project that is its own test is scored on its test side. A file that is in both is left out of the pool."""
+    """Load the pool and the test set of a simulation.
+
+    A project that is its own test is scored on its test side. A file that is in both is left out of the pool.
+    """
     pool_side, test_side = (Split.TRAINING, Split.TEST) if project == test else (None, None)
     tested = list(gold_labels(test, split=test_side, origins=KNOWN))
     documents = test.documents.select_related("text").in_bulk({gold.document_id for gold in tested})

@@ -10,7 +10,7 @@ register = template.Library()
 
 @register.filter
 def quality_rows(quality: dict[str, Any], kind: str) -> list[tuple[str, str]]:
-    """Its keys with their titles, in an order that does not depend on the database."""
+    """The keys and titles of a quality table's rows, in an order that does not depend on the database."""
     names = sorted(quality.keys() - {ALL})
     return [*((name, name if kind == Kind.TOPIC else Label(name=name).title) for name in names), (ALL, "All")]
 

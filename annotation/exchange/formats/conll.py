@@ -42,7 +42,7 @@ def _columns(line: str) -> list[str]:
 
 
 def conll_sentences(name: str, content: str, *, bare: bool = False) -> Iterator[list[TaggedWord]]:
-    """With `bare`, a tag may be a label with no prefix."""
+    """Read the sentences of a CoNLL file. With `bare`, a tag may be a label with no prefix."""
     sentence: list[TaggedWord] = []
     document = widest = 0
     numbered = False

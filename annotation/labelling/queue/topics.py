@@ -50,7 +50,7 @@ def last_topic_answer(project: Project) -> int:
 
 
 def held_out_sentences(project: Project) -> set[int]:
-    """Those that no model may learn from, on whichever side they lie."""
+    """The ids of the sentences that no clause model may learn from, on whichever side they lie."""
     return set(topic_tasks(project).filter(purpose__in=HELD_OUT).values_list("sentence_id", flat=True))
 
 

@@ -75,7 +75,7 @@ def site_child(listener: socket.socket, host_names: Sequence[str] = (), *, grace
 
 
 def worker_children() -> dict[Queue, Child]:
-    """They give way to the site and Label Studio, so that labelling stays quick under any load."""
+    """The worker process of each queue. They give way to the site and Label Studio, so that labelling stays quick."""
     readers = min(os.cpu_count() or 1, 8)
     jobs_and_niceness = {
         Queue.QUICK: (2, 5),

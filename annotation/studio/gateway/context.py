@@ -16,7 +16,7 @@ HISTORY = 200
 
 
 def fixed(answer: Any) -> Callable[[HttpRequest], Any]:
-    """For lists that would show colleagues or their tasks. Refusing them would break the page."""
+    """Make a view with a fixed answer, for lists that would show colleagues. Refusing them would break the page."""
     return lambda request: answer
 
 

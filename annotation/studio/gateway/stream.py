@@ -78,7 +78,7 @@ def screen_labels(project: Project, kind: str) -> str:
 
 
 def next_task(request: HttpRequest) -> Json | HttpResponse:
-    """With `ahead`, the task after the one on screen."""
+    """Give the editor its next task or, with `ahead`, the task after the one on screen."""
     if request.GET.get("id") != "next_task":
         raise PermissionDenied
     project, kind = own_stream(request)

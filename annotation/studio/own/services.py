@@ -35,8 +35,9 @@ def _address(given: str) -> str:
 def studio_connect(
     project: Project, *, url: str, token: str, site_url: str = "", teaches_topics: bool = False, send: bool = True
 ) -> Job:
-    """Only a site admin may call this, since contracts' sentences go to the address. Returns the first sync.
+    """Connect a project to a team's own Label Studio, and return the first sync.
 
+    Only a site admin may call this, since contracts' sentences go to the address.
     The token is asked for each time, so that a stored one is never sent to another address.
     """
     site_url = site_url or settings.PUBLIC_URL
