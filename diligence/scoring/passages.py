@@ -12,7 +12,7 @@ import numpy as np
 
 from annotation.documents.reading import document_restore
 from annotation.errors import RefusedError
-from annotation.exchange.formats.files import Part
+from annotation.exchange.formats.files import LabelFile
 from annotation.exchange.formats.texts import line_of
 from annotation.exchange.known_values import rows_match
 from annotation.labelling.labels import label_name, topic_key, topics_of
@@ -48,12 +48,12 @@ def _contract(place: str, line: str) -> GoldContract:
         raise ValueError from error
 
 
-def _lines(parts: Sequence[Part]) -> Iterator[tuple[str, str]]:
+def _lines(parts: Sequence[LabelFile]) -> Iterator[tuple[str, str]]:
     for name, content in parts:
         yield from ((line_of(name, at), line) for at, line in enumerate(content.split("\n"), 1) if line.strip())
 
 
-def marks_topics(project: Project, parts: Sequence[Part]) -> bool:
+def marks_topics(project: Project, parts: Sequence[LabelFile]) -> bool:
     """Whether a file's marks are of the project's topics, and of none of its labels."""
     marked: set[str] = set()
     with suppress(ValueError):
@@ -74,7 +74,7 @@ class GoldPassages:
     kind = "passages"
 
     @classmethod
-    def of(cls, project: Project, parts: Sequence[Part]) -> "GoldPassages":
+    def of(cls, project: Project, parts: Sequence[LabelFile]) -> "GoldPassages":
         contracts = []
         for place, line in _lines(parts):
             try:

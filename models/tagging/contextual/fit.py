@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -65,7 +66,11 @@ class ContextualTrainer:
         weights = dict(self.network.named_parameters())
         crf = [weights.pop(name) for name in list(weights) if name.startswith("crf.")]
         terms = [weights.pop("votes"), weights.pop("own_terms")]
-        groups = [{"params": list(weights.values())}, {"params": terms}, {"params": crf, "weight_decay": 0}]
+        groups: list[dict[str, Any]] = [
+            {"params": list(weights.values())},
+            {"params": terms},
+            {"params": crf, "weight_decay": 0},
+        ]
         self._rates = (1, _TERM_RATE_BESIDE_VECTORS if inputs.vectors.shape[1] else _TERM_RATE, _CRF_RATE)
         self._optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.99), weight_decay=0.1, fused=True)
 

@@ -109,7 +109,7 @@ class ContextualTagger:
         uncertainty = np.maximum.reduceat(np.partition(lattice.marginals, -2)[:, -2], lattice.firsts)
         short = np.array([sentence.document_length <= SHORT_DOCUMENT for sentence in sentences])
         if self.encoder and len(uncertain := np.flatnonzero(short | (uncertainty > MOST_UNCERTAINTY))):
-            vectors = self.encoder.vectors([sentences[number].text for number in uncertain])
+            vectors = self.encoder.vectors([sentences[number].text for number in uncertain.tolist()])
             for number, found in zip(uncertain, self.large.predict(inputs.select(uncertain, vectors)), strict=True):
                 predictions[number] = found
         return predictions
