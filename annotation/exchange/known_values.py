@@ -188,7 +188,7 @@ def _marks_store(
     """Replace the weak marks of the labels `given`, keep those of other labels, and count the sentences that change."""
     earlier = Annotation.objects.filter(sentence__text=document.text_id, origin=Origin.WEAK, current=True)
     held = {row[0]: row[1:] for row in earlier.values_list("sentence_id", "pk", "label_set_id", "spans")}
-    looked_for = dict(project.label_sets.values_list("pk", "names"))
+    looked_for: dict[int | None, list[str]] = dict(project.label_sets.values_list("pk", "names"))
     label_set_id = cache(lambda names: label_set_of(project, names).pk)
     ids = Sentence.objects.filter(text=document.text_id).order_by("index").values_list("pk", flat=True)
     news = []

@@ -27,10 +27,8 @@ class FieldsInUse:
 
     def model(self) -> FieldModel:
         """Load the rankers. One that was taught before its field's type or definition changed is left out."""
-        stored = TaughtField.objects.filter(pk__in=dict(self.taught)).exclude(ranker=None)
-        taught = {
-            ranker.field: ranker for ranker in map(FieldRanker.from_dict, stored.values_list("ranker", flat=True))
-        }
+        stored = TaughtField.objects.filter(pk__in=dict(self.taught)).values_list("ranker", flat=True)
+        taught = {ranker.field: ranker for ranker in map(FieldRanker.from_dict, filter(None, stored))}
         own = [taught.get(field) or FieldRanker.untaught(field) for field in self.own]
         return FieldModel([*own, *(ranker for field, ranker in taught.items() if field.name in STANDARD_FIELDS)])
 
