@@ -41,6 +41,7 @@ from benchmarks.extraction_systems import (
 )
 from benchmarks.starter.public_data import SETS, Contract, weak_examples
 from lexiscan.extraction import Extractor
+from lexiscan.extraction.combination import combine
 from lexiscan.known_values import read_register
 from lexiscan.reading import Document, Page, read
 from lexiscan.validation import build_record
@@ -68,9 +69,16 @@ def run_system(system: System, pdf: Path, name: str, plain: Outcome, validated: 
     began = cpu_time()
     document = read(pdf.read_bytes(), pdf.name, ocr_threads=1)
     was_read = cpu_time()
-    mentions = system(document)
-    found = cpu_time()
-    record = build_record(document, mentions, file=pdf.name)
+    if isinstance(extractor := getattr(system, "__self__", None), Extractor):
+        # The product's rankers weigh the patterns and the tagger apart, which one list of mentions cannot show.
+        contract = extractor.propose(document)
+        found = cpu_time()
+        record = extractor.decide(contract, pdf.name)
+        mentions = combine(contract.hits, contract.tagged)
+    else:
+        mentions = system(document)
+        found = cpu_time()
+        record = build_record(document, mentions, file=pdf.name)
     validated.records[pdf.stem] = record.to_dict()
     built = cpu_time()
     plain.records[pdf.stem] = unvalidated_record(document, mentions)
