@@ -1,5 +1,7 @@
 """Train the starter's rankers, which decide the built-in fields."""
 
+import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -22,12 +24,18 @@ _RARE_CUES |= {"an officer": -5.0}
 
 def train_rankers(contracts: Sequence[tuple[ContractText, KnownValues]]) -> tuple[FieldModel, dict[str, float]]:
     """The rankers, and each one's F1 in cross-validation."""
+    versions = Counter(known.document for _, known in contracts)
     rankers, scores = [], {}
     for name, field in BUILT_IN.items():
         prior = {"bias": -2.0, "mentions": -0.7, f"{name} pattern": 4.5, "tagger": 2.0, **_RARE_CUES}
         start = FieldRanker(field, Ranker(prior, field.single))
-        taught = teach(start, [example for pair in contracts for example in _examples(*pair, name)], (), PENALTY)
-        rankers.append(replace(taught.ranker, contracts=0))
+        examples = [
+            replace(example, weight=example.weight / math.sqrt(versions[known.document]))
+            for contract, known in contracts
+            for example in _examples(contract, known, name)
+        ]
+        taught = teach(start, examples, (), PENALTY)
+        rankers.append(replace(taught.ranker, contracts=0, tagger_share=1.0))
         scores[name] = round(100 * f1(taught.held_out), 1)
     return FieldModel(rankers), scores
 

@@ -7,7 +7,7 @@ from decimal import Decimal
 from lexiscan.fields.candidates import CandidateValue, place_of
 from lexiscan.fields.contract import OPENING, ContractText
 from lexiscan.fields.names import preamble_of
-from lexiscan.fields.schema import BUILT_IN, Field
+from lexiscan.fields.schema import Field
 from lexiscan.fields.words import stems
 from lexiscan.rules.purposes import period_of, purpose_of
 from lexiscan.rules.terms import is_another_period, runs_from_an_event
@@ -63,7 +63,7 @@ def mention_role(contract: ContractText, field: Field, mention: Span) -> list[st
     role = None
     if field.type == "money":
         role = purpose_of(contract.lead(mention, 220), contract.tail(mention, 160))
-    elif field.type == "name" and field.name not in BUILT_IN:
+    elif field.type == "name" and mention.start < OPENING:
         names = ((name, side.role) for side in contract.introductions for name in side.names)
         role = next((role for name, role in names if name.start < mention.end and mention.start < name.end), None)
     return stems(role or "")

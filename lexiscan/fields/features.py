@@ -25,6 +25,7 @@ _NEAR_WORDS = 5
 _FAR_WORDS = 15
 # The sizes of the kinds of feature.
 _PATTERN = 2.0
+_STANDING_ROLE = 1.2
 _ROLE = 0.8
 _CUE = 0.7
 _NEAR = 0.35
@@ -199,9 +200,9 @@ def _add_rivals(field: Field, candidates: list[CandidateValue], options: list[Op
                 option.features[f"listed {min(place, 2)}"] = _CUE
             for option in options:
                 option.features[f"{min(len(listed), 3)} listed"] = _CUE
-                # A guarantor stays one in the signature block, so the role of the introduction goes with the value.
-                roles = [name for name in option.mentions[0] if name.startswith("role ")]
-                option.features.update(_named("has ", roles, _ROLE))
+                # A guarantor stays one in the signature block, so a role goes with the value, not the mention.
+                roles = [name for mention in option.mentions[:4] for name in mention if name.startswith("role ")]
+                option.features.update(_named("has ", roles, _STANDING_ROLE))
 
 
 def _answer(contract: ContractText, field: Field, candidate: CandidateValue) -> Option:

@@ -21,7 +21,7 @@ from models.text.spans import Span
 FIELDS_FILE = "fields.json"
 FORMAT = 1
 STARTER_FIELDS = Path(__file__).parents[2] / "models" / "starter" / FIELDS_FILE
-LEAST_PROBABILITY = 0.4
+LEAST_PROBABILITY = 0.45
 """Below this a value is left out. Giving one pays, in F1, once its probability is near half the field's F1."""
 
 _UNTAUGHT = {
