@@ -22,24 +22,24 @@ from models.tagging.model import STARTER, ModelError
 from models.tagging.training import PRESETS, TrainingSettings, train_model
 from models.text.spans import DEFAULT_LABELS
 
-NAME = "starter-2"
+NAME = "starter-1"
 FOLDS = 2
-EPOCHS = 12
+FOLD_EPOCHS = 10
 
 
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.starter", description="Rebuild the starter model.")
     parser.add_argument("data", type=Path, help="the folder that holds nda/ and cuad/, as the model card describes")
     parser.add_argument("--output", type=Path, default=STARTER, help="default: the package's own starter")
-    parser.add_argument("--preset", choices=PRESETS, default="default")
+    parser.add_argument("--preset", choices=PRESETS, default="thorough")
     parser.add_argument("--only", choices=("tagger", "rankers"), help="leave the other part as it is")
     parser.add_argument("--folds", type=Path, metavar="DIR", help="keep the taggers of the two folds here")
     options = parser.parse_args(arguments)
-    settings = replace(PRESETS[options.preset], epochs=EPOCHS, min_epochs=EPOCHS)
+    settings = PRESETS[options.preset]
     report: dict[str, Any] = {}
     try:
         public = (contract for name in SETS for contract in read_contracts(options.data, name, "train"))
-        contracts = [*tqdm(public, "Reading", unit=" contracts", disable=None), *corpus_contracts("train")]
+        contracts = list(tqdm(public, "Reading", unit=" contracts", disable=None))
         if options.only != "rankers":
             report |= train_tagger(contracts, options.output, settings)
         if options.only != "tagger":
@@ -71,10 +71,13 @@ def build_rankers(contracts: list[Contract], folder: Path, folds: Path, settings
     def fold_of(contract: Contract) -> int:
         return zlib.crc32(contract.known.document.encode()) % FOLDS
 
+    epochs = min(settings.epochs, FOLD_EPOCHS)
+    settings = replace(settings, epochs=epochs, min_epochs=epochs)
     taggers = [folds / f"fold{fold}" for fold in range(FOLDS)]
     for fold, tagger in enumerate(taggers):
         if not (tagger / MANIFEST).exists():
             train_tagger([contract for contract in contracts if fold_of(contract) != fold], tagger, settings)
+    contracts = [*contracts, *corpus_contracts("train")]
     extractors = list(map(Extractor, taggers))
     rankers, scores = train_rankers([(extractors[fold_of(one)].propose(one.document), one.known) for one in contracts])
     folder.mkdir(parents=True, exist_ok=True)

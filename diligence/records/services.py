@@ -46,6 +46,8 @@ logger = logging.getLogger(__name__)
 
 RECORD_FORMAT = 1
 CHUNK = 200
+REMADE_AT_ONCE = 10
+FROM_THE_END = "all, from the end"
 _NOT_VALUES = ("confidence", "mentions", "entities", "omissions", "warnings", "needs_review", "aliases")
 LACKING = Q(state=DocumentState.READ, record=None)
 
@@ -294,14 +296,21 @@ def records_job(context: JobContext) -> dict[str, object]:
     project = context.job.project
     extraction = ExtractionSettings.of(project)
     ids = list(project.documents.filter(LACKING).values_list("pk", flat=True))
-    if context.job.subject == "all":
+    if context.job.subject:
         ids += outdated(project).order_by("record__made_at").values_list("pk", flat=True)
-    for done, pk in enumerate(ids):
-        context.report(done / len(ids), f"Contract {done + 1} of {len(ids)}")
-        extraction = ExtractionSettings.of(project)  # a promotion may come in the middle of a long job
-        if document := project.documents.select_related("text").filter(pk=pk).first():
+    if context.job.subject == FROM_THE_END:
+        ids.reverse()
+    elif len(ids) > CHUNK:
+        job_enqueue(project, DiligenceJob.RECORDS, subject=FROM_THE_END)  # a second worker meets this one half way
+    made = 0
+    for first in range(0, len(ids), REMADE_AT_ONCE):
+        context.report(first / len(ids), f"Contract {first + 1} of {len(ids)}")
+        extraction = ExtractionSettings.of(project)  # a promotion or a lesson may come in the middle of a long job
+        chosen = project.documents.filter(pk__in=ids[first : first + REMADE_AT_ONCE]).select_related("text")
+        for document in chosen.filter(LACKING | ~Q(contract__extraction=str(extraction))):
             record_make(document, extraction)
-    return {"records": len(ids), "message": f"{len(ids)} records were made by {extraction.model}."}
+            made += 1
+    return {"records": made, "message": f"{made} records were made by {extraction.model}."}
 
 
 def records_poll(project: Project) -> None:

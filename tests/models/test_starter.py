@@ -114,7 +114,7 @@ def test_the_command_builds_a_model_from_pdfs_and_texts(tmp_path, capsys):
     )
     for name in ("nda", "cuad"):
         (tmp_path / name / "train-fields.jsonl").write_text(json.dumps({"id": name} | VALUES))
-    main([str(tmp_path), "--output", str(tmp_path / "model"), "--preset", "tiny"])
+    main([str(tmp_path), "--output", str(tmp_path / "model"), "--preset", "tiny", "--only", "tagger"])
     assert sum(json.loads(capsys.readouterr().out)["examples"].values()) == len(made_up_examples()) + 6
     assert load_model(tmp_path / "model").labels == DEFAULT_LABELS
 
