@@ -71,6 +71,8 @@ class Evidence:
         telling = [mention._replace(confidence=mention.confidence * chosen.probability) for mention in chosen.mentions]
         numbers = set()
         for mention in (*telling, *others):
+            if mention.start == mention.end:
+                continue  # A choice can rest on the contract's silence.
             span = mention._replace(label=label)
             number = self._numbers.setdefault(span[:3], len(self.spans))
             if number == len(self.spans):
