@@ -14,7 +14,7 @@ from lexiscan.known_values import KnownValues
 from lexiscan.known_values.projection import implied_terms
 from models.fields.ranker import Ranker
 
-PENALTY = 1.5
+PENALTY = 2.0
 _WITHOUT_A_TAGGER = 0.3
 """The weight of each contract's second reading, by the patterns alone, which `build_record` gets."""
 _RARE_CUES = {"beside its state": -7.0, "another period": -7.0, "signed again later": -3.0, "consortium": 7.0}

@@ -172,8 +172,8 @@ def _names(contract: ContractText, candidates: list[CandidateValue]) -> Iterator
             cues += ["consortium"] * (signers >= _CONSORTIUM and not listed)
         elif signers > 1:
             cues.append(f"{kind} does not sign")
-        cues += ["an officer"] * (
-            kind == "person" and any(_holds_office(contract.text, one) for one in candidate.mentions)
-        )
+        # The patterns tell an officer from an employee who signs with a job title. The tagger does not.
+        if kind == "person" and all(contract.hits_here(one, "PARTY") < 0.5 for one in candidate.mentions):
+            cues += ["an officer"] * any(_holds_office(contract.text, one) for one in candidate.mentions)
         cues += ["has aliases"] * bool(candidate.aliases) + ["a place"] * (candidate.mentions[0].label == "places")
         yield cues

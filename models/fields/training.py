@@ -17,6 +17,7 @@ RIGHT, WRONG, OPEN = 1, 0, -1
 """What is known of an option. A reviewer who removes one value leaves the others open."""
 
 _FOLDS = 5
+_GROUPS_FOR_EACH_USE = 100
 _CALIBRATION_PENALTY = 4.0
 _SMALLEST_WEIGHT = 0.002
 
@@ -139,7 +140,8 @@ def _shared_features(examples: Sequence[RankingExample], known: Mapping[str, flo
         for option in example.options:
             names.update(option.features, *option.mentions)
     counts = Counter(chain.from_iterable(by_group.values()))
-    return sorted(name for name, count in counts.items() if count > 1 or name in known)
+    least = max(2, len(by_group) / _GROUPS_FOR_EACH_USE)  # Among many contracts, two that agree are chance.
+    return sorted(name for name, count in counts.items() if count >= least or name in known)
 
 
 def _matrix(rows: list[Features], columns: dict[str, int]) -> sparse.csr_array:
