@@ -18,7 +18,7 @@ from training.clauses.scores import scores_of
 
 
 def _patience(project: Project, collection: Collection) -> Floats:
-    """The same at every round."""
+    """Each sentence's random threshold for being drawn, which is the same at every round."""
     return np.concatenate(
         [
             np.random.default_rng([project.key.int, pk]).exponential(size=len(part))

@@ -57,13 +57,15 @@ def test_an_audit_grows_in_rounds_until_recall_is_exact(project, topic, admin_cl
     assert (statement(topic).state, admin_client.get(API).json()["round"]) == ("not_audited", {"size": 60, "done": 30})
     audit(project)
     first, chances = admin_client.get(API).json(), dict(project.recall_draws.values_list("pk", "probability"))
-    figures, more = first["topics"][0]["figures"], first["topics"][0]["more_audit"][0]
+    figures, offers = first["topics"][0]["figures"], first["topics"][0]["more_audit"]
     assert figures["audited"] == 60
     assert figures["assuming_nothing"] <= figures["low"] <= figures["value"] <= figures["high"]
     assert (first["seconds_a_sentence"], first["pace_measured"]) == (6, True)
-    assert (more["sentences"], more["hours"]) == (180, pytest.approx(180 * 6 * 1.2 / 3600))
-    assert more["low"] == figures["value"]
-    assert "If misses thin out" in admin_client.get("/projects/deals/recall/").text or figures["contradicted"]
+    if figures["contradicted"]:  # the random draw met the one miss, far down, so there is no forecast
+        assert offers == []
+    else:
+        assert offers == [{"sentences": 180, "hours": pytest.approx(180 * 6 * 1.2 / 3600), "low": figures["value"]}]
+        assert "If misses thin out" in admin_client.get("/projects/deals/recall/").text
 
     assert draw(project, 50) == 50
     audit(project)
