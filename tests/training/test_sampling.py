@@ -99,6 +99,7 @@ def test_the_same_words_are_asked_once_even_if_skipped(project):
 
 def test_the_poll_samples_when_contracts_arrive_and_when_the_queue_runs_low(demo, monkeypatch):
     def polled():
+        demo.refresh_from_db()
         rounds.sampling_poll(demo)
         return Job.objects.filter(kind="sample", state="queued").exists()
 
