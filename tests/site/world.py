@@ -87,9 +87,10 @@ def furnish(project, *, name="lease", text=CONTRACT, topic="Storage"):
 
 
 def readable(values):
-    """The address of everything that a site admin can GET, outside the gateway."""
+    """The address of everything that a site admin can GET, outside the gateway and the later steps of a login."""
+    apart = ("/studio", "/static", "/login/code", "/login/sso")
     wanted = (route for route in table() if route.needs.get("GET") not in (None, "holder", "nobody"))
-    return [route.address.format(**values) for route in wanted if not route.address.startswith(("/studio", "/static"))]
+    return [route.address.format(**values) for route in wanted if not route.address.startswith(apart)]
 
 
 def party_added(values, name):

@@ -10,16 +10,16 @@ KILLED_HALF_WAY = """
 import os, signal
 from dataclasses import replace
 from lexiscan.cli import main
-from models.tagging.contextual.settings import PRESETS
-from training.runs.taggers import TaggerRun
+from models.tagging.contextual import training
 
-def watch(run, progress, tell=TaggerRun._on_progress):
-    tell(run, progress)
-    if progress.done > 0.5:
-        os.kill(os.getpid(), signal.SIGKILL)
+def learn_until_killed(*data, on_progress, settings, learner=training.Learner, **more):
+    def watch(progress):
+        on_progress(progress)
+        if progress.done > 0.5:
+            os.kill(os.getpid(), signal.SIGKILL)
+    return learner(*data, on_progress=watch, settings=replace(settings, checkpoint_seconds=0), **more)
 
-PRESETS["default"] = replace(PRESETS["default"], checkpoint_seconds=0)
-TaggerRun._on_progress = watch
+training.Learner = learn_until_killed
 main()
 """
 ONLY_THE_REST = """
