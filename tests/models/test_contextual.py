@@ -152,8 +152,9 @@ def test_in_a_long_document_the_encoder_reads_only_what_the_small_network_doubts
     assert readings == [odd]
 
 
-def test_the_estimate_comes_from_networks_that_have_not_seen_the_group(learner):
-    examples, predictions = learner.cross_validate()
+def test_the_estimate_comes_from_networks_that_have_not_seen_the_group(encoder):
+    longer = replace(TINY, epochs=4 * TINY.epochs)  # a fold learns for a quarter of them
+    examples, predictions = Learner(toy.corpus(15), toy.LABELS, encoder=encoder, settings=longer).cross_validate()
     assert sorted(map(repr, examples)) == sorted(map(repr, toy.corpus(15)))
     assert micro_average(score_examples(examples, predictions)).f1 > 0.5
 

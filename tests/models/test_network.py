@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from models.folder import Manifest, ModelError
+from models.runtime import Runtime
 from models.tagging.bilstm.augment import Augmenter
 from models.tagging.bilstm.calibration import calibrate
 from models.tagging.bilstm.export import export_network, import_weights
@@ -42,7 +43,9 @@ def test_onnx_and_reloaded_weights_score_as_torch_does_whatever_the_padding(pres
     network, reloaded = (BilstmNetwork(PRESETS[preset].sizes, len(VOCABULARY), 3).eval() for _ in range(2))
     files = export_network(network)
     import_weights(reloaded, files, {0: 0, 1: 1, 2: 2})
-    tagger = BiLstmTagger(Manifest("x", ["A"], {"window": 99, "calibration": {"A": [1, 0]}}), files, VOCABULARY)
+    tagger = BiLstmTagger(
+        Manifest("x", ["A"], {"window": 99, "calibration": {"A": [1, 0]}}), files, VOCABULARY, Runtime()
+    )
     batch = whole_batch(SENTENCES)
     for together in (tagger._run(batch), reloaded(batch).numpy()):
         for column, sentence in enumerate(SENTENCES):
