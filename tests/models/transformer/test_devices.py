@@ -94,7 +94,7 @@ def test_a_gpu_that_was_asked_for_is_not_replaced_by_the_cpu(monkeypatch):
 
 @pytest.mark.parametrize(("native", "precision"), [(True, "bfloat16"), (False, "float16")])
 def test_a_gpu_gets_mixed_precision(monkeypatch, native, precision):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr("models.devices._runs_a_kernel", lambda: True)
     monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation: native)
     assert choose_precision("auto", choose_device("auto")) == precision
     assert choose_precision("auto", choose_device("cpu")) == "float32"
