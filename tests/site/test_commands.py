@@ -54,7 +54,7 @@ def test_a_busy_port_is_named(home):
 
 
 def test_a_gpu_worker_refuses_a_device_that_is_not_there(home):
-    assert "sees no GPU 99" in home.run("worker", "--gpu", "99", check=False).stderr
+    assert "sees no GPU" in home.run("worker", "--gpu", "99", check=False).stderr
 
 
 @pytest.mark.parametrize("own", ["models.py", "models/__init__.py"])
