@@ -76,7 +76,7 @@ def test_a_register_teaches_typed_fields_that_an_exported_model_keeps(project, l
     (tmp_path / "register.csv").write_text("\n".join(["File,Landlord,Rent (£),Exit (days)", *rows]))
     assert register_import(project, tmp_path / "register.csv").spans == 3 * 8
     record = learn(project)[8]
-    (landlord,), (rent,), (notice,) = record.fields.values()
+    (landlord,), (rent,), (notice,) = (record.fields[name] for name in ("LANDLORD", "RENT", "EXIT"))
     assert (landlord.value, rent.value, rent.currency, notice.value) == ("Ivers Estates Ltd", "9450.00", "GBP", "P28D")
     assert [leases[8].text.content[record.entities[number].end :][:9] for number in notice.mentions] == ["' warning"]
     assert min(landlord.confidence, rent.confidence, notice.confidence) > 0.6
