@@ -4,8 +4,8 @@ kind: Kustomization
 namespace: lexiscan
 
 images:
-  - {name: lexiscan, newName: registry.example.com/lexiscan, newTag: 0.1.0}
-  - {name: lexiscan-gpu, newName: registry.example.com/lexiscan-gpu, newTag: 0.1.0}
+  - {name: lexiscan, newName: registry.example.com/lexiscan, newTag: 0.2.0}
+  - {name: lexiscan-gpu, newName: registry.example.com/lexiscan-gpu, newTag: 0.2.0}
 
 # [gpu] trains on a GPU.
 components: []

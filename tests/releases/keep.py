@@ -11,7 +11,6 @@ import sys
 import tempfile
 from importlib.metadata import version
 from pathlib import Path
-from unittest.mock import patch
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import django
@@ -19,18 +18,21 @@ import pymupdf
 
 from tests.support.server import PASSWORD
 
+SENTENCE = "This Agreement is made on 4 March 2024 between Acme Tools LLC and Brill Stock Inc."
 
-def fill():
+
+def fill(scratch):
     """Returns an API token."""
     from annotation.accounts.tokens import token_create
     from annotation.demo.services import CONTRACTS as DEMO
     from annotation.demo.services import contract_pdf
+    from annotation.exchange.known_values import register_import
     from annotation.jobs.runner import job_run_here
     from annotation.labelling.assignment import task_next
     from annotation.models import OwnStudio, Task
-    from annotation.projects.services import project_create
+    from annotation.projects.services import label_add, project_create
     from lexiscan.rules import find_spans
-    from models.tagging.settings import PRESETS
+    from tests.models.transformer.tiny import tiny_encoder
     from tests.support.projects import answer, ingest, person, run_job
     from tests.support.server import result_of
     from training.clauses.search import clauses_request
@@ -50,8 +52,11 @@ def fill():
         task = task_next(project, annotator)
         answer(task, find_spans(task.sentence.content))
     Task.objects.filter(pk=task_next(project, annotator).pk).update(draft={"result": result_of([(0, 1, "PARTY")])})
-    with patch.dict(PRESETS, default=PRESETS["tiny"]):
-        job_run_here(training_request(project, trigger="command", send=False))
+    label_add(project, name="Principal", type="money", single=True, definition="The sum that is lent.")
+    (scratch / "register.csv").write_text('file,principal,deal\nloan.pdf,"GBP 1,750,000",Heron\n')
+    register_import(project, scratch / "register.csv")
+    base = str(tiny_encoder(scratch / "tiny-encoder"))
+    job_run_here(training_request(project, trigger="command", base=base, preset="tiny", send=False))
     run_job(project, "records")
     job_run_here(clauses_request(project, send=False))
     model_promote(project.versions.get())
@@ -66,8 +71,9 @@ def facts(token):
     from annotation.accounts.tokens import token_use
     from annotation.documents.reading import document_restore
     from annotation.documents.search import holding
-    from annotation.models import OwnStudio, Project
+    from annotation.models import KnownValue, OwnStudio, Project
     from diligence.records.services import found_record, record_of
+    from models.tagging.interface import TaggerInput
     from models.tagging.model import load_model
     from training.registry.services import promoted_version
     from training.registry.storage import version_folder
@@ -75,6 +81,7 @@ def facts(token):
 
     project = Project.objects.get(slug="demo")
     documents, model = list(project.documents.all()), promoted_version(project)
+    tagger = load_model(version_folder(model))
     return {
         "token": token,
         "token_of": token_use(token).user.username,
@@ -89,19 +96,22 @@ def facts(token):
         "answers": [[answer.given_by, answer.spans] for answer in project.annotations.all()],
         "drafts": [task.draft for task in project.tasks.exclude(draft=None)],
         "examples": len(snapshot_examples(model.run.snapshot)),
-        "model": load_model(version_folder(model)).name,
+        "model": tagger.name,
+        "tagged": [list(span[:3]) for span in tagger.predict([TaggerInput(SENTENCE)])[0].spans],
+        "fields": [[label.name, label.type, label.single] for label in project.entity_labels() if label.is_own],
+        "known_values": [[known.label, known.right] for known in KnownValue.objects.order_by("pk")],
+        "deals": [document.deal for document in documents],
     }
 
 
-def keep(home):
+def keep(home, scratch):
     from django.db import connection
 
     from diligence.retention.backup.making import backup_make
 
     folder = Path(__file__).with_name(version("lexiscan"))
-    folder.mkdir(exist_ok=True)
-    (folder / "facts.json").write_text(json.dumps(facts(fill())) + "\n")
-    (folder / "backup.zip").unlink(missing_ok=True)
+    folder.mkdir()  # what a release kept is never made again
+    (folder / "facts.json").write_text(json.dumps(facts(fill(scratch))) + "\n")
     backup_make(folder / "backup.zip")
     connection.cursor().execute("VACUUM")
     connection.close()
@@ -113,12 +123,16 @@ def keep(home):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as home, tempfile.TemporaryDirectory() as scratch:
         for name in [name for name in os.environ if name.startswith("LEXISCAN_")]:
             del os.environ[name]
-        os.environ |= {"LEXISCAN_HOME": scratch, "DJANGO_SETTINGS_MODULE": "lexiscan.site.settings"}
+        os.environ |= {
+            "LEXISCAN_HOME": home,
+            "LEXISCAN_ENCODERS": scratch,
+            "DJANGO_SETTINGS_MODULE": "lexiscan.site.settings",
+        }
         django.setup()
         from lexiscan.site.database import migrate_if_behind
 
         migrate_if_behind()
-        keep(Path(scratch).resolve())
+        keep(Path(home).resolve(), Path(scratch))

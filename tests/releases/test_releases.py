@@ -56,7 +56,8 @@ def test_what_a_release_stored_still_opens(installation, release, kept):
     else:
         installation.run("restore", release / kept)
     expected = json.loads((release / "facts.json").read_text())
-    assert facts_in(installation, expected) == expected
+    found = facts_in(installation, expected)
+    assert {name: found[name] for name in expected} == expected
 
 
 def test_a_backup_is_upgraded_by_a_later_release_whose_database_this_one_then_refuses(installation, tmp_path):
