@@ -73,6 +73,7 @@ class Extractor:
         self.fields = fields or (FieldModel.of_folder(Path(model)) if model else FieldModel())
         self.name = self.tagger.name if self.tagger else "patterns"
         self.languages = self.tagger.languages if self.tagger else ("en",)
+        self.taught_labels = self.tagger.taught if self.tagger else ()
         self.labels = tuple(self.tagger.labels) if self.tagger else DEFAULT_LABELS
 
     def propose(self, document: Document, sentences: list[TaggerInput] | None = None) -> ContractText:
@@ -87,7 +88,7 @@ class Extractor:
             for span in prediction.spans
         ]
         if self.use_patterns:
-            return ContractText(document, hits, tagged, self.labels, self.date_order)
+            return ContractText(document, hits, tagged, self.labels, self.date_order, self.taught_labels)
         # With no patterns to weigh it against, the tagger's word on the default labels counts as theirs does.
         own_labels = [label for label in self.labels if label not in DEFAULT_LABELS]
         hits = [span for span in tagged if span.label in DEFAULT_LABELS]

@@ -36,8 +36,13 @@ class ContractText:
         tagged: Iterable[Span] = (),
         tagger_labels: Iterable[str] = (),
         date_order: DateOrder | None = None,
+        taught_labels: Iterable[str] = (),
     ) -> None:
-        """The spans are in document offsets. `date_order` is the user's setting."""
+        """The spans are in document offsets. `date_order` is the user's setting.
+
+        `taught_labels` are those that the tagger learnt from a team.
+        """
+        self.taught_labels = frozenset(taught_labels)
         self.document = document
         self.text = document.text
         self.hits = sorted(hits)

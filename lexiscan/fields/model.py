@@ -23,6 +23,7 @@ FORMAT = 1
 STARTER_FIELDS = Path(__file__).parents[2] / "models" / "starter" / FIELDS_FILE
 LEAST_PROBABILITY = 0.45
 """Below this a value is left out. Giving one pays, in F1, once its probability is near half the field's F1."""
+_SURE = 0.9
 
 _UNTAUGHT = {
     "bias": -2.5,
@@ -101,6 +102,8 @@ class FieldRanker:
             ranked = self.rank(contract, find_candidates(contract, self.field, self.finders))
         if is_tagged and self.field.type != "choice":
             ranked = self._with_tagged(contract, ranked)
+        elif self.field.name in contract.taught_labels and not self.contracts:
+            ranked = self._with_new_wording(contract, ranked)
         chosen = [one for one in ranked[: 1 if self.field.single else None] if one.probability >= LEAST_PROBABILITY]
         rest = [one.probability for one in ranked[len(chosen) :]]
         if self.field.single:
@@ -126,6 +129,22 @@ class FieldRanker:
                 mentions = [mention._replace(confidence=0) for mention in candidate.mentions]
                 values[key] = RankedValue(candidate, probability, mentions)
         return sorted(values.values(), key=lambda one: -one.probability)
+
+    def _with_new_wording(self, contract: ContractText, ranked: list[RankedValue]) -> list[RankedValue]:
+        """Fill a field that the starter's ranker leaves empty with what a team's tagger is sure of and no pattern saw.
+
+        That ranker knows nothing of the wording that the team has labelled. The value is no more than an even bet.
+        """
+        if any(one.probability >= LEAST_PROBABILITY for one in ranked):
+            return ranked
+        hits = contract.hits_by_label[self.field.name]
+        tagged = contract.tagged_by_label[self.field.name]
+        sure = [span for span in tagged if span.confidence >= _SURE and not any(map(span.overlaps, hits))]
+        lifted = [
+            one._replace(probability=0.5) if any(span.overlaps(at) for span in sure for at in one.mentions) else one
+            for one in ranked
+        ]
+        return sorted(lifted, key=lambda one: -one.probability)
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

@@ -36,6 +36,11 @@ class CombinedModel:
         """Those that any part has learnt."""
         return tuple(dict.fromkeys(language for part in self.parts for language in part.model.languages))
 
+    @property
+    def taught(self) -> tuple[str, ...]:
+        """The labels whose part learnt them from a team."""
+        return tuple(label for part in self.parts for label in part.model.taught if label in part.labels)
+
     def relevance(self, sentences: Sequence[TaggerInput]) -> np.ndarray:
         """The highest of the parts' filters, each rescaled so that its own threshold falls on ours."""
         return np.max([self._rescaled(part.model, sentences) for part in self.parts], axis=0)

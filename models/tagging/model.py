@@ -1,6 +1,7 @@
 """Load a model folder and find entities with it. Nothing here imports torch or scikit-learn."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -29,6 +30,7 @@ TAGGER_KINDS = {
 }
 """Imported only when a model needs one. Each takes the manifest, the files, the vocabulary and a `Runtime`."""
 
+_STARTER_NAME = re.compile(r"starter-\d+")
 _CHUNK = 2000
 """Sentences handled at a time, which bounds memory."""
 _REJECTED = Prediction((), 0.0)
@@ -47,6 +49,12 @@ class EntityModel:
     @property
     def labels(self) -> tuple[str, ...]:
         return self.tagger.labels
+
+    @property
+    def taught(self) -> tuple[str, ...]:
+        """The labels that it learnt from a team, and did not take over from a starter."""
+        inherited = self.labels if _STARTER_NAME.fullmatch(self.name) else getattr(self.tagger, "inherited", ())
+        return tuple(label for label in self.labels if label not in inherited)
 
     @property
     def threshold(self) -> float:

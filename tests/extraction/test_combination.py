@@ -23,7 +23,6 @@ def test_a_teams_model_fills_the_record_with_what_no_pattern_knows(tmp_path):
 
     record = Extractor(tmp_path / "model").record(document, "a.txt")
     assert (record.model, record.fields["RATE"][0].value) == ("ours", "7 percent")
-    # Whether a mention of a built-in label becomes the record's value is for the field's ranker to decide.
-    assert ("JUR", "Ohio") in [(entity.label, entity.text) for entity in record.entities]
+    assert (record.jurisdiction.code, record.needs_review) == ("US-OH", True)
     assert [amount.value for amount in record.amounts] == ["40.00"]
     assert Extractor(tmp_path / "model", use_patterns=False).record(document, "a.txt").amounts == []

@@ -48,7 +48,7 @@ def stored_mentions(
     if stored is None:
         return None
     hits, tagged = ([Span(*span) for span in spans] for spans in (stored.hits, stored.tagged))
-    contract = ContractText(read, hits, tagged, extractor.labels, extractor.date_order)
+    contract = ContractText(read, hits, tagged, extractor.labels, extractor.date_order, extractor.taught_labels)
     contract.topics.update((int(sentence), scores) for sentence, scores in stored.topics.items())
     return contract
 

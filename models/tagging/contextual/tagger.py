@@ -80,7 +80,7 @@ class ContextualTagger:
             self.large = Ensemble(files, shares | {SMALL: SMALL_SHARE}, self.labels)
         self._table = TermTable(safetensors.numpy.load(files[TERMS])["terms"], described["own_terms"])
         self._trusted = described["trusted"]
-        self._inherited = described["inherited"]
+        self.inherited = described["inherited"]
         self._starter = None
         if described["starter"]:
             own = {name.removeprefix(STARTER_PREFIX): files[name] for name in files if name.startswith(STARTER_PREFIX)}
@@ -98,7 +98,7 @@ class ContextualTagger:
             chunk = filled[first : first + _CHUNK]
             for number, found in zip(chunk, self._predict([sentences[number] for number in chunk]), strict=True):
                 predictions[number] = found
-        if self._starter and self._inherited:
+        if self._starter and self.inherited:
             predictions = list(map(self._with_inherited, predictions, self._starter.predict(sentences)))
         return predictions
 
@@ -116,7 +116,7 @@ class ContextualTagger:
 
     def _with_inherited(self, found: Prediction, starters: Prediction) -> Prediction:
         """A project's own label may mark the same words as a default one, but two default ones may not."""
-        taught = [span for span in found.spans if span.label not in self._inherited]
+        taught = [span for span in found.spans if span.label not in self.inherited]
         rivals = [span for span in taught if span.label in DEFAULT_LABELS]
-        kept = [s for s in starters.spans if s.label in self._inherited and not any(map(s.overlaps, rivals))]
+        kept = [s for s in starters.spans if s.label in self.inherited and not any(map(s.overlaps, rivals))]
         return replace(found, spans=tuple(sorted(taught + kept)))
