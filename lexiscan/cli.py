@@ -32,7 +32,7 @@ COMMANDS = {
     "agreement": "show how well annotators agree",
     "recall": "show or audit the recall of a project's topics",
     "screen": "put a project's passages to its language model",
-    "report": "write a project's due-diligence report as XLSX",
+    "report": "write a project's due-diligence report as XLSX or DOCX",
     "delete": "delete contracts, or a whole project, for good",
     "token": "make, list or end a user's REST API tokens",
     "worker": "run background jobs",
