@@ -88,6 +88,15 @@ class IdsFilter(filters.BaseInFilter, IdFilter):
     pass
 
 
+def _any_case(text: str) -> str:
+    """A pattern for the text. A PostgreSQL in the C locale ignores the case of ASCII letters only."""
+    cases = ((letter, letter.swapcase()) for letter in text)
+    return "".join(
+        re.escape(letter) if letter.isascii() or letter == other or len(other) > 1 else f"[{letter}{other}]"
+        for letter, other in cases
+    )
+
+
 def _words(method: str, label: str) -> filters.CharFilter:
     return filters.CharFilter(method=method, label=label, max_length=300)
 
@@ -136,14 +145,14 @@ class RecordFilter(filters.FilterSet):
         return documents.filter(Q(contract__jurisdiction__in=names) | Q(contract__jurisdiction_code=place.upper()))
 
     def by_deal(self, documents: Documents, _: str, deal: str) -> Documents:
-        return documents.filter(deal__iregex=f"^{re.escape(deal)}$")
+        return documents.filter(deal__iregex=f"^{_any_case(deal)}$")
 
     def by_folder(self, documents: Documents, _: str, folder: str) -> Documents:
-        return documents.filter(folder__iregex=f"(^|/){re.escape(folder_path(folder))}($|/)")
+        return documents.filter(folder__iregex=f"(^|/){_any_case(folder_path(folder))}($|/)")
 
     def by_tag(self, documents: Documents, key: str, _: str) -> Documents:
         tags = split_tags(self.data.getlist(key))[:MOST_TAGS]
-        return documents.filter(*(Q(tags__iregex=f"(^|, ){re.escape(tag[:300])}(,|$)") for tag in tags))
+        return documents.filter(*(Q(tags__iregex=f"(^|, ){_any_case(tag[:300])}(,|$)") for tag in tags))
 
     def by_fees(self, documents: Documents, _: str, has_fees: bool) -> Documents:
         with_fees = Q(pk__in=ContractValue.objects.filter(field="fees").values("contract"))
