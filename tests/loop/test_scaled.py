@@ -72,7 +72,7 @@ def test_the_whole_loop_with_no_disk_in_common(stack, moved, browser, contracts)
     assert len(homes) > len(PARTS)
     assert [path for home in homes for path in (*home.glob("files/*"), *home.glob("database/*.sqlite3"))] == []
     fetched = [path.name for path in files_under(stack.disk_of("worker-quick"))]
-    assert "tagger.onnx" in fetched, "The model came from worker-train through S3."
+    assert "small.onnx" in fetched, "The model came from worker-train through S3."
 
 
 def test_nothing_leaves_the_machine_and_the_store_wants_a_key(stack, moved):
