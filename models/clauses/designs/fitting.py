@@ -1,6 +1,7 @@
 """What the designs that train with torch share."""
 
 from collections.abc import Iterable
+from functools import cache
 
 import numpy as np
 import torch
@@ -14,7 +15,13 @@ _COMMON = 400
 
 def tensor(array: np.ndarray) -> torch.Tensor:
     """Move an array to the device that training uses."""
-    return torch.as_tensor(array, device=choose_device("auto"))
+    return torch.as_tensor(array, device=_device())
+
+
+@cache
+def _device() -> str:
+    """Chosen once, because choosing runs a kernel and waits for it."""
+    return choose_device("auto")
 
 
 def rare_topic_weights(data: ClauseTrainingSet) -> torch.Tensor:
