@@ -4,10 +4,12 @@
 
 A usual project has 10 NDAs and 50 answers. A command is a new process, and does its work in the foreground. Python
 calls and requests are timed warm, in this process. A request that only starts a job is marked *: the job is what the
-command runs. With --home the projects are kept for the next run, and the features that change them are left out.
+command runs. Label Studio's own share of a sync is left out. With --home the projects are kept for the next run, and
+the features that change them are left out.
 """
 
 import argparse
+import json
 import os
 import re
 import resource
@@ -19,13 +21,16 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import django
 
 import lexiscan
 from benchmarks.throughput import contracts_write
+from tests.support.stack import Stack
 
 CONTRACTS, ANSWERS = 10, 50
+STUDIO_SETTINGS = ("LEXISCAN_STUDIO_URL", "LEXISCAN_STUDIO_SECRET")
 INTERFACES = ("command", "python", "rest", "page")
 
 
@@ -40,6 +45,8 @@ class Feature:
     files: list[Path] = field(default_factory=list)
     form: dict[str, object] = field(default_factory=dict)
     """For the page."""
+    body: dict[str, object] = field(default_factory=dict)
+    """For REST."""
 
 
 def cpu_seconds() -> float:
@@ -65,7 +72,7 @@ class Bench:
         from django.core.files.uploadedfile import SimpleUploadedFile
 
         method, _, path = line.rpartition(" ")
-        data = {} if rest else dict(feature.form)
+        data = dict(feature.body if rest else feature.form)
         if feature.files:
             data["file"] = [SimpleUploadedFile(file.name, file.read_bytes()) for file in feature.files]
         url = ("/api/v1/" if rest else "/") + path.format(p=f"projects/{self.slug}")
@@ -144,6 +151,10 @@ class Bench:
         yield Feature("topics", f"topic list {slug}", "{p}/topics/", "{p}/topics/")
         yield Feature("report", "", "{p}/report/contracts/", "{p}/report/")
         yield Feature("report as xlsx", f"report {slug} --output {out}.xlsx", "{p}/report/xlsx/", "{p}/report/xlsx/")
+        yield Feature("report as docx", f"report {slug} --output {out}.docx", "{p}/report/docx/", "{p}/report/docx/")
+        yield Feature("checking screen", page="{p}/report/check/")
+        yield Feature("deadlines", "", "{p}/deadlines/", "{p}/deadlines/")
+        yield Feature("terms in force", "", f"{{p}}/documents/{pk}/terms/", f"{{p}}/contracts/{pk}/terms/")
         yield Feature("recall", f"recall {slug}", "{p}/recall/", "{p}/recall/")
         yield Feature("agreement", f"agreement --project {slug}", "{p}/agreement/report/", "{p}/agreement/")
         yield Feature("review", "", "{p}/review/", "{p}/review/")
@@ -156,7 +167,9 @@ class Bench:
             "choose for topics", f"sample {slug} --topics", "POST {p}/topics/sample/", "POST {p}/topics/sample/"
         )
         yield Feature("list models", f"models {slug}", "{p}/models/", "{p}/models/")
-        yield Feature("backup", f"backup {out}-{time.time_ns()}.zip")
+        yield Feature("backup", f"backup {(backup := f'{out}-{time.time_ns()}.zip')}")
+        with patch.dict(os.environ, LEXISCAN_HOME=f"{backup}-home"):
+            yield Feature("restore", f"restore {backup}")
 
     def changing(self) -> Iterator[Feature]:
         from annotation.core.projects import project_named
@@ -166,13 +179,51 @@ class Bench:
         labels.write_bytes(b"".join(export_bytes(project_named(slug), "jsonl", weak=False)))
         imports = (f"POST projects/{slug}-rest/import/", f"POST projects/{slug}-page/exchange/import/")
         yield Feature("import labels", f"import {slug}-command {labels}", *imports, files=[labels])
+        yield from self.labelling()
+        yield Feature("simulate, one seed and budget", f"simulate {slug} --seeds 1 --budget 0.5 --strategy default")
         yield Feature("train", f"train {slug}", "POST {p}/train/", "POST {p}/models/train/")
         yield Feature("promote", f"promote {slug} latest", "POST {p}/models/1/promote/", "POST {p}/models/1/promote/")
         yield Feature("make records anew", f"extract --project {slug}", "POST {p}/records/refresh/")
+        yield from self.teaching_a_field()
         one, two, three = project_named(slug).documents.values_list("pk", flat=True)[:3]
         deletions = (f"DELETE {{p}}/documents/{two}/?confirm={two}", f"POST {{p}}/contracts/{three}/delete/")
         yield Feature("delete a contract", f"delete {slug} --contract {one} --yes", *deletions, form={"confirm": three})
         yield Feature("delete a project", f"delete {slug} --whole-project --yes")
+
+    def labelling(self) -> Iterator[Feature]:
+        from annotation.models import Task
+
+        yield Feature("take a task", rest="POST {p}/tasks/next/", body={"person": "annotator-1"})
+        task = Task.objects.get(project__slug=self.slug, assignee__username="annotator-1", state="open")
+        answer = {"task": task.pk, "spans": [], "person": "annotator-1"}
+        yield Feature("answer it", rest="POST {p}/annotations/", body=answer)
+        stack = Stack()
+        try:
+            variables = stack.up("label-studio").environment
+            with patch.dict(os.environ, {name: variables[name] for name in STUDIO_SETTINGS}):
+                yield Feature("sync", f"sync {self.slug}", "POST {p}/sync/", "POST {p}/studio/sync/")
+        finally:
+            stack.stop()
+
+    def teaching_a_field(self) -> Iterator[Feature]:
+        from annotation.core.projects import project_named
+        from diligence.records.services import project_records
+
+        slug, register = self.slug, self.folder.parent / "register.jsonl"
+        records = list(project_records(project_named(slug), fresh=False))
+        rows = ({"file": one.file, "law": [one.jurisdiction.value]} for one in records if one.jurisdiction)
+        register.write_text("".join(json.dumps(row) + "\n" for row in rows))
+        yield Feature("add a field", f"label add {slug} law --type name --single")
+        imports = ("POST {p}/import/", "POST {p}/contracts/register/")
+        yield Feature("import a register", f"import {slug} {register}", *imports, files=[register])
+        yield Feature("learn it and make records anew", f"extract --project {slug}")
+        scorings = ("POST {p}/evaluate/", "POST {p}/models/evaluate/")
+        yield Feature("evaluate", f"evaluate {slug} {register}", *scorings, files=[register])
+        contract = project_named(slug).documents.get(pk=records[-1].id).contract
+        change = {"field": "term", "action": "correct", "value": "7 years", "revision": contract.revision}
+        form = change | {"about": "value", "value": "8 years", "revision": contract.revision + 1}
+        changes = (f"POST {{p}}/documents/{contract.pk}/verdicts/", f"POST {{p}}/contracts/{contract.pk}/change/")
+        yield Feature("correct a value", "", *changes, body=change, form=form)
 
 
 def measure_size(source: Path, root: Path, times: int, only: str, *, keep: bool) -> dict[str, dict[str, str]]:

@@ -1,11 +1,13 @@
 """Times every page and every GET endpoint of the site on 10,000 contracts and 1,000,000 sentences.
 
-python -m benchmarks.pages HOME [--contracts 10000] [--only WORD] [--queries]
+python -m benchmarks.pages HOME [--contracts 10000] [--only WORD] [--queries] [--postgresql]
 
-HOME is filled on the first run and kept for later ones. It takes about 750 MB.
+HOME is filled on the first run and kept for later ones. It takes about 750 MB. With --postgresql the tables are on
+a server that lives for this run alone.
 """
 
 import argparse
+import atexit
 import logging
 import os
 import re
@@ -13,6 +15,8 @@ import statistics
 import sys
 import time
 from collections.abc import Callable
+
+from tests.support.stack import Stack
 
 LIMIT_MS = 300
 REPEATS = 3
@@ -41,6 +45,7 @@ SEARCHES = {
 
 def build(contracts: int) -> None:
     from django.contrib.auth.models import User
+    from django.db import connection
 
     from annotation.projects.services import project_create
     from tests.support.crowd import Crowd
@@ -52,6 +57,8 @@ def build(contracts: int) -> None:
         crowd.add(min(AT_ONCE, contracts - crowd.made))
         print(f"{crowd.made:,} contracts", end="\r", file=sys.stderr)
     run_job(project, "agreement")
+    if connection.vendor == "postgresql":
+        connection.cursor().execute("VACUUM ANALYZE")  # as the server does by itself within minutes
 
 
 def measure(only: str, show_queries: bool) -> int:
@@ -104,7 +111,12 @@ def main() -> None:
     parser.add_argument("--contracts", type=int, default=10_000)
     parser.add_argument("--only", default="", help="time only the addresses that match this pattern")
     parser.add_argument("--queries", action="store_true", help="print the slow queries of each")
+    parser.add_argument("--postgresql", action="store_true")
     options = parser.parse_args()
+    if options.postgresql:
+        atexit.register((stack := Stack()).stop)
+        variables = stack.up("database").environment
+        os.environ |= {name: value for name, value in variables.items() if name.startswith("LEXISCAN_DATABASE_")}
     os.environ |= {"LEXISCAN_HOME": options.home, "DJANGO_SETTINGS_MODULE": "lexiscan.site.settings"}
 
     import django

@@ -1,4 +1,4 @@
-"""Takes digital contracts from a REST upload to their stored records on a real `lexiscan serve`, and watches memory.
+"""Takes digital contracts from a REST upload to records and the report on a real `lexiscan serve`, and watches memory.
 
     python -m benchmarks.throughput NDA_FOLDER [--contracts 5000]
 
@@ -22,12 +22,13 @@ import psutil
 import pymupdf
 
 from lexiscan.reading import pages_to_ocr
-from tests.support.server import Server
+from tests.support.server import Server, wait_for
 
 FILES_A_REQUEST = 50
 SAMPLES = 10
 SETTLED = """SELECT (SELECT count(*) FROM diligence_storedrecord),
     (SELECT count(*) FROM annotation_document WHERE state = 'failed')"""
+SEARCHED = "SELECT count(*) FROM training_clausesearch"
 
 
 def spliced_contracts(folder: Path, count: int, seed: int = 0) -> Iterator[bytes]:
@@ -100,12 +101,17 @@ def measure(server: Server, paths: list[Path], at_once: int) -> int:
                 megabytes = f"{memory['read']:10.0f} {memory['site']:8.0f} {memory.total():7.0f}"
                 print(f"{records:7} {wall:8.0f} {each:12.0f}  {megabytes}", flush=True)
                 shown, before = records, spent
+        print(f"{records} records and {failed} failures in {wall:.0f} s.")
+        wait_for(lambda: database.execute(SEARCHED).fetchone()[0] == records, "the clause search", seconds=3600)
+        server.get(f"projects/{slug}/report/contracts/")
+        print(f"The report is whole after {time.monotonic() - began:.0f} s.")
         pages, characters = database.execute(
             "SELECT avg(page_count), avg(length) FROM annotation_documenttext"
         ).fetchone()
+    memory, spent = usage_of(server)
     by_role = ", ".join(f"{role} {seconds:.0f}" for role, seconds in (spent - at_start).most_common())
-    print(f"{records} records and {failed} failures in {wall:.0f} s: {wall / len(paths):.3f} s a contract.")
-    print(f"A contract has {pages:.1f} pages and {characters:,.0f} characters. CPU seconds: {by_role}.")
+    print(f"A contract has {pages:.1f} pages and {characters:,.0f} characters.")
+    print(f"CPU seconds: {by_role}. {memory.total():.0f} MB.")
     return failed
 
 
@@ -116,7 +122,9 @@ def main() -> None:
     parser.add_argument("--files-a-request", type=int, default=FILES_A_REQUEST)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(1) as threads:
-        starting = threads.submit(Server(Path(scratch, "home")).start)
+        server = Server(Path(scratch, "home"))
+        server.environment["LEXISCAN_WORKER_IDLE_SECONDS"] = "3600"  # a worker's CPU time would end with it
+        starting = threads.submit(server.start)
         try:
             paths = contracts_write(options.folder, Path(scratch), options.contracts)
             failed = measure(starting.result(), paths, options.files_a_request)
