@@ -14,7 +14,8 @@ from tests.support.server import PASSWORD, free_port, wait_for
 from tests.support.tools import certificate_write, tool
 
 DOCS = Path(__file__).parents[2] / "docs" / "access.md"
-AROUND = """daemon off; master_process off; pid nginx.pid; error_log stderr; events {{}}
+# Started by root, some builds of nginx would look for a group "nobody", which Debian lacks.
+AROUND = """user root; daemon off; master_process off; pid nginx.pid; error_log stderr; events {{}}
 http {{ access_log off; client_body_temp_path t; proxy_temp_path t; fastcgi_temp_path t; uwsgi_temp_path t;
 scgi_temp_path t; {server} }}"""
 
