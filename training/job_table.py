@@ -18,6 +18,7 @@ class TrainingJob(JobKind):
     DRAW_TOPICS = "audit-draw-topics", "Drawing the topics' test set", "training.evaluation.topics.draw_job"
     EVALUATE = "evaluate", "Scoring the models", "training.evaluation.services.evaluation_job"
     SEARCH = "clauses", "Searching for clauses", "training.clauses.search.clauses_job", Queue.TRAIN
+    SEARCH_FROM_END = "clauses-from-end", "Searching for clauses", "training.clauses.search.end_job", Queue.TRANSFORMER
     SCREEN = "screen", "Screening passages", "training.screen.running.screen_job", Queue.TRANSFORMER
     PROPOSE = "propose", "Proposing values", "training.screen.fields.proposals_job", Queue.TRANSFORMER
     SCREEN_APPLY = "screen-apply", "Applying the screen", "training.screen.running.screen_apply_job", Queue.TRAIN

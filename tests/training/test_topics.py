@@ -11,7 +11,7 @@ from django.urls import reverse
 from rest_framework.test import APIClient
 
 from annotation.errors import RefusedError
-from annotation.jobs.runner import job_run_here
+from annotation.jobs.runner import JobContext, job_run_here
 from annotation.jobs.services import job_enqueue
 from annotation.labelling.catalogue import DUE_DILIGENCE
 from annotation.labelling.gold.topics import gold_topics
@@ -87,6 +87,23 @@ def test_a_long_search_gives_way_to_training_and_goes_on(project, monkeypatch):
     job_enqueue(project, "train", send=False)
     search(project)
     assert scores_of(project).pending == 0
+
+
+def test_two_workers_share_a_large_search_and_search_no_contract_twice(project, monkeypatch):
+    monkeypatch.setattr(scanning, "LARGE_UPLOAD", 1)
+    monkeypatch.setattr(scanning, "DOCUMENTS_AT_ONCE", 1)
+    for seed in range(3):
+        ingest(project, contract(seed), f"{seed}.txt")
+    assert due(project)
+
+    def second_worker_starts(context, *progress):
+        for job in project.jobs.filter(kind="clauses-from-end", state="queued"):
+            job_run_here(job)
+
+    monkeypatch.setattr(JobContext, "report", second_worker_starts)
+    job_run_here(project.jobs.get(kind="clauses"))
+    searched = dict(project.jobs.filter(kind__startswith="clauses").values_list("kind", "result__searched"))
+    assert (searched, scores_of(project).pending) == ({"clauses": 1, "clauses-from-end": 2}, 0)
 
 
 def test_a_topic_added_later_is_searched_for_and_a_retired_one_goes(project, topic):

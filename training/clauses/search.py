@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import numpy as np
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F
 
 from annotation.core.projects import project_lock
 from annotation.job_registry import JOB_KINDS, kinds_in
@@ -50,9 +50,11 @@ def clauses_request(project: Project, *, send: bool = True) -> Job:
     return job
 
 
-def _unsearched(project: Project, search_settings: SearchSettings) -> QuerySet[Document]:
+def _unsearched(project: Project, search_settings: SearchSettings) -> list[int]:
+    """The ids of the texts that await a search."""
     searched = search_settings.searches.filter(text=F("document__text"))
-    return project.documents.filter(state=DocumentState.READ).exclude(pk__in=searched.values("document"))
+    waiting = project.documents.filter(state=DocumentState.READ).exclude(pk__in=searched.values("document"))
+    return [pk for pk in waiting.values_list("text", flat=True) if pk]
 
 
 def _settings_settle(context: JobContext, finder: Finder) -> SearchSettings:
@@ -160,17 +162,15 @@ def _store(project: Project, finder: Finder, search_settings: SearchSettings, sc
     )
 
 
-def _search(
-    project: Project, finder: Finder, search_settings: SearchSettings, text_ids: Sequence[int]
-) -> Iterator[int]:
-    """Yields how many are done, and stops if other settings come into force."""
+def _search(project: Project, finder: Finder, search_settings: SearchSettings, text_ids: Sequence[int]) -> bool:
+    """Returns False, and stops, if other settings have come into force."""
     for first in range(0, len(text_ids), DOCUMENTS_AT_ONCE):
         scored = _scored(project, finder, text_ids[first : first + DOCUMENTS_AT_ONCE])
         with transaction.atomic():
             if project_lock(project).search_settings.first() != search_settings:
-                return
+                return False
             _store(project, finder, search_settings, scored)
-        yield min(first + DOCUMENTS_AT_ONCE, len(text_ids))
+    return True
 
 
 def clauses_refresh(project: Project, document_ids: Collection[int]) -> None:
@@ -179,7 +179,7 @@ def clauses_refresh(project: Project, document_ids: Collection[int]) -> None:
     if search_settings and search_settings.columns == finder.columns:
         searches = search_settings.searches.order_by("text").values_list("document", "text")
         wanted = set(document_ids)
-        list(_search(project, finder, search_settings, [text for document, text in searches if document in wanted]))
+        _search(project, finder, search_settings, [text for document, text in searches if document in wanted])
 
 
 def _others_wait(job: Job) -> bool:
@@ -189,18 +189,38 @@ def _others_wait(job: Job) -> bool:
 
 def clauses_job(context: JobContext) -> dict[str, object]:
     """Search the contracts that need it, and bring people's new answers into the stored clauses."""
-    project, began = context.job.project, time.monotonic()
+    project = context.job.project
     finder, last_answer = Finder.in_force(project), last_topic_answer(project)
     search_settings = _settings_settle(context, finder)
     news = project.annotations.filter(kind=Kind.TOPIC, pk__gt=search_settings.last_answer, origin__in=BY_PEOPLE)
     clauses_refresh(project, set(news.values_list("sentence__text__document", flat=True)))
     SearchSettings.objects.filter(pk=search_settings.pk).update(last_answer=last_answer)
-    text_ids = [pk for pk in _unsearched(project, search_settings).values_list("text", flat=True) if pk]
-    before, done = search_settings.searches.count(), 0
-    for done in _search(project, finder, search_settings, text_ids):
-        context.report(
-            (before + done) / (before + len(text_ids)), f"Contract {before + done:,} of {before + len(text_ids):,}"
-        )
+    text_ids = _unsearched(project, search_settings)
+    if context.job.options.get("gives_way") and len(text_ids) > LARGE_UPLOAD:
+        job_enqueue_unasked(project, TrainingJob.SEARCH_FROM_END, options=context.job.options)
+    return _backlog_search(context, finder, search_settings, text_ids)
+
+
+def end_job(context: JobContext) -> dict[str, object]:
+    """Search a large backlog from its end, so that a second worker meets `clauses_job` half way."""
+    finder = Finder.in_force(context.job.project)
+    search_settings = _settings_settle(context, finder)
+    return _backlog_search(context, finder, search_settings, _unsearched(context.job.project, search_settings)[::-1])
+
+
+def _backlog_search(
+    context: JobContext, finder: Finder, search_settings: SearchSettings, text_ids: Sequence[int]
+) -> dict[str, object]:
+    project, began, searches = context.job.project, time.monotonic(), search_settings.searches
+    total, done = searches.count() + len(text_ids), 0
+    for first in range(0, len(text_ids), DOCUMENTS_AT_ONCE):
+        batch = set(text_ids[first : first + DOCUMENTS_AT_ONCE])
+        batch.difference_update(searches.filter(text__in=batch).values_list("text", flat=True))
+        if not _search(project, finder, search_settings, sorted(batch)):
+            break
+        done += len(batch)
+        searched = min(searches.count(), total)
+        context.report(searched / total, f"Contract {searched:,} of {total:,}")
         # A long search gives way to training and to newer settings. The poll takes it up again.
         if context.job.options.get("gives_way") and time.monotonic() - began > GIVE_WAY_AFTER_SECONDS:
             if _others_wait(context.job) or Finder.in_force(project).columns != search_settings.columns:
