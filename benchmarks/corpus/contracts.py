@@ -271,8 +271,9 @@ def read_duration(words: str) -> str:
 
 def last_day(start: str, term: str) -> str:
     """The last day of a term: two years from 1 January 2024 end on 31 December 2025."""
-    unit = {"Y": "years", "M": "months", "W": "weeks", "D": "days"}[term[-1]]
-    return (date.fromisoformat(start) + relativedelta(**{unit: int(term[1:-1])}) - timedelta(days=1)).isoformat()
+    units = {"Y": "years", "M": "months", "W": "weeks", "D": "days"}
+    length = relativedelta(**{units[unit]: int(count) for count, unit in re.findall(r"(\d+)([YMWD])", term)})
+    return (date.fromisoformat(start) + length - timedelta(days=1)).isoformat()
 
 
 def mark_repeats(pieces: list[Piece]) -> Iterator[Piece]:
