@@ -44,6 +44,12 @@ class EndDate(Value):
 
 
 @dataclass(frozen=True)
+class RenewalTerm(Value):
+    times: int | None = None
+    """How often the contract can renew, if it sets a limit."""
+
+
+@dataclass(frozen=True)
 class Jurisdiction(Value):
     code: str | None = None
     """ISO 3166, or None for a place that is not known."""
@@ -131,7 +137,7 @@ _SINGLES = {
     "termination_date": EndDate,
     "term": Value,
     "auto_renews": YesNo,
-    "renewal_term": Value,
+    "renewal_term": RenewalTerm,
     "renewal_notice": Value,
     "jurisdiction": Jurisdiction,
     "venue": Jurisdiction,

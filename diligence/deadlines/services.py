@@ -7,7 +7,7 @@ from typing import NamedTuple
 from annotation.models import Project
 from diligence.amendments.services import Links
 from lexiscan.record import Record
-from lexiscan.values.standing import standing
+from lexiscan.values.standing import last_day_at_most, standing
 
 KINDS = {"notice": "Last day to give notice", "renewal": "Last day before it renews", "end": "Last day of the contract"}
 
@@ -51,6 +51,5 @@ def _next_deadlines(pk: int, record: Record, day: date) -> Iterator[Deadline]:
     if now.notice_by:
         yield Deadline(now.notice_by, "notice", pk, record, now.earliest_end)
     if now.period_end:
-        yield Deadline(
-            now.period_end, "renewal" if record.auto_renews and record.auto_renews.value else "end", pk, record
-        )
+        renews = record.auto_renews and record.auto_renews.value and now.period_end != last_day_at_most(record)
+        yield Deadline(now.period_end, "renewal" if renews else "end", pk, record)

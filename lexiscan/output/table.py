@@ -36,6 +36,7 @@ def _standard_cells(record: Record, day: date) -> Row:
         "auto_renews": record.auto_renews.value if record.auto_renews else None,
         "renewal_term": _text(record.renewal_term),
         "renewal_term_in_words": _in_words(record.renewal_term),
+        "renewals_at_most": getattr(record.renewal_term, "times", None),
         "renewal_notice": _text(record.renewal_notice),
         "renewal_notice_in_words": _in_words(record.renewal_notice),
         "standing": now.status if record.status == "ok" else None,

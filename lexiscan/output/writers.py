@@ -15,7 +15,7 @@ from typing import Any, BinaryIO, Literal, get_args
 from lexiscan.output.table import CLAUSE_COLUMNS, FEE_COLUMNS, Cell, Row, clause_rows, fee_rows, record_row, table
 from lexiscan.record import Record
 
-Format = Literal["jsonl", "csv", "xlsx"]
+Format = Literal["jsonl", "csv", "xlsx", "fees-csv"]
 FORMATS: tuple[Format, ...] = get_args(Format)
 
 _STARTS_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
@@ -62,7 +62,8 @@ def write_records(
             else:
                 # Excel reads a file as UTF-8 only after a byte order mark, which a pipe has no use for.
                 encoding = "utf-8-sig" if output else "utf-8"
-                stream.write("".join(map(csv_line, table(rows))).encode(encoding, "backslashreplace"))
+                lines = fees if format == "fees-csv" else table(rows)
+                stream.write("".join(map(csv_line, lines)).encode(encoding, "backslashreplace"))
             stream.flush()
 
 

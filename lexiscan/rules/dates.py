@@ -20,9 +20,10 @@ from models.text.spans import Span
 
 _TIME = r"(?:midnight|noon|close of business|\d[\d:]* ?[ap]\.?m\.?)(?:,? \(?[a-z. ]{2,25}? time\)?| [ecmp][sd]?t)?"
 _FILLER = (
-    rf"(?:[ ,:_|\[(-]|{_TIME}|\b(?:as|of|on|in|at|from|the|this|and|after|upon|for all purposes|for reference"
+    rf"(?:[ ,:_|\[(-]|(?<=dt)\.|(?<=date)\)|{_TIME}|\b(?:as|of|on|in|at|from|the|this|and|after|upon|for all purposes"
+    rf"|for reference"
     r"|in duplicate"
-    r"|be|is|date|including|retroactively|to|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b){0,22}$"
+    r"|be|is|date|dt|including|retroactively|to|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b){0,22}$"
 )
 _STARTS = re.compile(
     r"\b(?:effective|w\.? ?e\.? ?f\.?|(?:takes?|taking|with|into|in|have) (?:full )?(?:effect|force)|commenc(?:e|es"
@@ -44,7 +45,9 @@ _MADE = re.compile(
 _MADE_BETWEEN = re.compile(r"\b(?:made|entered into|concluded)(?: and entered into)?(?: by and)? (?:between|among)\b")
 _AFTER_THE_PARTIES = re.compile(r"(?<!ed)(?<!ing),? on (?:the )?$")
 _AS_OF = re.compile(rf"\b(?:as of|as at|this){_FILLER}")
-_DATE_LINE = re.compile(rf"\bdated?(?: of (?:this )?{CONTRACT}| signed| of signature)? ?:[ _]*$|^\W*dated?{_FILLER}")
+_DATE_LINE = re.compile(
+    rf"\bdated?(?: of (?:this |the )?(?:lease )?{CONTRACT}| signed| of signature)? ?:[ _]*$|^\W*dated?{_FILLER}"
+)
 _HEADING = re.compile(rf"^\W*(?:\S+ ){{0,14}}{CONTRACT}\b|^\W*(?:dated|made|entered)")
 _PROSE = re.compile(r"\b(?:shall|will|is|are|was|were|has|have|means|must|may not|if|which)\b")
 _STAMP = re.compile(r"\b(?:source|printed|revised|rev|v|version|filed|birth|dob|expires?|patent|issued?|due)\b.{0,70}$")
@@ -72,11 +75,14 @@ _AND_ENDS = re.compile(
 )
 _FOR_A_TERM = re.compile(r"\b(?:period|term|months?|years?)\b(?![^.;]*\b(?:pay|rent\b|increas|renew))")
 _TERM_FROM = (
-    r"\b(?:months?|years?|weeks)\)?(?: only| certain)?[ ,(]+(?:(?:commenc|start|beginn)ing|(?:with )?effect(?:ive)?"
-    r"|w\.?e\.?f\.?|from)"
+    r"\b(?:months?|years?|yrs?|weeks|and \d\d days)\)?(?: only| certain)?[ ,(]+(?:(?:commenc|start|beginn)ing"
+    r"|(?:with )?effect(?:ive)?"
+    r"|w\.?e\.?f\.?|(?:reckoned )?from|to (?:commence|begin|start))"
 )
 _AFTER_A_TERM = re.compile(_TERM_FROM + _FILLER)
 _AFTER_A_DATED_TERM = re.compile(rf"{_TERM_FROM}[^;]{{6,60}}$")
+_FROM = re.compile(r"\b(?:from|w\.?e\.?f\.?) (?:the )?$")
+_STARTS_A_TERM = re.compile(r",? for (?:an?|the) (?:initial |fixed )?(?:period|term) of")
 _ANOTHER_PERIOD = re.compile(
     r"\b(?:pay|paid|per|each|every|first|fiscal|calendar|solicit|compet|warrant|minimum|fee|rent\b)|\$"
 )
@@ -84,6 +90,7 @@ _FIRST_DAY = re.compile(
     r"\b(?:(?:you|employee) (?:will|shall|are to) (?:start|join|begin|commence|report for duty)(?: [a-z ]{1,40}?)? on"
     r"|your first day(?: of \w+)? (?:is|will be)|date of (?:entry|joining) (?:is|will be|shall be)"
     r"|(?:offer you|appoints? (?:you|the employee))\b[^.;]{0,100}\b(?:with effect from|effective|starting|commencing)"
+    r"|(?:will|shall|agrees? to) (?:rent|lease|occupy|move in)\b[^.;]{0,100}\b(?:beginning|starting|commencing)"
     r"|possession (?:has been|is|will be|shall be) (?:given|delivered)(?: to \w+)? (?:on|from)"
     rf"|to hold [^.;]{{0,50}}from){_FILLER}"
 )
@@ -120,6 +127,8 @@ def _start_score(folded: str, written: WrittenDate, starts_range: bool) -> float
     lead, near = before(folded, written.start, 900), before(folded, written.start, 100)
     if _START_DEFINED.match(folded, written.end) or _NAMED_START.search(near):
         return 0.6 if BACKGROUND.search(lead) else 0.95
+    if _STARTS_A_TERM.match(folded, written.end) and _FROM.search(near) and not RENEWAL.search(lead[-150:]):
+        return 0.85
     if _FIRST_DAY.search(lead[-150:]) and not BACKGROUND.search(lead):
         return 0.9
     if _AFTER_A_TERM.search(near) and not RENEWAL.search(lead[-150:]) and not _ANOTHER_PERIOD.search(lead[-200:]):

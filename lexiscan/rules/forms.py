@@ -10,12 +10,13 @@ from lexiscan.rules.roles import ROLE, role_in
 from lexiscan.values.dates import find_dates
 from lexiscan.values.durations import find_durations
 from lexiscan.values.places import find_places, place_at
-from lexiscan.values.text import fold
+from lexiscan.values.text import fold, offsets_of
 from models.text.spans import Span
 
 _DEAL = (
     r"(?:agreement|contract|lease|tenancy|rental|licen[cs]e|subscription|services?|order|grant|award|project|funding"
-    r"|loan|facility|employment|engagement|appointment|m?nda|performance|hire|sow|campaign|program(?:me)?|policy|membership|plan|internship)"
+    r"|loan|facility|employment|engagement|appointment|m?nda|performance|hire|sow|campaign|program(?:me)?|policy"
+    r"|membership|plan|internship)"
 )
 _OF_THE_DEAL = rf"(?: of (?:the |this )?{_DEAL})"
 _LABELS = {
@@ -30,11 +31,12 @@ _LABELS = {
     rf"{_OF_THE_DEAL}?|date of (?:expiry|expiration|termination|maturity)|expiry{_OF_THE_DEAL}?|terminating(?: on)?"
     r"|valid (?:to|until|till|through)|expir(?:ing|es)(?: on)?|end(?:s|ing)?(?: on)?)",
     "term": rf"(?:(?:initial|fixed|minimum) )?(?:(?:{_DEAL} )?(?:term|duration|tenure|tenor)|{_DEAL} (?:period|length))"
-    rf"|(?:term|duration|period|length|tenure)(?:{_OF_THE_DEAL}| for which let)|(?:repayment|minimum|initial"
-    r"|commitment) (?:period|term)",
+    rf"|(?:term|duration|period|length|tenure)(?:{_OF_THE_DEAL}| for which let)?|how long it lasts"
+    r"|(?:repayment|minimum|initial|commitment) (?:period|term)",
     "law": r"(?:governing|applicable|choice of) law|governing state",
     "venue": r"(?:chosen )?courts?|venue|forum|jurisdiction|(?:seat|place) of arbitration",
-    "renewal_term": r"renewal(?: terms?| periods?)?|auto(?:matic)?[ -]?renew(?:al|s)?|option to renew",
+    "renewal_term": r"renewal(?: terms?| periods?)?|auto(?:matic)?[ -]?renew(?:al|s)?|option to (?:renew|extend)"
+    r"|rights? of renewal|renewal option",
     "renewal_notice": r"(?:non-?)?renewal notice(?: period| date)?|notice of non-?renewal",
     "party": r"(?:and )?(?:(?:full )?names?(?:\(s\))?(?: (?:and|&) address)? of |description of |particulars of )?"
     rf"(?:the )?(?:{ROLE}|party [12ab]|(?:first|second) party|company|(?:bill|sold) to)(?:'s)?"
@@ -43,13 +45,19 @@ _LABELS = {
 _LABEL = "|".join(f"(?P<{key}>{pattern})" for key, pattern in _LABELS.items())
 _NUMBERING = r"(?:(?:item |section )?\(?(?:\d{1,2}(?:\.\d\d?|[a-z])?|[a-z])[.):]{0,2} ){0,2}"
 _ASIDE = re.compile(r" \([^()]{3,}\)[ :]*$|[ :.]+$")
-_LINE = re.compile(rf"{_NUMBERING}(?:{_LABEL})(?:(?P<mark> ?[:|] ?-?| -)|(?= \w)|$) *")
+_MARK = r"(?:(?P<mark> ?[:|] ?-?| -)|(?= \w)|$) *"
+_LINE = re.compile(rf"{_NUMBERING}(?:the )?(?:{_LABEL}){_MARK}")
+_WHOLE_LABEL = re.compile(rf"{_NUMBERING}(?:the )?(?:{_LABEL})[ :|-]*")
+_IN_MID_LINE = re.compile(
+    r"(?:(?<=[\d.)_,;] )|(?<=[a-z] )(?=[A-Z]))(?:[A-Z][A-Za-z-]+ (?:[A-Za-z]+ ){0,2}?)?"
+    r"(?i:date|term|period|duration|tenure|commencing|terminating|expiring) ?:"
+)
 _NAME_LINE = re.compile(r"(?i)(?:full |legal |first and last |company )?name ?: *")
 _LONGEST_LINE = 260
 _BARE_LINE = 70
 """Without a colon, only a line this short is a label and its value."""
 _FILLER = re.compile(
-    r"(?:[ _\[(:]|\b(?:an?|the|for|fixed|initial|term|period|of|from|on|as|this|laws?|state|commencing|starting|with"
+    r"(?:[ _\[(:-]|\b(?:an?|the|for|fixed|initial|term|period|of|from|on|as|this|laws?|state|commencing|starting|with"
     r"|effect|(?:mon|tues|wednes|thurs|fri|satur|sun)day,?)(?![a-z]))*"
 )
 _UNTIL = re.compile(r"(?:\b(?:to|until|till|through|(?:end|expir|terminat)\w+(?: on)?)|-)[ (]*(?:the )?$")
@@ -74,7 +82,8 @@ def find_entries(document: Document) -> list[Entry]:
     """Every label that means something to a record, in tables and at the start of short lines."""
     in_tables = list(_in_tables(document))
     taken = {entry.start for entry in in_tables}
-    return in_tables + [entry for entry in _in_lines(document.text) if entry.start not in taken]
+    in_lines = (*_in_lines(document.text), *_in_mid_line(document.text))
+    return in_tables + [entry for entry in in_lines if entry.start not in taken]
 
 
 def _key(match: re.Match[str]) -> str:
@@ -82,7 +91,7 @@ def _key(match: re.Match[str]) -> str:
 
 
 def _as_label(cell: str) -> re.Match[str] | None:
-    return _LINE.fullmatch(_ASIDE.sub("", fold(cell))) if 3 < len(cell) <= _BARE_LINE else None
+    return _WHOLE_LABEL.fullmatch(_ASIDE.sub("", fold(cell))) if 3 < len(cell) <= _BARE_LINE else None
 
 
 def _in_tables(document: Document) -> Iterator[Entry]:
@@ -108,13 +117,28 @@ def _in_lines(text: str) -> Iterator[Entry]:
     for index, line in enumerate(lines):
         end = start + len(line)
         short = len(line) <= _BARE_LINE
-        if len(line) <= _LONGEST_LINE and (label := _LINE.match(fold(line[:90]))):
-            key, marked = _key(label), bool(label["mark"])
+        if len(line) <= _LONGEST_LINE and (label := _label_of(fold(line[:90]))):
+            key, marked = _key(label), ":" in label[0] or label[0].rstrip().endswith(("|", "-"))
             if label.end() < len(line) and (marked or short or not line[label.end()].islower()):
                 yield Entry(key, label[key], start + label.end(), end, marked)
             elif label.end() >= len(line):
                 yield from _below(Entry(key, label[key], end + 1, end + 1, marked), lines[index + 1 : index + 4])
         start = end + 1
+
+
+def _label_of(line: str) -> re.Match[str] | None:
+    """All that stands before a colon, if that is a label: "Term of tenancy" and not just "Term"."""
+    return _WHOLE_LABEL.fullmatch(line, 0, len(line.partition(":")[0]) + 1) or _LINE.match(line)
+
+
+def _in_mid_line(text: str) -> Iterator[Entry]:
+    """Labels of dates and terms where a form has two to a line, or its rows have run together."""
+    for colon in offsets_of(":", text):
+        if text[colon - 4 : colon].rstrip().lower().endswith(("ate", "erm", "iod", "ion", "ure", "ing")):
+            found = _IN_MID_LINE.search(text, max(0, colon - 40), colon + 1)
+            if found and found.end() > colon and (label := _WHOLE_LABEL.fullmatch(fold(found[0]))):
+                value = text[colon + 1 : colon + 100].partition("\n")[0]
+                yield Entry(_key(label), label[_key(label)], colon + 1, colon + 1 + len(value), True)
 
 
 def _below(heading: Entry, lines: list[str]) -> Iterator[Entry]:

@@ -5,12 +5,15 @@ This reads across sentences and lines, because the initials and addresses of peo
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
+from lexiscan.rules.captions import find_captioned
 from lexiscan.rules.context import BACKGROUND
 from lexiscan.rules.name_lists import JOINT, PERSONAL, SOMEONE_ELSE, joint_names, name_after, names_from
 from lexiscan.rules.people import TITLE, Name, name_at
-from lexiscan.rules.roles import ROLE, role_in
+from lexiscan.rules.roles import ROLE, SIDE, role_in
+from lexiscan.rules.titles import type_of
 from lexiscan.values.names import party_name
 from lexiscan.values.text import before, fold
 from models.text.spans import Span
@@ -23,15 +26,19 @@ _DOUBTED = 0.2
 _LIST_OPENS = re.compile(
     r"\b(?:between|b e t w e e n|among(?:st)?|parties(?= ?:| \(?(?:1|a)[.)])|executed by|in favou?r of)\b"
 )
-_CALLED = rf"(?:{ROLE}|(?:first|second|third|1st|2nd) party|party of the \w+ part|company\b|you\b|we\b)"
+_CALLED = (
+    rf"(?:(?:{ROLE}|(?:first|second|third|[1i]st|(?:2|ii)nd) party|party of the \w+ part)(?:\"? ?[/(] ?\"?{SIDE})?"
+    r"|company\b|you\b|we\b)"
+)
 _DEFINITION = re.compile(
     rf"\bhere ?(?:in|-in-)? ?(?:after)?,? (?:[a-z]+,? ){{0,5}}?(?:called|referred|known|termed|described)\b"
     rf"(?:[^.;()]{{0,45}}?\b{_CALLED}|[^.;()\"]{{0,20}}\"[^\"]{{1,40}}\")?"
-    rf"|\bherein ?after[^.;()]{{0,30}}?\b{_CALLED}"
-    rf"|\((?:[a-z ,]{{0,50}}?[\"'][^()\"]{{0,30}}?|(?:the |as )?)\b{_CALLED}[^()]{{0,60}}\)"
+    rf"|\bhere ?(?:in ?)?after[^.;()]{{0,30}}?\b{_CALLED}|\bhere(?:in)?after,? (?:the )?\"[^\"]{{1,30}}\""
+    rf"|\b(?:called|(?:shall be )?(?:referred to|known) as)(?: the)? \"?{SIDE}(?:/{SIDE})?|(?:\.\.+|…) ?(?:the )?{SIDE}"
+    rf"|\((?:[a-z ,]{{0,50}}?[\"'][^()\"]{{0,30}}?|(?:the |as )?)\b{_CALLED}[^()]{{0,60}}\)(?! ?:-? [a-z])"
     r"|\([a-z ,]{0,50}\"[^()]{1,90}\)"
     rf"|\bas (?:the )?\"?{ROLE}(?! (?:for|of)\b)"
-    rf"|, (?:the )?\"?{ROLE}\"?(?=[,;] a(?:nd|gree)\b|[;.])"
+    rf"|, (?:the )?\"?{ROLE}\"?(?=[,;] (?:and|agree|for|of)\b|[;.])|\[{SIDE}\]"
     r"|\b(?:of|on) the (?:one|other|first|second|third) part\b"
 )
 _WE_OR_YOU = re.compile(r"\b(?:we|you|first party|second party)\b")
@@ -40,20 +47,28 @@ _LIST_CLOSES = re.compile(
     r"\b(?:whereas|witnesseth|recitals|background|now,? (?:this|therefore|it)|it is (?:hereby )?agreed)"
 )
 _ENDS_A_BLOCK = re.compile(r"(?:[,;.:)\"'-]|\bpart|\bparty|assign\w*|etc)\s*$")
+_IS_TITLED = re.compile(rf" {TITLE}")
 _FULL_STOP = re.compile(r"\.[\"”)]?\s")
 _LATER_NUMBER = re.compile(r"\([2-9]\)|\b[2-9]\)")
 _LEADS_TO_A_NAME = re.compile(
-    r"(?:^|\n|[.,:] |\) |\b(?:to|unto|from|by|with|and|which|employs|pay|order of|favou?r of) )(?=_*[A-Z])"
+    r"(?:^|\n|(?<!\b[A-Z])\. |[,:&] |\) |\b(?:to|unto|from|FROM|by|BY|with|and|which|employs|pay|order of|favou?r of) )"
+    r"(?=_*[A-Z])"
 )
 _DESCRIPTION = re.compile(r"[ _\"]*(?:$|[,(\[]|of |a[bc]n |as trustee|having|with |herein)")
 _A_VERB = re.compile(
     r"\b(?:pay|agrees?|promises?|is|are|has|have|shall|will|hereby|rents?|lets?|leases?|sells?|employs|between|and us"
-    r"|agreement)\b"
+    r"|agreement|sold|bill of)\b"
 )
 _OWES = re.compile(
-    r"\b(?:i,|we,|pay(?: to)?(?: the order of)?|indebted to|unto|in favou?r of|(?:rent|let|lend)\b[^.]{0,40} to) $"
+    r"\b(?:i,|we,|pay(?: to)?(?: the order of)?|indebted to|unto|in favou?r of|(?:rent|let|lease|lend|sell"
+    r"|sold)\b[^.]{0,40} to|owned by) $"
 )
-_A_PERSON = re.compile(rf"(?<![a-z])(?={TITLE})|\b(?:i,|we,|order of|pay|indebted to|unto) ")
+_WITNESSES = re.compile(r"(?:, | ?\()(?:Witness|WITNESS|Notary)\b(?!eth)")
+_STAMP_PAPER = re.compile(r"\b(?:vendor|sold to|purchase[dr](?: by)?)(?:'s name| name)?[ :.-]*(?:\w+\.? )?$")
+_A_PERSON = re.compile(
+    rf"(?<![a-z])(?={TITLE})|\b(?:i,|we,|order of|pay|indebted to|unto|(?:sold|(?:rent|let|lease|sell) (?:the|my"
+    rf"|our) \w+) to) "
+)
 
 
 class Introduction(NamedTuple):
@@ -64,11 +79,15 @@ class Introduction(NamedTuple):
     end: int
     role: str | None
     defined: bool
+    confidence: float | None = None
+    """Where the wording gives one for the whole side."""
 
 
 def with_introductions(text: str, hits: list[Span]) -> list[Span]:
     """Add the introduced names to the hits, and doubt the other names in a person's description."""
-    for side in find_introductions(text):
+    sides = find_introductions(text)
+    hits = [hit for hit in hits if not (hit.label == "PARTY" and _is_ruled_out(text, hit, sides))]
+    for side in sides:
         inside = [hit for hit in hits if hit.label == "PARTY" and hit.start < side.end and hit.end > side.start]
         hits = [hit for hit in hits if hit not in inside]
         spans = [Span(name.start, name.end, "PARTY", _confidence(text, name, side)) for name in side.names]
@@ -90,21 +109,42 @@ def with_introductions(text: str, hits: list[Span]) -> list[Span]:
     return hits
 
 
+def _is_ruled_out(text: str, hit: Span, sides: list[Introduction]) -> bool:
+    """A witness, the vendor or buyer of the stamp paper, or two signers side by side that were read as one name."""
+    people = [text[name.start : name.end] for side in sides if side.defined for name in side.names if name.is_person]
+    words = text[hit.start : hit.end]
+    if _WITNESSES.match(text, hit.end):
+        return True
+    if hit.confidence < 0.6 and any(" " in person and words.startswith(f"{person} ") for person in people):
+        return True
+    listed = sum(side.defined and not side.confidence for side in sides) > 1
+    return listed and hit.end < sides[0].start and bool(_STAMP_PAPER.search(fold(before(text, hit.start, 30))))
+
+
 def _confidence(text: str, name: Name, side: Introduction) -> float:
+    if side.confidence:
+        return side.confidence
     if side.defined:
         return 0.95 if side.role or name.titled or not name.is_person or " " in text[name.start : name.end] else 0.6
     if name.titled or PERSONAL.match(fold(text[name.end : name.end + 40])):
         return 0.9
-    return 0.7 if _OWES.search(fold(before(text, name.start, 60))) else 0.3
+    return 0.7 if _OWES.search(fold(before(text, side.start, 60))) else 0.3
 
 
-def find_introductions(text: str) -> list[Introduction]:
+@lru_cache(maxsize=2)
+def find_introductions(whole: str) -> list[Introduction]:
     """The sides that the contract's opening lists, or else those that it tags, as in "Ana Roe (Tenant)"."""
-    text = text[:_OPENING]
+    text = whole[:_OPENING]
     folded = fold(text)
     sides = _list_of_sides(text, folded)
     if len(defined := [side for side in sides if side.defined]) < 2:
         sides = _beside(defined + list(_called(text, folded, defined)), sides)
+    if sum(side.defined for side in sides) < 2:
+        captioned = [
+            Introduction(names, names[0].start, names[-1].end, role, True, confidence)
+            for names, role, confidence in find_captioned(whole)
+        ]
+        sides = _beside(_beside([side for side in sides if side.defined], captioned), sides)
     if sum(side.defined for side in sides) < 2:
         sides = _beside(sides, list(_loose_people(text, folded)))
     return sides
@@ -158,7 +198,8 @@ def _next_side(text: str, folded: str, start: int, stop: int) -> Name | None:
     for joint in JOINT.finditer(folded, start, min(stop, start + 500)):
         gap = text[start : joint.start()]
         own_line = gap.rstrip(" -–").endswith("\n")
-        if not (own_line or not gap.strip() or _ENDS_A_BLOCK.search(folded, start, joint.start())):
+        after_an_address = joint[0] in ("and", "&") and _IS_TITLED.match(folded, joint.end())
+        if not (own_line or after_an_address or not gap.strip() or _ENDS_A_BLOCK.search(folded, start, joint.start())):
             continue
         if gap.count("(") > gap.count(")") or (not joint[0] and gap.count("\n") > 2):
             continue
@@ -200,8 +241,8 @@ def _described(text: str, folded: str, start: int, end: int) -> list[Name]:
             whole = names and (names[0].titled or " " in text[names[0].start : names[-1].end])
             if whole and described and not _A_VERB.search(rest):
                 return names
-        if line == start:
-            break
+        if line == start or (type_of(text[:line]) and line < 60):
+            break  # The line above is the title.
         stop = line
     return []
 
@@ -216,4 +257,6 @@ def _loose_people(text: str, folded: str) -> Iterator[Introduction]:
         reached, near = name.end, before(folded, lead.end(), 60)
         vouched = _OWES.search(near) or PERSONAL.match(folded, name.end)
         if vouched and " " in text[name.start : name.end] and not SOMEONE_ELSE.search(near):
-            yield Introduction([name], name.start, name.end, None, False)
+            names = joint_names(text, folded, name, min(len(text), name.end + 45))
+            reached = names[-1].end
+            yield Introduction(names, name.start, reached, None, False)

@@ -28,7 +28,7 @@ _SUBJECT_TO = re.compile(
 )
 _LAWS_OF = re.compile(
     r"\blaws?(?: \([^()]{0,130}\)|,[^,.;]{0,130},| and [a-z ]{3,30}?)?"
-    r" (?:of|in force in|in effect in|applicable in|prevailing in|in"
+    r" (?:of|in force in|in effect in|applicable in|prevailing in|located in|in"
     r"|applicable to (?:contracts|agreements) [a-z ,]{4,70} (?:with)?in)(?: and applicable (?:in|to))?[ :_]+"
 )
 _LAW_HEADING = re.compile(
@@ -42,21 +42,33 @@ _INCORPORATED = re.compile(
 )
 _NOT_THIS_LAW = re.compile(r"\bnot (?:be )?(?:governed |construed )?(?:by|under) (?:the )?$")
 _FORUM = re.compile(
-    r"\b(?:courts?|venue|arbitrat(?:ion|or)|seat|jurisdiction|(?:filed|brought|heard)(?: exclusively| only)? in)\b"
+    r"\b(?:courts?|venue|arbitrat(?:ion|or|ed)|seat|jurisdiction|suit(?= in)|(?:filed|brought|heard)(?: exclusively"
+    r"| only)? in)\b"
 )
 _SUBMITS = re.compile(
     r"\b(?:jurisdiction|venue|submit|brought|exclusive|litigated|heard|filed|instituted|competent|disputes?\b"
     r"|subject to the(?: \w+){0,3} courts|attorn\b)"
 )
-_SEATED = re.compile(r"\b(?:seat|place|held|conducted|settled|resolved|referred|determined|venue|take place|sitting)")
+_SEATED = re.compile(
+    r"\b(?:seat|place|held|conducted|settled|resolved|referred|determined|venue|take place|sitting"
+    r"|arbitrated)"
+)
 _PROPER_NAME = re.compile(r"[A-Z][\w'-]+(?: (?:(?:of|and) )?(?!AND|WITH|APPL|EXCL|AS\b|THE\b)[A-Z][\w'-]+){0,2}")
 _NOT_A_PLACE = re.compile(
-    r"(?:such|that|any|state|country|jurisdiction|territory|descent|conflict|company|which|party|said|competent"
+    r"(?:accordance|such|that|any|state|country|jurisdiction|territory|descent|conflict|company|which|party|said"
+    r"|competent"
     r"|general)"
 )
 _GOVERNED_BY_NAME = re.compile(r"overned by (?!Applicable|Federal|State|Governing|Common|Local)([A-Z][a-z]+)$")
 _COURTS_OF = re.compile(
     r"\bcourts? (?:of|in|at) (?!(?:competent|law|equity|appeal|chancery|justice|first|record|common|arbitra|intern))"
+)
+_HEARD_IN = re.compile(
+    r"\b(?:venue(?: of \w+| for any \w+)? (?:is|lies|shall (?:be|lie))(?: in| at)?|(?:suits?|actions?)\b[^.;]{0,40}"
+    r"(?:filed|heard|brought) in|arbitrat(?:ed|or) (?:in|at)|court sitting (?:in|at)) (?!the |an? )"
+)
+_TOWNS_COURTS = re.compile(
+    r"[Ss]ubject to (?!Court|State|Federal)([A-Z][a-z]+(?: [A-Z][a-z]+)??) (?:[Jj]urisdiction|[Cc]ourts)"
 )
 _LEADS_TO_A_SEAT = re.compile(r"(?:\b(?:in|at|of|for|within|be|is)|[,:]) (?:the )?$")
 _A_BODY = re.compile(r" (?:international|court of|chamber|arbitration|centre|center|institute|commercial arb)")
@@ -72,7 +84,9 @@ _THAT_PLACE = re.compile(
 )
 _LAW_IS_NAMED = re.compile(r"\blaws?\b(?!.*(?:court|arbitra|venue|tribunal|forum|seat))|governing state")
 _A_FORUM = re.compile(r"\b(?:court|arbitra|venue|tribunal|forum|seat|jurisdiction of)")
-_CHOOSES = re.compile(r"jurisdiction|venue|(?:brought|filed) (?:\w+ )?(?:in|before|with)|subject to the courts")
+_CHOOSES = re.compile(
+    r"jurisdiction|venue|(?:brought|filed|instituted) (?:\w+ )?(?:in|before|with)|subject to the courts"
+)
 _POSTAL_LAW = re.compile(r"(?:by|under|with) ([A-Z]{2})$")
 _FEDERAL = ("US", "CA", "AU")
 
@@ -156,10 +170,14 @@ def find_venues(text: str, folded: str) -> list[Span]:
         return [Span(chosen.start, chosen.end, "JUR", (0.55 if arbitration else 0.6) if seats else 0.4)]
     if _THAT_PLACE.search(folded):
         return [law._replace(confidence=0.6) for law in find_laws(text, folded)[-1:]]
-    courts = _COURTS_OF.search(folded)
+    if town := _TOWNS_COURTS.search(text):
+        return [Span(*town.span(1), "JUR", 0.5)]
+    courts = _COURTS_OF.search(folded) or _HEARD_IN.search(folded)
     if courts and (minor := place_at(folded, courts.end())):
         return [Span(minor.start, minor.end, "JUR", 0.5)] if minor.place.code != "US" else []
-    unknown = courts and _CHOOSES.search(folded) and _unknown_place(text, folded, courts.end())
+    unknown = (
+        courts and (courts.re is _HEARD_IN or _CHOOSES.search(folded)) and _unknown_place(text, folded, courts.end())
+    )
     return [Span(*unknown, "JUR", 0.5)] if unknown else []
 
 

@@ -13,8 +13,10 @@ _CAPITALISED = re.compile(
     r"|[a-z](?:\d+|(?:\.[a-z])+\.) [A-Z]|[a-z][a-z-]{2,20}(?:\.com\b(?!/)|, (?:Inc|INC|LLC|Ltd)\b))"
 )
 _BRACKETED_PLACE = re.compile(r"(?:\((?:[A-Z][\w.]* ?){1,3}(?:\d\d?)?\) ?){1,2}(?=,? ?[A-Z])")
-_FIRM_OF_PARTNERS = re.compile(r"(?:, [A-Z]\w+){1,3},? & [A-Z]")
-_ABBREVIATION = re.compile(r"(?:\w\.)+|\w{1,3}\.|(?:Bros|Intl|Assn|Dept|Univ|Mgmt|Tech|Corp|Prof)\.", re.IGNORECASE)
+_FIRM_OF_PARTNERS = re.compile(r"(?:, [A-Z]\w+){1,3},? & (?!M(?:rs?|s|iss)\b)[A-Z]")
+_ABBREVIATION = re.compile(
+    r"(?:\w\.)+|\w{1,3}\.|(?:Bros|Intl|Assn|Dept|Univ|Mgmt|Tech|Corp|Prof|Phils?|Devt|Engg|Mktg)\.", re.IGNORECASE
+)
 _FORM_NEXT = re.compile(r",? (?:Inc|INC|L\.?L\.?C|L\.?P|Ltd|LTD|Limited|LIMITED|Corp|CORP)")
 _FORM_FOLLOWS = re.compile(rf"(?:,? [A-Z]\w+){{0,2}}{_FORM_NEXT.pattern}")
 _FORM_FOLLOWS_SOON = re.compile(rf"(?: the)?(?: \(?[A-Z]\w*[.)]?){{1,4}}{_FORM_NEXT.pattern}")
@@ -28,6 +30,7 @@ _FORM_THEN_QUOTED = re.compile(
     r" [“\"«][^“”\"«»]{2,60}[”\"»]",
     re.IGNORECASE,
 )
+_TITLED = re.compile(r"(?:M(?:rs?|s|RS?)|Smt|SMT)[. ]")
 _NATIONAL_BANK = re.compile(r", National Association\b", re.IGNORECASE)
 _NOT_ITS_PUNCTUATION = re.compile(r"(?: (?:LL[CP]|LP|PLC|plc|GmbH|Oy|A[BGS]|S[AE]|SAS|[BN]V)\.|['’-])$")
 _LINKS = word_set("& + / of and de du la van von der del di für y")
@@ -40,13 +43,14 @@ _STOPS = word_set(
     "chairman vice officer parties party employee employer executive background witness directors january february "
     "july september october november december non-disclosure nondisclosure ladies gentlemen section article version "
     "copy confirmed located organized existing licensor licensee buyer seller plaintiff defendant "
+    "landlord landlords tenant tenants lessor lessee "
     "signatory counsel print printed"
 )
 _STOPS_ALONE = word_set("signature title source contract all may march company distributor consultant")
 """These end a name, and begin one only if a legal form follows."""
 _MAY_OPEN = word_set("at on in as it we executive employee employer")
 """These begin a name where a list of parties goes on with them, as in "and On Track Ltd."."""
-_ROLE_STOPS = word_set("licensor licensee buyer seller employee employer executive")
+_ROLE_STOPS = word_set("licensor licensee buyer seller employee employer executive landlord tenant lessor lessee")
 _ALSO_WORDS = word_set("as se ab sa na ag spa pc sl cv kk kg oy sas asa")
 _PREPOSITIONS = word_set("on for at in to against with")
 _SHORT_NAME_ENDS = re.compile(r"(?:(?: (?:the|and|of|&))? [A-Z][\w'’-]*){1,5}(?:, an? | ?\([“\"t])")
@@ -54,7 +58,7 @@ INSTITUTION = re.compile(
     r"\b(?:bank|bancorp|partners|capital|holdings|university|foundation|associates|ministry|department|cent(?:re|er)"
     r"|institute|council|society|trust|fund|board|authority|commission|agency|college|school|hospital|church|county"
     r"|government|organi[sz]ation|federation|alliance|network|secretary of state|municipality|(?:town|city) of"
-    r"|enterprises?|body corporate|co-?operative|traders)\b"
+    r"|enterprises?|body corporate|co-?operative|traders|agencies|industries|stores|academy)\b"
 )
 """In folded text, a word that makes a name a body's and not a person's."""
 _LONGEST = 14
@@ -91,6 +95,8 @@ def name_run_at(text: str, start: int) -> tuple[NameRun | None, int]:
             continue
         word, reached = token[0], token.end()
         key = word.replace(".", "").replace(" ", "").lower()
+        if link and _TITLED.match(text, token.start()):
+            break
         new_line = "\n" in text[end : token.start()]
         if words and _is_form(word, key, text, reached):
             if not _form_continues(key, link, closed, new_line):

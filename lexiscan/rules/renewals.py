@@ -8,6 +8,7 @@ from lexiscan.rules.context import CONTRACT, best, extends_once
 from lexiscan.rules.forms import Entry
 from lexiscan.rules.proposals import Proposal, Sentences
 from lexiscan.values.durations import WrittenDuration, find_durations
+from lexiscan.values.numbers import CARDINAL, number_from_words
 from lexiscan.values.text import before
 
 _HINTS = (
@@ -35,7 +36,10 @@ _THE_CONTRACT = re.compile(
     r"|is|renews|contin)"
 )
 _HOLDS_OVER = re.compile(r"\bhold(?:s|ing)?[ -]?over|remains? in (?:possession|occupation)")
-_PLAINLY = re.compile(r"automatically renew|renews? automatically|\b(?:tenant|lessee)\b.*\brenew")
+_PLAINLY = re.compile(
+    r"automatically renew|renews? automatically|\b(?:tenant|lessee|lessor)s?\b.*\b(?:renew|extend|further term)"
+    r"|^\W*the same (?:can|may) be (?:renew|extend)"
+)
 _SOMETHING_ELSE = re.compile(
     r"\b(?:insurance|polic(?:y|ies)|warrant(?:y|ies)|patents?|registrations?|permits?|letters? of credit|cure|cured"
     r"|force majeure|credit|deadline|domain|default|breach|delay|sublicen\w+|exclusivity|visa|probation\w*)\b"
@@ -94,6 +98,19 @@ _BEFORE_THE_END = re.compile(
     r"(?:end|expir|anniversary|renewal|last day|conclusion|term\b|then.current)"
 )
 _FOR_CAUSE = re.compile(r"breach|default|cure|insolven|bankrupt|fail|change (?:of|in) control|price|increase")
+_A_RIGHT = re.compile("option|right")
+_AFTER_A_FIRST_TERM = re.compile(r"\b(?:thereafter|then|after|expir|renew|convert|become|unless|until|end|term\b)")
+_TIMES = {"once": 1, "twice": 2, "a single": 1}
+_COUNT = rf"(?P<count>{CARDINAL}|\d\d?|a single|once|twice)\b(?: \(\d\d?\))?"
+_SO_MANY = re.compile(
+    rf"\b(?:for|to|of|than|by) {_COUNT},? (?:(?:additional|successive|consecutive|further|more|renewal),? )*"
+    r"(?:(?:terms?|periods?) of )?$"
+)
+_AT_MOST_TIMES = re.compile(
+    rf"(?:\b(?:up to|maximum of|no more than|not more than|at most|only) |\b(?=(?:once|twice) (?:only|for))){_COUNT}"
+    r"(?:(?<=ce)| (?:times|(?:such |successive )?(?:renewals|extensions|renewal terms)))\b"
+)
+_WITHOUT_END = re.compile(r"\b(?:and|,) (?:\w+ ){0,3}thereafter|year[ -]to[ -]year|month[ -]to[ -]month")
 _NEARBY = 3
 
 
@@ -133,12 +150,22 @@ def find_renewal(sentences: Sentences, entries: list[Entry], term: str | None) -
     return found
 
 
+def renewal_limit(lead: str, tail: str) -> int | None:
+    """How many renewals the folded sentence around one renewal's length allows, if it plainly says so."""
+    count = _SO_MANY.search(lead) or _AT_MOST_TIMES.search(f"{lead[-120:]} {tail}")
+    if count is None or _WITHOUT_END.search(tail):
+        return None
+    word = count["count"]
+    times = int(word) if word.isdigit() else _TIMES.get(word) or int(number_from_words(word))
+    return None if times == 1 and re.search(r"\b(?:each|every|successive)\b", lead + tail[:60]) else times or None
+
+
 def _moved(proposal: Proposal, offset: int, weight: float) -> Proposal:
     return Proposal(proposal.start + offset, proposal.end + offset, proposal.value, proposal.score * weight)
 
 
 def _about_the_contract(sentence: str, verb: re.Match[str]) -> float:
-    if _HOLDS_OVER.search(sentence):
+    if _HOLDS_OVER.search(sentence) or (verb[0].endswith("month") and not _AFTER_A_FIRST_TERM.search(sentence)):
         return 0
     near = sentence[max(0, verb.start() - 70) : verb.end() + 30]
     if not _THE_CONTRACT.search(sentence):
@@ -221,13 +248,13 @@ def _notices(sentences: Sentences, automatic: list[int]) -> Iterator[Proposal]:
 def _add_entries(found: Renewal, folded: str, entries: list[Entry]) -> None:
     """As in an order form's "Auto-renewal: Yes, 12 months"."""
     for entry in entries:
-        if not (entry.key.startswith("renewal") and entry.marked):
+        if not (entry.key.startswith("renewal") and (entry.marked or "option" in entry.label)):
             continue
         value = folded[entry.start : entry.end]
         for written in find_durations(value):
             is_notice = entry.key == "renewal_notice" or _is_notice(value, written)
             proposal = Proposal(written.start, written.end, written.value.isoformat(), 0.9)
             (found.renewal_notice if is_notice else found.renewal_term).append(_moved(proposal, entry.start, 1))
-        denied = re.match(r"no\b|none|n/a|not\b", value) or _NOT_BY_ITSELF.search(value) or "option" in entry.label
+        denied = re.match(r"no\b|none|n/a|not\b", value) or _NOT_BY_ITSELF.search(value) or _A_RIGHT.search(entry.label)
         if entry.key == "renewal_term" and (denied or value.startswith(("yes", "auto")) or "auto" in entry.label):
             found.auto_renews.append(Proposal(entry.start, entry.end, "false" if denied else "true", 0.9))

@@ -20,13 +20,13 @@ _UNIT_HINTS = ("year", "month", "anniversary", "week", " days")
 _TERM_HINTS = (
     "term", "expir", "effect", "force", "continue", "duration", "valid", " end", "remain", " last", " run", "binding",
     "apply for", "period", "lease", "tenan", "rent", " is for", " be for", "tenure", " from ", "commenc", "begin",
-    "start", "loan", "stays", "back over", "endure", "subsist", "extended",
+    "start", "loan", "stay", "stays", "back over", "endure", "subsist", "extended",
 )  # fmt: skip
 _LASTS = re.compile(
     r"\b(?:terminates?|expires?|ends?|ending|expiring|terminating|lapse|cease|continues?|continuing|remains?|lasts?"
     r"|runs?|stays|endures?|subsists?|extends?|apply(?= for)"
     r"|(?:be|is) (?:initially )?(?:in (?:full )?(?:force|effect)|effective|valid|binding|good|for)"
-    r"|(?:term|duration|period|tenure|life)\b[^.;]{0,90}?\b(?:be|is|means)"
+    r"|(?:term|duration|period|tenure|tenor|life)\b[^.;]{0,90}?\b(?:be|is|means)"
     r"|(?:an? |initial )(?:\w+ )?(?:term|duration) of|(?:term|duration) ?[:.])(?=\W)"
 )
 # What may stand between that verb and the length of time, once asides are taken out.
@@ -34,7 +34,8 @@ _STRAIGHT_ON = re.compile(
     r"(?:[\W\d]|\b(?:in|full|force|and|or|effect|effective|valid|for|an?|the|period|term|of|initial|primary|fixed"
     r"|on|upon|at|until|through|after|date|that|which|is|as|be|no|further|to|have|any|thereafter|automatically"
     r"|least|minimum|end|expiration|expiry|from|hereof|commencement|this|agreement|its|entirety|day|binding|total"
-    r"|only|certain|limited|initially|operation|equal|original|duration|last|[ivxab]{1,3}|earlie\w+|late\w+|first|soone\w+|longer|occur)\b)*"
+    r"|only|certain|limited|initially|good|valid|fixed|operation|equal|original|duration|last|[ivxab]{1,3}|earlie\w+"
+    r"|late\w+|first|soone\w+|longer|occur)\b)*"
 )
 _ASIDE = re.compile(r"\([^()]*\)|, (?:unless|subject|except|if)\b[^;]*?,|\b(?:unless|subject to) .*")
 _EITHER_OR = re.compile(r"(?:earlie|late|first|soone|longer)\w* (?:to occur )?of")
@@ -73,17 +74,20 @@ _NOT_A_TERM_BEFORE = re.compile(
     r"| for)+ $"
 )
 _TERM_DEFINED = re.compile(
-    r"[^.;()]{0,90}\((?:[a-z ,]{0,30}\"|(?:the )?)(?:initial |original |primary )?term[,.]?[\")]",
+    r"[^.;()]{0,90}\((?:[a-z ,]{0,30}\"|(?:the )?)(?:initial |original |primary |lease )?term[,.]?[\")]"
+    r"| \(\"(?:lease|tenancy|rental) (?:term|period)",
 )
 _TERM_AFTER = re.compile(r" (?:initial |fixed[ -])?(?:term|agreement|contract|lease|tenancy)\b(?! (?:rent|payment))")
 _FOR_A_PERIOD = re.compile(r"\bfor (?:(?:an?|the) (?:\w+ ){0,2}(?:period|term|duration) of )?(?:only )?$")
 _FROM_A_DAY = re.compile(
     r"(?: only| certain)?[ ,(]*(?:i\.?e\.?,? )?(?:(?:commenc|start|beginn)ing|(?:with )?effect(?:ive)?|w\.?e\.?f\.?"
-    r"|from)"
-    r"(?: on| from| as of)?(?:,? and including,?)?(?: the)? (?:\d\d?\D|[a-z]{3,9}\.? \d|first (?:day|of))"
+    r"|(?:reckoned |counted )?from|to (?:commence|begin|start))"
+    r"(?: on| from| as of)?(?:,? and including,?)?(?: the| dt\.?| dated?:?)? (?:\d\d?\D|[a-z]{3,9}\.? \d|first (?:day"
+    r"|of))"
 )
 _AFTER_ITS_DAYS = re.compile(
-    r"\b(?:to|until|till|on) [^;]{0,20}\d{4}[ ,(]*(?:i\.?e\.?,? |that is,? |being )?(?:for )?(?:a period of )?$"
+    r"\b(?:to|until|till|on|from|w\.?e\.?f\.?) [^;]{0,20}\d{4}[ ,(]*(?:i\.?e\.?,? |that is,? |being )?(?:for )?"
+    r"(?:(?:an?|the) (?:initial |fixed )?(?:period|term) of )?$"
 )
 _REPAID_OVER = re.compile(
     r"\b(?:repa(?:y|id|yable)|pay it back|loan (?:is|shall be) payable)\b[^.;]{0,40}\b(?:over|within) (?:an? (?:term"

@@ -27,9 +27,9 @@ CONTRACT_TYPES = {
     "licence": r"licen[cs]|intellectual property|trademark",
     "marketing": r"sponsor|endorse|marketing|promotion|advertis",
     "supply": r"supply|manufactur",
-    "sale": r"\bsale|deed of assignment|purchase|merger",
+    "sale": r"\bsale|to sell|deed of assignment|purchase|merger",
     "services": r"servic|consult|outsourc|hosting|maintenance|development|transport|subscription|contractor"
-    r"|engagement|management|construction|support|saas|cleaning|catering|haulage",
+    r"|engagement|management|construction|support|saas|cleaning|catering|haulage|photograph|freelanc|retainer",
 }
 """What a title says of each type. The first that fits wins, so an amendment to a lease is an amendment."""
 _TYPES = {name: re.compile(pattern) for name, pattern in CONTRACT_TYPES.items()}
@@ -62,7 +62,7 @@ _IN_PROSE = re.compile(r"(?:^| )[a-z]+,? $")
 _HEADING_LINE = re.compile(r"^(?:(?:Re|RE|Subject): )?([A-Z][\w &/'’-]{5,70}?)(?: between)?[ .:]*$", re.MULTILINE)
 _NOT_A_HEADING = re.compile(
     r"\b(?:this|is|are|shall|will|the \w+ (?:of|to)|by|between|page|exhibit|copy|version|number|made|dated"
-    r"|particulars|your?"
+    r"|particulars|details|your?"
     r"|we|no)\b"
 )
 _DEFINED = re.compile(r",? \((?:this|the|herein|\")|,? (?:is|made|dated|entered)\b")
@@ -153,7 +153,7 @@ def _phrase_start(text: str, folded: str, floor: int, kind: int) -> int:
 
 
 def _wraps(text: str, word: int, start: int, kind: int) -> bool:
-    if _NUMBERED_LINE.search(text, max(0, word - 60), word):
+    if _NUMBERED_LINE.search(text, max(0, word - 60), word) or "REPUBLIC OF" in before(text, word, 20):
         return False
     return start == kind and text[word:kind].isupper() and text[kind : kind + 2].isupper()
 

@@ -21,7 +21,8 @@ _THE_WHOLE = re.compile(
     rf"(?: [\w-]+){{0,3}} {_WHAT_IS_PAID}|grand total|(?:loan|grant|facility|award|order) (?:amount|total|value)"
     r"|amount of (?:the )?(?:loan|grant|facility|award)|(?:loan|grant|facility)(?: facility)?(?: \([^()]*\))? (?:of"
     r"|in (?:the|an?) (?:\w+ ){0,2}(?:amount|sum))"
-    r"|principal (?:amount|sum)|principal:|capital sum|amount approved|(?:lend(?:s|ing)?|lent|borrow(?:s|ed)?)\b"
+    r"|principal (?:amount|sum)|principal:|package price|promises? to pay\b[^;]{0,150}the sum of|capital sum"
+    r"|amount approved|(?:lend(?:s|ing)?|lent|borrow(?:s|ed)?)\b"
     r"|lender has (?:\w+ )?advanced)"
 )
 _A_TOTAL = re.compile(
@@ -32,7 +33,8 @@ _THE_PRICE = re.compile(
     r"\bthe (?:price|fees?|consideration)(?: payable)?(?: for the (?:project|services|works?|goods)| under this \w+)?"
     r" (?:is|are|shall be|will be) $"
 )
-_TOTAL_LINE = re.compile(r"\W*(?:grand |order |invoice |po )?total\b(?:,? [a-z&().%\d]+){0,6}[ :]*")
+_TOTAL_LINE = re.compile(r"\W*(?:grand |order |invoice |po )?total\b(?:,? [a-z&().%\d]+){0,6}[ :]*|.*= ?total[ :]*")
+_SOLD_FOR = re.compile(r"\b(?:sold|sells?)\b.* for the (?:sum|price) of $")
 _PAYS = re.compile(r"\b(?:pay|paid|payable|consideration)\b")
 _NOT_THE_DEAL = re.compile(
     r"liab|insur|indemn|damages|penalt|exce(?:ed|ss)|less than|more than|at least|par value|late |deposit|limited to"
@@ -68,6 +70,7 @@ def total_score(lead: str, line: str, tail: str) -> float:
             (named and len(own) - named[-1].end() < 130, 0.8),
             (_THE_PRICE.search(own), 0.7),
             (own.endswith("in consideration of the sum of ") and "valuable" not in tail, 0.7),
+            (_SOLD_FOR.search(own), 0.7),
             (_A_TOTAL.search(near[-90:]) and _PAYS.search(own + tail[:40]), 0.7),
         ]
     )

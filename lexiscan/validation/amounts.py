@@ -10,9 +10,9 @@ from lexiscan.fields.contract import OPENING
 from lexiscan.reading import Document, TableCell
 from lexiscan.record import Amount, Fee, Record
 from lexiscan.rules.figures import as_headed
-from lexiscan.rules.purposes import period_of, purpose_by_payer, purpose_of
+from lexiscan.rules.purposes import is_usual_payment, period_of, purpose_by_payer, purpose_of, usual_payment
 from lexiscan.rules.totals import total_score
-from lexiscan.validation.currency import LocalCurrency
+from lexiscan.validation.currency import LocalCurrency, is_shared_name
 from lexiscan.validation.evidence import Candidate, Evidence, Mention, rank, rounded
 from lexiscan.values import currencies
 from lexiscan.values.money import WrittenAmount, amount_text, bare_words_beside, parse_amount
@@ -24,11 +24,14 @@ Money = tuple[Decimal, str | None, bool]
 _LEAST = 0.3
 _NOMINAL = 10
 """A dollar or ten is recited as consideration, and is no contract's value."""
-_RESTATED = re.compile(r"(?:/[-=])?(?: ?only)?[ ,]*[(\[] ?(?:(?:say|in words:?) )?", re.IGNORECASE)
+_RESTATED = re.compile(
+    r"(?:/[-=])?(?: ?only)?[ ,]*[(\[] ?(?:(?:say|in words:?) )?|(?:/[-=])?,? in words:? ", re.IGNORECASE
+)
 _NO_TOTAL = ("superseded", "deposit", "cap", "insurance", "penalty", "salary", "bonus", "royalty", "tax")
 _SAYS_NOTHING_OF_THE_PRICE = ("cap", "insurance", "penalty", "superseded")
 _LENDS_OR_GRANTS = re.compile(r"(?i)\b(?:borrow|lend|loan|facility|promis(?:sory|es to pay)|grant|award)")
 _HEADING = re.compile(r"(?:\n|\d\. )([A-Z][A-Za-z &]{2,30})[.:]?\s$")
+_REGULAR = ("P1W", "P2W", "P1M", "P3M", "P1Y")
 _REDACTED = re.compile(r"[$£€] ?\[? ?\*")
 
 
@@ -116,20 +119,28 @@ def _restatements(evidence: Evidence, written: list[Written]) -> list[tuple[Writ
     ]
 
 
-def _same_currency(one: WrittenAmount, other: WrittenAmount) -> bool:
+def _same_currency(one: WrittenAmount, other: WrittenAmount, shared_name: bool = False) -> bool:
+    if shared_name:
+        return True
     if one.plain_dollars or other.plain_dollars:
         return {one.currency, other.currency} <= {*currencies.DOLLAR_CODES, None}
     return one.currency == other.currency or None in (one.currency, other.currency)
 
 
 def _named_currencies(evidence: Evidence, written: list[Written]) -> dict[Mention, str | None]:
-    """In "Fifty Canadian Dollars ($50)" the words say which dollars the figure means."""
+    """In "Fifty Canadian Dollars ($50)" the words say which dollars are meant; in "Ten Pesos (P10)" the figure does."""
     return {
         plain[0]: named[1].currency
         for pair in _restatements(evidence, written)
         for plain, named in (pair, pair[::-1])
-        if plain[1].plain_dollars and not named[1].plain_dollars and _same_currency(plain[1], named[1])
+        if _is_vague(*plain)
+        and not _is_vague(*named)
+        and _same_currency(plain[1], named[1], is_shared_name(plain[0].text))
     }
+
+
+def _is_vague(mention: Mention, amount: WrittenAmount) -> bool:
+    return amount.plain_dollars or amount.currency is None or is_shared_name(mention.text)
 
 
 def _check_words_against_figures(evidence: Evidence, written: list[Written]) -> set[Mention]:
@@ -137,7 +148,7 @@ def _check_words_against_figures(evidence: Evidence, written: list[Written]) -> 
     doubted: set[Mention] = set()
     for (first, one), (second, other) in _restatements(evidence, written):
         # Another value in another currency is a conversion.
-        if (one.value == other.value) != _same_currency(one, other):
+        if (one.value == other.value) != _same_currency(one, other, is_shared_name(f"{first.text} {second.text}")):
             evidence.warn("amount_mismatch", f"“{one_line(first.text)}” and “{one_line(second.text)}” disagree.")
             doubted |= {first, second}
     for mention, amount in written:
@@ -166,11 +177,16 @@ def fees_of(record: Record, document: Document) -> list[Fee]:
 def _contexts(evidence: Evidence, written: list[Written]) -> dict[Mention, Context]:
     """Words and the figures that restate them are read as one."""
     contexts = {}
+    usual = usual_payment(fold(evidence.text[:OPENING]))
     partners = {one[0]: other[0] for one, other in _restatements(evidence, written)}
     for mention, _ in written:
         if mention not in contexts:
             last = partners.get(mention, mention)
-            contexts[mention] = contexts[last] = _context(evidence, mention._replace(end=last.end))
+            context = _context(evidence, mention._replace(end=last.end))
+            around = evidence.lead(mention, 220), evidence.tail(last, 40)
+            if usual and context.per in _REGULAR and is_usual_payment(context.purpose, *around):
+                context = context._replace(purpose=usual)
+            contexts[mention] = contexts[last] = context
     return contexts
 
 
@@ -206,7 +222,7 @@ def _cell_context(cell: TableCell, mention: Mention) -> Context:
 
 def _context_of(lead: str, line: str, tail: str) -> Context:
     purpose, per = purpose_of(lead, tail), period_of(lead, tail)
-    if per and purpose in (None, "deposit"):
+    if per and per != "P1D" and purpose in (None, "deposit"):
         purpose = purpose_by_payer(lead) or purpose
     per = None if purpose in ("deposit", "insurance") else per
     return Context(purpose, per, 0 if per or purpose in _NO_TOTAL else total_score(lead, line, tail))

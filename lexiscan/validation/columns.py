@@ -4,11 +4,12 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 
 from lexiscan.reading import Document
-from lexiscan.record import Entity, Jurisdiction, MasterAgreement, Record, RecordWarning, Value, YesNo
+from lexiscan.record import Entity, Jurisdiction, MasterAgreement, Record, RecordWarning, RenewalTerm, Value, YesNo
 from lexiscan.rules.columns import Proposal, propose_columns
 from lexiscan.rules.context import extends_once
 from lexiscan.rules.forms import find_entries
 from lexiscan.rules.law import names_a_forum
+from lexiscan.rules.renewals import renewal_limit
 from lexiscan.rules.terms import runs_from_a_day
 from lexiscan.rules.titles import DEPENDENT_TYPES, find_master
 from lexiscan.validation.amounts import fees_of
@@ -41,6 +42,8 @@ def add_columns(
     for key, proposal in chosen.items():
         mentions = _mention(record, document, "title" if key == "contract_type" else key, proposal)
         setattr(record, key, _value(key, proposal, mentions))
+    if record.renewal_term:
+        record.renewal_term = RenewalTerm(**vars(record.renewal_term), times=_times(document, chosen["renewal_term"]))
     if record.contract_type and record.contract_type.value == "employment":
         record.parties = with_employer(record.parties)
     record.fees = fees_of(record, document)
@@ -57,6 +60,11 @@ def _value(key: str, proposal: Proposal, mentions: list[int]) -> Value | YesNo:
         place = parse_place(proposal.value)
         return Jurisdiction(proposal.value, confidence, mentions, place.code if place else None)
     return Value(proposal.value, confidence, mentions)
+
+
+def _times(document: Document, length: Proposal) -> int | None:
+    start, end = next((bounds for bounds in document.sentences if bounds[1] >= length.end), (length.start, length.end))
+    return renewal_limit(fold(document.text[start : length.start]), fold(document.text[length.end : end]))
 
 
 def _mention(record: Record, document: Document, key: str, proposal: Proposal) -> list[int]:

@@ -14,6 +14,9 @@ from lexiscan.values.text import fold
 
 _DOLLARS = {"US": "USD", "CA": "CAD", "AU": "AUD", "NZ": "NZD", "SG": "SGD", "HK": "HKD"}
 _RUPEES = {"IN": "INR", "PK": "PKR", "LK": "LKR", "NP": "NPR"}
+_PESOS = {"PH": "PHP", "MX": "MXN"}
+_SHILLINGS = {"KE": "KES", "UG": "UGX", "TZ": "TZS"}
+_SHARED_NAME = re.compile(r"(?i)^(?!.*(?:mexic|philip|php|₱|kenya|ugand|tanzan)).*\b(?:peso|shilling|shs)", re.DOTALL)
 _NEUTRAL_LAWS = ("SG", "HK")
 """Foreigners choose these laws too, and then mean US dollars."""
 _LAW_WEIGHT = 5
@@ -38,6 +41,11 @@ _DEFINES = re.compile(
 _MOST_HINTS = 300
 
 
+def is_shared_name(amount: str) -> bool:
+    """Whether an amount is in pesos or shillings, and does not say whose."""
+    return bool(_SHARED_NAME.match(amount))
+
+
 class LocalCurrency:
     """Reads a mark that several countries share by the contract's own evidence."""
 
@@ -54,9 +62,16 @@ class LocalCurrency:
             return self._dollars
         if amount.currency == "INR" and not re.search("INR|₹|Indian", mention.text):
             return _RUPEES[max(_RUPEES, key=lambda country: self._signs[country] * (1 if country == "IN" else 4))]
+        if is_shared_name(mention.text):
+            return self._one_of(_PESOS if amount.currency == "PHP" else _SHILLINGS)
         if amount.currency == "PHP" and not re.match("P[Hh]|₱", mention.text) and self._signs["BW"] > self._signs["PH"]:
             return "BWP"
         return amount.currency
+
+    def _one_of(self, by_country: dict[str, str]) -> str | None:
+        """The currency of whichever of these countries the contract points to, if it points to any."""
+        country = max(by_country, key=lambda country: self._signs[country])
+        return by_country[country] if self._signs[country] else None
 
     @cached_property
     def _signs(self) -> Counter[str]:

@@ -8,8 +8,8 @@ from lexiscan.values.dates import DateOrder, find_dates_in_figures, order_shown
 _SIGNS = {
     "US": r"United States|U\.S\.|USA\b|US\$|USD\b|Delaware|California|Texas|New York|Nevada|Florida"
     r"|, (?:A[LKRZ]|C[AOT]|D[CE]|FL|GA|I[ALN]|K[SY]|M[ADINO]|N[CJMVY]|O[HKR]|PA|SC|T[NX]|UT|VA|W[AI]) \d{5}\b",
-    "AU": r"Australia\b|A[BC]N:? \d|New South Wales|Queensland|Tasmania|(?:NSW|VIC|QLD|TAS|ACT|[WS]A) \d{4}\b|AU?\$"
-    r"|AUD\b",
+    "AU": r"Australia\b|A[BC]N:? \d|New South Wales|Queensland|Tasmania|(?:VIC|TAS|ACT|[WS]A) \d{4}\b|NSW\b|QLD\b"
+    r"|Pty Ltd|AU?\$|AUD\b",
     "CA": r"Canada\b|Ontario|British Columbia|Alberta|Qu[eé]bec|Manitoba|Saskatchewan|Nova Scotia|HST\b|CA?\$|CAD\b"
     r"|[A-Z]\d[A-Z] \d[A-Z]\d\b",
     "NZ": r"New Zealand|NZBN|Auckland|Christchurch|NZ\$|NZD\b",
@@ -20,6 +20,9 @@ _SIGNS = {
     "LK": r"Sri Lanka|Colombo|LKR\b",
     "NP": r"Nepal|Kathmandu|NPR\b",
     "PH": r"Philippine|Filipino|Manila|Barangay|P[Hh][Pp]\b|₱",
+    "MX": r"Mexic|México|MXN\b",
+    "UG": r"Uganda|Kampala|UGX\b|U[Ss]hs?\b",
+    "TZ": r"Tanzania|Dar es Salaam|TZS\b|T[Ss]hs?\b",
     "BW": r"Botswana|Gaborone|Pula\b",
     "MY": r"Malaysia|Jalan |Sdn\b|SDN\b|RM ?\d",
     "GB": r"England|Scotland|United Kingdom|£",

@@ -13,7 +13,7 @@ ABBREVIATIONS = {code: code for code in CODES} | {
     "Dhs": "AED", "KSh": "KES", "Ksh": "KES", "SFr": "CHF", "DM": "DEM", "zł": "PLN", "Kč": "CZK",
     "Kshs": "KES", "KShs": "KES", "KSH": "KES", "KSHS": "KES", "Ushs": "UGX", "UShs": "UGX", "USh": "UGX",
     "Tshs": "TZS", "TShs": "TZS", "TSh": "TZS", "Php": "PHP",
-    "php": "PHP", "PhP": "PHP", "GH¢": "GHS", "GH₵": "GHS", "GHC": "GHS",
+    "php": "PHP", "PhP": "PHP", "Ps": "PHP", "Dh": "AED", "Shs": "KES", "GH¢": "GHS", "GH₵": "GHS", "GHC": "GHS",
     "Tk": "BDT", "NRs": "NPR",
 }  # fmt: skip
 SYMBOLS = {
@@ -41,7 +41,7 @@ _NAMES = {f"{country} dollar": code for country, code in _DOLLARS.items()} | {
     "saudi riyal": "SAR", "qatari riyal": "QAR", "omani rial": "OMR", "shekel": "ILS", "new israeli shekel": "ILS",
     "rouble": "RUB", "ruble": "RUB", "zloty": "PLN", "kenyan shilling": "KES",
     "kenya shilling": "KES", "uganda shilling": "UGX", "ugandan shilling": "UGX", "tanzanian shilling": "TZS",
-    "cedi": "GHS", "ghana cedi": "GHS",
+    "peso": "PHP", "shilling": "KES", "cedi": "GHS", "ghana cedi": "GHS",
 }  # fmt: skip
 NAMES = (
     _NAMES

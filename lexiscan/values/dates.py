@@ -30,7 +30,7 @@ _YEAR = (
     r"(?:(?:in|of) (?:the year )?(?:of our lord,? )?|a\.d\.,? )?"
     rf"(?P<year>(?:19|2[01])_{{0,3}}\d\d(?![\d%]|,\d{{3}})|(?:{_YEAR_IN_WORDS})\b|'\d\d\b)"
 )
-_GAP = r"[ _.,/-]{0,12}"
+_GAP = r"(?:'(?= ?\d{4}))?[ _.,/-]{0,12}"
 _DAY_AND_YEAR_AFTER = re.compile(rf"{_GAP}(?:the )?{_DAY}{_GAP}{_YEAR}")
 _YEAR_AFTER = re.compile(rf"{_GAP}{_YEAR}")
 _SHORT_YEAR_AFTER = re.compile(r"[/-](?P<year>\d\d)\b")

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from lexiscan.values.dates import CalendarDate
-from lexiscan.values.numbers import NUMBER_IN_WORDS, ORDINAL, number_from_words
+from lexiscan.values.numbers import CARDINAL, NUMBER_IN_WORDS, ORDINAL, number_from_words
 from lexiscan.values.text import fold
 
 _UNIT = re.compile(r"(?:year|month|week|day|anniversar(?:y|ie)|yr)s?\b")
@@ -15,7 +15,8 @@ _DIGITS = r"\d{1,4}(?:\.\d{1,2})?"
 _COUNT_BEFORE = re.compile(
     rf"(?<![a-z\d.,/])(?:(?P<words>{ORDINAL}|{NUMBER_IN_WORDS})(?:[ -]{{0,2}}[(\[] ?(?:{_DIGITS}"
     rf"|[il])[a-z ]{{0,4}}[)\]])?"
-    rf"|\(?(?P<digits>{_DIGITS})(?P<ordinal> ?(?:st|nd|rd|t ?h))?\)?(?: ?\([a-z -]{{3,25}}\)?)?|(?P<article>a))"
+    rf"|\(?(?P<digits>{_DIGITS})(?P<ordinal> ?(?:st|nd|rd|t ?h))?\)?(?: ?\([a-z -]{{3,25}}\)?|(?<=\)) {CARDINAL})?"
+    r"|(?P<article>a))"
     r"[ _~-]{0,3}(?:(?:full|more|further|additional|english|crop|academic|school|lease|calend[ae]r|consecutive"
     r"|contract|annual"
     r"|successive) ){0,2}$"

@@ -27,8 +27,8 @@ _SCALE = (
 _CENTS = rf"(?P<cents>{NUMBER_IN_WORDS}|\d\d?) (?:cents?|pence|paise)\b"
 _HUNDREDTHS = r" (?:and|&) (?P<hundredths>\d\d?|no|xx) ?/ ?100(?:ths)?"
 _NUMBER = rf"(?:(?P<figure>{FIGURE}){_SCALE}|(?P<words>{NUMBER_IN_WORDS})(?:{_HUNDREDTHS})?)"
-_NUMBER_AFTER = re.compile(rf"[ _]{{0,3}}{_NUMBER}(?! ?%)")
-_NUMBER_BEFORE = re.compile(rf"(?<![\w.,/]){_NUMBER}(?:,-{{1,2}}|/[-=]| \([a-z ,-]{{3,100}}\))?[ -]{{0,2}}$")
+_NUMBER_AFTER = re.compile(rf"(?:(?<=[a-z]) ?:)?[ _]{{0,12}}{_NUMBER}(?! ?%)")
+_NUMBER_BEFORE = re.compile(rf"(?<![\w.,/]){_NUMBER}(?:,-{{1,2}}|/[-=]| \([a-z ,-]{{3,100}}\))?[ _-]{{0,4}}$")
 _CENTS_AFTER = re.compile(rf",? and {_CENTS}")
 _WORDS_THEN_BRACKET = re.compile(rf"\b(?P<words>{NUMBER_IN_WORDS})(?:{_HUNDREDTHS})? ?\( ?$")
 _BRACKET_THEN_WORDS = re.compile(rf"(?:/-)? ?\((?:say |in words:? )?(?P<words>{NUMBER_IN_WORDS})(?: only)?\)")
@@ -37,7 +37,8 @@ _SYMBOL = re.compile(f"[{''.join(currencies.SYMBOLS)}]")
 _ABBREVIATION = re.compile(rf"{any_of(currencies.ABBREVIATIONS)}(?![A-Za-z])")
 _TYPED_RUPEES = re.compile(r"rs(?<![a-zA-Z].{2})(?:\.?(?= ?\d{3})|(?<=[\d-] rs)\b)")
 _LETTER = re.compile(
-    r"[PNR](?<![\w./-].)(?= ?\d{1,3}(?:,\d{3})+\b|\d{1,3}(?: \d{3})+\b|\d{2,7}[.,]\d\d\b(?![.-]\d)"
+    r"[PNR](?<![\w./-].)(?= ?\d{1,3}(?:,\d{3})+\b|(?: (?=\d{1,3} \d{3},\d\d))?\d{1,3}(?: \d{3})+\b"
+    r"| ?\d{2,7}[.,]\d\d\b(?![.-]\d)(?<! \d\d...)|\d{2,6}(?:/[-=]| (?:per|an?|each|monthly)\b)"
     r"|\d{1,3}(?:\.\d\d?)?(?: [mb]illion|m\b))"
 )
 _NAME = re.compile(rf"\b{any_of([*currencies.NAMES, 'cent', 'cents'])}\b")
@@ -53,7 +54,10 @@ _NAME_HINTS = (
     *(" yen", "yuan", "renminbi", "shekel", "ruble", "rouble", "zloty", "shilling", " rial", " won", " rand"),
     *("naira", "baht", "ringgit", "rupiah", "reais", "krone", "kronor", " lira", " cent ", "cedi"),
 )
-_HINTS_WITHOUT_DIGITS = ("hundred", "thousand", "illion", "lakh", "crore", "dollar", "euro", "pound", "rupee", "cents")
+_HINTS_WITHOUT_DIGITS = (
+    *("hundred", "thousand", "illion", "lakh", "crore", "dollar", "euro", "pound", "rupee", "cents", "peso"),
+    *("shilling", "ringgit", "naira"),
+)
 _DIGIT = re.compile("[0-9]")
 _WEIGHT_AFTER = re.compile(r" (?:of|per|in weight|or (?:less|more)|each)\b")
 _PRICE_BEFORE = re.compile(r"\b(?:pay|paid|fee|price|sum|cost|rent|salary|amount|deposit|liability|consideration|£)")

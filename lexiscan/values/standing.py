@@ -32,13 +32,28 @@ def standing(record: Record, day: date) -> Standing:
     if not (record.auto_renews and record.auto_renews.value):
         return Standing("ended" if day > first_end else status, first_end)
     renewal, notice = _duration(record.renewal_term), _duration(record.renewal_notice)
+    last_end = last_day_at_most(record)
+    if last_end and day > last_end:
+        return Standing("ended", last_end)
     period_end = _end_on_or_after(day, first_end, renewal)
     end = period_end
     while notice and end and _before(end, notice) < day:
         # Jump close first, so that a long notice and a short renewal take few steps.
         near = notice.last_day(CalendarDate(day.year, day.month, day.day)).first_day() - timedelta(4)
         end = _end_on_or_after(max(near, end + timedelta(1)), first_end, renewal)
-    return Standing(status, period_end, _before(end, notice), end) if notice and end else Standing(status, period_end)
+    if notice and end and (last_end is None or end < last_end):
+        return Standing(status, period_end, _before(end, notice), end)
+    return Standing(status, period_end)
+
+
+def last_day_at_most(record: Record) -> date | None:
+    """The last day of the last renewal, where a contract limits their number."""
+    renewal, times = _duration(record.renewal_term), getattr(record.renewal_term, "times", None)
+    if not (record.termination_date and renewal and times):
+        return None
+    first_end = _last_day(_calendar(record.termination_date))
+    too_far = first_end.year + times * (renewal.length[0] / 12 + renewal.length[1] / 365) > _LAST_YEAR
+    return None if too_far else _end_of_renewal(times, first_end, renewal)
 
 
 def _calendar(value: Value) -> CalendarDate:
@@ -59,14 +74,17 @@ def _end_on_or_after(day: date, first_end: date, renewal: Duration | None) -> da
         return first_end
     if renewal is None or day.year > _LAST_YEAR:
         return None
-    start = first_end + timedelta(1)
     months, days = renewal.length
-    count = max(1, int((day - start).days / (30.44 * months + days)) - 1)
-    while True:
-        length = Duration(months=count * months, days=count * days)
-        if (end := length.last_day(CalendarDate(start.year, start.month, start.day)).first_day()) >= day:
-            return end
+    count = max(1, int((day - first_end).days / (30.44 * months + days)) - 1)
+    while (end := _end_of_renewal(count, first_end, renewal)) < day:
         count += 1
+    return end
+
+
+def _end_of_renewal(count: int, first_end: date, renewal: Duration) -> date:
+    start, (months, days) = first_end + timedelta(1), renewal.length
+    length = Duration(months=count * months, days=count * days)
+    return length.last_day(CalendarDate(start.year, start.month, start.day)).first_day()
 
 
 def _before(end: date, notice: Duration) -> date:

@@ -6,7 +6,7 @@ import pytest
 from openpyxl import load_workbook
 
 from lexiscan.output import FORMATS, write_records
-from lexiscan.record import Amount, Party, Record, Value
+from lexiscan.record import Amount, Fee, Party, Record, Value
 
 FORMULAS = ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", " =1"]
 
@@ -80,3 +80,13 @@ def test_a_run_that_cannot_start_leaves_the_earlier_file(tmp_path, format):
     with pytest.raises(KeyboardInterrupt):
         write_records(interrupted(0), format, tmp_path / "out")
     assert (tmp_path / "out").read_text() == "earlier"
+
+
+def test_fee_schedules_are_written_as_rows_of_a_csv_file(capsys):
+    fees = [Fee("=Hosting", "Price", "90.00", "EUR", "P1M", 2, []), Fee("Set-up", None, "400.00", "EUR", None, 2, [])]
+    write_records([Record("a.pdf", fees=fees), Record("b.pdf")], "fees-csv", None)
+    assert list(csv.reader(capsys.readouterr().out.splitlines())) == [
+        ["file", "item", "heading", "value", "currency", "per", "page"],
+        ["a.pdf", "'=Hosting", "Price", "90.00", "EUR", "P1M", "2"],
+        ["a.pdf", "Set-up", "", "400.00", "EUR", "", "2"],
+    ]

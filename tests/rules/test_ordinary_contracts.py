@@ -36,6 +36,8 @@ def answer(record, key, wanted):
             return value and words(value.value, value.date)
         case "jurisdiction" | "venue":
             return value and value.value.split(",")[0]
+        case "times":
+            return record.renewal_term.times
         case "from_venue":
             return record.jurisdiction and record.jurisdiction.from_venue
         case "warnings":

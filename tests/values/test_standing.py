@@ -1,10 +1,11 @@
+from dataclasses import replace
 from datetime import date, timedelta
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lexiscan.record import EndDate, Record, Value, YesNo
+from lexiscan.record import EndDate, Record, RenewalTerm, Value, YesNo
 from lexiscan.values.standing import standing
 
 
@@ -18,6 +19,7 @@ def contract(start="2024-01-01", end="2024-12-31", renews=None, renewal=None, no
 
 
 YEARLY = contract(renews=True, renewal="P1Y", notice="P60D")
+TWICE = replace(YEARLY, renewal_term=RenewalTerm("P1Y", 1, [], times=2))
 
 
 @pytest.mark.parametrize(
@@ -32,6 +34,10 @@ YEARLY = contract(renews=True, renewal="P1Y", notice="P60D")
         (YEARLY, "2024-11-01", "in_force 2024-12-31 2024-11-01 2024-12-31"),
         (YEARLY, "2024-11-02", "in_force 2024-12-31 2025-11-01 2025-12-31"),
         (YEARLY, "2031-01-01", "in_force 2031-12-31 2031-11-01 2031-12-31"),
+        (TWICE, "2025-06-01", "in_force 2025-12-31 2025-11-01 2025-12-31"),
+        (TWICE, "2025-11-02", "in_force 2025-12-31"),
+        (TWICE, "2026-06-01", "in_force 2026-12-31"),
+        (TWICE, "2027-01-01", "ended 2026-12-31"),
         (contract(renews=True, notice="P3M"), "2024-06-01", "in_force 2024-12-31 2024-09-30 2024-12-31"),
         (contract(renews=True, notice="P3M"), "2026-06-01", "in_force"),
         (contract(renews=True, renewal="P1M"), "2025-03-02", "in_force 2025-03-31"),
