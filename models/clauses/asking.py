@@ -4,13 +4,16 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 
 import numpy as np
+from scipy.special import logit
 
 from models.clauses.interface import ClauseDocument, Question
 from models.clauses.model import ClauseModel, starter_embeddings
 from models.clauses.terms import words_of
 
-_SHORTLIST = 2
-"""Times the batch's size. On a longer list, a ranked batch is mostly variety."""
+_SHORTLIST = 10
+"""Times the batch's size."""
+_VARIETY = 4.0
+"""In logits: what a sentence loses if it means the same as one that was asked."""
 _MOST_COMPARED = 1000
 
 
@@ -36,8 +39,8 @@ def choose_sentences(
     if len(shortlist) <= size:
         return shortlist
     texts = [pool[question.document].texts[question.sentence] for question in shortlist]
-    uncertainty = np.array([1 - 2 * abs(question.score - 0.5) for question in shortlist])
-    return [shortlist[row] for row in _ranked_batch(texts, uncertainty, earlier[-_MOST_COMPARED:], size)]
+    uncertainty = -np.abs(logit(np.clip([question.score for question in shortlist], 1e-9, 1 - 1e-9)))
+    return [shortlist[row] for row in _varied(texts, uncertainty, earlier[-_MOST_COMPARED:], size)]
 
 
 def _least_certain(pool: Sequence[ClauseDocument], scores: list[np.ndarray], earlier: list[str]) -> Iterator[Question]:
@@ -53,16 +56,12 @@ def _least_certain(pool: Sequence[ClauseDocument], scores: list[np.ndarray], ear
             yield Question(document, sentence, float(flat[row]), reason)
 
 
-def _ranked_batch(texts: list[str], uncertainty: np.ndarray, earlier: list[str], size: int) -> np.ndarray:
-    """Trade uncertainty against distance from what was asked or chosen (Cardoso et al., 2017). modAL loads torch."""
-    from modAL.batch import ranked_batch
-    from modAL.models import ActiveLearner
-
+def _varied(texts: list[str], worth: np.ndarray, earlier: list[str], size: int) -> Iterator[int]:
+    """Trade worth against likeness to what was asked or chosen: maximal marginal relevance."""
     embeddings = starter_embeddings()
-    vectors = embeddings.of(embeddings.terms.read([*texts, *earlier, ""]))
-    learner = ActiveLearner(None)
-    # The empty sentence stands in while nothing has been asked: it is equally far from all others.
-    learner.X_training = vectors[len(texts) :]
-    return ranked_batch(
-        learner, vectors[: len(texts)], uncertainty / uncertainty.max().clip(1e-9), size, "euclidean", 1
-    )[0]
+    vectors, asked = np.split(embeddings.of(embeddings.terms.read([*texts, *earlier])), [len(texts)])
+    likeness = (vectors @ asked.T).max(axis=1, initial=0)
+    for _ in range(size):
+        yield (best := int(np.argmax(worth - _VARIETY * likeness**2)))
+        likeness = np.maximum(likeness, vectors @ vectors[best])
+        worth[best] = -np.inf

@@ -37,6 +37,11 @@ def fit_offsets(logits: Sequence[np.ndarray], relevant: Sequence[np.ndarray]) ->
     return USUAL_OFFSET + inputs @ weights
 
 
+def new_topic_offset(relevant: int) -> float:
+    """The offset of a topic that has learnt from this many relevant sentences. From few, it misses other wordings."""
+    return USUAL_OFFSET + 10 / (5 + max(5, relevant))
+
+
 def platt_scaling(logits: np.ndarray, relevant: np.ndarray) -> tuple[float, float]:
     """Fit the slope and intercept that calibrate a new topic, on the out-of-fold logits of its answered sentences.
 

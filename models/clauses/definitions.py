@@ -8,13 +8,13 @@ from models.clauses.embeddings import StaticEmbeddings, unit
 from models.clauses.features import Features
 from models.clauses.interface import Topic
 
-_BY_DEFINITION = (2.3, 7.5, 1.6, -7.3)
-_WITH_EXAMPLES = (1.3, 4.3, 2.9, -7.8)
+_BY_DEFINITION = (1.7, 3.9, 2.6, -8.2)
+_WITH_EXAMPLES = (2.1, 1.2, 2.5, -8.4)
 """The logit's weights for the likeness of words, of meaning and of the heading's meaning, and its bias.
 
-They were fitted on 18 of CUAD's topics, none of them among the ten that new topics are measured on.
+They were fitted, with the weights in `quick_training`, on the 27 of CUAD's topics that new topics are not measured on.
 """
-_LIKENESS_TO_EXAMPLES = 4.8
+_LIKENESS_TO_EXAMPLES = 4.1
 
 
 def describe(topics: Sequence[Topic], embeddings: StaticEmbeddings) -> np.ndarray:

@@ -14,6 +14,8 @@ from models.text.terms import TokenIds
 
 _HEADING, _NEIGHBOURS, _MEANING = 0.3, 0.2, 0.5
 """Weights beside the sentence's own terms, which have length one."""
+_FRAGMENT = 8
+"""In words."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,12 @@ class Features:
         """The meaning of the sentence, of its heading, and of the sentences before and after it."""
         vectors = self.vectors
         return np.hstack([vectors, self._headings() @ vectors, shifted(vectors, -1) / 2, shifted(vectors, 1) / 2])
+
+    def shapes(self) -> np.ndarray:
+        """Whether a sentence is a fragment, how long it is, and whether it is a heading."""
+        lengths = self.words.lengths
+        columns = [lengths < _FRAGMENT, np.log1p(lengths).clip(max=4.5) - 3, self.layout.is_heading]
+        return np.column_stack(columns).astype(np.float32)
 
     def wide(self) -> sparse.csr_array:
         """The input of a linear model."""

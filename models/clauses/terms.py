@@ -57,10 +57,13 @@ class TermVocabulary:
         rarity[1 + len(words) :] *= _PAIR_WEIGHT
         return cls(words, terms.pairs, rarity.astype(np.float16))
 
+    def numbers(self, words: Iterable[str]) -> np.ndarray:
+        """Look words up. An unknown one is 0."""
+        return np.fromiter(map(self._numbers.get, words, repeat(0)), np.int64)
+
     def read(self, sentences: Sequence[str]) -> TokenIds:
         split = list(map(words_of, sentences))
-        numbers = np.fromiter(map(self._numbers.get, chain.from_iterable(split), repeat(0)), np.int64)
-        return TokenIds(numbers, np.fromiter(map(len, split), np.int64))
+        return TokenIds(self.numbers(chain.from_iterable(split)), np.fromiter(map(len, split), np.int64))
 
     def counts(self, words: TokenIds) -> sparse.csr_array:
         """Count each sentence's known words and pairs."""

@@ -1,18 +1,20 @@
 """Correct the first guess with a project's labels, in seconds and without torch."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from models.clauses.calibration import platt_scaling
+from models.clauses.calibration import new_topic_offset, platt_scaling
 from models.clauses.compact import pack
 from models.clauses.cutoffs import curve
 from models.clauses.definitions import describe
 from models.clauses.designs.quick import CORRECTION, GUESS, NEW, OWN_TERMS, STARTER_FILE, FirstGuess
 from models.clauses.features import Features
 from models.clauses.interface import RELEVANT, UNKNOWN, ClauseDocument, Labelled, Topic
+from models.clauses.keywords import Keywords
 from models.clauses.model import STARTER, load_clause_model, starter_embeddings
 from models.clauses.training_set import ClauseTrainingSet, TrainedDesign
 from models.folder import read_folder
@@ -25,9 +27,13 @@ _UNKNOWN_WEIGHT = 0.04
 """Of each sentence without a label, so that the relevant ones among them are not learnt as irrelevant."""
 _NEW_PENALTY = 0.03
 _KNOWN_PENALTY = 1.0
-_FRAGMENT_LOGIT = -3.0
-_NEW_OFFSET = 1.75
-"""Above the starter's, since a contract's best passage on a new topic is less often its only chance."""
+_COVERAGE_WEIGHT, _SHAPE_WEIGHTS = 9.6, (-1.2, 0.33, 0.0)
+"""In a new topic's first guess: see `definitions`."""
+_SHAPE_SCALE = 0.5
+_TRUST, _PIVOT = 0.75, -5.0
+"""Once a new topic has answers, its first guess shrinks towards this logit."""
+_IN_EVERY_SENTENCE = 0.9
+"""An input that this share of the sentences hold is no term, but a part of their meaning or shape."""
 _FOLDS = 5
 _LEAST_ANSWERS = 10
 """For a topic that the starter knows, before cross-validation may prefer the correction."""
@@ -41,31 +47,34 @@ def train(data: ClauseTrainingSet, base: str) -> TrainedDesign:
     starter = load_clause_model()
     guess = first_guess(data.topics)
     inputs, first, labels, in_pool = _rows(data, [*data.labelled, *_examples(data.topics)], guess)
+    usual = np.bincount(inputs.indices, minlength=inputs.shape[1]) / max(1, len(labels))
     weights = np.zeros((inputs.shape[1], len(data.topics)), np.float32)
-    slopes = np.ones(len(data.topics), np.float32)
+    slopes, offsets = np.ones(len(data.topics), np.float32), starter.offsets[guess.columns]
     curves, improved = [], []
     for column, (topic, known) in enumerate(zip(data.topics, guess.columns, strict=True)):
         data.progress(0.7 + 0.3 * column / len(data.topics), f"Learning {topic.name}")
         guessed, answers = first[:, column], labels[:, column]
-        weights[:, column] = correction(inputs, guessed, answers, known != NEW, data.seed)
-        held_out = held_out_logits(inputs, guessed, answers, known != NEW, data.seed)
+        trust = _TRUST if known == NEW and (answers != UNKNOWN).any() else 1
+        learner = _Corrector(inputs, _PIVOT + trust * (guessed - _PIVOT), usual, known != NEW, data.seed)
+        weights[:, column], held_out = learner.fit(answers), learner.held_out_logits(answers)
         relevant = answers[answers != UNKNOWN] == RELEVANT
         if known == NEW:
-            slopes[column], intercept = platt_scaling(held_out, relevant)
-            weights[:, column] *= slopes[column]
-            weights[-1, column] += intercept
+            slope, intercept = platt_scaling(held_out, relevant)
+            slopes[column], offsets[column] = slope * trust, new_topic_offset(relevant.sum())
+            weights[:, column] *= slope
+            weights[-1, column] += intercept + slope * (1 - trust) * _PIVOT
             unread = (slopes[column] * guessed + inputs @ weights[:, column])[in_pool & (answers == UNKNOWN)]
-            curves.append(expected_curve(unread, slopes[column] * held_out[relevant] + intercept))
+            curves.append(expected_curve(unread, slope * held_out[relevant] + intercept))
         else:
             curves.append(starter.curves[known])
         if known == NEW or _predicts_better(held_out, guessed[answers != UNKNOWN], relevant):
             improved.append(topic.name)
     files = {STARTER_FILE + name: content for name, content in guess.starter_files.items()}
-    files |= data.terms.files(OWN_TERMS)
-    scaled = {"described": guess.described * slopes, "fragments": guess.fragments * slopes}
-    files[GUESS] = pack({"columns": guess.columns} | scaled)
-    files[CORRECTION] = pack({"weights": weights[:-1], "bias": weights[-1]})
-    offsets = np.where(guess.columns == NEW, _NEW_OFFSET, starter.offsets[guess.columns])
+    files |= data.terms.files(OWN_TERMS) | replace(guess.keywords, weights=guess.keywords.weights * slopes).files()
+    by_terms, by_shape, (bias,) = np.split(weights, [-1 - len(guess.shapes), -1])
+    shapes = guess.shapes * slopes + _SHAPE_SCALE * by_shape
+    files[GUESS] = pack({"columns": guess.columns, "described": guess.described * slopes, "shapes": shapes})
+    files[CORRECTION] = pack({"weights": by_terms, "bias": bias})
     return TrainedDesign(files, np.array(curves), offsets, improved)
 
 
@@ -82,7 +91,12 @@ def first_guess(topics: Sequence[Topic]) -> FirstGuess:
     embeddings = starter_embeddings()
     needed = {name: files[name] for name in sorted(files) if not name.startswith("cutoffs.")}
     borrowed = needed if (columns != NEW).any() else embeddings.files()
-    return FirstGuess(borrowed, columns, describe(topics, embeddings), _FRAGMENT_LOGIT)
+    new = columns == NEW
+    wordings = [f"{topic.name} {topic.definition}" if is_new else "" for topic, is_new in zip(topics, new, strict=True)]
+    keywords = Keywords.of(wordings, embeddings)
+    keywords = replace(keywords, weights=_COVERAGE_WEIGHT * keywords.weights)
+    shapes = np.outer(_SHAPE_WEIGHTS, new).astype(np.float32)
+    return FirstGuess(borrowed, keywords, columns, describe(topics, embeddings), shapes)
 
 
 def _examples(topics: Sequence[Topic]) -> list[Labelled]:
@@ -96,7 +110,7 @@ def _examples(topics: Sequence[Topic]) -> list[Labelled]:
 def _rows(
     data: ClauseTrainingSet, taught: Sequence[Labelled], guess: FirstGuess
 ) -> tuple[sparse.csr_array, np.ndarray, np.ndarray, np.ndarray]:
-    """Inputs that end in a column of ones, first guesses, labels, and which rows are the pool's."""
+    """Inputs that end in the shapes and a column of ones, first guesses, labels, and which rows are the pool's."""
     order = np.random.default_rng(data.seed).permutation(len(data.labelled))
     pooled = set(order[np.cumsum(data.sizes[order]) - data.sizes[order] < _POOL].tolist())
     inputs: list[sparse.csr_array] = []
@@ -107,7 +121,7 @@ def _rows(
         if kept.any() or not inputs:
             data.progress(0.7 * number / (len(taught) + 1), "Reading the contracts")
             features = Features(one.document, data.terms, guess.embeddings)
-            inputs.append(features.wide()[kept])
+            inputs.append(sparse.hstack([features.wide(), _SHAPE_SCALE * features.shapes()], format="csr")[kept])
             first.append(guess.logits(features)[kept])
             labels.append(one.labels[kept])
             in_pool += [number in pooled] * kept.sum()
@@ -116,40 +130,53 @@ def _rows(
     return wide, np.concatenate(first), np.concatenate(labels), np.array(in_pool, bool)
 
 
-def correction(inputs: sparse.csr_array, first: np.ndarray, labels: np.ndarray, known: bool, seed: int) -> np.ndarray:
-    """Fit one topic's weights. Unlabelled sentences keep the starter's score, or count as probably irrelevant."""
-    weights = np.zeros(inputs.shape[1], np.float32)
-    labelled = np.flatnonzero(labels != UNKNOWN)
-    if not len(labelled):
+@dataclass(frozen=True)
+class _Corrector:
+    """Fits one topic's correction to its first guess."""
+
+    inputs: sparse.csr_array
+    first: np.ndarray
+    usual: np.ndarray
+    """The share of all sentences that hold each term."""
+    known: bool
+    seed: int
+
+    def fit(self, labels: np.ndarray, left_out: np.ndarray | None = None) -> np.ndarray:
+        """Return the weights. Unlabelled sentences keep the starter's score, or count as probably irrelevant."""
+        weights = np.zeros(self.inputs.shape[1], np.float32)
+        labelled = np.setdiff1d(np.flatnonzero(labels != UNKNOWN), [] if left_out is None else left_out)
+        if not len(labelled):
+            return weights
+        unknown = np.flatnonzero(labels == UNKNOWN)
+        background = np.random.default_rng(self.seed).permutation(unknown)[:_BACKGROUND]
+        rows = np.concatenate([labelled, background])
+        targets = np.concatenate([labels[labelled] == RELEVANT, self.known * expit(self.first[background])])
+        shares = np.where(labels[rows] == UNKNOWN, _UNKNOWN_WEIGHT * max(1, len(unknown) / _BACKGROUND), 1)
+        # A term that no labelled sentence holds gets no weight, which keeps the problem small.
+        used = np.unique(self.inputs[labelled].indices)
+        scales = np.ones(len(used)) if self.known else self._scales(labelled[labels[labelled] == RELEVANT], used)
+        chosen = self.inputs[rows][:, used] @ sparse.diags_array(scales)
+        penalty = _KNOWN_PENALTY if self.known else _NEW_PENALTY
+        weights[used] = scales * fit_correction(chosen, targets, shares, offsets=self.first[rows], penalty=penalty)
         return weights
-    unknown = np.flatnonzero(labels == UNKNOWN)
-    background = np.random.default_rng(seed).permutation(unknown)[:_BACKGROUND]
-    rows = np.concatenate([labelled, background])
-    targets = np.concatenate([labels[labelled] == RELEVANT, known * expit(first[background])])
-    shares = np.where(labels[rows] == UNKNOWN, _UNKNOWN_WEIGHT * max(1, len(unknown) / _BACKGROUND), 1)
-    chosen = inputs[rows]
-    # A term that no labelled sentence holds gets no weight, which keeps the problem small.
-    used = np.unique(inputs[labelled].indices)
-    penalty = _KNOWN_PENALTY if known else _NEW_PENALTY
-    weights[used] = fit_correction(chosen[:, used], targets, shares, offsets=first[rows], penalty=penalty)
-    return weights
 
+    def _scales(self, relevant: np.ndarray, used: np.ndarray) -> np.ndarray:
+        """Free the terms that relevant sentences hold unusually often from some of the penalty (Wang and Manning)."""
+        held = np.bincount(self.inputs[relevant].indices, minlength=len(self.usual))[used]
+        ratios = np.log((1 + held) / (1 + len(relevant) * self.usual[used])).clip(0)
+        return np.where(self.usual[used] > _IN_EVERY_SENTENCE, 1, (1 + ratios) / 2)
 
-def held_out_logits(
-    inputs: sparse.csr_array, first: np.ndarray, labels: np.ndarray, known: bool, seed: int
-) -> np.ndarray:
-    """Score each labelled sentence with a correction that did not learn it. Neighbours share a fold."""
-    logits = [first[:0]]
-    for rows in filter(len, np.array_split(np.flatnonzero(labels != UNKNOWN), _FOLDS)):
-        kept = np.setdiff1d(np.arange(len(labels)), rows, assume_unique=True)
-        logits.append(first[rows] + inputs[rows] @ correction(inputs[kept], first[kept], labels[kept], known, seed))
-    return np.concatenate(logits)
+    def held_out_logits(self, labels: np.ndarray) -> np.ndarray:
+        """Score each labelled sentence with a correction that did not learn it. Neighbours share a fold."""
+        folds = filter(len, np.array_split(np.flatnonzero(labels != UNKNOWN), _FOLDS))
+        logits = (self.first[rows] + self.inputs[rows] @ self.fit(labels, rows) for rows in folds)
+        return np.concatenate([self.first[:0], *logits])
 
 
 def expected_curve(unread: np.ndarray, found: np.ndarray) -> np.ndarray:
     """Estimate a new topic's cut-off at each recall.
 
-    Labels that a model chose say little of what it misses, so each unread sentence counts by its own rng.
+    Labels that a model chose say little of what it misses, so each unread sentence counts by its own chance.
     """
     chances = np.append(expit(unread), _WITHOUT_EVIDENCE)
     weights = np.append(chances, np.ones(len(found)))

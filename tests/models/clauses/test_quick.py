@@ -7,8 +7,10 @@ import pytest
 
 from models.clauses.asking import choose_sentences
 from models.clauses.designs.stacked import StackedScorer
+from models.clauses.features import Features
 from models.clauses.interface import IRRELEVANT, RELEVANT, UNKNOWN, ClauseDocument, Labelled, Topic
-from models.clauses.model import load_clause_model
+from models.clauses.keywords import Keywords
+from models.clauses.model import load_clause_model, starter_embeddings
 from models.clauses.training import train_clause_model
 from tests.models.clauses import deals
 
@@ -106,3 +108,27 @@ def test_questions_are_likely_new_and_each_worded_once(train):
     texts = [pool[one.document].texts[one.sentence] for one in first + rest]
     assert sorted(texts) == sorted({text for document in pool for text in document.texts})
     assert choose_sentences(model, "Bribery", [], set(), 5) == []
+
+
+def test_a_definition_is_covered_by_its_rare_words_and_by_words_like_them():
+    embeddings = starter_embeddings()
+    texts = ["The distributor is insolvent.", "The distributors face insolvency.", "A party is the other party.", ""]
+    features = Features(ClauseDocument.of(texts), embeddings.terms, embeddings)
+    same, alike, common, empty = Keywords.of(["A distributor party is insolvent."], embeddings).coverage(features)[:, 0]
+    assert same > alike > 2 * common > empty == 0
+
+
+def test_a_definition_may_use_a_word_that_has_no_vector(train):
+    model = train([], [Topic("Zorbing", "A party may go zorbing.")])
+    scores = model.score(
+        ClauseDocument.of([f"The Tenant may allow {word} on the land." for word in ("zorbing", "qwzx")])
+    )
+    assert scores[0, 0] > 5 * scores[1, 0]
+
+
+def test_a_batch_of_questions_is_not_spent_on_one_wording(train):
+    alike = [f"The {who} shall not offer a bribe to any official." for who in ("Buyer", "Seller", "Agent", "Tenant")]
+    pool = [ClauseDocument.of([*alike, "Corrupt payments and kickbacks are forbidden."])]
+    scores = [np.array([[0.0, 0.3]] * len(alike) + [[0.0, 0.2]])]
+    chosen = choose_sentences(train([], deals.TOPICS), "Bribery", pool, set(), 2, scores=scores)
+    assert [one.sentence for one in chosen] == [0, len(alike)]
