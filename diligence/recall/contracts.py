@@ -1,7 +1,7 @@
 """How many contracts have a clause and are not listed: the model's estimate, and an audit that reads some in full."""
 
 import random
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,11 +14,11 @@ from annotation.activity.log import activity_record
 from annotation.core.projects import project_lock
 from annotation.errors import RefusedError
 from annotation.labelling.labels import topics_of
-from annotation.models import Document, Project
+from annotation.models import Document, Label, Project
 from annotation.models.activity import Action
 from diligence.models.recall import ContractAudit, ContractDraw, FullReading
 from models.recall.contracts import WORDS_AN_HOUR, contracts_about, contracts_at_most
-from training.clauses.findings import FOUND, Finding, TopicAnswer, findings_of
+from training.clauses.findings import FOUND, Finding, TopicAnswer, TopicTally, findings_of, with_finding
 
 METHOD = (
     "The estimate of contracts that are not listed comes from the model's probabilities until there is an audit. In an "
@@ -29,8 +29,6 @@ SIZES = (10, 20, 40, 80, 160)
 USUAL_SIZE = 20
 LARGEST_ROUND = 1000
 CHARACTERS_A_WORD = 6.3
-
-Answers = Mapping[int, Mapping[int, TopicAnswer]]
 
 
 @dataclass(frozen=True)
@@ -83,12 +81,12 @@ def _readings(project: Project) -> dict[int, list[int]]:
     return dict(FullReading.objects.filter(document__project=project).values_list("document", "topics"))
 
 
-def _unlisted(topic: int, answers: Answers, readings: dict[int, list[int]]) -> dict[int, float]:
-    """The probability of each contract that may be missing from a topic's list."""
+def _unlisted(answers: Mapping[int, TopicAnswer]) -> dict[int, float]:
+    """The probability of each contract that was searched and is not on a topic's list."""
     return {
         document: probability or 0
-        for document, (finding, probability) in answers[topic].items()
-        if finding not in (*FOUND, Finding.NOT_SEARCHED) and topic not in readings.get(document, ())
+        for document, (finding, probability) in answers.items()
+        if finding in (Finding.TO_CHECK, Finding.NONE)
     }
 
 
@@ -104,28 +102,38 @@ def round_draws(project: Project) -> QuerySet[ContractDraw]:
     return draws.filter(position__gte=audit.earlier, position__lt=audit.size) if audit else draws.none()
 
 
-def missed_contracts(project: Project, answers: Answers) -> dict[int, MissedContracts]:
-    """Work out each topic's figures from its answers in all contracts. A round counts once all of it is read."""
+def missed_contracts(
+    project: Project, topics: Sequence[Label], tallies: Mapping[int, TopicTally]
+) -> dict[int, MissedContracts]:
+    """Work out each topic's figures, by its id. A round counts once all of it is read."""
     readings, audit = _readings(project), ContractAudit.objects.filter(project=project).first()
-    draws = list(audit.draws.values_list("document", "position", "unlisted")) if audit else []
     counted = 0 if audit is None else audit.earlier if unread_draws(project).exists() else audit.size
-    missed = {}
-    for topic, column in answers.items():
-        now = _unlisted(topic, answers, readings)
-        not_searched = sum(answer.finding == Finding.NOT_SEARCHED for answer in column.values())
-        then = {document: chances[str(topic)] for document, _, chances in draws if str(topic) in chances}
+    draws = list(audit.draws.values_list("document", "position", "unlisted")) if audit and counted else []
+    in_full, missed = findings_of(project, topics, list(readings)) if readings else {}, {}
+    for topic in topics:
+        (contracts, expected), key = tallies[topic.pk], str(topic.pk)
+        answers = in_full.get(topic.pk, {})
+        read = {pk: chance for pk, chance in _unlisted(answers).items() if topic.pk in readings[pk]}
+        unlisted = contracts[Finding.TO_CHECK] + contracts[Finding.NONE] - len(read)
+        expected, not_searched = max(0, expected - sum(read.values())), contracts[Finding.NOT_SEARCHED]
+        then = {document: chances[key] for document, _, chances in draws if key in chances}
         sample = {document for document, position, _ in draws if position < counted and document in then}
         if not sample:
-            missed[topic] = MissedContracts(len(now), sum(now.values()), not_searched=not_searched)
+            missed[topic.pk] = MissedContracts(unlisted, expected, not_searched=not_searched)
             continue
-        confirmed = {document for document in then if column[document].finding == Finding.CONFIRMED}
-        met, uncovered = len(confirmed & sample), len(now.keys() - then.keys())
+        confirmed = then.keys() & _contracts_with(project, topic, Finding.CONFIRMED)
+        elsewhere = _contracts_with(project, topic, *FOUND, Finding.NOT_SEARCHED) | read.keys()
+        met, uncovered = len(confirmed & sample), unlisted - len(then.keys() - elsewhere)
         remaining = max(0, contracts_at_most(len(then), len(sample), met) - len(confirmed))
-        at_most = min(remaining + uncovered, len(now))
-        expected = sum(then[document] for document in sample)
-        about = min(contracts_about(sum(now.values()), expected, len(now), len(sample), met), at_most)
-        missed[topic] = MissedContracts(len(now), about, at_most, len(sample), met, uncovered, not_searched)
+        at_most = min(remaining + uncovered, unlisted)
+        foreseen = sum(then[document] for document in sample)
+        about = min(contracts_about(expected, foreseen, unlisted, len(sample), met), at_most)
+        missed[topic.pk] = MissedContracts(unlisted, about, at_most, len(sample), met, uncovered, not_searched)
     return missed
+
+
+def _contracts_with(project: Project, topic: Label, *findings: Finding) -> set[int]:
+    return set(project.documents.filter(with_finding(project, topic, findings)).order_by().values_list("pk", flat=True))
 
 
 def round_options(project: Project, missed: Mapping[int, MissedContracts]) -> list[dict[str, Any]]:
@@ -163,8 +171,9 @@ def _audit_begin(project: Project) -> ContractAudit:
     answers, readings = findings_of(project, topics_of(project)), _readings(project)
     unlisted: dict[int, dict[str, float]] = {}
     for topic in answers:
-        for document, probability in _unlisted(topic, answers, readings).items():
-            unlisted.setdefault(document, {})[str(topic)] = round(probability, 4)
+        for document, probability in _unlisted(answers[topic]).items():
+            if topic not in readings.get(document, ()):
+                unlisted.setdefault(document, {})[str(topic)] = round(probability, 4)
     ContractAudit.objects.filter(project=project).delete()
     audit = ContractAudit.objects.create(project=project)
     order = random.SystemRandom().sample(list(unlisted), len(unlisted))

@@ -6,14 +6,14 @@ from diligence.recall.contracts import METHOD, missed_contracts, round_draws, ro
 from diligence.recall.pace import pace_of
 from diligence.recall.services import round_progress
 from diligence.recall.statements import ASSUMPTION, statements_of
-from training.clauses.findings import findings_of
+from training.clauses.findings import tallies_of
 
 
 def recall_overview(project: Project) -> dict[str, Any]:
     """Gather what both audits show, for the page, the endpoint and the command."""
     pace = pace_of(project)
     topics = topics_of(project)
-    missed = missed_contracts(project, findings_of(project, topics))
+    missed = missed_contracts(project, topics, tallies_of(project, topics))
     return {
         "method": METHOD,
         "contract_rounds": round_options(project, missed),

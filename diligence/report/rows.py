@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import and_, or_
 
 from django.db.models import Q, QuerySet
 
@@ -12,7 +13,7 @@ from annotation.models import Document, DocumentState, Label, Project
 from diligence.recall.contracts import MissedContracts, missed_contracts
 from lexiscan.clauses.provisions import summary_of
 from lexiscan.values.language import language_name
-from training.clauses.findings import FOUND, REJECTED, TO_CHECK, Finding, TopicAnswer, findings_of
+from training.clauses.findings import FOUND, REJECTED, TO_CHECK, Finding, findings_of, tallies_of, with_finding
 from training.models.clauses import Decision, StoredClause
 from training.models.screen import ScreenMode
 from training.screen.services import modes_of
@@ -112,20 +113,14 @@ class Report:
         self.topics = [topic for topic in self.all_topics if topic in topics or not topics]
 
     @cached_property
-    def _answers(self) -> dict[int, dict[int, TopicAnswer]]:
-        return findings_of(self.project, self.topics)
-
-    @cached_property
     def contracts(self) -> list[int]:
         """The ids that pass the filters. Of several topics, "none" must hold for all and another finding for any."""
-        named = self.project.documents.contracts().filter(name__icontains=self.name).order_by("pk")
-        ids = list(named.values_list("pk", flat=True))
-        if not self.finding:
-            return ids
-        wanted = FOUND if self.finding == ANY_FOUND else (self.finding,)
-        holds = all if self.finding == Finding.NONE else any
-        columns = self._answers.values()
-        return [pk for pk in ids if holds(pk in column and column[pk].finding in wanted for column in columns)]
+        kept = self.project.documents.contracts().filter(Q(name__icontains=self.name) if self.name else Q())
+        if self.finding:
+            wanted = FOUND if self.finding == ANY_FOUND else (self.finding,)
+            each = [with_finding(self.project, topic, wanted) for topic in self.topics]
+            kept = kept.filter(reduce(and_ if self.finding == Finding.NONE else or_, each, Q()))
+        return list(kept.order_by("pk").values_list("pk", flat=True))
 
     @property
     def scope(self) -> str:
@@ -168,15 +163,10 @@ class Report:
 
     def summary(self) -> list[TopicSummary]:
         """Count each topic's findings in all the project's contracts, whatever the filters."""
-        modes = modes_of(self.project)
-        missed = missed_contracts(self.project, self._answers)
-        summaries = []
-        for topic in self.topics:
-            counts = Counter(answer.finding for answer in self._answers[topic.pk].values())
-            by_finding = {finding.value: counts[finding] for finding in Finding}
-            screen = SCREEN_NOTES.get(modes.get(topic.pk, ""), "")
-            summaries.append(TopicSummary(topic, by_finding, missed[topic.pk], screen))
-        return summaries
+        modes, tallies = modes_of(self.project), tallies_of(self.project, self.topics)
+        missed = missed_contracts(self.project, self.topics, tallies)
+        screens = {pk: SCREEN_NOTES.get(modes.get(pk, ""), "") for pk in tallies}
+        return [TopicSummary(one, tallies[one.pk].contracts, missed[one.pk], screens[one.pk]) for one in self.topics]
 
 
 def _note(state: str, error: str, warnings: list[dict[str, str]] | None, language: str | None) -> str:

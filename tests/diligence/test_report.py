@@ -57,6 +57,8 @@ def test_each_contract_gets_one_of_five_findings_and_only_two_count_as_found(pro
             assert (
                 admin_client.get(f"{API}contracts/", {"topic": line["id"], "finding": finding}).json()["count"] == count
             )
+    chances = [row["topics"][0]["probability"] for row in rows if row["topics"][0]["finding"] in ("none", "to_check")]
+    assert admin_client.get(API).json()[0]["missed"]["about"] == pytest.approx(sum(chances), abs=0.05)
     listed = admin_client.get("/api/v1/projects/deals/contracts/", {"topic": "restriction on assignment"}).json()
     assert admin_client.get(f"{API}contracts/?finding=found").json()["count"] == listed["count"] == 2
     assert [one["text"] for one in admin_client.get(f"{API}passages/?to_check=true").json()["results"]] == [WEAK]

@@ -1,13 +1,15 @@
 """The answer to "does this contract have this topic?", as every page, filter and sheet gives it."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from functools import cache, reduce
+from operator import or_
+from typing import Any, NamedTuple
 
 from django.db import models
-from django.db.models import Case, Exists, Max, OuterRef, Q, When
+from django.db.models import Case, Count, Exists, Max, OuterRef, Q, QuerySet, Sum, When
 
-from annotation.models import Label, Project
+from annotation.models import Document, DocumentState, Label, Project
 from training.models.clauses import CONFIRMING, REJECTING, ClauseSearch, Decision, StoredClause
 
 
@@ -48,6 +50,12 @@ def _searched_for(project: Project) -> dict[int | None, set[int]]:
     )
 
 
+def _cells(clauses: QuerySet[StoredClause], *by: str) -> QuerySet[Any]:
+    """Each contract's strongest standing and best probability. One index holds all that this reads."""
+    standing = clauses.exclude(decision=Decision.REJECTED).order_by()
+    return standing.values_list(*by, "document").annotate(strength=Max(_STRENGTH), best=Max("probability"))
+
+
 def findings_of(
     project: Project, topics: Sequence[Label], documents: Sequence[int] | None = None
 ) -> dict[int, dict[int, TopicAnswer]]:
@@ -56,7 +64,7 @@ def findings_of(
     A contract in a language that the models have not learnt is not searched, unless something is found in it.
     """
     contracts = project.documents.contracts().order_by("pk")
-    clauses = StoredClause.objects.filter(topic__in=topics).exclude(decision=Decision.REJECTED).order_by()
+    clauses = StoredClause.objects.filter(topic__in=topics)
     if documents is not None:
         contracts = contracts.filter(pk__in=documents)
         clauses = clauses.filter(document__in=documents)
@@ -67,9 +75,67 @@ def findings_of(
         topic.pk: {pk: _NOTHING if topic.pk in covered else _NOT_SEARCHED for pk, covered in searched.items()}
         for topic in topics
     }
-    best = clauses.values_list("topic", "document").annotate(strength=Max(_STRENGTH), best=Max("probability"))
-    for topic_id, document, strength, probability in best:
+    for topic_id, document, strength, probability in _cells(clauses, "topic"):
         finding = _BY_STRENGTH[strength]
         if document in searched and (finding in FOUND or topic_id in searched[document]):
             answers[topic_id][document] = TopicAnswer(finding, 1.0 if finding == Finding.CONFIRMED else probability)
     return answers
+
+
+class TopicTally(NamedTuple):
+    contracts: dict[str, int]
+    """By finding."""
+    expected: float
+    """The sum of the probabilities of the contracts that were searched and are not found."""
+
+
+def _covering(searched_for: dict[int | None, set[int]], topic: Label) -> tuple[int, ...]:
+    """The ids of the search settings that include a topic."""
+    return tuple(pk for pk, topics in searched_for.items() if pk and topic.pk in topics)
+
+
+def _not_searched_by(project: Project, settings: Sequence[int]) -> QuerySet[Document]:
+    searches = ClauseSearch.objects.filter(search_settings__in=settings, foreign_language="")
+    return project.documents.contracts().exclude(pk__in=searches.values("document"))
+
+
+def _count(clauses: QuerySet[StoredClause]) -> Counter[str]:
+    counts = {finding: Count("document", filter=Q(strength=rank)) for rank, finding in enumerate(_BY_STRENGTH)}
+    return Counter(_cells(clauses).aggregate(**counts, expected=Sum("best", filter=Q(strength__lt=2), default=0.0)))
+
+
+def tallies_of(project: Project, topics: Sequence[Label]) -> dict[int, TopicTally]:
+    """Sum up `findings_of` for all contracts, in the database: by topic id."""
+    searched_for, total, tallies = _searched_for(project), project.documents.contracts().count(), {}
+    count_unsearched = cache(lambda settings: _not_searched_by(project, settings).count())
+    added = StoredClause.objects.filter(topic__in=topics, decision=Decision.ADDED).order_by()
+    no_contracts = set(added.filter(document__state=DocumentState.IMPORTED).values_list("document", flat=True))
+    for topic in topics:
+        settings = _covering(searched_for, topic)
+        counts, not_searched = _count(topic.clauses.exclude(document__in=no_contracts)), count_unsearched(settings)
+        if not_searched:
+            outside = _count(topic.clauses.filter(document__in=_not_searched_by(project, settings)))
+            not_searched -= sum(outside.pop(finding) for finding in FOUND)
+            counts.subtract(outside)
+        without_passages = total - not_searched - sum(counts[finding] for finding in _BY_STRENGTH)
+        counts.update({Finding.NONE: without_passages, Finding.NOT_SEARCHED: not_searched})
+        expected = counts["expected"] + UNSEEN_CHANCE * without_passages
+        tallies[topic.pk] = TopicTally({finding.value: counts[finding] for finding in Finding}, expected)
+    return tallies
+
+
+def with_finding(project: Project, topic: Label, findings: Collection[str]) -> Q:
+    """Select the documents whose answer on a topic is one of these."""
+    unsearched = Q(pk__in=_not_searched_by(project, _covering(_searched_for(project), topic)))
+    confirmed, found, listed = (
+        Q(pk__in=topic.clauses.filter(condition).values("document"))
+        for condition in (CONFIRMED, Q(likely=True), Q(relevant=True))
+    )
+    conditions = {
+        Finding.CONFIRMED: confirmed,
+        Finding.LIKELY: found & ~confirmed,
+        Finding.TO_CHECK: listed & ~found & ~unsearched,
+        Finding.NONE: ~listed & ~unsearched,
+        Finding.NOT_SEARCHED: unsearched & ~found,
+    }
+    return found if set(findings) == set(FOUND) else reduce(or_, (conditions[Finding(one)] for one in findings))

@@ -109,6 +109,7 @@ class StoredClause(models.Model):
             models.Index(fields=["topic", "relevant", "document"]),
             models.Index(fields=["project", "relevant", "document", "start", "topic"]),
             models.Index(fields=["topic", "decision", "-probability"]),
+            models.Index(fields=["topic", "document", "decision", "likely", "relevant", "probability"]),
         ]
 
     def __str__(self) -> str:
