@@ -17,7 +17,7 @@ from annotation.models.activity import Action
 from diligence.report.rows import Report
 from diligence.review.clauses import clause_decide, clause_undo
 from diligence.review.services import contract_edit
-from training.clauses.findings import CONFIRMED, TO_CHECK
+from training.clauses.findings import CONFIRMED, TO_CHECK, Finding, findings_count
 from training.models.clauses import Decision, StoredClause
 
 WAITING_A_TOPIC = 60
@@ -45,9 +45,8 @@ class CheckingQueue:
     @cached_property
     def left(self) -> tuple[int, int]:
         """Count the open findings, each a topic in a contract: the likely ones, and the others."""
-        findings = self.waiting.values("document", "topic").order_by()
-        likely = findings.filter(likely=True).distinct().count()
-        return likely, findings.distinct().count() - likely
+        counts = findings_count(self.waiting if self.further else self.report.clauses())
+        return counts[Finding.LIKELY], counts[Finding.TO_CHECK]
 
     @property
     def further_likely(self) -> int:

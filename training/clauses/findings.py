@@ -50,10 +50,10 @@ def _searched_for(project: Project) -> dict[int | None, set[int]]:
     )
 
 
-def _cells(clauses: QuerySet[StoredClause], *by: str) -> QuerySet[Any]:
-    """Each contract's strongest standing and best probability. One index holds all that this reads."""
+def _cells(clauses: QuerySet[StoredClause]) -> QuerySet[Any]:
+    """The strongest standing and the best probability by topic and contract. One index holds all that this reads."""
     standing = clauses.exclude(decision=Decision.REJECTED).order_by()
-    return standing.values_list(*by, "document").annotate(strength=Max(_STRENGTH), best=Max("probability"))
+    return standing.values_list("topic", "document").annotate(strength=Max(_STRENGTH), best=Max("probability"))
 
 
 def findings_of(
@@ -75,7 +75,7 @@ def findings_of(
         topic.pk: {pk: _NOTHING if topic.pk in covered else _NOT_SEARCHED for pk, covered in searched.items()}
         for topic in topics
     }
-    for topic_id, document, strength, probability in _cells(clauses, "topic"):
+    for topic_id, document, strength, probability in _cells(clauses):
         finding = _BY_STRENGTH[strength]
         if document in searched and (finding in FOUND or topic_id in searched[document]):
             answers[topic_id][document] = TopicAnswer(finding, 1.0 if finding == Finding.CONFIRMED else probability)
@@ -99,7 +99,8 @@ def _not_searched_by(project: Project, settings: Sequence[int]) -> QuerySet[Docu
     return project.documents.contracts().exclude(pk__in=searches.values("document"))
 
 
-def _count(clauses: QuerySet[StoredClause]) -> Counter[str]:
+def findings_count(clauses: QuerySet[StoredClause]) -> Counter[str]:
+    """Count the findings that these passages make, and as `expected` add up the chances of those not found."""
     counts = {finding: Count("document", filter=Q(strength=rank)) for rank, finding in enumerate(_BY_STRENGTH)}
     return Counter(_cells(clauses).aggregate(**counts, expected=Sum("best", filter=Q(strength__lt=2), default=0.0)))
 
@@ -112,9 +113,12 @@ def tallies_of(project: Project, topics: Sequence[Label]) -> dict[int, TopicTall
     no_contracts = set(added.filter(document__state=DocumentState.IMPORTED).values_list("document", flat=True))
     for topic in topics:
         settings = _covering(searched_for, topic)
-        counts, not_searched = _count(topic.clauses.exclude(document__in=no_contracts)), count_unsearched(settings)
+        counts, not_searched = (
+            findings_count(topic.clauses.exclude(document__in=no_contracts)),
+            count_unsearched(settings),
+        )
         if not_searched:
-            outside = _count(topic.clauses.filter(document__in=_not_searched_by(project, settings)))
+            outside = findings_count(topic.clauses.filter(document__in=_not_searched_by(project, settings)))
             not_searched -= sum(outside.pop(finding) for finding in FOUND)
             counts.subtract(outside)
         without_passages = total - not_searched - sum(counts[finding] for finding in _BY_STRENGTH)
