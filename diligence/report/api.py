@@ -103,7 +103,7 @@ class ReportPassages(ReportEndpoint):
     def get(self, request: Request, slug: str) -> Response:
         asked = self.asked(ReportPassageFilterSerializer)
         clauses = self.report.passages(next((name for name in ("rejected", "to_check") if asked[name]), "found"))
-        page = self.page(clauses.select_related("document", "topic", "decided_by"))
+        page = self.page(clauses.select_related("document", "decided_by").prefetch_related("topic"))
         return self.get_paginated_response(ReportPassageSerializer(page, many=True).data)
 
 

@@ -40,7 +40,7 @@ def schedule_write(report: Report, stream: IO[bytes], *, site: str = "", downloa
     for line in summary:
         document.add_heading(xml_text(line.topic.title), 2)
         document.add_paragraph(xml_text(f"{line.topic.definition} {line.missed.text} {line.screen}".strip()))
-        clauses = report.passages().filter(topic=line.topic).select_related("document", "topic", "decided_by")
+        clauses = report.passages().filter(topic=line.topic).prefetch_related("document", "topic", "decided_by")
         rows = [
             [clause.document.name * (not number), str(clause.page), clause.text, clause.says, review_of(clause)[0]]
             for _, of_contract in groupby(clauses, lambda clause: clause.document_id)

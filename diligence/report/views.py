@@ -53,7 +53,9 @@ def passages(request: HttpRequest, project: Project) -> dict[str, Any]:
     if shown not in LISTS:
         raise BadRequest("The report has no such list.")
     page = page_of(request, report.passages(shown).values_list("pk", flat=True))
-    clauses = project.clauses.filter(pk__in=list(page)).select_related("document", "topic", "decided_by")
+    clauses = (
+        project.clauses.filter(pk__in=list(page)).select_related("document", "decided_by").prefetch_related("topic")
+    )
     listed = [(clause, *review_of(clause)) for clause in clauses.order_by("document_id", "topic_id", "start")]
     return _filtered(report) | {"page": page, "listed": listed, "shown": shown}
 

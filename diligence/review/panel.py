@@ -107,7 +107,8 @@ def record_panel(document: Document) -> dict[str, Any]:
     fields = fields_of(document.project)
     clauses = list(
         document.clauses.filter(topic__retired=False)
-        .select_related("topic", "decided_by")
+        .select_related("decided_by")
+        .prefetch_related("topic")
         .order_by("topic__name", "start")
     )
     shown = [clause for clause in clauses if clause.likely or clause.decision == Decision.REJECTED]

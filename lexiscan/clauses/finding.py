@@ -1,6 +1,6 @@
 """From a clause model's passages to a record's clauses."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 
@@ -27,8 +27,10 @@ class ClauseFinder:
         return as_clauses(document, self.model.passages(read, self.cutoffs))
 
 
-def as_clauses(document: Document, passages: Iterable[Passage]) -> list[Clause]:
-    """Give passages their text and place."""
+def as_clauses(
+    document: Document, passages: Iterable[Passage], says: Callable[[str, str], str | None] = what_it_says
+) -> list[Clause]:
+    """Give passages their text and place. `says` sums up a topic's passage."""
     return [
         Clause(
             passage.topic,
@@ -41,7 +43,7 @@ def as_clauses(document: Document, passages: Iterable[Passage]) -> list[Clause]:
             document.boxes(passage.start, passage.end) if passage.relevant else [],
             likely=passage.likely,
             probability=round(passage.probability, 4),
-            says=what_it_says(passage.topic, document.text[passage.start : passage.end]) if passage.relevant else None,
+            says=says(passage.topic, document.text[passage.start : passage.end]) if passage.relevant else None,
         )
         for passage in passages
     ]

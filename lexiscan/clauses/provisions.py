@@ -1,10 +1,12 @@
 """What a clause says, on the topics where a lawyer always asks: what an assignment needs, and how high a cap is."""
 
 import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from lexiscan.fields.schema import Field
 from lexiscan.fields.values import normalise
-from lexiscan.values.money import find_amounts
+from lexiscan.values.money import WrittenAmount, find_amounts
 from lexiscan.values.text import fold, one_line
 
 CONSENT, NOTICE, TERMINATION = "Needs consent", "Needs notice", "Right to terminate"
@@ -16,7 +18,7 @@ FIELDS = {"Anti-Assignment": CONSEQUENCE, "Change Of Control": CONSEQUENCE, "Cap
 """By topic."""
 SEPARATOR = "; "
 LONGEST = 200
-_LONGEST_READ = 4000
+LONGEST_READ = 4000
 
 _TRANSFER = r"(?:assign|transfer|novat|subl|sub-l|subcontract|sub-contract|delegat|merg|consolidat|sell|sold|change)"
 _PERMISSION = (
@@ -32,14 +34,15 @@ _ASKS = re.compile(
     rf"|{_PERMISSION}[^;.]{{0,80}}?(?:(?<!not )(?:be|is) required|unreasonably (?:be )?withh)"
 )
 _WITHOUT = re.compile(rf"\b(?:without|absent)\b[^;.]{{0,70}}?{_PERMISSION}")
-_MAY = re.compile(rf"\b(?:may|right to|free to|entitled to)(?! not) .{{0,80}}?{_TRANSFER}")
+_MAY = re.compile(rf"\b(?:may|right to|free to|entitled to)(?! not),? .{{0,80}}?{_TRANSFER}")
 _TELLS = re.compile(r"\bnoti(?:fy|fies|fied|ce|fication)\b|\binforms?\b")
 _MUST_TELL = re.compile(
     r"\b(?:shall|will|must|agrees? to) (?:\w+ ){0,3}?"
     r"(?:notify|inform|(?:give|provide|deliver|send)[^;.]{0,60}?noti[cf])"
 )
 _ENDS = re.compile(
-    r"\b(?:may|right|entitled|permitted|option|elect|grounds?|cause for)\b.{0,120}?\b(?:terminat|cancel)|terminable"
+    r"\b(?:may|right|entitled|permitted|option|elect|allow(?:s|ing)|discretion|grounds?|cause for)\b"
+    r".{0,120}?\b(?:terminat|cancel)|terminable"
     r"|\b(?:shall|will) (?:\w+ ){0,3}?terminate|terminates? (?:automatically|immediately)"
 )
 _PROVISO = re.compile(r"[;,] (?:provided|except that|but|however|save that)\b")
@@ -50,17 +53,23 @@ _CARVE_OUT = re.compile(
 )
 _NEGATION = re.compile(r"\b(?:not|no|none|neither|nor|never|cannot|only)\b")
 _LIMIT = re.compile(
-    r"\b(?:exceed(?:s|ing)?|(?<!not )limited(?:,? in (?:the )?aggregate,?)? to|in excess of|capped at"
-    r"|(?:greater|more) than|maximum(?: [\w-]+){0,3} of|liability [^.;]{0,150}?(?:shall|will) be equal to)\b[,:]? ?"
+    r"\b(?:exceed(?:s|ing)?|(?<!not )limited(?:,? (?:in|under) [^.;]{0,60}?)? to(?!,? and)"
+    r"|in excess(?: in the aggregate)? of"
+    r"|capped at|(?:greater|more) than|maximum(?: [\w-]+){0,3} of|up to(?= the (?:greater|lesser))"
+    r"|liability [^.;]{0,150}?(?:shall|will) be(?: equal to|(?= [\[$£€₹])))\b[,:]? ?"
 )
-_MEASURE = re.compile(r"\b(?:fees?|amounts?|price|charges|paid|payable|payments?|sums?|costs?|value|revenues?)\b|\*")
+_MEASURE = re.compile(
+    r"\b(?:fees?|amounts?|price|charges|paid|payable|payments?|sums?|costs?|value|revenues?|direct damages)\b|\*"
+)
+_FORMULA = re.compile(r"\b(?:greater|lesser|higher|lower|plus|minus|less|times|twice|double|half|multiplied)\b|%")
 _TIME_LIMIT = re.compile(r"(?:\S+ ){1,3}?(?:days?|months?|years?)? ?(?:after|following|from the date)\b")
 _LOSSES = re.compile(r"\b(?:consequential|indirect|punitive|incidental|exemplary|lost profits?|loss of profits?)\b")
 
 
+@lru_cache(maxsize=2000)
 def what_it_says(topic: str, text: str) -> str | None:
     """Sum a passage up in a few words, or return None if the topic has no such question or the words do not tell."""
-    text = one_line(text[:_LONGEST_READ])
+    text = one_line(text[:LONGEST_READ])
     if FIELDS.get(topic) is CAP:
         return _cap(text)
     return SEPARATOR.join(_consequences(text.lower())) or None if topic in FIELDS else None
@@ -84,6 +93,9 @@ def checked_answer(topic: str, typed: list[str]) -> str:
         raise ValueError("This topic has no question to answer.")
     parts = [part for part in typed if part.strip()]
     answer = SEPARATOR.join(dict.fromkeys(normalise(FIELDS[topic], part).value for part in parts))
+    amounts = find_amounts(answer, fold(answer))
+    if FIELDS[topic] is CAP and [(one.start, one.end) for one in amounts] == [(0, len(answer))]:
+        return _written(amounts[0])
     if len(answer) > LONGEST:
         raise ValueError(f"Say it in at most {LONGEST} characters.")
     return answer
@@ -112,16 +124,41 @@ def _consequences(text: str) -> list[str]:
 def _cap(text: str) -> str | None:
     """The cap's amount or, where it is a formula, the words of that."""
     for limit in _LIMIT.finditer(text.lower()):
-        measure = re.split(r"[.;](?: |$)|,? provided\b", text[limit.end() :], flags=re.IGNORECASE)[0]
-        if _TIME_LIMIT.match(measure.lower()):
-            continue
-        if "*" in measure and not any(map(str.isalnum, measure)):
-            return "A redacted amount"
-        amounts = find_amounts(measure, fold(measure))
-        formula = re.search(r"(?i)\b(?:greater|lesser|higher|lower|plus|times)\b|%", measure)
-        if amounts and not formula and amounts[0].start < 40:
-            return f"{amounts[0].currency or ''} {amounts[0].value:,.2f}".removesuffix(".00").strip()
-        if amounts or _MEASURE.search(measure.lower(), 0, 80):
-            words = measure.capitalize() if measure.isupper() else measure[0].upper() + measure[1:]
-            return words if len(words) <= LONGEST else words[: LONGEST - 2].rpartition(" ")[0] + " …"
+        measure = _measure_at(text, limit.end())
+        telling = _MEASURE.search(measure.lower(), 0, 80) or find_amounts(measure, fold(measure))
+        if telling and not _TIME_LIMIT.match(measure.lower()):
+            return _as_cap(measure)
     return EXCLUSION if _LOSSES.search(text.lower()) else None
+
+
+def possible_caps(text: str, cues: Iterable[str]) -> Iterator[tuple[int, str]]:
+    """List where a cap may start and what it would be: each amount, and what follows a limit or one of these cues."""
+    lowered = text.lower()
+    starts = {found.end() for cue in (_LIMIT.pattern, *map(re.escape, cues)) for found in re.finditer(cue, lowered)}
+    for start in sorted(starts):
+        if measure := _measure_at(text, start):
+            yield start, _as_cap(measure)
+    yield from ((amount.start, _written(amount)) for amount in find_amounts(text, fold(text)))
+
+
+def _measure_at(text: str, start: int) -> str:
+    return re.split(
+        r"\.(?: |$)|;(?! (?:or |and )?\(\w+\))|,? provided\b(?! (?:here)?under| by| to)",
+        text[start:],
+        flags=re.IGNORECASE,
+    )[0].strip()
+
+
+def _as_cap(measure: str) -> str:
+    if re.match(r"[\W_]*\*[\W_]*(?:$|\()", measure):
+        return "A redacted amount"
+    amounts = find_amounts(measure, fold(measure))
+    formula = _FORMULA.search(measure.lower())
+    if amounts and not formula and amounts[0].start < 40:
+        return _written(amounts[0])
+    words = measure.capitalize() if measure.isupper() else measure[0].upper() + measure[1:]
+    return words if len(words) <= LONGEST else words[: LONGEST - 2].rpartition(" ")[0] + " …"
+
+
+def _written(amount: WrittenAmount) -> str:
+    return f"{amount.currency or ''} {amount.value:,.2f}".removesuffix(".00").strip()

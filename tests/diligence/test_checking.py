@@ -34,7 +34,7 @@ def test_the_best_passage_comes_first_and_one_acceptance_settles_its_contract(to
     assert (after["clause"].text, topic.project.annotations.count()) == (WEAK, 1)
     assert findings(admin_client) == [
         ("to_check", ""),
-        ("confirmed", "Needs consent; Needs notice (partly unchecked)"),
+        ("confirmed", "Needs notice"),
         ("to_check", ""),
     ]
     assert admin_client.get(f"{PAGE}?further=1").context["clause"].text == PLAIN
@@ -75,3 +75,17 @@ def test_a_colleagues_decision_stands(project, topic, admin_client):
         "not one of the choices"
         in press(admin_client, "accept", topic.clauses.get(text=WEAK, decision=""), says="x").text
     )
+
+
+def test_a_correction_of_what_a_clause_says_teaches_its_like_until_it_is_undone(project, admin_client):
+    alike = PLAIN.replace("Neither party", "Neither of them")
+    other = "The Supplier may not assign this contract unless the Customer first gives its written approval."
+    topic = data_room(project, [contract(0, PLAIN), contract(1, alike, other)])
+    clause, taught = topic.clauses.get(text=PLAIN), "Needs consent; Needs notice"
+    press(admin_client, "accept", clause, says=taught.split("; "))
+    listed = admin_client.get("/api/v1/projects/deals/report/passages/").json()["results"]
+    assert [one["says"] for one in listed] == [taught, taught, "Needs consent"]
+    press(admin_client, "accept", topic.clauses.get(text=other), says=["Needs consent"])
+    assert findings(admin_client)[1] == ("confirmed", f"{taught} (partly unchecked)")
+    press(admin_client, "undo", clause)
+    assert findings(admin_client) == [("likely", "Needs consent"), ("confirmed", "Needs consent")]

@@ -10,7 +10,8 @@ import pytest
 
 import lexiscan
 from benchmarks.cuad import cuad_topics, read_cuad
-from lexiscan.clauses.provisions import EXCLUSION, what_it_says
+from lexiscan.clauses.provision_learning import TaughtProvisions
+from lexiscan.clauses.provisions import EXCLUSION, checked_answer, what_it_says
 from models.clauses.interface import Topic
 from models.clauses.model import STARTER, load_clause_model
 from models.clauses.training import train_clause_model
@@ -101,6 +102,12 @@ def test_spreadsheets_count_only_the_likely_clauses_as_found(contract, tmp_path)
             "Needs consent; With exceptions",
         ),
         ("Anti-Assignment", "Any other assignment is void.", None),
+        ("Anti-Assignment", "Either party may, without consent, assign it to a buyer.", "Allowed without consent"),
+        (
+            "Cap On Liability",
+            "It is limited to the lesser of (a) fees; or (b) $5.",
+            "The lesser of (a) fees; or (b) $5",
+        ),
         ("Change Of Control", "On a change of control we may terminate by written notice.", "Right to terminate"),
         ("Change Of Control", "The Supplier shall promptly notify us of any change of control.", "Needs notice"),
         ("Cap On Liability", CLAUSES["Cap On Liability"], "The price paid for the goods"),
@@ -113,6 +120,23 @@ def test_spreadsheets_count_only_the_likely_clauses_as_found(contract, tmp_path)
 )
 def test_a_clause_is_summed_up_where_a_lawyer_always_asks(topic, text, says):
     assert what_it_says(topic, text) == says
+
+
+@pytest.mark.parametrize(
+    ("wording", "typed", "says"),
+    [
+        ("The Carrier answers for lost goods only as far as {} a shipment.", "$500", "USD 900"),
+        ("Over a deductible of $50, the most that the Carrier pays for lost goods is {}.", "$500", "USD 900"),
+        ("The Carrier's exposure stops at twice the freight above {}.", "twice the freight above $500", None),
+        ("The Carrier may settle a claim for not more than {} without asking.", "", ""),
+    ],
+)
+def test_one_correction_teaches_where_a_cap_stands(wording, typed, says):
+    topic = "Cap On Liability"
+    taught = TaughtProvisions(topic, [(wording.format("$500"), checked_answer(topic, [typed]))])
+    assert taught.says(wording.format("$900")) == ("Twice the freight above $900" if says is None else says)
+    assert taught.says(CLAUSES[topic]) == "The price paid for the goods"
+    assert taught.says("") == ""
 
 
 def test_a_model_folder_may_hold_either_kind(contract, tmp_path, capsys):

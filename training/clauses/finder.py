@@ -18,6 +18,7 @@ from lexiscan.record import Clause
 from models.clauses.interface import ClauseDocument, Passage
 from models.clauses.model import STARTER, ClauseModel, load_clause_model
 from training.models import ModelVersion
+from training.models.clauses import passage_says
 from training.registry.storage import version_folder
 from training.registry.topics import topic_versions
 
@@ -132,7 +133,9 @@ class Finder:
         """The clauses of a file that is not stored in the project, best first."""
         sentences = ClauseDocument(document.text, document.sentences)
         passages = self.passages(sentences, scores_from(self.logits(sentences)), self.cutoffs)
-        return as_clauses(document, sorted(passages, key=lambda passage: -passage.score))
+        topics = dict(zip(self.names, self.topics, strict=True))
+        best_first = sorted(passages, key=lambda passage: -passage.score)
+        return as_clauses(document, best_first, lambda name, text: passage_says(topics[name], text) or None)
 
     def passages(self, document: ClauseDocument, scores: np.ndarray, cutoffs: np.ndarray) -> Iterator[Passage]:
         """Those of one topic come best first."""

@@ -1,10 +1,17 @@
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
 from django.conf import settings
 from django.db import models
 
 from annotation.models import Annotation, Document, DocumentText, Label, Project
 from training.models.registry import ModelVersion
 
+if TYPE_CHECKING:
+    from lexiscan.clauses.provision_learning import TaughtProvisions
+
 LONGEST_ANSWER = 200
+ANSWERS_LEARNT = 300
 NOTHING_SAID = "-"
 """Stands where a reviewer has cleared what the patterns made of a passage."""
 
@@ -117,9 +124,30 @@ class StoredClause(models.Model):
 
     @property
     def says(self) -> str:
-        """What the passage provides, in a few words: a reviewer's or else the patterns'."""
-        from lexiscan.clauses.provisions import what_it_says
-
+        """What the passage provides, in a few words: a reviewer's, or else those that reviewers have taught."""
         if self.corrected_says:
             return "" if self.corrected_says == NOTHING_SAID else self.corrected_says
-        return what_it_says(self.topic.name, self.text) or ""
+        return passage_says(self.topic, self.text)
+
+
+def passage_says(topic: Label, text: str) -> str:
+    """Sum a passage up as the project's reviewers would. Their answers are fetched once for each `topic` object."""
+    from lexiscan.clauses.provisions import FIELDS, what_it_says
+
+    if topic.name not in FIELDS:
+        return ""
+    if "_provisions" not in vars(topic):
+        answered = topic.clauses.filter(decision__in=CONFIRMING).exclude(corrected_says="").order_by("-decided_at")
+        latest = answered.values_list("text", "corrected_says")[:ANSWERS_LEARNT]
+        answers = [(passage, "" if said == NOTHING_SAID else said) for passage, said in latest]
+        corrected = any(said != (what_it_says(topic.name, passage) or "") for passage, said in answers)
+        vars(topic)["_provisions"] = _taught(topic.name, tuple(reversed(answers))) if corrected else None
+    taught = vars(topic)["_provisions"]
+    return taught.says(text) if taught else what_it_says(topic.name, text) or ""
+
+
+@lru_cache(maxsize=12)
+def _taught(topic: str, answers: tuple[tuple[str, str], ...]) -> "TaughtProvisions":
+    from lexiscan.clauses.provision_learning import TaughtProvisions  # SciPy would slow the site's start.
+
+    return TaughtProvisions(topic, answers)
