@@ -42,7 +42,7 @@ def schedule_write(report: Report, stream: IO[bytes], *, site: str = "", downloa
         document.add_paragraph(xml_text(f"{line.topic.definition} {line.missed.text} {line.screen}".strip()))
         clauses = report.passages().filter(topic=line.topic).prefetch_related("document", "topic", "decided_by")
         rows = [
-            [clause.document.name * (not number), str(clause.page), clause.text, clause.says, review_of(clause)[0]]
+            [clause.document.name * (not number), str(clause.page), clause.wording, clause.says, review_of(clause)[0]]
             for _, of_contract in groupby(clauses, lambda clause: clause.document_id)
             for number, clause in enumerate(of_contract)
         ]

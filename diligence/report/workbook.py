@@ -27,7 +27,9 @@ MOST_PASSAGES = 900_000
 MOST_TO_DOWNLOAD = 100_000
 MOST_LINKS = 65_000
 """Excel takes a sheet with more for a damaged one."""
-# A row is at most 409 points high, so a longer passage goes on in the next, where it can be read and printed.
+LINE, HIGHEST_ROW = 15, 409
+"""In points."""
+# A row is only so high, so a longer passage goes on in the next, where it can be read and printed.
 PART = re.compile(r".{1,1800}(?:\s+|\Z)|.{1,1800}", re.DOTALL)
 FONT = partial(Font, name="Calibri", size=11)
 TOP = Alignment(wrap_text=True, vertical="top")
@@ -47,7 +49,7 @@ LOOKS: dict[str, dict[str, Any]] = {
 
 class ReportSheet:
     def __init__(self, book: Workbook, title: str, widths: Sequence[int], *, freeze: str | None = None) -> None:
-        self.sheet, self.width, self.height, self.links = book.create_sheet(title), len(widths), 0, 0
+        self.sheet, self.widths, self.height, self.links = book.create_sheet(title), widths, 0, 0
         for column, width in enumerate(widths, 1):
             self.sheet.column_dimensions[get_column_letter(column)].width = width
         self.sheet.freeze_panes = freeze
@@ -63,27 +65,38 @@ class ReportSheet:
             cell.hyperlink, self.links = link, self.links + 1
         return cell
 
-    def add(self, *cells: Any) -> None:
-        self.sheet.append([cell if hasattr(cell, "style") else self.cell(cell) for cell in cells])
+    def add(self, *contents: Any, merged: bool = False) -> None:
+        """Add a row that is high enough for its text, since not every program fits rows on opening."""
+        cells = [cell if hasattr(cell, "style") else self.cell(cell) for cell in contents]
+        widths = [sum(self.widths)] if merged else self.widths
         self.height += 1
+        lines = max((_lines(cell.value, width) for cell, width in zip(cells, widths, strict=False)), default=1)
+        self.sheet.row_dimensions[self.height].height = min(HIGHEST_ROW, LINE * lines + 7)
+        self.sheet.append(cells)
+        del self.sheet.row_dimensions[self.height]  # it has been written
 
     def head(self, *titles: str) -> None:
         self.add(*(self.cell(title, "heading") for title in titles))
 
     def paragraph(self, text: str) -> None:
         row = self.height + 1
-        self.sheet.row_dimensions[row].height = 15 * (1 + len(text) // 150)
-        self.sheet.merged_cells.add(f"A{row}:{get_column_letter(self.width)}{row}")
-        self.add(text)
+        self.sheet.merged_cells.add(f"A{row}:{get_column_letter(len(self.widths))}{row}")
+        self.add(text, merged=True)
 
     def make_table(self) -> None:
-        self.sheet.auto_filter.ref = f"A1:{get_column_letter(self.width)}{self.height}"
+        self.sheet.auto_filter.ref = f"A1:{get_column_letter(len(self.widths))}{self.height}"
         self.sheet.print_title_rows = "1:1"
+
+
+def _lines(content: Any, width: int) -> int:
+    """Estimate how many lines a cell's text wraps to. A column's width counts digits, and capitals are wider."""
+    parts = content.split("\n") if isinstance(content, str) else [""]
+    return sum(1 + int(len(part) * (1.4 if part.isupper() else 1.1) / width) for part in parts)
 
 
 def _summary(sheet: ReportSheet, report: Report) -> None:
     contracts = report.project.documents.contracts().count()
-    sheet.add(sheet.cell(f"Due diligence: {report.project.name}", "title"))
+    sheet.add(sheet.cell(f"Due diligence: {report.project.name}", "title"), merged=True)
     sheet.paragraph(f"Contracts: {contracts:,}. As of {timezone.localtime():%-d %B %Y, %H:%M %Z}.")
     if report.scope:
         sheet.paragraph(f"The other sheets hold only contracts with {report.scope}. This one counts them all.")
@@ -106,7 +119,7 @@ def _passages(book: Workbook, title: str, clauses: QuerySet[StoredClause], addre
         first_rows.setdefault((clause.document_id, clause.topic_id), sheet.height + 1)
         link = address and f"{address}{clause.document_id}/#at-{clause.start}-{clause.end}"
         about = clause.document.name, clause.topic.title
-        for number, part in enumerate(PART.findall(clause.text)):
+        for number, part in enumerate(PART.findall(clause.wording)):
             place = sheet.cell("continued") if number else sheet.cell(clause.page, "link" if link else "plain", link)
             day = sheet.cell(clause.decided_at and timezone.localdate(clause.decided_at), "day")
             says = clause.says if clause.likely and not number else None
@@ -144,7 +157,7 @@ def workbook_write(report: Report, stream: IO[bytes], *, site: str = "", downloa
     for name, look in LOOKS.items():
         usual = {"font": FONT(), "alignment": Alignment() if name == "title" else TOP}
         book.add_named_style(NamedStyle(f"Report {name}", **usual | look))
-    summary = ReportSheet(book, "Summary", [28, 44, *[11] * len(Finding), 60])
+    summary = ReportSheet(book, "Summary", [28, 44, *[14] * len(Finding), 60])
     _summary(summary, report)
     grid = ReportSheet(book, "Contracts", [40, *[22] * len(report.topics), 40], freeze="B2")
     address = site and site + reverse("contracts", args=[report.project.slug])

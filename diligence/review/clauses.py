@@ -12,6 +12,7 @@ from annotation.labelling.labels import label_set_of
 from annotation.labelling.queue.topics import topic_answer
 from annotation.models import Annotation, Document, Kind, Label, Origin, Outcome, Sentence
 from annotation.models.activity import Action
+from lexiscan.clauses.lists import lead_in_of
 from lexiscan.clauses.provisions import checked_answer
 from models.clauses.interface import LIKELY
 from training.clauses.merging import sentences_within
@@ -104,7 +105,8 @@ def clause_add(document: Document, topic: Label, *, start: int, end: int, by: Us
     if overlapping.filter(relevant=True).exclude(decided_by=None).exists():
         raise RefusedError(f"A reviewer has already put these words under {topic.name}. Undo that first.")
     overlapping.filter(decided_by=None).delete()  # the next search brings back whatever lies outside the new one
-    clause = StoredClause(project=project, document=document, topic=topic, found=False, **place)
+    lead_in = lead_in_of(content, text.document.sentences, start)
+    clause = StoredClause(project=project, document=document, topic=topic, found=False, lead_in=lead_in, **place)
     _decide(clause, text, Decision.ADDED, by)
     return clause
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 
+from lexiscan.clauses.lists import lead_in_of, with_lead_in
 from lexiscan.clauses.provisions import what_it_says
 from lexiscan.reading import Document
 from lexiscan.record import Clause
@@ -43,7 +44,12 @@ def as_clauses(
             document.boxes(passage.start, passage.end) if passage.relevant else [],
             likely=passage.likely,
             probability=round(passage.probability, 4),
-            says=says(passage.topic, document.text[passage.start : passage.end]) if passage.relevant else None,
+            says=says(passage.topic, _wording(document, passage)) if passage.relevant else None,
         )
         for passage in passages
     ]
+
+
+def _wording(document: Document, passage: Passage) -> str:
+    lead_in = lead_in_of(document.text, document.sentences, passage.start)
+    return with_lead_in(lead_in, document.text[passage.start : passage.end])

@@ -166,3 +166,17 @@ def test_an_empty_project_says_how_to_begin(project, admin_client):
     assert "Nothing is left" in admin_client.get(f"{PAGE}check/").text
     assert "No passages here" in admin_client.get(f"{PAGE}passages/").text
     assert len(sheets(admin_client.get(f"{API}xlsx/").getvalue())["Contracts"]) == 1
+
+
+def test_an_item_of_a_list_is_quoted_and_summed_up_with_its_lead_in(project, admin_client):
+    lead_in, item = "The Customer may terminate this Agreement if:", "(b) the Supplier undergoes a change of control."
+    text = contract(0, f"{lead_in}\n\n(a) the Supplier is late.\n\n{item}")
+    topic = data_room(project, [text], topics=["Change Of Control"])
+    start = project.documents.get().text.content.index(item)
+    clause_add(
+        project.documents.get(), topic, start=start, end=start + len(item), by=person(project, "r", Role.REVIEWER)
+    )
+    sheet = load_workbook(io.BytesIO(admin_client.get(f"{API}xlsx/").getvalue()))["Passages"]
+    (row,) = (row for row in sheet.iter_rows() if item in row[3].value)
+    assert (row[3].value, row[8].value) == (f"{lead_in} … {item}", "Right to terminate")
+    assert sheet.row_dimensions[row[3].row].height >= 2 * workbook.LINE

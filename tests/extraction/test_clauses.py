@@ -10,9 +10,10 @@ import pytest
 
 import lexiscan
 from benchmarks.cuad import cuad_topics, read_cuad
+from lexiscan.clauses.lists import lead_in_of
 from lexiscan.clauses.provision_learning import TaughtProvisions
 from lexiscan.clauses.provisions import EXCLUSION, checked_answer, what_it_says
-from models.clauses.interface import Topic
+from models.clauses.interface import ClauseDocument, Topic
 from models.clauses.model import STARTER, load_clause_model
 from models.clauses.training import train_clause_model
 from models.tagging.model import STARTER as ENTITY_STARTER
@@ -137,6 +138,23 @@ def test_one_correction_teaches_where_a_cap_stands(wording, typed, says):
     assert taught.says(wording.format("$900")) == ("Twice the freight above $900" if says is None else says)
     assert taught.says(CLAUSES[topic]) == "The price paid for the goods"
     assert taught.says("") == ""
+
+
+@pytest.mark.parametrize(
+    ("lines", "lead_in"),
+    [
+        (["Fees are due.", "We may end it if:", "(a) you merge;"], "We may end it if:"),
+        (["We may end it if:", "(a) you fail to: (i) pay; or (ii) report;", "(b) you merge."], "We may end it if:"),
+        (["We may end it if: (i) you do not pay;", "(ii) you merge."], "We may end it if:"),
+        (["3.2 It ends when:", "3.2.1 you do not pay; or", "3.2.2 you merge."], "3.2 It ends when:"),
+        (["We may end it if:", "(a) you fail.", "Mergers", "(a) Tell us.", "(b) You may merge."], ""),
+        (["We may end it if:", "(a) you fail.", "You may merge."], ""),
+        (["(b) You may merge."], ""),
+    ],
+)
+def test_an_item_of_a_list_is_read_with_the_words_that_introduce_it(lines, lead_in):
+    document = ClauseDocument.of(lines)
+    assert lead_in_of(document.text, document.sentences, document.sentences[-1][0]) == lead_in
 
 
 def test_a_model_folder_may_hold_either_kind(contract, tmp_path, capsys):

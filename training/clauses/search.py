@@ -17,6 +17,7 @@ from annotation.labelling.gold.origins import BY_PEOPLE
 from annotation.labelling.gold.topics import gold_topics
 from annotation.labelling.queue.topics import last_topic_answer
 from annotation.models import Document, DocumentState, Job, Kind, Project
+from lexiscan.clauses.lists import lead_in_of
 from lexiscan.values.language import detect_languages
 from models.clauses.calibration import probability_of
 from models.clauses.interface import LANGUAGE, LIKELY
@@ -111,6 +112,7 @@ def _clauses_of(
                 end=end,
                 page=text.paged.page_of(start),
                 text=text.document.text[start:end],
+                lead_in=lead_in_of(text.document.text, spans, start),
                 score=passage.score if passage and run == passage.sentences else float(scores[run, column].max()),
                 found=found,
                 relevant=relevant,
@@ -226,7 +228,8 @@ def _backlog_search(
             if _others_wait(context.job) or Finder.in_force(project).columns != search_settings.columns:
                 break
             began = time.monotonic()
-    return {"searched": done, "message": f"{done:,} contracts were searched for {len(finder.topics)} topics."}
+    said = f"Contracts searched: {done:,}. Topics: {len(finder.topics)}." if done else "The search is up to date."
+    return {"searched": done, "message": said}
 
 
 def search_is_due(project: Project, finder: Finder) -> bool:

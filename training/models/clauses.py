@@ -5,6 +5,7 @@ from django.conf import settings
 from django.db import models
 
 from annotation.models import Annotation, Document, DocumentText, Label, Project
+from lexiscan.clauses.lists import with_lead_in
 from training.models.registry import ModelVersion
 
 if TYPE_CHECKING:
@@ -108,6 +109,8 @@ class StoredClause(models.Model):
     answers = models.ManyToManyField(Annotation, related_name="+")
     """By which a reviewer's decision teaches the models."""
     text = models.TextField()
+    lead_in = models.TextField(blank=True, db_default="")
+    """The words that introduce the list of which it is an item."""
 
     class Meta:
         ordering = ["document_id", "start", "topic_id"]
@@ -123,11 +126,15 @@ class StoredClause(models.Model):
         return f"clause {self.pk}"
 
     @property
+    def wording(self) -> str:
+        return with_lead_in(self.lead_in, self.text)
+
+    @property
     def says(self) -> str:
         """What the passage provides, in a few words: a reviewer's, or else those that reviewers have taught."""
         if self.corrected_says:
             return "" if self.corrected_says == NOTHING_SAID else self.corrected_says
-        return passage_says(self.topic, self.text)
+        return passage_says(self.topic, self.wording)
 
 
 def passage_says(topic: Label, text: str) -> str:
@@ -138,8 +145,8 @@ def passage_says(topic: Label, text: str) -> str:
         return ""
     if "_provisions" not in vars(topic):
         answered = topic.clauses.filter(decision__in=CONFIRMING).exclude(corrected_says="").order_by("-decided_at")
-        latest = answered.values_list("text", "corrected_says")[:ANSWERS_LEARNT]
-        answers = [(passage, "" if said == NOTHING_SAID else said) for passage, said in latest]
+        latest = answered.values_list("lead_in", "text", "corrected_says")[:ANSWERS_LEARNT]
+        answers = [(with_lead_in(*passage), "" if said == NOTHING_SAID else said) for *passage, said in latest]
         corrected = any(said != (what_it_says(topic.name, passage) or "") for passage, said in answers)
         vars(topic)["_provisions"] = _taught(topic.name, tuple(reversed(answers))) if corrected else None
     taught = vars(topic)["_provisions"]
