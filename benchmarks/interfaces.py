@@ -31,6 +31,7 @@ from tests.support.stack import Stack
 
 CONTRACTS, ANSWERS = 10, 50
 STUDIO_SETTINGS = ("LEXISCAN_STUDIO_URL", "LEXISCAN_STUDIO_SECRET")
+ONE_POINT = "--seeds 1 --budget 0.5 --strategy default"
 INTERFACES = ("command", "python", "rest", "page")
 
 
@@ -180,7 +181,7 @@ class Bench:
         imports = (f"POST projects/{slug}-rest/import/", f"POST projects/{slug}-page/exchange/import/")
         yield Feature("import labels", f"import {slug}-command {labels}", *imports, files=[labels])
         yield from self.labelling()
-        yield Feature("simulate, one seed and budget", f"simulate {slug} --seeds 1 --budget 0.5 --strategy default")
+        yield Feature("simulate, one seed and budget", f"simulate {slug} --test {slug}-command {ONE_POINT}")
         yield Feature("train", f"train {slug}", "POST {p}/train/", "POST {p}/models/train/")
         yield Feature("promote", f"promote {slug} latest", "POST {p}/models/1/promote/", "POST {p}/models/1/promote/")
         yield Feature("make records anew", f"extract --project {slug}", "POST {p}/records/refresh/")

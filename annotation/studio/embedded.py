@@ -115,7 +115,7 @@ def studio_install(say: Callable[[str], None]) -> None:
         uv, python = [sys.executable, "-m", "uv", "--no-config"], folder / "bin" / "python"
         _run([*uv, "venv", "--clear", "--python", sys.executable, folder])
         packages: list[str | Path] = [f"label-studio=={VERSION}", "gunicorn", "--constraints", HERE / "constraints.txt"]
-        _run([*uv, "pip", "install", "--python", python, *packages])
+        _run([*uv, "pip", "install", "--compile-bytecode", "--python", python, *packages])
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
             _run([python, "-P", HERE / "bootstrap.py"], environment=studio_variables(Path(scratch)))
             Path(scratch, "label_studio.sqlite3").rename(folder / "empty.sqlite3")
