@@ -2,10 +2,12 @@
 
 import json
 import lzma
+import re
 from bisect import bisect_right
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
 from pathlib import Path
 
 from benchmarks import corpus
@@ -13,11 +15,12 @@ from lexiscan.extraction import tagger_inputs
 from lexiscan.fields.schema import RECORD_KEYS
 from lexiscan.known_values import KnownValues, project_values, read_register
 from lexiscan.reading import Document, read
-from models.tagging.interface import Example
+from models.tagging.interface import Example, TaggerInput
 from models.text.spans import Span
 
 SETS = ("nda", "cuad")
 _FULL_WEIGHT_MENTIONS = 3
+_VERSIONS_FOR_THE_TAGGER = 3
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,44 @@ def corpus_contracts(split: str) -> Iterator[Contract]:
         yield Contract(KnownValues(written.id.split("-v")[0], 0, values), read(written.text.encode(), "contract.txt"))
 
 
+def corpus_examples(split: str) -> list[Example]:
+    """One example for each sentence of the model-written contracts and their varied versions, with the marked spans."""
+    examples = []
+    for written in corpus.versions(corpus.load(split), _VERSIONS_FOR_THE_TAGGER, seed=1):
+        document = read(written.text.encode(), "contract.txt")
+        sentences = tagger_inputs(document)
+        marked = _by_sentence(sentences, _as_read(written.spans, written.text, document.text))
+        examples += [
+            Example(sentence, tuple(spans), written.id.split("-v")[0])
+            for sentence, spans in zip(sentences, marked, strict=True)
+            if all(span.end <= len(sentence.text) for span in spans)
+        ]
+    return examples
+
+
+def _as_read(spans: list[Span], written: str, text: str) -> Iterator[Span]:
+    """Move spans into the text that the reader made, which has other white space and may lack some words."""
+    old, new = (list(re.finditer(r"\S+", one)) for one in (written, text))
+    matcher = SequenceMatcher(None, [word[0] for word in old], [word[0] for word in new], autojunk=False)
+    moved = {
+        old[first + step].start() + inside: new[second + step].start() + inside
+        for first, second, size in matcher.get_matching_blocks()
+        for step in range(size)
+        for inside in range(len(old[first + step][0]))
+    }
+    for span in spans:
+        if span.start in moved and span.end - 1 in moved:
+            yield Span(moved[span.start], moved[span.end - 1] + 1, span.label)
+
+
+def _by_sentence(sentences: list[TaggerInput], spans: Iterable[Span]) -> list[list[Span]]:
+    grouped: list[list[Span]] = [[] for _ in sentences]
+    for span in spans:
+        number = bisect_right(sentences, span.start, key=lambda sentence: sentence.offset) - 1
+        grouped[number].append(span.shifted(-sentences[number].offset))
+    return grouped
+
+
 def _read_texts(path: Path) -> dict[str, str]:
     with lzma.open(path, "rt", encoding="utf-8") as lines:
         return {row["id"]: row["text"] for row in map(json.loads, lines)}
@@ -54,13 +95,8 @@ def weak_examples(contract: Contract) -> list[Example]:
     """One example a sentence. No set gives amounts, so the patterns' hits stand in as the MONEY labels."""
     projection = project_values(contract.document, contract.known)
     sentences = tagger_inputs(contract.document)
-    projected: dict[int, list[Span]] = defaultdict(list)
-    for span in projection.spans:
-        number = bisect_right(sentences, span.start, key=lambda sentence: sentence.offset) - 1
-        projected[number].append(span.shifted(-sentences[number].offset))
     examples = []
-    for number, sentence in enumerate(sentences):
-        spans = projected[number]
+    for sentence, spans in zip(sentences, _by_sentence(sentences, projection.spans), strict=True):
         amounts = [hit for hit in sentence.hints if hit.label == "MONEY" and not any(map(hit.overlaps, spans))]
         labelled = tuple(sorted(Span(*span[:3]) for span in spans + amounts))
         examples.append(Example(sentence, labelled, contract.known.document, projection.unknown - {"MONEY"}))

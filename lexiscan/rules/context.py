@@ -59,7 +59,7 @@ _EXTENDED_BY = re.compile(
     rf"{EXTENDED}[^.;]{{0,60}}?\b(?:for|by) (?:(?:an?|one) (?:\w+ ){{0,2}}(?:period|term) of |an additional "
     r"|a further |another )?$"
 )
-_EACH_TIME = re.compile(r"\b(?:if|unless|when|event|automatic\w*|successive|each|every|thereafter)\b")
+_EACH_TIME = re.compile(r"\b(?:if|unless|when|event|automatic\w*|successive|consecutive|each|every|thereafter)\b")
 _DEFINITION = re.compile(r"\"([^\"]{1,60})\",? (?:shall |will )?(?:means?|is defined|refers)\b")
 
 

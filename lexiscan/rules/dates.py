@@ -20,7 +20,8 @@ from models.text.spans import Span
 
 _TIME = r"(?:midnight|noon|close of business|\d[\d:]* ?[ap]\.?m\.?)(?:,? \(?[a-z. ]{2,25}? time\)?| [ecmp][sd]?t)?"
 _FILLER = (
-    rf"(?:[ ,:_|\[(-]|(?<=dt)\.|(?<=date)\)|{_TIME}|\b(?:as|of|on|in|at|from|the|this|and|after|upon|for all purposes"
+    rf"(?:[ ,:_…|\[(-]|\.\.+(?!\.)|(?<=dt)\.|(?<=date)\)|{_TIME}|\b(?:as|of|on|in|at|from|the|this|and|after|upon"
+    rf"|for all purposes"
     rf"|for reference"
     r"|in duplicate"
     r"|be|is|date|dt|including|retroactively|to|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b){0,22}$"
@@ -101,6 +102,10 @@ _NEW_END = re.compile(
     r"(?: and including| the| be)?[ \":]+$"
 )
 _CONDITION = re.compile(r"\b(?:if|unless|event|automatically|whereas|was|previously)\b")
+_MATURES = re.compile(
+    rf"\b(?:(?:loan|note|facility) (?:\w+ )?matures?|(?:all sums|entire|whole"
+    rf"|balance)\b[^.;]{{0,60}} due and payable){_FILLER}"
+)
 _REPAID = re.compile(
     rf"\b(?:(?:repa(?:y|id|yable)|fully settled|full debt)\b[^.;]{{0,50}}\b(?:in full )?(?:by|before|later than"
     rf"|in full on|(?:all (?:the )?loans|the loan) on)){_FILLER}"
@@ -195,6 +200,8 @@ def _end_score(folded: str, written: WrittenDate, ends_range: bool) -> float:
     ends = ends_range or _ENDS.search(near) or (_LIST_ITEM.search(near) and _EARLIER_OF.search(lead))
     if _END_DEFINED.match(folded, written.end):
         return 0.92 if ends else 0.7
+    if _MATURES.search(near):
+        return 0.85
     if _REPAID.search(near):
         return 0.7
     if (

@@ -30,7 +30,8 @@ _LABELS = {
     "end": rf"(?:{_DEAL} )?(?:term )?(?:(?:end(?:ing)?|expiry|expiration|termination|maturity|final repayment) date"
     rf"{_OF_THE_DEAL}?|date of (?:expiry|expiration|termination|maturity)|expiry{_OF_THE_DEAL}?|terminating(?: on)?"
     r"|valid (?:to|until|till|through)|expir(?:ing|es)(?: on)?|end(?:s|ing)?(?: on)?)",
-    "term": rf"(?:(?:initial|fixed|minimum) )?(?:(?:{_DEAL} )?(?:term|duration|tenure|tenor)|{_DEAL} (?:period|length))"
+    "term": rf"(?:(?:initial|fixed|minimum) )?(?:(?:{_DEAL} )?(?:term|duration|tenure|tenor)"
+    rf"|{_DEAL} (?:period|length|dates))"
     rf"|(?:term|duration|period|length|tenure)(?:{_OF_THE_DEAL}| for which let)?|how long it lasts"
     r"|(?:repayment|minimum|initial|commitment) (?:period|term)",
     "law": r"(?:governing|applicable|choice of) law|governing state",
@@ -39,7 +40,7 @@ _LABELS = {
     r"|rights? of renewal|renewal option",
     "renewal_notice": r"(?:non-?)?renewal notice(?: period| date)?|notice of non-?renewal",
     "party": r"(?:and )?(?:(?:full )?names?(?:\(s\))?(?: (?:and|&) address)? of |description of |particulars of )?"
-    rf"(?:the )?(?:{ROLE}|party [12ab]|(?:first|second) party|company|(?:bill|sold) to)(?:'s)?"
+    rf"(?:the )?(?:grant )?(?:{ROLE}|party [12ab]|(?:first|second) party|company|(?:bill|sold) to)(?:'s)?"
     r"(?: (?:full |legal )?names?(?:\(s\))?| details| information)?(?: \(?\d\)?)?",
 }
 _LABEL = "|".join(f"(?P<{key}>{pattern})" for key, pattern in _LABELS.items())

@@ -83,7 +83,7 @@ _THAT_PLACE = re.compile(
     r"|jurisdiction|commonwealth)|there(?:in|of)?\b)"
 )
 _LAW_IS_NAMED = re.compile(r"\blaws?\b(?!.*(?:court|arbitra|venue|tribunal|forum|seat))|governing state")
-_A_FORUM = re.compile(r"\b(?:court|arbitra|venue|tribunal|forum|seat|jurisdiction of)")
+_A_FORUM = re.compile(r"\b(?:court|arbitra|venue|tribunal|forum|seat|jurisdiction of|(?:brought|filed|heard) in)")
 _CHOOSES = re.compile(
     r"jurisdiction|venue|(?:brought|filed|instituted) (?:\w+ )?(?:in|before|with)|subject to the courts"
 )
@@ -153,7 +153,9 @@ def find_venues(text: str, folded: str) -> list[Span]:
     if not forum:
         return []
     arbitration = "arbitrat" in folded and _SEATED.search(folded)
-    courts_chosen = _SUBMITS.search(folded) and holds_any(folded, ("court", "venue", "suit", "action"))
+    courts_chosen = _SUBMITS.search(folded) and holds_any(
+        folded, ("court", "venue", "suit", "action", "place of jurisd")
+    )
     if not (arbitration or courts_chosen or ("subject to" in folded and "jurisdiction" in folded)):
         return []
     places = [

@@ -14,8 +14,8 @@ PURPOSES = {
     "bonus": r"bonus",
     "royalty": r"royalt(?:y|ies)",
     "principal": r"principal (?:amount|sum)|principal\b(?=:| of)|loan\b|facility (?:of|amount|limit)|lend(?:s|ing)?\b"
-    r"|lent\b|capital sum|borrow(?:s|ed)?\b",
-    "grant": r"grant (?:of|amount|award)|(?:a|the) grant\b|award\b",
+    r"|lent\b|lender (?:\w+ ){1,3}advance|capital sum|borrow(?:s|ed)?\b",
+    "grant": r"grant (?:of|amount|award)|(?:a|the) grant\b|award(?:ed)?\b",
     "tax": r"(?:[ghpq]st|vat|tax(?:es)?|stamp duty)\b",
     "price": r"price|sub[ -]?total",
     "fee": r"fees?\b|charges?\b|retainer|commission|compensation|remuneration|maint[ae]i?n[ae]nce|subscription"
@@ -77,25 +77,29 @@ _PER_AFTER = re.compile(rf"{ASIDES}\(?(?:(?:per|/) ?[a-z.]+(?: [a-z.]+)?,? |(?:i
 _ADVERB_AFTER = re.compile(rf"{ASIDES}(?:as |towards |being )?(?:the )?(?:{_ADVERB})")
 _SHORTHAND_AFTER = re.compile(rf"{ASIDES}(?:(?P<P1M>p\.? ?c?\.?m\b)|(?P<P1Y>p\.? ?a\b)|(?P<P1W>p\.?w\b))")
 _PAYABLE_AFTER = re.compile(
-    rf"{ASIDES}(?:(?:is |due |and |payable |paid |in advance )+(?:{_ADVERB})|[^.;$]{{0,50}}(?:\d(?:st|nd|rd|th)|\bday)"
+    rf"{ASIDES}(?:(?:is |due |and |payable |paid |billed |invoiced |charged |in advance )+(?:{_ADVERB})"
+    rf"|[^.;$]{{0,50}}(?:\d(?:st|nd|rd|th)|\bday)"
     r"(?: day)? of (?:each|every|the) (?:\w+ ){0,2}month\b)"
 )
 _PER_BEFORE = re.compile(rf"(?<![\w-])(?:{_PER.replace('an?|', '')})")
 _ADVERB_BEFORE = re.compile(rf"(?<![\w-])(?:{_ADVERB})")
 NEW_AMOUNT = re.compile(
     r"\b(?:increased|decreased|reduced|raised|changed|amended|revised)\b.{0,90}\bto(?: a new total of)? $"
-    r"|\d.{0,20}\b(?:replaced (?:by|with)|is now|shall now be) $"
+    r"|\d.{0,20}\b(?:replaced (?:by|with)|is now|shall now be|and (?:inserting|substituting)) \"?$"
 )
 OLD_AMOUNT = re.compile(
     r"\b(?:increased|decreased|reduced|raised|changed|amended|revised)\b(?:(?! to ).){0,90}\b(?:from|by) $"
 )
-_REPLACED = re.compile(r"\"?,? (?:is|shall be) (?:hereby |deleted and )*(?:replaced (?:by|with)|now) \"?\D{0,5}\d")
+_REPLACED = re.compile(
+    r"\"?(?: (?:an?|per) \w+)?,? (?:(?:is|shall be) (?:hereby |deleted and )*(?:replaced (?:by|with)|now"
+    r"|(?:increased|decreased|reduced|raised|changed|revised) to)|and (?:inserting|substituting)) \"?\D{0,5}\d"
+)
 _ANOTHER_AMOUNT = re.compile(r"(?:[$£€₹₱₦]|\b(?:rs|rm|php|inr|usd|eur|gbp|kshs?)\.?) ?\d[\d,.]*(?:/[-=])?")
 
 
 def own_words(lead: str) -> str:
     """The part of the text before an amount that is about it, and not about an earlier amount or another clause."""
-    replaces_another = lead.endswith((" to ", " by ", " with ", " now ", " be ")) and NEW_AMOUNT.search(lead)
+    replaces_another = lead.endswith((" to ", " by ", " with ", " now ", " be ", '"')) and NEW_AMOUNT.search(lead)
     *earlier, own = [lead] if replaces_another else _ANOTHER_AMOUNT.split(lead)
     if earlier and " and " in own and (named := _NAMED_AFTER.match(own)) and named.end() < own.rindex(" and "):
         own = own[own.rindex(" and ") :]  # "Rs. 500 as advance and the balance of"
@@ -121,7 +125,7 @@ def purpose_by_payer(lead: str) -> str | None:
 
 def purpose_of(lead: str, tail: str) -> str | None:
     """From the words after the amount, as in "as deposit", or else the nearest before it."""
-    if (OLD_AMOUNT.search(lead) and lead.endswith("from ")) or _REPLACED.match(tail):
+    if (OLD_AMOUNT.search(lead) and lead.endswith("from ")) or lead.endswith("instead of ") or _REPLACED.match(tail):
         return "superseded"
     if _AS_SECURITY.match(tail):
         return "deposit"
@@ -156,5 +160,5 @@ def period_of(lead: str, tail: str) -> str | None:
     last = max(before, key=re.Match.start, default=None)
     if last and not re.search(r"deposit|late |penalt|total (?:of|sum)", near[last.end() :]):
         return last.lastgroup
-    after = _ADVERB_AFTER.match(tail) or ("total" not in near and _PAYABLE_AFTER.match(tail))
+    after = _ADVERB_AFTER.match(tail) or (None if "total" in near else _PAYABLE_AFTER.match(tail))
     return (after.lastgroup or "P1M") if after else None

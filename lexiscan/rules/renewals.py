@@ -14,7 +14,7 @@ from lexiscan.values.text import before
 _HINTS = (
     "renew", "extend", "extension", "successive", "to year", "to-year", "to month", "to-month", "thereafter", "rolling",
     "additional term", "further term", "further period", "roll over", "rolls over", "evergreen", "after that",
-    "rolls on", "carries on", "afterwards",
+    "rolls on", "carries on", "afterwards", "for another",
 )  # fmt: skip
 _ROLLS_ON = (
     r"\b(?:thereafter|after that),? (?:(?:it|this agreement|shall|will|automatically|continue|in|full|force|and"
@@ -25,7 +25,8 @@ _ROLLS_ON = (
 _RENEWS = re.compile(
     r"renew(?:s|ed|able|als?|ing)?\b|\bextend(?:s|ed|[ai]ble)?\b|\bextensions?\b|\b(?:roll(?:s|ed)? (?:over|on)"
     r"|then carr(?:y|ies) on)\b|\bevergreen"
-    r"|\b(?:continu|remain)\w*\b[^.;]{0,90}?\b(?:successive|additional|further|consecutive|subsequent|rolling)\b"
+    r"|\b(?:continu|remain)\w*\b[^.;]{0,90}?\b(?:successive|additional|further|consecutive|subsequent|rolling"
+    r"|another(?= year))\b"
     rf"|{_ROLLS_ON}|\b(?:year|month)[ -]to[ -](?:year|month)\b"
     r"|\b(?:additional|successive|further) (?:\S+ ){0,3}terms?\b(?! and cond)"
 )
@@ -46,7 +47,8 @@ _SOMETHING_ELSE = re.compile(
 )
 _BY_ITSELF = re.compile(
     r"automatic|\bauto[ -]?renew|tacit|evergreen|\bdeemed (?:to (?:be|have been) )?(?:renewed|extended)|\bself-renew"
-    r"|(?:year|month)[ -]to[ -](?:year|month)|\broll(?:s|ed)? (?:over|on)|then carr(?:y|ies) on"
+    r"|(?:year|month)[ -]to[ -](?:year|month)|continues for another year|\broll(?:s|ed)? (?:over|on)|then carr(?:y"
+    r"|ies) on"
     r"|(?:afterwards|thereafter) for (?:consecutive|successive)"
     rf"|{_ROLLS_ON}"
 )
@@ -92,7 +94,7 @@ _AT_MOST = re.compile(r"\b(?:maximum|total|aggregate|exceed|more than|up to)\b[^
 _STOPS_IT = re.compile(
     r"\bnon-? ?renew|\bnot (?:\w+ ){0,3}(?:renew|exten)|\b(?:prevent|avoid|stop|cancel)\w* (?:\w+ ){0,2}renew"
 )
-_TERMINATES = re.compile(r"terminat|cancel|notify|\bend(?:ed)? (?:by|it|this|the)|unless|contrary|discontinu")
+_TERMINATES = re.compile(r"terminat|cancel|objects|notify|\bend(?:ed)? (?:by|it|this|the)|unless|contrary|discontinu")
 _BEFORE_THE_END = re.compile(
     r"(?:prior to|before|in advance of|preceding|effective (?:at|on|as of)) (?:\w+ ){0,4}?"
     r"(?:end|expir|anniversary|renewal|last day|conclusion|term\b|then.current)"
@@ -182,7 +184,9 @@ def _by_itself(sentence: str, verbs: list[re.Match[str]]) -> bool | None:
         if _BY_CHOICE.search(sentence, max(0, verb.start() - 60), verb.end() + 160):
             return "unless" in sentence[verb.end() :] and bool(re.search(r"(?:shall|will) (?:be )?$", lead))
         if _WILL.search(lead) or _WILL.match(verb[0]):
-            return True if re.search(r"\b(?:for|unless|until|each|every|annually)\b", sentence[verb.end() :]) else None
+            return (
+                True if re.search(r"\b(?:for|by|unless|until|each|every|annually)\b", sentence[verb.end() :]) else None
+            )
     return None
 
 

@@ -28,6 +28,7 @@ _OFFERS = re.compile(
     r"offer you|[Oo]ffer of [Ee]mployment|[Ll]etter of (?:[Aa]ppointment|[Oo]ffer)|your (?:appointment|employment)"
     r"|(?:a|the) (?:grant|loan) "
 )
+_GRANTED_TO = re.compile(r"\b(?:grant|loan|award)(?: of \S+)? to (?:the )?")
 _MOST_SIGNATURES = 60
 
 
@@ -63,6 +64,9 @@ def find_addressees(text: str) -> list[Span]:
     greeting = _GREETING.search(opening)
     if not greeting or not _OFFERS.search(opening):
         return spans
+    for offer in _GRANTED_TO.finditer(folded):
+        if (grantee := name_at(opening, folded, offer.end())) and " " in opening[grantee.start : grantee.end]:
+            spans.append(Span(grantee.start, grantee.end, "PARTY", 0.8))
     greeted = name_at(opening, folded, greeting.end())
     called = set(folded[greeted.start : greeted.end].split()) if greeted else set()
     names = [greeted] if greeted and len(called) > 1 else []

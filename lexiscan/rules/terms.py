@@ -27,7 +27,7 @@ _LASTS = re.compile(
     r"|runs?|stays|endures?|subsists?|extends?|apply(?= for)"
     r"|(?:be|is) (?:initially )?(?:in (?:full )?(?:force|effect)|effective|valid|binding|good|for)"
     r"|(?:term|duration|period|tenure|tenor|life)\b[^.;]{0,90}?\b(?:be|is|means)"
-    r"|(?:an? |initial )(?:\w+ )?(?:term|duration) of|(?:term|duration) ?[:.])(?=\W)"
+    r"|(?:an? |initial )(?:\w+ )?(?:term|duration) of|(?:term|duration)(?: \([^()]{0,30}\))? ?[:.])(?=\W)"
 )
 # What may stand between that verb and the length of time, once asides are taken out.
 _STRAIGHT_ON = re.compile(
@@ -63,7 +63,8 @@ _THEN_THEREAFTER = re.compile(
 _FROM_THE_START = re.compile(
     rf"{_FROM}(?:the |such |its )?(?:\"?(?:effective|commencement|start|agreement) date(?! of (?!this))"
     r"|execution|signing|today|(?<=its )date\b"
-    r"|date (?:hereof|of this|first|above|(?:on which|that|when) (?:it|this \w+) (?:is|was) (?:signed|executed)"
+    r"|da(?:te|y) (?:hereof|of this|first|(?:\w+ ){0,2}above|at the (?:top|head)"
+    r"|(?:on which|that|when) (?:it|this \w+) (?:is|was) (?:signed|executed|made|entered)"
     rf"|of (?:its |the )?(?:execution|sign|commence))|this {CONTRACT})"
 )
 _FROM_AN_EVENT = re.compile(rf"{_FROM}(?:the|any|such|receipt|[a-z]+ date)\b(?! \d)")

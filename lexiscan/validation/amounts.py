@@ -30,6 +30,8 @@ _RESTATED = re.compile(
 _NO_TOTAL = ("superseded", "deposit", "cap", "insurance", "penalty", "salary", "bonus", "royalty", "tax")
 _SAYS_NOTHING_OF_THE_PRICE = ("cap", "insurance", "penalty", "superseded")
 _LENDS_OR_GRANTS = re.compile(r"(?i)\b(?:borrow|lend|loan|facility|promis(?:sory|es to pay)|grant|award)")
+_A_LOAN = re.compile(r"(?i)\b(?:loan|facility (?:letter|agreement)|promissory note)")
+_BARE_AMOUNT = re.compile(r"amount ?: *")
 _HEADING = re.compile(r"(?:\n|\d\. )([A-Z][A-Za-z &]{2,30})[.:]?\s$")
 _REGULAR = ("P1W", "P2W", "P1M", "P3M", "P1Y")
 _REDACTED = re.compile(r"[$£€] ?\[? ?\*")
@@ -199,6 +201,8 @@ def _context(evidence: Evidence, mention: Mention) -> Context:
         lead = line  # In a block of short lines, each has its own label.
     if "\n" in evidence.text[mention.end : mention.end + len(tail)]:
         tail = tail[: evidence.text.index("\n", mention.end) - mention.end]
+    if _BARE_AMOUNT.fullmatch(line) and _A_LOAN.search(evidence.text, 0, 300):
+        lead = line = "loan amount: "
     context = _context_of(lead, line, tail)
     if context.purpose is None and not any(map(str.isdigit, lead[4:])):
         # A clause's heading, as in "4. Rent.", is a sentence of its own.

@@ -30,13 +30,14 @@ _YEAR = (
     r"(?:(?:in|of) (?:the year )?(?:of our lord,? )?|a\.d\.,? )?"
     rf"(?P<year>(?:19|2[01])_{{0,3}}\d\d(?![\d%]|,\d{{3}})|(?:{_YEAR_IN_WORDS})\b|'\d\d\b)"
 )
-_GAP = r"(?:'(?= ?\d{4}))?[ _.,/-]{0,12}"
+_GAP = r"(?:'(?= ?\d{4}))?[ _.…,/-]{0,12}"
 _DAY_AND_YEAR_AFTER = re.compile(rf"{_GAP}(?:the )?{_DAY}{_GAP}{_YEAR}")
 _YEAR_AFTER = re.compile(rf"{_GAP}{_YEAR}")
 _SHORT_YEAR_AFTER = re.compile(r"[/-](?P<year>\d\d)\b")
 _DAY_AFTER = re.compile(rf"{_GAP}{_DAY}")
 _DAY_BEFORE = re.compile(
-    rf"(?:(?<![a-z\d])|(?<=of)|(?<=this))(?<!\d[.,]){_DAY}[ _]{{0,12}}(?:day[ _]{{0,4}})?(?:of)?[ _./-]{{0,12}}$"
+    rf"(?:(?<![a-z\d])|(?<=of)|(?<=this))(?<!\d[.,]){_DAY}(?:[ _…]"
+    rf"|\.\.+(?!\.)){{0,12}}(?:day[ _]{{0,4}})?(?:of)?[ _.…/-]{{0,12}}$"
 )
 _YEAR_BEFORE = re.compile(r"\b(?P<year>(?:19|20)\d\d)[ ,/-]{1,2}$")
 _BLANK_DAY_BEFORE = re.compile(r"(?:day +of[ _]*|[_\]] *)$")

@@ -4,10 +4,14 @@ import re
 
 from lexiscan.reading.tables import Span
 
-_SPLIT_YEAR = re.compile(r"20(?<![\d$.]20)(?:([ _]{1,30})\d\d|[0-3]([ _]{1,30})\d)(?![\d:%]|[.,/-]\d|[^\W_])(_*)")
+_SPLIT_YEAR = re.compile(
+    r"20(?<![\d$.]20)(?:([ _]{1,30}|[.…]{2,30})\d\d|[0-3]([ _]{1,30})\d)(?![\d:%]|[.,/-]\d|[^\W_])(_*)"
+)
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]{0,6}\.?"
 _DAY = r"\d{1,2}(?i:st|nd|rd|th)?"
-_DATE_SO_FAR = re.compile(rf"(?:{_MONTH}[ _]+{_DAY}|(?:{_DAY}|(?i:of))[ _]+{_MONTH}|\d[ _]*/[ _]*\d\d?[ _]*/)[ _,]*$")
+_DATE_SO_FAR = re.compile(
+    rf"(?:{_MONTH}[ _]+{_DAY}|(?:{_DAY}|(?i:of))[ _.…]+{_MONTH}|\d[ _]*/[ _]*\d\d?[ _]*/)[ _,.…]*$"
+)
 _COUNTED = re.compile(r" (?i:days?|weeks?|months?|years?|[ap]\.?m)\b")
 
 

@@ -7,9 +7,12 @@ from lexiscan.reading.cues import MARKER
 from lexiscan.reading.document import ReadWarning
 from lexiscan.reading.tables import Span
 
-_BOX = re.compile(r"(?P<empty>[☐□❏❑◻▢]|\[[ _]{0,3}\]|\( \))|[☒☑⊠⌧🗹🗷✅]|\[[ _]?[xX✓✔✗✘√][ _]?\]|\([X✓✔]\)")
+_BOX = re.compile(
+    r"(?P<empty>[☐□❏❑◻▢]|\[[ _]{0,3}\]|\( \)|(?<![^\n])_{2,5}(?= \w))|[☒☑⊠⌧🗹🗷✅]|\[[ _]?[xX✓✔✗✘√][ _]?\]|\([X✓✔]\)"
+    r"|(?<![^\n])(?:\(x\)|_{1,3}[xX✓✔]_{1,3})"
+)
 _SIGNS = "☐□❏❑◻▢"
-_TYPED_SIGNS = (re.compile(r"\[[ _\]]"), re.compile(r"\( \)"))
+_TYPED_SIGNS = (re.compile(r"\[[ _\]]"), re.compile(r"\( \)"), re.compile(r"_[xX✓✔]_"))
 _INSTRUCTION = re.compile(
     r"(?i)\b(?:tick|check|select|mark|choose)(?:ed)? (?:only )?"
     r"(?:one|all|the|as|if|whichever|appropriate|applicable|box)"
