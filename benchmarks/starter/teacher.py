@@ -19,6 +19,7 @@ from models.tagging.model import load_model
 from models.text.spans import Span
 
 LABELS = ("EDATE", "TDATE", "TERM")
+_LACKING = frozenset(("TDATE", "TERM"))
 _WORDS = {"written": 14_000, "marked": 14_000, "hinted": 8_000, "plain": 6_000}
 """What the teacher learns from: of the written contracts, and of public sentences with a span, a hint or neither."""
 _SURE, _DOUBTFUL = 0.8, 0.3
@@ -29,7 +30,7 @@ def train_teacher(public: Sequence[Example], written: Sequence[Example], encoder
     groups: dict[str, list[Example]] = {name: [] for name in _WORDS}
     groups["written"] = list(filter(_names_a_time, written))
     for example in filter(_names_a_time, public):
-        if any(span.label in ("TERM", "TDATE") for span in example.spans):
+        if any(span.label in _LACKING for span in example.spans):
             groups["marked"].append(example)
         elif "TERM" not in example.unknown or any(span.label == "EDATE" for span in example.spans):
             groups["hinted" if _is_hinted(example) else "plain"].append(example)
@@ -42,17 +43,19 @@ def taught(examples: Sequence[Example], teacher: Path) -> list[Example]:
     asked = [
         number
         for number, example in enumerate(examples)
-        if any(hint.label in example.unknown and hint.label in LABELS for hint in example.sentence.hints)
+        if any(hint.label in example.unknown & _LACKING for hint in example.sentence.hints)
     ]
     answers = load_model(teacher).predict([examples[number].sentence for number in asked], filtered=False)
     settled = list(examples)
     for number, answer in zip(asked, answers, strict=True):
         example = examples[number]
-        new = [s for s in answer.spans if s.label in example.unknown and not any(map(s.overlaps, example.spans))]
+        new = [
+            s for s in answer.spans if s.label in example.unknown & _LACKING and not any(map(s.overlaps, example.spans))
+        ]
         sure = [Span(*span[:3]) for span in new if span.confidence >= _SURE]
         if len(sure) == len(new) and (sure or answer.uncertainty < _DOUBTFUL):
             spans = tuple(sorted([*example.spans, *sure]))
-            settled[number] = replace(example, spans=spans, unknown=example.unknown - set(LABELS))
+            settled[number] = replace(example, spans=spans, unknown=example.unknown - _LACKING)
     return settled
 
 

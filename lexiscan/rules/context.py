@@ -23,6 +23,7 @@ LETS = re.compile(
     r"|hold the (?:\w+ )?premises"
     r"|hereby (?:let|lease|rent)|(?:are|is|be) (?:employed|engaged|appointed) (?=(?:\w+ ){0,5}for a fixed)"
     r"|leases (?=\w+ (?:no|\d))|(?:appoints|employs|hires|engages) (?:the (?:employee|teacher|worker)|you)\b"
+    r"|(?:appoints|engages|hires|retains) the \w+|(?:position|post|membership) is(?= for)|you are committed"
     r"|(?:loan|possession) is (?:given|granted|made))"
 )
 """The words that grant a lease or a post, and so lead to its term."""

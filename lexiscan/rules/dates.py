@@ -72,7 +72,8 @@ _RANGE = re.compile(
     r"[ ,]*(?:\([^()]{0,40}\) )?(?:to|through(?: to)?|until|till|up ?to|-) (?:and including )?(?:the )?"
 )
 _AND_ENDS = re.compile(
-    r",? (?:and )?(?:shall |will |to )?(?:end|expir|terminat)(?:e?s?|ing) (?:on |at midnight on )?(?:the )?"
+    r",? (?:and )?(?:shall |will |to )?(?:(?:end|expir|terminat)(?:e?s?|ing) (?:on |at midnight on )?"
+    r"|(?:run|continue|last)s? (?:through|until|to) )(?:the )?"
 )
 _FOR_A_TERM = re.compile(r"\b(?:period|term|months?|years?)\b(?![^.;]*\b(?:pay|rent\b|increas|renew))")
 _TERM_FROM = (
@@ -92,6 +93,9 @@ _FIRST_DAY = re.compile(
     r"|your first day(?: of \w+)? (?:is|will be)|date of (?:entry|joining) (?:is|will be|shall be)"
     r"|(?:offer you|appoints? (?:you|the employee))\b[^.;]{0,100}\b(?:with effect from|effective|starting|commencing)"
     r"|(?:will|shall|agrees? to) (?:rent|lease|occupy|move in)\b[^.;]{0,100}\b(?:beginning|starting|commencing)"
+    r"|(?:work|services?|lessons|classes|training|care|membership|partnership|hire|cover|activit(?:y|ies)|programme"
+    r"|assignment|placement) (?:shall |will |is to )?(?:be deemed to have )?(?:start|begin|commenc)\w* (?:on|from)"
+    r"|appoints\b[^.;]{0,100}\b(?:with effect from|effective|starting|commencing)"
     r"|possession (?:has been|is|will be|shall be) (?:given|delivered)(?: to \w+)? (?:on|from)"
     rf"|to hold [^.;]{{0,50}}from){_FILLER}"
 )
@@ -110,6 +114,11 @@ _REPAID = re.compile(
     rf"\b(?:(?:repa(?:y|id|yable)|fully settled|full debt)\b[^.;]{{0,50}}\b(?:in full )?(?:by|before|later than"
     rf"|in full on|(?:all (?:the )?loans|the loan) on)){_FILLER}"
 )
+_PLAIN_PERIOD = 0.86
+_NOT_ITS_PERIOD = re.compile(
+    r"\b(?:pa(?:y|id)|per\b|price|fees?\b|rent for|royalt|minimum|year \d|probation|free|closed|leave|holiday|was|were"
+    r"|warrant|insur|option|exclusiv|report|phase|event|sales)|[$%]"
+)
 _ACCOUNTING_PERIOD = re.compile(r"\b(?:fiscal|calendar|contract|financial) (?:year|quarter|month)|\beach\b|\bquarter")
 
 
@@ -123,9 +132,21 @@ def find_contract_dates(text: str, folded: str) -> list[Span]:
         if index and spans and spans[-1].label == "EDATE" and _AND_ENDS.fullmatch(folded, spans[-1].end, written.start):
             end = max(end, spans[-1].confidence)
         start = _start_score(folded, written, starts_range) or (0 if end else _lone_score(text, folded, written))
+        if len(dates) == 2 and _is_a_plain_period(folded, *dates):
+            start, end = (0, max(end, _PLAIN_PERIOD)) if index else (max(start, _PLAIN_PERIOD), 0)
         if start or end:
             spans.append(Span(written.start, written.end, "TDATE" if end > start else "EDATE", max(start, end)))
     return spans
+
+
+def _is_a_plain_period(folded: str, first: WrittenDate, last: WrittenDate) -> bool:
+    """Whether two dates open and close a stretch of time that is not said to be a payment's or another contract's."""
+    if not any(joint.fullmatch(folded, first.end, last.start) for joint in (_RANGE, _AND_ENDS)):
+        return False
+    lead = before(folded, first.start, 200)
+    if not all(date.readings[0].day for date in (first, last)) or not any(map(str.isalpha, lead)):
+        return False
+    return not any(words.search(lead) for words in (_NOT_ITS_PERIOD, _ACCOUNTING_PERIOD, BACKGROUND, RENEWAL))
 
 
 def _start_score(folded: str, written: WrittenDate, starts_range: bool) -> float:

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from lexiscan.reading import Document
 from lexiscan.rules.name_lists import names_from
+from lexiscan.rules.people import Name
 from lexiscan.rules.roles import ROLE, role_in
 from lexiscan.values.dates import find_dates
 from lexiscan.values.durations import find_durations
@@ -27,14 +29,17 @@ _LABELS = {
     r"|start(?:s|ing)?(?: on)?|effective(?: from)?|valid from|with effect from|date (?:of|from which) (?:entry"
     r"|possession)(?: is given)?)",
     "made": rf"{_DEAL} date|date{_OF_THE_DEAL}|(?:p\.?o\.?|purchase order|issue) date|date of (?:issue|sale)",
-    "end": rf"(?:{_DEAL} )?(?:term )?(?:(?:end(?:ing)?|expiry|expiration|termination|maturity|final repayment) date"
-    rf"{_OF_THE_DEAL}?|date of (?:expiry|expiration|termination|maturity)|expiry{_OF_THE_DEAL}?|terminating(?: on)?"
+    "end": rf"(?:{_DEAL} )?(?:term )?(?:(?:end(?:ing)?|expiry|expiration|termination|maturity|final repayment"
+    r"|completion|finish|return) date"
+    rf"{_OF_THE_DEAL}?|date of (?:expiry|expiration|termination|maturity|completion)|expiry{_OF_THE_DEAL}?"
+    rf"|terminating(?: on)?"
     r"|valid (?:to|until|till|through)|expir(?:ing|es)(?: on)?|end(?:s|ing)?(?: on)?)",
     "term": rf"(?:(?:initial|fixed|minimum) )?(?:(?:{_DEAL} )?(?:term|duration|tenure|tenor)"
     rf"|{_DEAL} (?:period|length|dates))"
-    rf"|(?:term|duration|period|length|tenure)(?:{_OF_THE_DEAL}| for which let)?|how long it lasts"
+    rf"|(?:term|duration|period|length|tenure)(?:{_OF_THE_DEAL}| for which let)?|how long it lasts|validity"
     r"|(?:repayment|minimum|initial|commitment) (?:period|term)",
-    "law": r"(?:governing|applicable|choice of) law|governing state",
+    "law": r"(?:governing|applicable|choice of) law(?: (?:and|&) (?:\w+ )?(?:courts?|jurisdiction|venue))?"
+    r"|governing state|law(?=:|$)",
     "venue": r"(?:chosen )?courts?|venue|forum|jurisdiction|(?:seat|place) of arbitration",
     "renewal_term": r"renewal(?: terms?| periods?)?|auto(?:matic)?[ -]?renew(?:al|s)?|option to (?:renew|extend)"
     r"|rights? of renewal|renewal option",
@@ -48,7 +53,7 @@ _NUMBERING = r"(?:(?:item |section )?\(?(?:\d{1,2}(?:\.\d\d?|[a-z])?|[a-z])[.):]
 _ASIDE = re.compile(r" \([^()]{3,}\)[ :]*$|[ :.]+$")
 _MARK = r"(?:(?P<mark> ?[:|] ?-?| -)|(?= \w)|$) *"
 _LINE = re.compile(rf"{_NUMBERING}(?:the )?(?:{_LABEL}){_MARK}")
-_WHOLE_LABEL = re.compile(rf"{_NUMBERING}(?:the )?(?:{_LABEL})[ :|-]*")
+_WHOLE_LABEL = re.compile(rf"{_NUMBERING}(?:the )?(?:{_LABEL})(?: (?:is|shall be)(?= ?:))?[ :|-]*")
 _IN_MID_LINE = re.compile(
     r"(?:(?<=[\d.)_,;] )|(?<=[a-z] )(?=[A-Z]))(?:[A-Z][A-Za-z-]+ (?:[A-Za-z]+ ){0,2}?)?"
     r"(?i:date|term|period|duration|tenure|commencing|terminating|expiring) ?:"
@@ -58,11 +63,14 @@ _LONGEST_LINE = 260
 _BARE_LINE = 70
 """Without a colon, only a line this short is a label and its value."""
 _FILLER = re.compile(
-    r"(?:[ _\[(:-]|\b(?:an?|the|for|fixed|initial|term|period|of|from|on|as|this|laws?|state|commencing|starting|with"
+    r"(?:[\[(_]x[\])_]|[ _\[(:☒☑-]|\b(?:an?|the|for|fixed|initial|term|period|of|from|on|as|this|laws?|state"
+    r"|commencing|starting|expires|with"
     r"|effect|(?:mon|tues|wednes|thurs|fri|satur|sun)day,?)(?![a-z]))*"
 )
 _UNTIL = re.compile(r"(?:\b(?:to|until|till|through|(?:end|expir|terminat)\w+(?: on)?)|-)[ (]*(?:the )?$")
 _AFTER_A_NAME = re.compile(rf"[\"'_. ]*(?:$|[,;(\[@/]|(?:and|of|as trustees?|[sdw]/o|a[bc]n|date|nric|id)\b|{ROLE})")
+_SIGNS = re.compile(r"print|signat|signed")
+_A_COMPANY = re.compile(r"[A-Z][\w'’&-]*(?: (?:[A-Z][\w'’-]*|&|and|in|on|at|for|the|of)){1,6} (?:Ltd|LLC|Limited)")
 _OFFICE = re.compile(
     r"manager|director|officer|partner|administrator|principal|agent|executive|author|operator|holder|resident\b"
 )
@@ -83,8 +91,12 @@ def find_entries(document: Document) -> list[Entry]:
     """Every label that means something to a record, in tables and at the start of short lines."""
     in_tables = list(_in_tables(document))
     taken = {entry.start for entry in in_tables}
-    in_lines = (*_in_lines(document.text), *_in_mid_line(document.text))
-    return in_tables + [entry for entry in in_lines if entry.start not in taken]
+    return in_tables + [entry for entry in _in_text(document.text) if entry.start not in taken]
+
+
+@lru_cache(maxsize=1)  # A record asks twice: for its mentions, and for its columns.
+def _in_text(text: str) -> tuple[Entry, ...]:
+    return (*_in_lines(text), *_in_mid_line(text))
 
 
 def _key(match: re.Match[str]) -> str:
@@ -92,7 +104,9 @@ def _key(match: re.Match[str]) -> str:
 
 
 def _as_label(cell: str) -> re.Match[str] | None:
-    return _WHOLE_LABEL.fullmatch(_ASIDE.sub("", fold(cell))) if 3 < len(cell) <= _BARE_LINE else None
+    """A cell's first line may be a label, with an explanation under it."""
+    line = cell.partition("\n")[0]
+    return _WHOLE_LABEL.fullmatch(_ASIDE.sub("", fold(line))) if 2 < len(line) <= _BARE_LINE else None
 
 
 def _in_tables(document: Document) -> Iterator[Entry]:
@@ -105,6 +119,8 @@ def _in_tables(document: Document) -> Iterator[Entry]:
             heads_a_column = cell.is_heading and len(table.rows[0]) > 2
             value = right if beside and not heads_a_column else cell.below
             if value and (value is right or len(table.rows) <= 3 or key != "party"):
+                if key == "party" and value is not right and _SIGNS.search(fold(value.row_heading)):
+                    continue
                 yield Entry(key, label[key], value.start, value.end, True)
                 # A signature table has a column for each party.
                 other = value.right if key == "party" and value is right else None
@@ -192,8 +208,9 @@ def _times(entry: Entry, folded: str, opens: int) -> Iterator[Span]:
 
 
 def _parties(entry: Entry, text: str, folded: str) -> Iterator[Span]:
-    names = names_from(text, folded, 0, len(text))
-    if not names or not _AFTER_A_NAME.match(folded, names[-1].end):
+    is_one_company = entry.marked and _A_COMPANY.fullmatch(text)
+    names = [Name(0, len(text), False)] if is_one_company else names_from(text, folded, 0, len(text))
+    if not names or not (text.startswith("\n", names[-1].end) or _AFTER_A_NAME.match(folded, names[-1].end)):
         return
     is_side = (
         (role_in(entry.label) and not _OFFICE.search(entry.label))

@@ -38,7 +38,7 @@ _DEFINITION = re.compile(
     rf"|\((?:[a-z ,]{{0,50}}?[\"'][^()\"]{{0,30}}?|(?:the |as )?)\b{_CALLED}[^()]{{0,60}}\)(?! ?:-? [a-z])"
     r"|\([a-z ,]{0,50}\"[^()]{1,90}\)"
     rf"|\bas (?:the )?\"?{ROLE}(?! (?:for|of)\b)"
-    rf"|, (?:the )?\"?{ROLE}\"?(?=[,;] (?:and|agree|for|of)\b|[;.])|\[{SIDE}\]"
+    rf"|, (?:the )?\"?(?:{ROLE}|(?:first|second) party)\"?(?=[,;] (?:and|agree|for|of)\b|[;.])|\[{SIDE}\]"
     r"|\b(?:of|on) the (?:one|other|first|second|third) part\b"
 )
 _WE_OR_YOU = re.compile(r"\b(?:we|you|first party|second party)\b")
@@ -131,7 +131,7 @@ def _confidence(text: str, name: Name, side: Introduction) -> float:
     return 0.7 if _OWES.search(fold(before(text, side.start, 60))) else 0.3
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=1)  # A record asks for its mentions, its rankers and its roles.
 def find_introductions(whole: str) -> list[Introduction]:
     """The sides that the contract's opening lists, or else those that it tags, as in "Ana Roe (Tenant)"."""
     text = whole[:_OPENING]

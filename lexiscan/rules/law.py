@@ -51,7 +51,7 @@ _SUBMITS = re.compile(
 )
 _SEATED = re.compile(
     r"\b(?:seat|place|held|conducted|settled|resolved|referred|determined|venue|take place|sitting"
-    r"|arbitrated)"
+    r"|arbitrated|arbitration in)"
 )
 _PROPER_NAME = re.compile(r"[A-Z][\w'-]+(?: (?:(?:of|and) )?(?!AND|WITH|APPL|EXCL|AS\b|THE\b)[A-Z][\w'-]+){0,2}")
 _NOT_A_PLACE = re.compile(

@@ -47,9 +47,6 @@ _ADDRESS_FOLLOWS = re.compile(r" of (?:the )?(?:[A-Z]\w+ ){1,2}(?:Hall|House|Str
 _SUFFIX = re.compile(r", (?:Jr|JR|Sr|SR|II|III)\b\.?")
 _NICKNAME = re.compile(r" [\"“][A-Z][a-z]+[\"”](?= [A-Z])")
 _ESTATE = re.compile(r"(?:the )?(?:estate|heirs) of (?:the late |late )?")
-_LABELLED_COMPANY = re.compile(
-    r"(?<=: )[A-Z][\w'’&-]*(?: (?:[A-Z][\w'’-]*|&|and|in|on|at|for|the|of)){1,6} (?:Ltd|LLC|Limited)(?=\n|$)"
-)
 _PATRONYMIC = re.compile(r" [sd]/o (?=[a-z])")
 _LONGEST = 7
 
@@ -66,8 +63,6 @@ def name_at(text: str, folded: str, start: int) -> Name | None:
     if firm := _FIRM.match(folded, start):
         run, _ = name_run_at(text, firm.end())
         return run and Name(run.start, run.end, False, True)
-    if (labelled := _LABELLED_COMPANY.match(text, start)) and party_name(labelled[0]).form:
-        return Name(start, labelled.end(), False)
     if (estate := _ESTATE.match(folded, start)) and (end := _person_end(text, folded, estate.end())) > estate.end():
         return Name(start, end, False)
     title = _TITLE_RUN.match(folded, start)

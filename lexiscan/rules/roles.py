@@ -13,6 +13,7 @@ _ROLES = word_set(
     "recipient discloser sponsor assignor assignee transferor transferee investor issuer trustee custodian "
     "adviser advisor manager operator developer publisher author artist subscriber hirer carrier shipper servicer "
     "administrator underwriter intern partner maker payee applicant resident holder advertiser caterer transporter "
+    "member participant student nanny worker tutor photographer "
     "vendee landowner homeowner householder sublandlord lodger"
 ) | {
     "service provider",

@@ -99,6 +99,9 @@ _THIS_IS_A = re.compile(r"\bthis (?:\w+ )?is (?:for )?an? $")
 _ABOUT_THE_TERM = re.compile(
     r"(?:initial |original |primary |contract |agreement )?(?:term|period)|(?:expir|termin)\w+ date"
 )
+_A_FALLBACK = re.compile(
+    r"\b(?:unless|except (?:as|where)|if no|absent)\b[^.;]{0,50}\b(?:order(?: form)?|cover (?:page|sheet)|key terms)\b"
+)
 _PROBATION = re.compile(r"\b(?:probation|lock[ -]?in|trial period)")
 _A_RESTRAINT = re.compile(r"\b(?:standstill|restricted|restraint|lock-?up) period (?:shall|will|is)\b")
 _OWN_PERIOD = re.compile(r"solicit|compet|escrow|standstill|warrant|(?:shall|will) not")
@@ -166,6 +169,8 @@ def _score(folded: str, written: WrittenDuration) -> float:
         ]
     )
     own_clause = subject[-130:]
+    if _A_FALLBACK.search(lead):
+        score *= 0.7
     if _A_RESTRAINT.search(own_clause) or EARLIER_CONTRACT.search(lead):
         score *= 0.6
     granted = for_a_period and LETS.search(lead)

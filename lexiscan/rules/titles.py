@@ -29,7 +29,8 @@ CONTRACT_TYPES = {
     "supply": r"supply|manufactur",
     "sale": r"\bsale|to sell|deed of assignment|purchase|merger",
     "services": r"servic|consult|outsourc|hosting|maintenance|development|transport|subscription|contractor"
-    r"|engagement|management|construction|support|saas|cleaning|catering|haulage|photograph|freelanc|retainer",
+    r"|engagement|management|construction|support|saas|cleaning|catering|haulage|photograph|freelanc|retainer"
+    r"|membership|tuition|renovation|repair|install|removal",
 }
 """What a title says of each type. The first that fits wins, so an amendment to a lease is an amendment."""
 _TYPES = {name: re.compile(pattern) for name, pattern in CONTRACT_TYPES.items()}

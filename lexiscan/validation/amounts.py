@@ -216,6 +216,8 @@ def _cell_context(cell: TableCell, mention: Mention) -> Context:
     """A cell is read as if its headings led up to it."""
     own, tail = fold(cell.text[: mention.start - cell.start]), fold(cell.text[mention.end - cell.start :])
     row, column = fold(cell.row_heading), fold(cell.column_heading)
+    if cell.column and (beside := cell.table.rows[cell.row][cell.column - 1].text).endswith(":"):
+        row, column = fold(beside), ""  # A form with several labels to a row.
     line = f"{row} {own}"[-220:]
     context, headed = _context_of(line, line, tail[:160]), _context_of(column, "", "")
     per = context.per or headed.per

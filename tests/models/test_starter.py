@@ -7,9 +7,11 @@ from types import SimpleNamespace
 import pymupdf
 import pytest
 
+from benchmarks.corpus.contracts import read_kind
 from benchmarks.starter.__main__ import main
 from benchmarks.starter.made_up import LOOKALIKES, made_up_examples
-from benchmarks.starter.public_data import Contract, weak_examples
+from benchmarks.starter.public_data import Contract, corpus_examples, weak_examples
+from benchmarks.starter.teacher import taught
 from lexiscan.known_values import KnownValues
 from lexiscan.reading import read
 from lexiscan.rules import find_spans
@@ -103,7 +105,26 @@ def test_weak_examples_take_known_values_and_pattern_amounts():
     assert {example.unknown for example in examples} == {frozenset({"EDATE", "TDATE"})}
 
 
-def test_the_command_builds_a_model_from_pdfs_and_texts(tmp_path, capsys):
+def test_the_written_contracts_keep_their_marks_when_they_are_read(monkeypatch, tmp_path):
+    (tmp_path / "lease.txt").write_text(
+        "=== IN lease\nLEASE\n\n\nMr.   {P landlord|A. Rao}   lets it for {T|one year}."
+    )
+    monkeypatch.setattr("benchmarks.corpus.load", lambda split: list(read_kind(tmp_path / "lease.txt")))
+    _, first, *versions = corpus_examples("train")
+    assert marked(first.sentence.text, first.spans) == [("A. Rao", "PARTY"), ("one year", "TERM")]
+    assert {example.group for example in versions} == {"lease-01"}
+
+
+def test_the_teacher_settles_only_the_labels_that_nobody_gave():
+    text = "The term of this Agreement shall be three (3) years."
+    sentence = TaggerInput(text, hints=tuple(find_spans(text)))
+    lacking, known = taught([Example(sentence, (), "a", frozenset({"TERM"})), Example(sentence, (), "b")], STARTER)
+    assert (marked(text, lacking.spans), lacking.unknown) == ([("three (3) years", "TERM")], frozenset())
+    assert known.spans == ()
+
+
+def test_the_command_builds_a_model_from_pdfs_and_texts(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("benchmarks.corpus.load", lambda split: [])
     (tmp_path / "nda" / "train").mkdir(parents=True)
     (tmp_path / "cuad").mkdir()
     with pymupdf.open() as pdf:
@@ -114,7 +135,7 @@ def test_the_command_builds_a_model_from_pdfs_and_texts(tmp_path, capsys):
     )
     for name in ("nda", "cuad"):
         (tmp_path / name / "train-fields.jsonl").write_text(json.dumps({"id": name} | VALUES))
-    main([str(tmp_path), "--output", str(tmp_path / "model"), "--preset", "tiny", "--only", "tagger"])
+    main([str(tmp_path), "--output", str(tmp_path / "model"), "--preset", "tiny", "--only", "tagger", "--base", "none"])
     assert sum(json.loads(capsys.readouterr().out)["examples"].values()) == len(made_up_examples()) + 6
     assert load_model(tmp_path / "model").labels == DEFAULT_LABELS
 

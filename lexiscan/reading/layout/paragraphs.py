@@ -11,6 +11,7 @@ from lexiscan.reading.lines import TextRow
 _ENDS_ITEM = re.compile(r"(?:[.:;!?。！？।][\"”’')\]]{0,2}|[;,] (?:and|or|and/or),?)$")
 _MAY_END_ITEM = frozenset("。！？।.:;!?\"”’')]dr,")
 _FIELD = re.compile(r"[A-Z][\w./-]{0,20}(?: [\w./-]{1,20}){0,2}: ")
+_TYPED_BOX = re.compile(r"(?:\([ X]\)|\[[ xX]?\]|_[_xX]{1,4}) \w")
 _CONTENTS_ENTRY = re.compile(r"\. ?\. ?\. {0,2}\d{1,3}$")
 _SHORTEST_FULL_LINE = 22
 
@@ -45,6 +46,8 @@ def runs_on(before: TextRow | None, above: TextRow, below: TextRow, pitch: float
         return before is not None or (0 < step < 3.2 and not _is_list(above, below))
     if last == SOFT_HYPHEN:
         return True
+    if _TYPED_BOX.match(following) and (finished or _TYPED_BOX.match(text)):
+        return False
 
     # Otherwise the two must be as close as the lines of a paragraph are.
     if before and not above.after_jump:
