@@ -117,7 +117,8 @@ _REPAID = re.compile(
 _PLAIN_PERIOD = 0.86
 _NOT_ITS_PERIOD = re.compile(
     r"\b(?:pa(?:y|id)|per\b|price|fees?\b|rent for|royalt|minimum|year \d|probation|free|closed|leave|holiday|was|were"
-    r"|warrant|insur|option|exclusiv|report|phase|event|sales)|[$%]"
+    r"|warrant|insur|option|exclusiv|report|phase|event|sales"
+    r"|(?:schedule|appendix|annex|exhibit) \w+\W+effective)|[$%]"
 )
 _ACCOUNTING_PERIOD = re.compile(r"\b(?:fiscal|calendar|contract|financial) (?:year|quarter|month)|\beach\b|\bquarter")
 
