@@ -32,7 +32,7 @@ LINE, HIGHEST_ROW = 15, 409
 # A row is only so high, so a longer passage goes on in the next, where it can be read and printed.
 PART = re.compile(r".{1,1800}(?:\s+|\Z)|.{1,1800}", re.DOTALL)
 FONT = partial(Font, name="Calibri", size=11)
-TOP = Alignment(wrap_text=True, vertical="top")
+TOP = Alignment(wrap_text=True, horizontal="left", vertical="top")
 LOOKS: dict[str, dict[str, Any]] = {
     "plain": {"alignment": TOP},
     "title": {"font": FONT(bold=True, size=16)},
