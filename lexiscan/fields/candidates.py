@@ -14,7 +14,7 @@ from lexiscan.fields.schema import BUILT_IN, COLUMN_FIELDS, STANDARD_FIELDS, Fie
 from lexiscan.fields.values import FieldValue, normalise, value_key
 from lexiscan.fields.words import own_words
 from lexiscan.rules import without_overlaps
-from lexiscan.values.dates import parse_date
+from lexiscan.values.dates import date_at
 from lexiscan.values.durations import parse_duration
 from lexiscan.values.places import Place, parse_place, postal_place
 from lexiscan.values.text import fold
@@ -117,7 +117,7 @@ def read_mention(contract: ContractText, field: Field, mention: Span) -> FieldVa
     """The value that these words of the contract stand for, if they are of the field's type."""
     words = contract.words(mention)
     if field.type == "date":
-        written = parse_date(words)
+        written = date_at(contract.text, mention.start, mention.end)
         return FieldValue(contract.day(written).isoformat()) if written else None
     if field.type == "place" and (place := place_of(contract, mention)):
         return FieldValue(place.name)

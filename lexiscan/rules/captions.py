@@ -21,7 +21,7 @@ _NAME_WORDS = r"(?:(?:full|legal|print(?:ed)?|first and last) )*names?(?:\(s\)|/
 _CAPTION_GOES_ON = re.compile(
     rf"[\")]{{0,2}}(?: (?:no\.? ?|#)?\d\b)?(?P<named>(?:'s|s')?(?: details| information)?[ :]+{_NAME_WORDS})?"
     r"(?: ?\([^()]{3,60}\))?"
-    r"(?P<mark> ?(?:(?:is|are) ?)?[:=|][ :-]*| ?_{2,}| (?:shall )?means? |(?: -|\.{3,}) ?|(?P<comma>, ))?[ _]*"
+    r"(?P<mark>,? ?(?:(?:is|are) ?)?[:=|][ :-]*| ?_{2,}| (?:shall )?means? |(?: -|\.{3,}) ?|(?P<comma>, ))?[ _]*"
 )
 _OF_SOMETHING = re.compile(r"\b(?:to|by|for|from|with|previous|former|present|current|stamp|co-?)(?: the)? ?$")
 _DESCRIBES = re.compile(r"(?:name|description|particulars|details)(?: \w+){0,2} of (?:the )?$")
@@ -30,6 +30,7 @@ _AFTER_A_NAME = re.compile(
     r"[\"'_ ]*(?:$|[,;.(\[@/]|(?:and|of|as|[sdwr]/o|a[bc]n|date|nric|i/?c|id|aged?|son|daughter|wife|residing)\b"
     r"|(?:\w+ )?\w+\.? ?:|\d)"
 )
+_IN_APPOSITION = re.compile(r"(?<=[a-zRTD], )(?:[A-Z][\w.'’-]* ){1,4}[A-Z][\w'’-]+, (?:and the|agrees?|hereby|of )")
 _ON_A_LINE = re.compile(r"[\s_]*(?:\(?sd/?-?\)? ?|/s/ ?)?\(?")
 _BEFORE_ITS_ROLE = re.compile(r"\)?[ _]*(?:\n?\([^()]{6,45}\))?(?:, ?| [-–] |\s?\(|\n)(?:[Tt]he |THE )?$")
 _CLOSES_A_ROW = re.compile(r"\)?(?:'s)?(?: [Ss]ignature)?[ .]*(?:\n|$|_|Date)")
@@ -61,7 +62,7 @@ def _sides(text: str, folded: str, role: re.Match[str], taken: int) -> Iterator[
     caption = _CAPTION_GOES_ON.match(folded, role.end())
     if caption is None or _OF_SOMETHING.search(lead) or not text[caption.end() : caption.end() + 1].isalnum():
         return
-    if caption["comma"] and "/" not in role[0]:
+    if caption["comma"] and "/" not in role[0] and not _IN_APPOSITION.match(text, caption.end()):
         return
     marked = caption["mark"] or caption["named"] or _DESCRIBES.search(lead)
     as_a_heading = text[role.start()].isupper() and _OPENS_A_ROW.search(text, max(0, role.start() - 14), role.start())

@@ -10,7 +10,8 @@ CONTRACT = (
 THIS_CONTRACT = re.compile(rf"\bthis (?:[\w&,/'()\".-]+ ){{0,14}}?\W?{CONTRACT}\b")
 OTHER_CONTRACT = re.compile(
     r"\b(?:that certain|a certain|that|the|an?|its|their|our|your|existing|original|prior|by|means) "
-    rf"(?:[\w&,/'-]+ ){{0,9}}?(?:{CONTRACT}|plan|indenture|prospectus|order|policy|report|document|attorney)s?\b(?!\")"
+    rf"(?:[\w&,/'-]+ ){{0,9}}?(?:{CONTRACT}|plan|indenture|prospectus|order|policy|report|document"
+    rf"|attorney)s?\b(?![\"')])"
 )
 BACKGROUND = re.compile(r"\b(?:whereas|that certain|previously|super[sc]ede|reference is|replaces)")
 _DEAL = r"(?:lease|tenancy|rental|rent|letting|licen[cs]e|agreement|contract|subscription|grant|project|loan|hire)"
@@ -24,6 +25,8 @@ LETS = re.compile(
     r"|hereby (?:let|lease|rent)|(?:are|is|be) (?:employed|engaged|appointed) (?=(?:\w+ ){0,5}for a fixed)"
     r"|leases (?=\w+ (?:no|\d))|(?:appoints|employs|hires|engages) (?:the (?:employee|teacher|worker)|you)\b"
     r"|(?:appoints|engages|hires|retains) the \w+|(?:position|post|membership) is(?= for)|you are committed"
+    r"|(?:take|took|taken) (?:on rent )?(?:the|a) (?:said )?(?:flat|house|room|premises|property|shop)"
+    r"|(?:shall|will) have possession"
     r"|(?:loan|possession) is (?:given|granted|made))"
 )
 """The words that grant a lease or a post, and so lead to its term."""
@@ -35,6 +38,7 @@ ITS_TERM = re.compile(
     rf"\bthis (?:[\w-]+ ){{0,4}}?{CONTRACT}\b|\bthe {CONTRACT} (?:shall|will|is)\b"
     rf"|\b(?:period|duration|tenure|tenor|length) of (?:the |this |said )*{_DEAL}\b"
     r"|\b(?:lease|tenancy|rental|subscription|grant|project) (?:period|term|tenure)\b"
+    r"|\bthe (?:said )?(?:rental|rent|lease) agreement (?:shall|will|is)\b|\bperiod of employment\"? (?:shall|will)"
     r"|\b(?:life|validity) of this\b|\bminimum stay\b|\"the term\" means|\bthe (?:new|contractual) (?:term|period)\b"
     r"|\"contractual term\""
     r"|(?:^\W*(?:\w{1,3}[.)] )?(?:that )?|\bthe (?:said )?)(?:lease|tenancy"

@@ -18,12 +18,15 @@ from lexiscan.values.dates import WrittenDate, find_dates
 from lexiscan.values.text import before
 from models.text.spans import Span
 
-_TIME = r"(?:midnight|noon|close of business|\d[\d:]* ?[ap]\.?m\.?)(?:,? \(?[a-z. ]{2,25}? time\)?| [ecmp][sd]?t)?"
+_TIME = (
+    r"(?:(?:12(?::00)? )?(?:o'clock )?noon|(?:12(?::00)? )?midnight|close of business"
+    r"|\d[\d:]* ?[ap]\.?m\.?)(?:,? \(?[a-z. ]{2,25}? time\)?| [ecmp][sd]?t)?"
+)
 _FILLER = (
     rf"(?:[ ,:_…|\[(-]|\.\.+(?!\.)|(?<=dt)\.|(?<=date)\)|{_TIME}|\b(?:as|of|on|in|at|from|the|this|and|after|upon"
     rf"|for all purposes"
     rf"|for reference"
-    r"|in duplicate"
+    r"|in duplicate|o'clock|today"
     r"|be|is|date|dt|including|retroactively|to|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b){0,22}$"
 )
 _STARTS = re.compile(
@@ -58,7 +61,7 @@ _ABOUT_THE_START = re.compile(rf"(?:\w+ )?(?:{_START_NAME}|term|agreement|agreem
 _ENDS = re.compile(
     r"\b(?:terminat(?:e|es|ing)|expir(?:e|es|ed|ing)|end(?:s|ing)?|until|till|through|thru|conclud(?:e|es|ing)|up ?to"
     r"|determined by efflux of time)"
-    rf"(?: automatically| in its entirety| without notice| no later than)?{_FILLER}"
+    rf"(?: automatically| with| in its entirety| without notice| no later than)?{_FILLER}"
 )
 _EARLIER_OF = re.compile(
     r"\b(?:terminat|expir|end|until|through)\w* [^.;]{0,40}?(?:earlie|late|first|soone)\w* (?:to occur )?of"
@@ -69,7 +72,8 @@ _NAMED_END = re.compile(rf"\b(?:{_END_NAME}|date of expiry|expiry|expires|valid 
 _END_DEFINED = re.compile(rf"[ ,_\]]*\((?:[a-z ,]{{0,40}})(?:\"(?:initial )?term|\"?(?:initial )?{_END_NAME})\b")
 _ABOUT_THE_END = re.compile(rf"(?:\w+ )?(?:{_END_NAME}|term)|(?:service|contract|initial) period")
 _RANGE = re.compile(
-    r"[ ,]*(?:\([^()]{0,40}\) )?(?:to|through(?: to)?|until|till|up ?to|-) (?:and including )?(?:the )?"
+    r"[ ,]*(?:\([^()]{0,40}\) )?(?:(?:to|through(?: to)?|thru|until|till|up ?to) |- ?)(?:and including )?"
+    rf"(?:{_TIME} on )?(?:the )?"
 )
 _AND_ENDS = re.compile(
     r",? (?:and )?(?:shall |will |to )?(?:(?:end|expir|terminat)(?:e?s?|ing) (?:on |at midnight on )?"
@@ -95,6 +99,8 @@ _FIRST_DAY = re.compile(
     r"|(?:will|shall|agrees? to) (?:rent|lease|occupy|move in)\b[^.;]{0,100}\b(?:beginning|starting|commencing)"
     r"|(?:work|services?|lessons|classes|training|care|membership|partnership|hire|cover|activit(?:y|ies)|programme"
     r"|assignment|placement) (?:shall |will |is to )?(?:be deemed to have )?(?:start|begin|commenc)\w* (?:on|from)"
+    r"|(?:shall|will) (?:have possession|occupy [^.;]{0,70}) from"
+    r"|(?:rent|tenancy|stay) (?:shall |will )?(?:start|begin|commence)s? from"
     r"|appoints\b[^.;]{0,100}\b(?:with effect from|effective|starting|commencing)"
     r"|possession (?:has been|is|will be|shall be) (?:given|delivered)(?: to \w+)? (?:on|from)"
     rf"|to hold [^.;]{{0,50}}from){_FILLER}"
@@ -112,15 +118,20 @@ _MATURES = re.compile(
 )
 _REPAID = re.compile(
     rf"\b(?:(?:repa(?:y|id|yable)|fully settled|full debt)\b[^.;]{{0,50}}\b(?:in full )?(?:by|before|later than"
-    rf"|in full on|(?:all (?:the )?loans|the loan) on)){_FILLER}"
+    rf"|in full on|(?:all (?:the )?loans|the loan) on)"
+    rf"|instal+ments?, (?:with )?the (?:last|final)(?: \w+){{0,3}} on){_FILLER}"
 )
+_AND_SHALL_END = re.compile(rf"^\W*(?:\w\W+)?lease: (?:and )?shall (?:terminate|end|expire){_FILLER}")
+_AS_A_LEASEHOLD = re.compile(r"[ ,_]*(?:as an? (?:leasehold|fixed[ -]term)|\(?(?:both (?:days|dates) )?inclusive)")
+_DONE_BETWEEN = re.compile(r"\b(?:take place|carried out|performed|provided|delivered|run|period) between $")
 _PLAIN_PERIOD = 0.86
 _NOT_ITS_PERIOD = re.compile(
     r"\b(?:pa(?:y|id)|per\b|price|fees?\b|rent for|royalt|minimum|year \d|probation|free|closed|leave|holiday|was|were"
-    r"|warrant|insur|option|exclusiv|report|phase|event|sales"
-    r"|(?:schedule|appendix|annex|exhibit) \w+\W+effective)|[$%]"
+    r"|warrant|insur|option|exclusiv|report|phase|event|sales)|[$%]|^effective $"
 )
-_ACCOUNTING_PERIOD = re.compile(r"\b(?:fiscal|calendar|contract|financial) (?:year|quarter|month)|\beach\b|\bquarter")
+_ACCOUNTING_PERIOD = re.compile(
+    r"\b(?:fiscal|calendar|contract|financial) (?:year|quarter|month(?!s))|\beach\b|\bquarter"
+)
 
 
 def find_contract_dates(text: str, folded: str) -> list[Span]:
@@ -142,9 +153,10 @@ def find_contract_dates(text: str, folded: str) -> list[Span]:
 
 def _is_a_plain_period(folded: str, first: WrittenDate, last: WrittenDate) -> bool:
     """Whether two dates open and close a stretch of time that is not said to be a payment's or another contract's."""
-    if not any(joint.fullmatch(folded, first.end, last.start) for joint in (_RANGE, _AND_ENDS)):
-        return False
     lead = before(folded, first.start, 200)
+    between = folded[first.end : last.start] == " and " and _DONE_BETWEEN.search(lead)
+    if not (between or any(joint.fullmatch(folded, first.end, last.start) for joint in (_RANGE, _AND_ENDS))):
+        return False
     if not all(date.readings[0].day for date in (first, last)) or not any(map(str.isalpha, lead)):
         return False
     return not any(words.search(lead) for words in (_NOT_ITS_PERIOD, _ACCOUNTING_PERIOD, BACKGROUND, RENEWAL))
@@ -223,6 +235,10 @@ def _end_score(folded: str, written: WrittenDate, ends_range: bool) -> float:
     if _END_DEFINED.match(folded, written.end):
         return 0.92 if ends else 0.7
     if _MATURES.search(near):
+        return 0.85
+    if _AND_SHALL_END.search(lead):
+        return 0.85
+    if _AS_A_LEASEHOLD.match(folded, written.end) and _ENDS.search(near):
         return 0.85
     if _REPAID.search(near):
         return 0.7

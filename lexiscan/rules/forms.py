@@ -31,7 +31,7 @@ _LABELS = {
     "made": rf"{_DEAL} date|date{_OF_THE_DEAL}|(?:p\.?o\.?|purchase order|issue) date|date of (?:issue|sale)",
     "end": rf"(?:{_DEAL} )?(?:term )?(?:(?:end(?:ing)?|expiry|expiration|termination|maturity|final repayment"
     r"|completion|finish|return) date"
-    rf"{_OF_THE_DEAL}?|date of (?:expiry|expiration|termination|maturity|completion)|expiry{_OF_THE_DEAL}?"
+    rf"{_OF_THE_DEAL}?|date of (?:expiry|expiration|(?:de)?termination|maturity|completion)|expiry{_OF_THE_DEAL}?"
     rf"|terminating(?: on)?"
     r"|valid (?:to|until|till|through)|expir(?:ing|es)(?: on)?|end(?:s|ing)?(?: on)?)",
     "term": rf"(?:(?:initial|fixed|minimum) )?(?:(?:{_DEAL} )?(?:term|duration|tenure|tenor)"
@@ -56,7 +56,7 @@ _LINE = re.compile(rf"{_NUMBERING}(?:the )?(?:{_LABEL}){_MARK}")
 _WHOLE_LABEL = re.compile(rf"{_NUMBERING}(?:the )?(?:{_LABEL})(?: (?:is|shall be)(?= ?:))?[ :|-]*")
 _IN_MID_LINE = re.compile(
     r"(?:(?<=[\d.)_,;] )|(?<=[a-z] )(?=[A-Z]))(?:[A-Z][A-Za-z-]+ (?:[A-Za-z]+ ){0,2}?)?"
-    r"(?i:date|term|period|duration|tenure|commencing|terminating|expiring) ?:"
+    r"(?i:date|term|period(?: of \w+)?|duration|tenure|commencing|terminating|expiring) ?:"
 )
 _NAME_LINE = re.compile(r"(?i)(?:full |legal |first and last |company )?name ?: *")
 _LONGEST_LINE = 260
@@ -64,13 +64,15 @@ _BARE_LINE = 70
 """Without a colon, only a line this short is a label and its value."""
 _FILLER = re.compile(
     r"(?:[\[(_]x[\])_]|[ _\[(:☒☑-]|\b(?:an?|the|for|fixed|initial|term|period|of|from|on|as|this|laws?|state"
-    r"|commencing|starting|expires|with"
+    r"|commencing|starting|beginning|begins|starts|expires|with"
     r"|effect|(?:mon|tues|wednes|thurs|fri|satur|sun)day,?)(?![a-z]))*"
 )
-_UNTIL = re.compile(r"(?:\b(?:to|until|till|through|(?:end|expir|terminat)\w+(?: on)?)|-)[ (]*(?:the )?$")
+_UNTIL = re.compile(r"(?:\b(?:to|until|till|through|thru|up ?to|(?:end|expir|terminat)\w+(?: on)?)|-)[ (]*(?:the )?$")
 _AFTER_A_NAME = re.compile(rf"[\"'_. ]*(?:$|[,;(\[@/]|(?:and|of|as trustees?|[sdw]/o|a[bc]n|date|nric|id)\b|{ROLE})")
 _SIGNS = re.compile(r"print|signat|signed")
-_A_COMPANY = re.compile(r"[A-Z][\w'’&-]*(?: (?:[A-Z][\w'’-]*|&|and|in|on|at|for|the|of)){1,6} (?:Ltd|LLC|Limited)")
+_A_COMPANY = re.compile(
+    r"[A-Z][\w'’&-]*(?: (?:[A-Z][\w'’-]*|&|and|in|on|at|for|the|of)){1,6} (?:Ltd|LLC|Limited|Services)"
+)
 _OFFICE = re.compile(
     r"manager|director|officer|partner|administrator|principal|agent|executive|author|operator|holder|resident\b"
 )
@@ -151,7 +153,7 @@ def _label_of(line: str) -> re.Match[str] | None:
 def _in_mid_line(text: str) -> Iterator[Entry]:
     """Labels of dates and terms where a form has two to a line, or its rows have run together."""
     for colon in offsets_of(":", text):
-        if text[colon - 4 : colon].rstrip().lower().endswith(("ate", "erm", "iod", "ion", "ure", "ing")):
+        if text[colon - 4 : colon].rstrip().lower().endswith(("ate", "erm", "iod", "ion", "ure", "ing", "ncy")):
             found = _IN_MID_LINE.search(text, max(0, colon - 40), colon + 1)
             if found and found.end() > colon and (label := _WHOLE_LABEL.fullmatch(fold(found[0]))):
                 value = text[colon + 1 : colon + 100].partition("\n")[0]

@@ -24,21 +24,23 @@ _MOST_PARTIES = 12
 _SURE = 0.9
 _DOUBTED = 0.2
 _LIST_OPENS = re.compile(
-    r"\b(?:between|b e t w e e n|among(?:st)?|parties(?= ?:| \(?(?:1|a)[.)])|executed by|in favou?r of)\b"
+    r"\b(?:b[ec]tw[ec]{1,3}n|b e t w e e n|among(?:st)?|parties(?= ?:| \(?(?:1|a)[.)])|executed by|in favou?r of)\b"
 )
 _CALLED = (
     rf"(?:(?:{ROLE}|(?:first|second|third|[1i]st|(?:2|ii)nd) party|party of the \w+ part)(?:\"? ?[/(] ?\"?{SIDE})?"
     r"|company\b|you\b|we\b)"
 )
 _DEFINITION = re.compile(
-    rf"\bhere ?(?:in|-in-)? ?(?:after)?,? (?:[a-z]+,? ){{0,5}}?(?:called|referred|known|termed|described)\b"
+    rf"\bher[ec]? ?(?:[il]n|-in-)? ?(?:a[ft]{{1,2}}[ec]r)?,? (?:[a-z]+,? ){{0,5}}?(?:called|referred|known|termed"
+    rf"|described)\b"
     rf"(?:[^.;()]{{0,45}}?\b{_CALLED}|[^.;()\"]{{0,20}}\"[^\"]{{1,40}}\")?"
     rf"|\bhere ?(?:in ?)?after[^.;()]{{0,30}}?\b{_CALLED}|\bhere(?:in)?after,? (?:the )?\"[^\"]{{1,30}}\""
     rf"|\b(?:called|(?:shall be )?(?:referred to|known) as)(?: the)? \"?{SIDE}(?:/{SIDE})?|(?:\.\.+|…) ?(?:the )?{SIDE}"
-    rf"|\((?:[a-z ,]{{0,50}}?[\"'][^()\"]{{0,30}}?|(?:the |as )?)\b{_CALLED}[^()]{{0,60}}\)(?! ?:-? [a-z])"
+    rf"|\((?:[a-z ,]{{0,50}}?[\"'][^()\"]{{0,30}}?| ?(?:the |as )?)\b{_CALLED}[^()]{{0,60}}\)(?! ?:-? [a-z])"
     r"|\([a-z ,]{0,50}\"[^()]{1,90}\)"
     rf"|\bas (?:the )?\"?{ROLE}(?! (?:for|of)\b)"
     rf"|, (?:the )?\"?(?:{ROLE}|(?:first|second) party)\"?(?=[,;] (?:and|agree|for|of)\b|[;.])|\[{SIDE}\]"
+    rf"|,? (?:is|are) the (?:(?:absolute|sole|house) )?{SIDE}(?=[.;]| of the (?:flat|house|apartment)\b)"
     r"|\b(?:of|on) the (?:one|other|first|second|third) part\b"
 )
 _WE_OR_YOU = re.compile(r"\b(?:we|you|first party|second party)\b")
@@ -61,13 +63,14 @@ _A_VERB = re.compile(
 )
 _OWES = re.compile(
     r"\b(?:i,|we,|pay(?: to)?(?: the order of)?|indebted to|unto|in favou?r of|(?:rent|let|lease|lend|sell"
-    r"|sold)\b[^.]{0,40} to|owned by) $"
+    r"|sold)\b[^.]{0,40} to|owned by|on rent the \w+ of|from the (?:owner|landlord|lessor),) $"
 )
 _WITNESSES = re.compile(r"(?:, | ?\()(?:Witness|WITNESS|Notary)\b(?!eth)")
 _STAMP_PAPER = re.compile(r"\b(?:vendor|sold to|purchase[dr](?: by)?)(?:'s name| name)?[ :.-]*(?:\w+\.? )?$")
 _A_PERSON = re.compile(
-    rf"(?<![a-z])(?={TITLE})|\b(?:i,|we,|order of|pay|indebted to|unto|(?:sold|(?:rent|let|lease|sell) (?:the|my"
-    rf"|our) \w+) to) "
+    rf"(?<![a-z])(?={TITLE})|\b(?=(?:[a-z]+[. ]+){{1,5}}?,? ?\(?(?:[sdw] ?/ ?o\b|(?:son|daughter|wife) of"
+    rf"|of legal age))|\b(?:i,|we,|order of|pay|indebted to|unto|(?:sold|(?:rent|let|lease|sell)(?: (?:the|my"
+    rf"|our) \w+)?) to|from the (?:owner|landlord|lessor),) "
 )
 
 
@@ -256,7 +259,7 @@ def _loose_people(text: str, folded: str) -> Iterator[Introduction]:
             continue
         reached, near = name.end, before(folded, lead.end(), 60)
         vouched = _OWES.search(near) or PERSONAL.match(folded, name.end)
-        if vouched and " " in text[name.start : name.end] and not SOMEONE_ELSE.search(near):
+        if vouched and (name.titled or " " in text[name.start : name.end]) and not SOMEONE_ELSE.search(near):
             names = joint_names(text, folded, name, min(len(text), name.end + 45))
             reached = names[-1].end
             yield Introduction(names, name.start, reached, None, False)

@@ -3,13 +3,14 @@
 import re
 
 from lexiscan.rules.people import TITLE, Name, name_at
-from lexiscan.rules.roles import ROLE
+from lexiscan.rules.roles import ROLE, SIDE
 from lexiscan.values.text import before
 
-NUMBER = r"\(?(?:\d|[ivab]{1,3})[.)]\)? ?"
+NUMBER = r"\(?(?:\d|[ivab]{1,3}(?!\.[a-z]\.))[.)]\)? ?"
 PERSONAL = re.compile(
     r"[\"',_ ]*\(?(?:[sdwr] ?/ ?o\b|(?:both )?(?:son|daughter|wife|widow)s? of|aged?\b|(?:both |all )?of legal age"
-    r"|filipino|residing|owners? of|nric|i/?c\b|passport|identity n|id n|\d\d years)"
+    r"|filipinos?|residing|resident of|working (?:at|in|as|with|for)|permanent address|owners? of|nric|i/?c\b|passport"
+    r"|identity n|id n|\d\d years)"
 )
 """What follows the name of a person who is being identified."""
 SOMEONE_ELSE = re.compile(
@@ -24,11 +25,12 @@ SOMEONE_ELSE = re.compile(
 JOINT = re.compile(rf"(?<![a-z])(?:and(?:/or)?|a n d|in favou?r of)(?![a-z])|&|;|(?<= )(?={NUMBER}|{TITLE})")
 _BEFORE_A_NAME = re.compile(
     rf"(?:[ ,:;_\"'.*-]|{NUMBER}|the (?:following|undersigned)(?: parties)?|the(?= )|(?:full )?name ?:|{ROLE} ?:"
+    rf"|(?<=the ){SIDE}(?= [a-z.]+ [a-z]+ of the (?:one|other))"
     r"|(?:(?:his|her) )?(?:wife|husband|spouse)(?! of)\b|(?:his|her) (?:father|mother|son|daughter)(?! of)\b|us,)*"
 )
-_JUST_AND = re.compile(r"[\"',_ ]*(?:and(?:/or)?|&|,) ")
+_JUST_AND = re.compile(r"[\"',_ ]*(?:and(?:/or)? |& ?|, )")
 _SPEAKS_FOR_IT = re.compile(r"\b(?:represented|rep\.? by|through|trading|business as|acting by)\b")
-_NEXT_IN_A_LIST = re.compile(r"[ _]*[,/][ _]+(?=[A-Z][a-z]+ [A-Z])")
+_NEXT_IN_A_LIST = re.compile(r"[ _]*(?:,[ _]*|/[ _]+)(?=[A-Z][a-z]+ [A-Z])")
 _A_LISTED_NAME_ENDS = re.compile(r",? and |[ ,_]*$")
 _NO_ONE = re.compile(
     r"\b(?:nagar|colony|layout|city|town|village|house|villa|lane|drive|court|place|park|heights|estate|apartments?"
@@ -74,7 +76,11 @@ def joint_names(text: str, folded: str, first: Name, end: int) -> list[Name]:
             continue
         after_a_comma = last.is_person and before(folded, joint.start(), 2) == ", "
         one_word = [" " not in text[each.start : each.end] for each in (last, name)]
-        if next_to and one_word[0] != one_word[1] and not (last.titled or name.titled):
+        if (
+            next_to
+            and one_word[0] != one_word[1]
+            and not (name.titled or (last.titled and not _is_a_couple(folded, last)))
+        ):
             names[-1] = last._replace(end=name.end)  # "Peter and Joan Halloran", "Orvane Sales and Service"
         elif (
             next_to
@@ -84,6 +90,10 @@ def joint_names(text: str, folded: str, first: Name, end: int) -> list[Name]:
         ):
             names.append(name)
     return names
+
+
+def _is_a_couple(folded: str, first: Name) -> bool:
+    return before(folded, first.start, 8).endswith(("spouses ", "sps. "))
 
 
 def _listed_next(text: str, folded: str, last: Name, end: int) -> Name | None:

@@ -58,7 +58,8 @@ INSTITUTION = re.compile(
     r"\b(?:bank|bancorp|partners|capital|holdings|university|foundation|associates|ministry|department|cent(?:re|er)"
     r"|institute|council|society|trust|fund|board|authority|commission|agency|college|school|hospital|church|county"
     r"|government|organi[sz]ation|federation|alliance|network|secretary of state|municipality|(?:town|city) of"
-    r"|enterprises?|body corporate|co-?operative|traders|agencies|industries|stores|academy)\b"
+    r"|enterprises?|body corporate|co-?operative|traders|agencies|industries|stores|academy|realty|rentals|properties"
+    r"|apartments|(?:clean|cater|consult|engineer|account|build)ing services|dental practice)\b"
 )
 """In folded text, a word that makes a name a body's and not a person's."""
 _LONGEST = 14

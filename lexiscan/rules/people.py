@@ -33,18 +33,21 @@ _NOT_A_NAME = word_set(
     "dear sirs karta ours our details particulars agent agents exhibit annex premises property witness witnesses late "
     "rent "
     "period term schedule section yes none sir madam any "
+    "here also filipinos trustee the party person company described named stated must should include includes "
     "each such if huf r/at occ ph cell contact hp h/p fin cnic"
 )
+_NEXT_PERSON = word_set("mr mrs ms miss smt shri")
 _NO_PERSON = re.compile(r" (?:on|for|against) |\.com\b|[a-z]\d")
 _IN_LOWER_CASE = re.compile(
     r"(?:[a-z]+\.? ){1,4}[a-z]+(?=,? [sdw]/o\b)|(?:(?<=[Nn]ame: )|(?<=[Nn]ame\(s\): ))(?:[a-z]+\.? ){1,3}[a-z]+(?=\n)"
 )
 _TYPED = re.compile(r"(?:[a-z]+(?:\. ?| )){0,4}?[a-z]{3,}(?=,| ?\(|\n| (?:of|and|[SDWsdw]/o)\b)")
 _NO_SURNAME = re.compile(
-    r"\b(?:information|rights?|granted|deposits?|services?|road|street|avenue|district|\w+tions?)$"
+    r"\b(?:information|rights?|granted|deposits?|services?|nagar|taluk|apartments?|road|street|avenue|district"
+    r"|\w+tions?)$"
 )
 _ADDRESS_FOLLOWS = re.compile(r" of (?:the )?(?:[A-Z]\w+ ){1,2}(?:Hall|House|Street|Road|Lane|Square|Building)$")
-_SUFFIX = re.compile(r", (?:Jr|JR|Sr|SR|II|III)\b\.?")
+_SUFFIX = re.compile(r" ?, ?(?:Jr|JR|Sr|SR|II|III)\b\.?")
 _NICKNAME = re.compile(r" [\"“][A-Z][a-z]+[\"”](?= [A-Z])")
 _ESTATE = re.compile(r"(?:the )?(?:estate|heirs) of (?:the late |late )?")
 _PATRONYMIC = re.compile(r" [sd]/o (?=[a-z])")
@@ -122,7 +125,7 @@ def _person_end(text: str, folded: str, start: int) -> int:
         is_initial = len(key) == 1 and word[0].isupper() and (key != "a" or text.startswith(".", word.end()))
         if not is_initial and (key in _NOT_A_NAME or (count and key.removesuffix("'s") in ROLES)):
             break
-        if not (word[0][0].isupper() or (count and key in _PARTICLES)):
+        if not (word[0][0].isupper() or (count and key in _PARTICLES)) or (count and key in _NEXT_PERSON):
             break
         if count and text.startswith((":", " :"), word.end()) and count > 1:
             break  # The next label of a form.

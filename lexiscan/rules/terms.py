@@ -20,11 +20,11 @@ _UNIT_HINTS = ("year", "month", "anniversary", "week", " days")
 _TERM_HINTS = (
     "term", "expir", "effect", "force", "continue", "duration", "valid", " end", "remain", " last", " run", "binding",
     "apply for", "period", "lease", "tenan", "rent", " is for", " be for", "tenure", " from ", "commenc", "begin",
-    "start", "loan", "stay", "stays", "back over", "endure", "subsist", "extended",
+    "start", "loan", "stay", "stays", "back over", "endure", "subsist", "extended", " good", "vacate",
 )  # fmt: skip
 _LASTS = re.compile(
     r"\b(?:terminates?|expires?|ends?|ending|expiring|terminating|lapse|cease|continues?|continuing|remains?|lasts?"
-    r"|runs?|stays|endures?|subsists?|extends?|apply(?= for)"
+    r"|holds? good|runs?|stays|endures?|subsists?|extends?|apply(?= for)"
     r"|(?:be|is) (?:initially )?(?:in (?:full )?(?:force|effect)|effective|valid|binding|good|for)"
     r"|(?:term|duration|period|tenure|tenor|life)\b[^.;]{0,90}?\b(?:be|is|means)"
     r"|(?:an? |initial )(?:\w+ )?(?:term|duration) of|(?:term|duration)(?: \([^()]{0,30}\))? ?[:.])(?=\W)"
@@ -94,6 +94,7 @@ _REPAID_OVER = re.compile(
     r"\b(?:repa(?:y|id|yable)|pay it back|loan (?:is|shall be) payable)\b[^.;]{0,40}\b(?:over|within) (?:an? (?:term"
     r"|period) of )?$"
 )
+_VACATES = re.compile(r"\bvacate\b[^.;]{0,50}\b(?:completion|expiry|end) of (?:the )?(?:period of )?$")
 _BEGINS = re.compile(r"\b(?:begins?|commences?|starts?|takes? effect) (?:on|from)\b")
 _THIS_IS_A = re.compile(r"\bthis (?:\w+ )?is (?:for )?an? $")
 _ABOUT_THE_TERM = re.compile(
@@ -131,6 +132,8 @@ def _score(folded: str, written: WrittenDuration) -> float:
     if extends_once(lead, folded[written.end :]):
         return 0.92
     if written.value.length[0] and _REPAID_OVER.search(lead[-100:]):
+        return 0.7
+    if written.value.length[0] > 3 and _VACATES.search(lead[-100:]):
         return 0.7
     if _NOT_A_TERM_AFTER.match(folded, written.end) or _NOT_A_TERM_BEFORE.search(lead[-45:]):
         return 0

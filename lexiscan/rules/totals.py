@@ -29,7 +29,7 @@ _THE_WHOLE = re.compile(
     r"|lender has (?:\w+ )?advanced)"
 )
 _A_TOTAL = re.compile(
-    rf"\b(?:an? (?:total|aggregate (?:amount|sum)) of|(?:lump[ -]sum|fixed|flat"
+    rf"\b(?:(?:fees|payments|amounts?) total+ing|an? (?:total|aggregate (?:amount|sum)) of|(?:lump[ -]sum|fixed|flat"
     rf"|all-inclusive)(?: [\w-]+)? {_WHAT_IS_PAID}"
     r"|a lump[ -]sum)"
 )
@@ -44,6 +44,8 @@ _TOTAL_LINE = re.compile(
 _FOR_THE_WHOLE = re.compile(
     rf"{ASIDES}(?:for the (?:services|works?|project|goods)\b|as the (?:total|purchase|contract) )"
 )
+_FOR_THE_WORKS = re.compile(rf"{ASIDES}for the (?:works|project|goods|job)\.")
+_PAYS_OUTRIGHT = re.compile(r"\b(?:shall|will|agrees to) pay (?:the )?(?:\w+ )?$")
 _A_SIDE_CHARGE = re.compile(
     r"\b(?:cancell?ation|termination|shipping|freight|delivery|handling|travel|expenses|set-?up|restocking|processing"
     r"|application|legal|attorneys?'?|storage|reconnection|transfer|filing)(?: [\w-]+)? (?:fees?|charges?|costs?)"
@@ -96,6 +98,7 @@ def total_score(lead: str, line: str, tail: str) -> float:
             (own.endswith("in consideration of the sum of ") and "valuable" not in tail, 0.7),
             (_SOLD_FOR.search(lead), 0.7),
             (_FOR_THE_WHOLE.match(tail) and (" as the " in tail[:12] or "one-time fee" in own), 0.7),
+            (_FOR_THE_WORKS.match(tail) and _PAYS_OUTRIGHT.search(own), 0.7),
             (_A_TOTAL.search(near[-90:]) and _PAYS.search(own + tail[:40]), 0.7),
         ]
     )

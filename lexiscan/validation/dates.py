@@ -8,7 +8,7 @@ from lexiscan.fields.model import FieldDecision, RankedValue
 from lexiscan.record import EndDate, Value
 from lexiscan.rules.terms import runs_from_an_event
 from lexiscan.validation.evidence import Evidence, rounded
-from lexiscan.values.dates import CalendarDate, find_dates, parse_date
+from lexiscan.values.dates import CalendarDate, date_at, find_dates
 from lexiscan.values.durations import parse_duration
 from lexiscan.values.text import one_line
 from models.text.spans import Span
@@ -45,7 +45,7 @@ def chosen_dates(
 def date_value(evidence: Evidence, contract: ContractText, label: str, chosen: RankedValue, key: str) -> Value:
     """A chosen date as the record's `key`, with a warning and half its confidence if day and month could be swapped."""
     confidence, mentions = chosen.probability, chosen.candidate.mentions
-    spellings = [written for mention in mentions if (written := parse_date(contract.words(mention)))]
+    spellings = [written for mention in mentions if (written := date_at(contract.text, *mention[:2]))]
     if all(written.ambiguous for written in spellings) and contract.date_order is None:
         readings = " or ".join(reading.isoformat() for reading in spellings[0].readings)
         name, words = key.replace("_", " ").lower(), one_line(contract.words(mentions[0]))

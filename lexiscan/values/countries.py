@@ -15,7 +15,8 @@ _SIGNS = {
     "NZ": r"New Zealand|NZBN|Auckland|Christchurch|NZ\$|NZD\b",
     "SG": r"Singapore|UEN\b|Pte\b|PTE\b|SG?\$|SGD\b",
     "HK": r"Hong Kong|Kowloon|HK\$|HKD\b",
-    "IN": r"India\b|R[sS]\.? ?\d|₹|INR\b|[SDW]/[oO]\b|Rupees",
+    "IN": r"India\b|R[sS]\.? ?\d|₹|INR\b|[SDW]/[oO]\b|Rupees|Aadhaa?r|Smt\b|Shri\b|Mumbai|Delhi|Bangalore"
+    r"|Bengaluru|Chennai|Kolkata|Pune\b|Hyderabad|Gurgaon|Noida|[Ll]eave and [Ll]icen[cs]e",
     "PK": r"Pakistan|Karachi|Lahore|Islamabad|CNIC|PKR\b",
     "LK": r"Sri Lanka|Colombo|LKR\b",
     "NP": r"Nepal|Kathmandu|NPR\b",
@@ -24,7 +25,7 @@ _SIGNS = {
     "UG": r"Uganda|Kampala|UGX\b|U[Ss]hs?\b",
     "TZ": r"Tanzania|Dar es Salaam|TZS\b|T[Ss]hs?\b",
     "BW": r"Botswana|Gaborone|Pula\b",
-    "MY": r"Malaysia|Jalan |Sdn\b|SDN\b|RM ?\d",
+    "MY": r"Malaysia|Jalan |Sdn\b|SDN\b|RM ?\d|Ringgit|Kuala Lumpur|Selangor|[Bb]inti\b",
     "GB": r"England|Scotland|United Kingdom|£",
     "ZA": r"South Africa|Johannesburg|Cape Town|\(Pty\)",
     "NG": r"Nigeria|Lagos|Naira|₦",

@@ -12,14 +12,15 @@ DateOrder = Literal["dmy", "mdy"]
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = re.compile(
-    r"(?:jan(?:uary)?|feb(?:r?uary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t(?:ember)?)?"
-    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])"
+    r"(?:jan(?:[uar]{2,5}y)?|feb(?:[uar]{2,5}y)?|mar(?:ch)?|apr(?:[ie]l)?|may|june?|july?|aug(?:[uoea]st)?"
+    r"|sep(?:t|[te]{1,3}m?b[ea]r)?|oct(?:[oe]m?b[ea]r)?|nov(?:[ea]m?b[ea]r)?|dec(?:[ea]m?b[ea]r)?)(?![a-z])"
 )
+"""With the usual misspellings, such as "Febraury"."""
 # Scans turn the raised "th" into a quote mark, and filled-in forms leave underscores around each part.
 _MISREAD_DIGITS = str.maketrans("soli", "5011")
 _DAY = (
-    rf"(?P<day>[0-3]?\d(?!\d)|[123li]?[\dsoli](?=(?:th|st|nd|rd) day)|{ORDINAL}|{CARDINAL})"
-    r"(?: ?(?:s ?t|n ?d|r ?d|t ?h|d\b)|[\"'°*™®]{1,2})?"
+    rf"(?P<day>[0-3]?\d(?!\d)|[123li]?[\dsoli](?=(?:th|st|nd|rd) (?:day|of))|{ORDINAL}|{CARDINAL})"
+    r"(?: ?(?:s ?t|n ?d|r ?d|t ?h(?!r)|d\b)|[\"'°*™®]{1,2})?"
     r"(?: \(\d\d?[a-z]{0,2}\))?"
 )
 _YEAR_IN_WORDS = (
@@ -37,8 +38,9 @@ _SHORT_YEAR_AFTER = re.compile(r"[/-](?P<year>\d\d)\b")
 _DAY_AFTER = re.compile(rf"{_GAP}{_DAY}")
 _DAY_BEFORE = re.compile(
     rf"(?:(?<![a-z\d])|(?<=of)|(?<=this))(?<!\d[.,]){_DAY}(?:[ _…]"
-    rf"|\.\.+(?!\.)){{0,12}}(?:day[ _]{{0,4}})?(?:of)?[ _.…/-]{{0,12}}$"
+    rf"|\.\.+(?!\.)){{0,12}}(?:day[ _]{{0,4}})?(?:(?:of|in) the month of|of)?[ _.…/-]{{0,12}}$"
 )
+_RANGE_GOES_ON = re.compile(r" ?(?:to|through|thru|until|till|up ?to|-) ?(?:the )?")
 _YEAR_BEFORE = re.compile(r"\b(?P<year>(?:19|20)\d\d)[ ,/-]{1,2}$")
 _BLANK_DAY_BEFORE = re.compile(r"(?:day +of[ _]*|[_\]] *)$")
 _BLANK_DAY_AFTER = re.compile(r" *_| +,")
@@ -86,9 +88,11 @@ class WrittenDate(NamedTuple):
 
 
 def find_dates(folded: str) -> list[WrittenDate]:
-    found = []
+    found: list[WrittenDate] = []
     if holds_any(folded, _YEAR_HINTS) or _SHORT_YEAR_HINT.search(folded):
-        found += [written for month in _MONTH.finditer(folded) if (written := _around_month(folded, month))]
+        for month in reversed(list(_MONTH.finditer(folded))):
+            if written := _around_month(folded, month) or (found and _opening_a_range(folded, month, found[-1])):
+                found.append(written)
     return sorted(found + find_dates_in_figures(folded))
 
 
@@ -114,6 +118,14 @@ def parse_date(text: str) -> WrittenDate | None:
     return None
 
 
+def date_at(text: str, start: int, end: int) -> WrittenDate | None:
+    """The date that these words of a text stand for. One that opens a range may need the year that follows it."""
+    if written := parse_date(text[start:end]):
+        return written
+    written = parse_date(text[start : end + 50])
+    return written if written and written.end <= end - start else None
+
+
 def order_shown(dates: Iterable[WrittenDate]) -> DateOrder | None:
     """The order that these dates prove, unless they prove none or both."""
     shown = {written.shows for written in dates if written.shows}
@@ -137,6 +149,20 @@ def _around_month(folded: str, month: re.Match[str]) -> WrittenDate | None:
     if (year := _YEAR_BEFORE.search(folded, window, start)) and (day := _DAY_AFTER.match(folded, end)):
         return _written(year.start(), day.end(), _year(year["year"]), number, _day(day["day"]))
     return None
+
+
+def _opening_a_range(folded: str, month: re.Match[str], last: WrittenDate) -> WrittenDate | None:
+    """In "January 1 to December 31, 2016" the first day takes its year from the last."""
+    start, end = month.span()
+    if day := _DAY_AFTER.match(folded, end):
+        end = day.end()
+    elif day := _DAY_BEFORE.search(folded, max(0, start - 45), start):
+        start = day.start()
+    if not day or not _RANGE_GOES_ON.fullmatch(folded, end, last.start):
+        return None
+    number, closing = _MONTHS.index(month[0][:3]) + 1, last.readings[0]
+    is_earlier = (number, _day(day["day"])) < (closing.month, closing.day or 32)
+    return _written(start, end, closing.year - (not is_earlier), number, _day(day["day"]))
 
 
 def _from_figures(match: re.Match[str]) -> WrittenDate | None:

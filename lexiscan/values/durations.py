@@ -12,11 +12,12 @@ from lexiscan.values.text import fold
 
 _UNIT = re.compile(r"(?:year|month|week|day|anniversar(?:y|ie)|yr)s?\b")
 _DIGITS = r"\d{1,4}(?:\.\d{1,2})?"
+_MISREAD_ELEVEN = r"(?:[il]1|1[il]|ll)"
 _COUNT_BEFORE = re.compile(
     rf"(?<![a-z\d.,/])(?:(?P<words>{ORDINAL}|{NUMBER_IN_WORDS})(?:[ -]{{0,2}}[(\[] ?(?:{_DIGITS}"
     rf"|[il])[a-z ]{{0,4}}[)\]])?"
     rf"|\(?(?P<digits>{_DIGITS})(?P<ordinal> ?(?:st|nd|rd|t ?h))?\)?(?: ?\([a-z -]{{3,25}}\)?|(?<=\)) {CARDINAL})?"
-    r"|(?P<article>a))"
+    rf"|{_MISREAD_ELEVEN}|(?P<article>a))(?: ?\+ ?\d){{0,3}}"
     r"[ _~-]{0,3}(?:(?:full|more|further|additional|english|crop|academic|school|lease|calend[ae]r|consecutive"
     r"|contract|annual"
     r"|successive) ){0,2}$"
@@ -95,10 +96,12 @@ def _duration(count: re.Match[str], unit: str) -> Duration | None:
             return None
     elif is_ordinal and not count.string.startswith(f"{unit} anniversary", count.end()):
         return None  # "the first day of May"
+    if not (count["words"] or count["digits"] or count["article"] or unit == "months"):
+        return None
     if count["article"]:
         number = Decimal(count[0] == "a " and unit == "year")
     else:
-        number = number_from_words(count["words"]) if count["words"] else Decimal(count["digits"])
+        number = number_from_words(count["words"]) if count["words"] else Decimal(count["digits"] or 11)
     value = _of(number, unit[0])
     return value if any(value) and value.length < (12_000, 0) and value.length[1] < 40_000 else None
 

@@ -254,6 +254,23 @@ def test_a_year_typed_after_a_printed_20_is_one_year(typed, expected):
     assert read(typed.encode(), "a.txt").text == (expected or typed)
 
 
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        (
+            "between ___Ana Roe_____ and __B. Poe__, for $__850__ a month",
+            "between Ana Roe and B. Poe, for $850 a month",
+        ),
+        ("this ____ day of ________, 20____", None),
+        ("on ________20___", None),
+        ("Tenant: ________Date: ________", None),
+        ("the file named lease__Final__2", None),
+    ],
+)
+def test_only_a_blank_that_was_filled_in_loses_its_line(typed, expected):
+    assert read(typed.encode(), "a.txt").text == (expected or typed)
+
+
 CERTIFICATES = {
     "2024-03-14": [
         "Certificate Of Completion\nEnvelope Id: 7A11\nSigner Events\nSent: 3/13/2024 8:00:02 AM",

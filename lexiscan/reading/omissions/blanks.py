@@ -1,4 +1,4 @@
-"""Close the gap between a printed "20" and the year that was filled in after it."""
+"""What is left of a form's blanks once they are filled in: the gap after a printed "20", and the ruled line."""
 
 import re
 
@@ -12,6 +12,9 @@ _DAY = r"\d{1,2}(?i:st|nd|rd|th)?"
 _DATE_SO_FAR = re.compile(
     rf"(?:{_MONTH}[ _]+{_DAY}|(?:{_DAY}|(?i:of))[ _.…]+{_MONTH}|\d[ _]*/[ _]*\d\d?[ _]*/)[ _,.…]*$"
 )
+_FILLED = re.compile(
+    r"(__(?<![\w.]__)_{0,60})(?!20\d?_|[Xx]_)[A-Z\d$£€₹](?:[^_\n:]{0,100}[^\s_,(])?(_{1,60})(?![\w$£€₹])"
+)
 _COUNTED = re.compile(r" (?i:days?|weeks?|months?|years?|[ap]\.?m)\b")
 
 
@@ -23,3 +26,8 @@ def find_year_gaps(text: str) -> list[Span]:
         if _DATE_SO_FAR.search(text, max(year.start() - 60, 0), year.start()) and not _COUNTED.match(text, year.end())
         for span in (year.span(1) if year[1] else year.span(2), year.span(3))
     ]
+
+
+def find_ruled_lines(text: str) -> list[Span]:
+    """Return the underscores on both sides of a value that was typed into a blank, as in "__Ana Roe____"."""
+    return [span for filled in _FILLED.finditer(text) for span in (filled.span(1), filled.span(2))]
