@@ -27,6 +27,8 @@ PORTS = ("8000", "8080", "5432", "6379", "8333", "8888", "9333", "9340")
 # What the Dockerfile sets, and what a test may need from the machine.
 HOME = "/var/lib/lexiscan"
 INHERITED = ("LANG", "LEXISCAN_STUDIO_ENVIRONMENTS", "OMP_NUM_THREADS", "PYTHONPATH", "TESSDATA_PREFIX")
+# The image holds Label Studio. Here its first start may have to install it, from wherever this machine gets packages.
+FOR_DOWNLOADS = ("HF_", "SSL_CERT_", "UV_")
 NOBODY = 65534
 
 
@@ -79,7 +81,7 @@ class Stack(Server):
 
     def environment_of(self, name):
         own = self.service(name)["environment"] | {"LEXISCAN_HOME": HOME, "TMPDIR": "/tmp"}
-        inherited = {key: value for key, value in os.environ.items() if key in INHERITED or key.startswith("HF_")}
+        inherited = {key: value for key, value in os.environ.items() if key.startswith(INHERITED + FOR_DOWNLOADS)}
         inherited["LEXISCAN_ENCODER"] = "none"  # nothing is downloaded
         translated = {key: self.translated(name, value) for key, value in own.items()}
         return inherited | {"PATH": PATH, "HOME": os.environ["HOME"]} | translated
