@@ -1,12 +1,12 @@
 """The clause models on CUAD: trained on its train split and scored on its dev PDFs.
 
-    python -m benchmarks.clauses STEP CUAD_DIR SCORE_PY WORK_DIR [DESIGN...]
+    python -m benchmarks.clauses STEP CUAD_DIR SCORE_PY WORK_DIR [DESIGN or TOPIC...]
 
 designs     train each design into WORK_DIR, unless it is there, and score it; also `starter` and `crfsuite`
 recalls     what the starter marks as relevant at each recall that is asked for, and how well it is calibrated
 checking    a reviewer who follows the checking screen on a new project's ten topics
 audits      simulated audits of the contracts that the report does not list
-new-topics  learn ten topics from their definitions alone, asking 10 sentences at a time
+new-topics  learn ten topics, or those named, from their definitions alone, asking 10 sentences at a time
 """
 
 import argparse
@@ -224,9 +224,10 @@ def audits(evaluator: Evaluator, names: list[str]) -> None:
 
 def new_topics(evaluator: Evaluator, names: list[str]) -> None:
     """Under other names, the topics get nothing of the starter but its word vectors, which no label shaped."""
-    columns = [COLUMNS[name] for name in TEN]
+    names = names or TEN
+    columns = [COLUMNS[name] for name in names]
     topics = [Topic(f"{TOPICS[column].name} (new)", TOPICS[column].definition) for column in columns]
-    contracts, present = evaluator.train[:POOL], evaluator.present(TEN)
+    contracts, present = evaluator.train[:POOL], evaluator.present(names)
     pool = [one.document for one in contracts]
     labels = [np.full((len(one.labels), len(topics)), UNKNOWN, np.int8) for one in contracts]
     asked = [set() for _ in topics]
@@ -240,7 +241,7 @@ def new_topics(evaluator: Evaluator, names: list[str]) -> None:
         print(
             f"{count} answers: found {found.round()}, mean {found.mean():.1f}; "
             f"{present[likely].mean():.0%} of the likely "
-            f"are right; AUPR {evaluator.by_topic(evaluator.records(model, scores, TEN), TEN).mean():.1f}; "
+            f"are right; AUPR {evaluator.by_topic(evaluator.records(model, scores, names), names).mean():.1f}; "
             f"trained in {report['cpu_seconds']:.0f} CPU seconds",
             flush=True,
         )
@@ -259,6 +260,6 @@ if __name__ == "__main__":
     parser.add_argument("step", choices=STEPS)
     for argument in ("data", "score", "work"):
         parser.add_argument(argument, type=Path)
-    parser.add_argument("designs", nargs="*")
+    parser.add_argument("names", nargs="*")
     options = parser.parse_args()
-    STEPS[options.step](Evaluator(options), options.designs)
+    STEPS[options.step](Evaluator(options), options.names)

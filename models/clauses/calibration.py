@@ -39,19 +39,16 @@ def fit_offsets(logits: Sequence[np.ndarray], relevant: Sequence[np.ndarray]) ->
 
 def new_topic_offset(relevant: int) -> float:
     """The offset of a topic that has learnt from this many relevant sentences. From few, it misses other wordings."""
-    return USUAL_OFFSET + 10 / (5 + max(5, relevant))
+    return 0.5 + 18 / (5 + max(5, relevant))
 
 
-def platt_scaling(logits: np.ndarray, relevant: np.ndarray) -> tuple[float, float]:
-    """Fit the slope and intercept that calibrate a new topic, on the out-of-fold logits of its answered sentences.
+def fit_intercept(logits: np.ndarray, relevant: np.ndarray) -> float:
+    """Fit the shift that calibrates a new topic, on the out-of-fold logits of its answered sentences.
 
-    The prior raises the logits, because training takes every unread sentence for irrelevant and some are not.
+    The prior raises the logits, because training takes every unread sentence for irrelevant and some are not. The
+    questions lie too near the boundary to give a slope as well.
     """
     if not len(logits):
-        return 1.0, 0.0
-    prior = len(logits) / (len(logits) + 5)
-    middle = float(logits.mean())
-    inputs = np.column_stack([np.ones(len(logits)), 0.3 * (logits - middle)])
-    shift, tilt = fit_correction(inputs, relevant, np.ones(len(logits)), offsets=logits + prior, penalty=0.3)
-    slope = float(np.clip(1 + 0.3 * tilt, 0.8, 1.6))
-    return slope, float(prior + shift + (1 - slope) * middle)
+        return 0.0
+    prior, ones = len(logits) / (len(logits) + 5), np.ones(len(logits))
+    return prior + float(fit_correction(ones[:, None], relevant, ones, offsets=logits + prior, penalty=0.7)[0])

@@ -57,6 +57,8 @@ def _outcome(version: ModelVersion, *, trained: bool) -> str:
     message = f"Nothing has changed since version {version.number} was trained."
     if trained:
         message = f"Version {version.number} was trained on {run.snapshot.examples} sentences."
+        if not run.snapshot.examples and run.architecture == Architecture.CLAUSES:
+            message = f"Version {version.number} starts from the topics' wording. Answers will improve it."
     return f"{message} {WITHOUT_ENCODER}" if run.options.get("encoder") == NONE else message
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from models.clauses.calibration import new_topic_offset, platt_scaling
+from models.clauses.calibration import fit_intercept, new_topic_offset
 from models.clauses.compact import pack
 from models.clauses.cutoffs import curve
 from models.clauses.definitions import describe
@@ -59,12 +59,11 @@ def train(data: ClauseTrainingSet, base: str) -> TrainedDesign:
         weights[:, column], held_out = learner.fit(answers), learner.held_out_logits(answers)
         relevant = answers[answers != UNKNOWN] == RELEVANT
         if known == NEW:
-            slope, intercept = platt_scaling(held_out, relevant)
-            slopes[column], offsets[column] = slope * trust, new_topic_offset(relevant.sum())
-            weights[:, column] *= slope
-            weights[-1, column] += intercept + slope * (1 - trust) * _PIVOT
+            intercept = fit_intercept(held_out, relevant)
+            slopes[column], offsets[column] = trust, new_topic_offset(relevant.sum())
+            weights[-1, column] += intercept + (1 - trust) * _PIVOT
             unread = (slopes[column] * guessed + inputs @ weights[:, column])[in_pool & (answers == UNKNOWN)]
-            curves.append(expected_curve(unread, slope * held_out[relevant] + intercept))
+            curves.append(expected_curve(unread, held_out[relevant] + intercept))
         else:
             curves.append(starter.curves[known])
         if known == NEW or _predicts_better(held_out, guessed[answers != UNKNOWN], relevant):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from models.clauses.calibration import fit_offsets, platt_scaling
+from models.clauses.calibration import fit_intercept, fit_offsets
 from models.clauses.checking import QueuedPassage, reranked
 from models.clauses.cutoffs import RECALLS, held_out_curves
 from models.clauses.interface import ClauseDocument
@@ -29,11 +29,11 @@ def test_offsets_calibrate_each_topic_by_contract():
     assert fit_offsets(list(logits), list(present[:, None])) == pytest.approx([-0.5, 1.5], abs=0.15)
 
 
-def test_platt_scaling_follows_the_answers():
+def test_a_new_topics_intercept_follows_the_answers():
     rng = np.random.default_rng(0)
     logits = rng.normal(-2, 2, 3000)
-    assert platt_scaling(logits, rng.random(3000) < expit(1.3 * logits + 2)) == pytest.approx((1.3, 2), abs=0.2)
-    assert platt_scaling(np.zeros(0), np.zeros(0)) == (1, 0)
+    assert fit_intercept(logits, rng.random(3000) < expit(logits + 2)) == pytest.approx(2, abs=0.2)
+    assert fit_intercept(np.zeros(0), np.zeros(0)) == 0
 
 
 def test_decisions_move_the_passages_that_are_worded_alike():

@@ -132,3 +132,12 @@ def test_a_batch_of_questions_is_not_spent_on_one_wording(train):
     scores = [np.array([[0.0, 0.3]] * len(alike) + [[0.0, 0.2]])]
     chosen = choose_sentences(train([], deals.TOPICS), "Bribery", pool, set(), 2, scores=scores)
     assert [one.sentence for one in chosen] == [0, len(alike)]
+
+
+def test_a_contract_is_asked_about_by_its_best_sentence_that_nobody_has_seen(train):
+    first, second = ["Bribes are forbidden.", "Gifts must be declared."], ["Each side obeys the corruption laws."]
+    pool, model = [ClauseDocument.of(first), ClauseDocument.of(second)], train([], deals.TOPICS)
+    scores = [np.array([[0.0, 0.99], [0.0, 0.7]]), np.array([[0.0, 0.4]])]
+    for asked, place in ((set(), (1, 0)), ({(0, 0)}, (0, 1))):
+        (chosen,) = choose_sentences(model, "Bribery", pool, asked, 1, scores=scores)
+        assert (chosen.document, chosen.sentence) == place
