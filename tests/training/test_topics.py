@@ -291,9 +291,9 @@ def test_the_command_adds_a_topic_of_your_own_and_searches(project, topic, capsy
     example = "The lighthouse remains with the keeper."
     call_command("topic", "add", "deals", "Lighthouses", "--example", example, "--recall", "80%")
     call_command("topic", "list", "deals")
-    said = capsys.readouterr().out
-    assert "Version 1 starts from the topics' wording." in said
-    assert "Lighthouses\tdeals-1\taims at 80%" in said
+    said = capsys.readouterr()
+    assert "Version 1 starts from the topics' wording." in said.err
+    assert "Lighthouses\tdeals-1\taims at 80%" in said.out
     scores = next(scores_of(project).texts())[2]
     assert scores[:, 1].argmax() == 20
     assert Finder.in_force(project).versions == [None, project.versions.get()]
