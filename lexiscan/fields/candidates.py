@@ -53,7 +53,7 @@ def find_candidates(contract: ContractText, field: Field, finders: Iterable[str]
 def _mentions(contract: ContractText, field: Field, finders: Iterable[str]) -> list[Span]:
     """Only free text can be read in several ways. Otherwise a later source adds what overlaps nothing found so far."""
     sources = [
-        [hit._replace(label=finder) for hit in contract.hits_by_label["PARTY"]]
+        [hit._replace(label=finder) for hit in _proposed(contract, BUILT_IN["PARTY"])]
         if finder == "parties"
         else [Span(start, end, finder, 0) for start, end in FINDERS[finder](contract, field)]
         for finder in finders

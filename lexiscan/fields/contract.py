@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from copy import copy
 from functools import cached_property
+from heapq import nlargest
 
 from lexiscan.fields.topics import TopicScores, topic_scores
 from lexiscan.reading import Document
@@ -14,6 +15,7 @@ from lexiscan.rules.columns import propose_columns
 from lexiscan.rules.introductions import Introduction, find_introductions
 from lexiscan.values.countries import likely_order
 from lexiscan.values.dates import CalendarDate, DateOrder, WrittenDate, find_dates_in_figures, order_shown, parse_date
+from lexiscan.values.durations import Duration, parse_duration
 from lexiscan.values.places import parse_place
 from lexiscan.values.text import fold
 from models.text.spans import Span
@@ -54,11 +56,20 @@ class ContractText:
         self._starts = [start for start, _ in document.sentences]
         self._headings: dict[int, str] = {}
 
-    def without_tagger(self) -> "ContractText":
-        """The same contract as the patterns alone read it."""
+    def without_tagger(self, label: str | None = None) -> "ContractText":
+        """The same contract without the tagger's word on this label, or on any."""
         plain = copy(self)
-        plain.tagged, plain.tagger_labels, plain.tagged_by_label = [], (), _by_label([])
+        plain.tagger_labels = tuple(other for other in self.tagger_labels if label not in (None, other))
+        plain.tagged = [span for span in self.tagged if span.label in plain.tagger_labels]
+        plain.tagged_by_label = _by_label(plain.tagged)
         return plain
+
+    def without(self, spans: Sequence[Span]) -> "ContractText":
+        """The same contract if neither the patterns nor the tagger had marked these words."""
+        hits, tagged = (
+            [one for one in found if not any(map(one.overlaps, spans))] for found in (self.hits, self.tagged)
+        )
+        return ContractText(self.document, hits, tagged, self.tagger_labels, self._setting)
 
     def topics_at(self, span: Span) -> dict[str, float]:
         """What the starter clause model makes of this span's sentence: the topics that it may be about."""
@@ -113,6 +124,17 @@ class ContractText:
         laws = sorted(self.hits_by_label["JUR"], key=lambda hit: -hit.confidence)
         place = parse_place(self.words(laws[0])) if laws else None
         return likely_order(self.text, place.code if place else None)
+
+    @cached_property
+    def likely_terms(self) -> list[tuple[CalendarDate, Duration, CalendarDate]]:
+        """Each first day, length and last day that the patterns' surest starts and terms add up to."""
+
+        def surest(label: str) -> list[str]:
+            return [self.words(hit) for hit in nlargest(3, self.hits_by_label[label], lambda hit: hit.confidence)]
+
+        starts = [self.day(written) for written in map(parse_date, surest("EDATE")) if written]
+        lengths = list(filter(None, map(parse_duration, surest("TERM"))))
+        return [(start, length, length.last_day(start)) for start in starts for length in lengths]
 
     def day(self, written: WrittenDate) -> CalendarDate:
         return written.read((self.date_order or self.usual_order) if written.ambiguous else None)

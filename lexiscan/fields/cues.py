@@ -7,19 +7,25 @@ from decimal import Decimal
 from lexiscan.fields.candidates import CandidateValue, place_of
 from lexiscan.fields.contract import OPENING, ContractText
 from lexiscan.fields.names import preamble_of
+from lexiscan.fields.roles import role_of
 from lexiscan.fields.schema import Field
-from lexiscan.fields.words import stems
+from lexiscan.fields.values import days_between, within_a_day
+from lexiscan.fields.words import FUNCTION_WORDS, stems
+from lexiscan.rules.context import BACKGROUND, ITS_TERM, OTHER_CONTRACT, RENEWAL, THIS_CONTRACT
+from lexiscan.rules.name_runs import INSTITUTION
 from lexiscan.rules.purposes import period_of, purpose_of
 from lexiscan.rules.terms import is_another_period, runs_from_an_event
+from lexiscan.values.dates import parse_date
 from lexiscan.values.durations import parse_duration
-from lexiscan.values.names import party_name
-from lexiscan.values.text import fold
+from lexiscan.values.names import ROLES, party_name
+from lexiscan.values.text import fold, squeeze
 from models.text.spans import Span
 
 _TAKES_EFFECT = re.compile(
     r"(?:effective|effect|force|commenc\w+|begin\w*|start\w*|w\.e\.f|from)\b\.?(?:(?!made|dated|signed|entered|executed)[^.;]){0,55}$"
 )
 _NAMED_EFFECTIVE = re.compile(r"[ ,_]*\([^()]{0,40}(?:effective|commencement|start) ?date")
+_DEFINES_THE_START = re.compile(r"(?:effective|commencement|start) ?date\W{0,3}(?::|(?:shall |will )?(?:mean|be|is))")
 _SIGNATURE = re.compile(
     r"/[sS]/|\b(?:By|BY|Name|Title|Its|Per) ?:|Signature|SIGNATURE|-{12}|_{12}|Signed|SIGNED|WITNESS WHEREOF"
 )
@@ -32,7 +38,25 @@ _SIGNED_FOR = re.compile(
 _SIGNS_AS_MANAGER = re.compile(r"\bB[Yy]:? *$")
 _SIGNS_BY = re.compile(r"\b(?:B[Yy]|Per) ?:? *(?:/[sS]/ *)?$")
 _OFFICE = re.compile(r"[\s,]*(?:Title: *)?(?:\w+ )?(?:Vice|President|Chief|Chairman|Director|Manager|Secretary)\b")
+_NOTICE_AFTER = re.compile(
+    r"\W{0,4}s? ?(?:(?:of|in|prior|previous|advance|written|clear|calendar|\w+ly) ){0,4}(?:notice|intimation)"
+)
+_NOTICE_BEFORE = re.compile(
+    r"\b(?:notice|notif\w+|inform\w*|intimat\w+)\b(?:[^.;,]{0,60} (?:least|than)|(?: \w+){0,3} ?(?:of|is|be|:))? ?$"
+)
+_OCCASIONS = {
+    "to end the contract": re.compile(r"\b(?:terminat|vacat|quit|cancel|determin|resign|leave|move out|end th)"),
+    "after a breach": re.compile(r"\b(?:default|breach|fail|arrears|unpaid|non-? ?payment|violat|cure|remed)"),
+    "for either party": re.compile(r"\b(?:either|both|each|any) (?:of the )?(?:part|side)"),
+}
 _SAME_SIGNATURE_BLOCK = 900
+_SIGNING_TAKES = 90
+_A_PLACE = re.compile(
+    r"\b(?:street|st|road|avenue|lane|drive|floor|suite|city|district|county|village|town|jalan|nagar|building|box)\b"
+)
+_LONGEST_SEARCH = 20_000
+_A_RIVAL = 0.4
+_MOST_RIVALS = 12
 _CONSORTIUM = 8
 """Where this many sign and the opening lists nobody, the signature pages are the list of parties."""
 
@@ -48,25 +72,31 @@ def mention_cues(contract: ContractText, field: Field, mention: Span) -> Iterato
             yield "signature date"
         elif mention.start >= OPENING:
             yield "in the body"
+        whose = list(_whose_date(contract, mention))
+        yield from whose
+        if mention.start >= OPENING and not whose and not _is_signature_date(contract, mention):
+            yield "of the term" if ITS_TERM.search(contract.lead(mention, 250)) else "of something else"
     elif field.type == "duration":
         tail = contract.tail(mention, 200)
         if is_another_period(contract.lead(mention, 450), tail):
             yield "another period"
         if runs_from_an_event(tail):
             yield "from an event"
+        lead = contract.lead(mention, 250)
+        yield from ["of this contract"] * bool(ITS_TERM.search(lead)) + ["a renewal"] * bool(RENEWAL.search(lead[-70:]))
+        yield from (occasion for occasion, wording in _OCCASIONS.items() if wording.search(f"{lead} {tail}"))
     elif field.type == "money":
         yield f"per {period_of(contract.lead(mention, 220), contract.tail(mention, 160))}"
 
 
-def mention_role(contract: ContractText, field: Field, mention: Span) -> list[str]:
-    """The stems of what the patterns take an amount to be for, or a name to be in the deal."""
-    role = None
+def mention_role(contract: ContractText, field: Field, mention: Span) -> str | None:
+    """What the patterns take an amount or a length of time to be for, or a name to be in the deal."""
+    if field.type == "duration":
+        is_notice = _NOTICE_AFTER.match(contract.tail(mention, 60)) or _NOTICE_BEFORE.search(contract.lead(mention, 90))
+        return "notice" if is_notice else None
     if field.type == "money":
-        role = purpose_of(contract.lead(mention, 220), contract.tail(mention, 160))
-    elif field.type == "name" and mention.start < OPENING:
-        names = ((name, side.role) for side in contract.introductions for name in side.names)
-        role = next((role for name, role in names if name.start < mention.end and mention.start < name.end), None)
-    return stems(role or "")
+        return purpose_of(contract.lead(mention, 220), contract.tail(mention, 160))
+    return role_of(contract, mention) if field.type == "name" else None
 
 
 def value_cues(contract: ContractText, field: Field, candidates: list[CandidateValue]) -> list[list[str]]:
@@ -76,7 +106,20 @@ def value_cues(contract: ContractText, field: Field, candidates: list[CandidateV
     return [list(cues) for cues in finder(contract, candidates)]
 
 
+def _whose_date(contract: ContractText, mention: Span) -> Iterator[str]:
+    lead = contract.lead(mention, 300)
+    if _NAMED_EFFECTIVE.match(contract.tail(mention, 70)) or _DEFINES_THE_START.search(lead[-90:]):
+        yield "the defined start"
+    this = list(THIS_CONTRACT.finditer(lead))
+    if BACKGROUND.search(lead) or OTHER_CONTRACT.search(lead, max(this[-1].end() if this else 0, len(lead) - 130)):
+        yield "of another contract"
+    elif this:
+        yield "of this contract"
+
+
 def _is_signature_date(contract: ContractText, mention: Span) -> bool:
+    if contract.hits_here(mention, "EDATE") > 0.6:
+        return False
     near = _SIGNATURE.search(contract.text, max(0, mention.start - 200), mention.end + 120)
     return bool(near) and not _IN_A_SENTENCE.search(contract.lead(mention, 70))
 
@@ -90,15 +133,32 @@ def _dates(contract: ContractText, candidates: list[CandidateValue]) -> Iterator
         if _is_signature_date(contract, mention)
     ]
     term = max((hit.confidence for hit in contract.hits_by_label["TERM"]), default=0)
+    ends = [
+        contract.day(end).isoformat()
+        for end in map(parse_date, map(contract.words, contract.hits_by_label["TDATE"]))
+        if end
+    ]
+    surest = max(contract.hits_by_label["EDATE"], key=lambda hit: hit.confidence, default=None)
+    written = surest and parse_date(contract.words(surest))
+    start = contract.day(written).isoformat() if written else ""
 
     def cues(day: str) -> Iterator[str]:
         yield "a day" if len(day) == 10 else "a month"
         yield from ["earliest"] * (day == days[0]) + ["latest"] * (day == days[-1])
         own = [start for value, start in signed if value == day]
-        if any(value > day and abs(start - place) < _SAME_SIGNATURE_BLOCK for value, start in signed for place in own):
+        beside = (value for value, start in signed for place in own if abs(start - place) < _SAME_SIGNATURE_BLOCK)
+        if any(0 < days_between(day, value) < _SIGNING_TAKES for value in beside):
             yield "signed again later"
+        elif own:
+            yield "last signature"
         if term > 0.8:
             yield "beside a term"
+        for first, _, last in contract.likely_terms:
+            yield from ["ends a term"] * within_a_day(day, last.isoformat())
+            if day == first.isoformat() and any(within_a_day(end, last.isoformat()) for end in ends):
+                yield "starts a term"
+        if start and day <= start:
+            yield "the likely start" if day == start else "before the likely start"
 
     return (cues(candidate.value.value) for candidate in candidates)
 
@@ -158,10 +218,11 @@ def _names(contract: ContractText, candidates: list[CandidateValue]) -> Iterator
     listed = bool(preamble and preamble.start < OPENING)
     signed = [[one for one in candidate.mentions if _signs(contract.text, one)] for candidate in candidates]
     signers = sum(any(mention.confidence for mention in signatures) for signatures in signed)
+    marked = [one for one in candidates if one.mentions[0].confidence >= _A_RIVAL][:_MOST_RIVALS]
     for candidate, signatures in zip(candidates, signed, strict=True):
         name = party_name(candidate.value.value)
         kind = "company" if name.form else "person" if 2 <= len(name.words) <= 4 else "other name"
-        cues = [kind, f"{min(len(name.words), 4)} words"]
+        cues = [kind, f"{min(len(name.words) + bool(name.form), 5)} words"]
         if preamble:
             inside = any(mention.start in preamble and mention.confidence for mention in candidate.mentions)
             cues.append("in the preamble" if inside else "outside the preamble")
@@ -175,5 +236,55 @@ def _names(contract: ContractText, candidates: list[CandidateValue]) -> Iterator
         # The patterns tell an officer from an employee who signs with a job title. The tagger does not.
         if kind == "person" and all(contract.hits_here(one, "PARTY") < 0.5 for one in candidate.mentions):
             cues += ["an officer"] * any(_holds_office(contract.text, one) for one in candidate.mentions)
+        cues += _name_shape(candidate.value.value) + _name_use(contract, candidate)
+        cues += _side(contract, candidate.mentions[0])
+        cues += _beside_names(candidate, [rival for rival in marked if rival is not candidate])
         cues += ["has aliases"] * bool(candidate.aliases) + ["a place"] * (candidate.mentions[0].label == "places")
         yield cues
+
+
+def _side(contract: ContractText, mention: Span) -> list[str]:
+    """Which side of the opening's list the name is, or whether it only describes one, as a father or a street does."""
+    for place, side in enumerate(contract.introductions):
+        if any(name.start < mention.end and mention.start < name.end for name in side.names):
+            return [f"side {min(place, 2)}"]
+        if side.start < mention.start < side.end:
+            return ["describes a side"]
+    return []
+
+
+def _name_shape(text: str) -> list[str]:
+    name, folded = party_name(text), fold(text)
+    cues = ["capitals"] * text.isupper() + ["a digit"] * any(map(str.isdigit, text))
+    cues += ["a role word"] * (not ROLES.isdisjoint(set(name.words) - FUNCTION_WORDS) and not name.form)
+    cues += ["an institution"] * bool(not name.form and INSTITUTION.search(folded))
+    return cues + ["joined by and"] * (" and " in folded) + ["like a place"] * bool(_A_PLACE.search(folded))
+
+
+def _name_use(contract: ContractText, candidate: CandidateValue) -> list[str]:
+    """A party is spoken of throughout, by its name or its defined term, and is named again where it signs."""
+    folded, first = contract.folded, candidate.mentions[0]
+    if not first.confidence and first.start > OPENING:
+        return []
+    name = fold(contract.words(first)).split(",")[0]
+    body = first.end, first.end + _LONGEST_SEARCH
+    cues = ["named once"] * (folded.count(name) < 2)
+    cues += ["named at the close"] * (folded.find(name, max(first.end, len(folded) - OPENING)) > 0)
+    uses = max((folded.count(fold(alias), *body) for alias in candidate.aliases[:2]), default=0)
+    return cues + [f"its term is used {limit} times" for limit in (3, 15) if uses >= limit]
+
+
+def _beside_names(candidate: CandidateValue, rivals: list[CandidateValue]) -> list[str]:
+    """Two names may have been read as one, or one as two, and a group's companies start alike."""
+    name, cues = party_name(candidate.value.value), set()
+    for rival in rivals:
+        other = party_name(rival.value.value)
+        if other.core != name.core and other.core in name.core:
+            cues.add("holds another name" if len(other.words) > 1 else "holds a short name")
+        elif other.core != name.core and name.core in other.core:
+            cues.add("within another name")
+        if name.words[:1] == other.words[:1] and rival.mentions[0].start < candidate.mentions[0].start:
+            cues.add("starts like an earlier name")
+        if name.core in map(squeeze, rival.aliases):
+            cues.add("another's alias")
+    return sorted(cues)

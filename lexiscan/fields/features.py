@@ -9,13 +9,12 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from itertools import pairwise
 
-from lexiscan.fields.candidates import CandidateValue
+from lexiscan.fields.candidates import PROPOSED, CandidateValue
 from lexiscan.fields.contract import OPENING, ContractText, overlapping
 from lexiscan.fields.cues import mention_cues, mention_role, value_cues
-from lexiscan.fields.schema import BUILT_IN, COLUMN_FIELDS, Field
+from lexiscan.fields.roles import COUNTERPARTS, roles_of_field
+from lexiscan.fields.schema import BUILT_IN, COLUMN_FIELDS, STANDARD_FIELDS, Field
 from lexiscan.fields.words import FUNCTION_WORDS, own_words, stems
-from lexiscan.values.names import ROLES
-from lexiscan.values.text import word_set
 from models.fields.ranker import Features, Option
 from models.text.spans import Span
 
@@ -25,6 +24,7 @@ _NEAR_WORDS = 5
 _FAR_WORDS = 15
 # The sizes of the kinds of feature.
 _PATTERN = 2.0
+_WHICH_ROLE = 2.5
 _STANDING_ROLE = 1.2
 _ROLE = 0.8
 _CUE = 0.7
@@ -33,17 +33,15 @@ _ADJACENT = 0.3
 _HEADING = 0.3
 _FAR = 0.2
 _SENTENCE = 0.15
+_UNMARKED = 2.0
+"""Where no pattern speaks, the words must decide alone, so they count this many times more."""
 
 _DEFINED_AS = re.compile(
     r"(?:\((?:[^()\"]{0,60}\"|(?:herein\w* )?(?:referred to as |called |as )?(?:the )?)"
     r"|\b(?:called|referred to as|known as),? (?:the )?\"?)"
     r"([a-z][a-z /'-]{2,40}?)(?:\(s\))?[,.]?(?:[\")]|[,.;]| which| of the| and\b)"
 )
-_ROLE_STEMS = frozenset(stems(" ".join(ROLES))) | word_set("guara witne suret")
-_ROLE_STEMS -= FUNCTION_WORDS | word_set("compa corpo limit liabi indiv inc llc ltd co corp party name")
-_SAME_ROLE = dict.fromkeys(("lesso", "owner"), "landl") | dict.fromkeys(("lesse", "rente", "occup"), "tenan")
-_SAME_ROLE |= {"landl": "lesso", "tenan": "lesse", "purch": "buyer", "vendo": "selle", "suret": "guara"}
-_LABELS_OF = {"date": ("EDATE", "TDATE"), "duration": ("TERM",), "name": ("PARTY", "JUR"), "place": ("JUR",)}
+LABELS_OF = {"date": ("EDATE", "TDATE"), "duration": ("TERM",), "name": ("PARTY", "JUR"), "place": ("JUR",)}
 
 
 def describe(contract: ContractText, field: Field, candidates: list[CandidateValue], topics: bool) -> list[Option]:
@@ -73,6 +71,8 @@ def _values(contract: ContractText, field: Field, candidates: list[CandidateValu
         for candidate, cues in zip(candidates, value_cues(contract, field, candidates), strict=True)
     ]
     _add_rivals(field, candidates, options)
+    if field.type == "name":
+        _add_roles(field, options)
     return options
 
 
@@ -101,24 +101,24 @@ def _mention(contract: ContractText, field: Field, mention: Span, starts: list[i
     for count in (1, 2, 3):
         features["<= " + " ".join(before[:count])] = features[">= " + " ".join(after[:count])] = _ADJACENT
     features |= _named("heading ", heading, _HEADING) | _named("defined ", term, _ROLE)
+    if field.name in BUILT_IN and not contract.hits_here(mention, field.name):
+        features = {name: size * _UNMARKED for name, size in features.items()}
     features |= dict.fromkeys(mention_cues(contract, field, mention), _CUE)
     features |= dict.fromkeys(_place(contract, mention, first, last, starts), _CUE / 2)
-    features[f"found by {mention.label}"] = _CUE
+    if field.name not in STANDARD_FIELDS or mention.label == PROPOSED:
+        features[f"found by {mention.label}"] = _CUE
     features |= _verdicts(contract, field, mention)
     role = mention_role(contract, field, mention)
-    if field.type == "name":
-        role = role or _first_role(before[:3]) or term or _first_role(after)
-        role += [_SAME_ROLE[word] for word in role if word in _SAME_ROLE]
-    features |= _named("role ", role, _ROLE)
+    if role:
+        features[f"role {role}"] = _ROLE
     if field.name not in BUILT_IN:
-        features |= _definition(field, before, after, heading, role if field.type == "name" else role + term)
-        if role and own_words(field).name.isdisjoint(role):
+        called = stems(role or "")
+        features |= _definition(field, before, after, heading, called + term)
+        if role in roles_of_field(field) or not own_words(field).name.isdisjoint(called):
+            features["the role"] = _ROLE
+        elif role:
             features["another role"] = _CUE
     return features
-
-
-def _first_role(words: list[str]) -> list[str]:
-    return [word for word in words if word in _ROLE_STEMS][:1]
 
 
 def _content(words: list[str]) -> list[str]:
@@ -147,10 +147,12 @@ def _place(contract: ContractText, mention: Span, first: int, last: int, starts:
 def _verdicts(contract: ContractText, field: Field, mention: Span) -> Features:
     """What the patterns and the tagger make of these words."""
     features = {"column pattern": _PATTERN * mention.confidence} if field.name in COLUMN_FIELDS else {}
-    for label in _LABELS_OF.get(field.type, ("PARTY", "JUR") if field.type == "text" else ()):
+    for label in LABELS_OF.get(field.type, ("PARTY", "JUR") if field.type == "text" else ()):
         if confidence := contract.hits_here(mention, label):
             features[f"{label} pattern"] = _PATTERN * confidence
             features[f"{label} pattern sure"] = _PATTERN * max(0, confidence - 0.6)
+            # The patterns' scores are set by hand, and some are worth more in the opening than elsewhere.
+            features[f"{label} pattern at {confidence:.1f}{' in the opening' * (mention.start < OPENING)}"] = _CUE
     if field.name in contract.tagger_labels:
         tagged = overlapping(contract.tagged_by_label[field.name], mention)
         if field.type == "text":
@@ -181,7 +183,7 @@ def _add_rivals(field: Field, candidates: list[CandidateValue], options: list[Op
     for option in options:
         option.features["bias"] = 2.0
         option.features["mentions"] = math.log(len(option.mentions))
-    for label in _LABELS_OF.get(field.type, ()):
+    for label in LABELS_OF.get(field.type, ()):
         marked = [
             (
                 max(mention.get(f"{label} pattern", 0) for mention in option.mentions),
@@ -200,9 +202,29 @@ def _add_rivals(field: Field, candidates: list[CandidateValue], options: list[Op
                 option.features[f"listed {min(place, 2)}"] = _CUE
             for option in options:
                 option.features[f"{min(len(listed), 3)} listed"] = _CUE
-                # A guarantor stays one in the signature block, so a role goes with the value, not the mention.
-                roles = [name for mention in option.mentions[:4] for name in mention if name.startswith("role ")]
-                option.features.update(_named("has ", roles, _STANDING_ROLE))
+
+
+def _add_roles(field: Field, options: list[Option]) -> None:
+    """A guarantor stays one in the signature block, so a role goes with the value. And of two sides, one is left."""
+    roles = [
+        [name.removeprefix("role ") for mention in option.mentions for name in mention if name.startswith("role ")][:1]
+        for option in options
+    ]
+    parties = {
+        role for option, own in zip(options, roles, strict=True) for role in own if "PARTY behind" in option.features
+    }
+    wanted = roles_of_field(field)
+    for option, own in zip(options, roles, strict=True):
+        option.features.update(_named("has role ", own, _WHICH_ROLE))
+        option.features.update(_named("beside role ", parties.difference(own), _CUE))
+        if not wanted.isdisjoint(own):
+            option.features["has the role"] = _STANDING_ROLE
+        elif any(COUNTERPARTS.get(role) in wanted for role in own):
+            option.features["has the other role"] = _STANDING_ROLE
+        elif not wanted.isdisjoint(parties):
+            option.features["a rival has the role"] = _CUE
+        elif any(COUNTERPARTS.get(role) in wanted for role in parties):
+            option.features["left for the role"] = _CUE
 
 
 def _answer(contract: ContractText, field: Field, candidate: CandidateValue) -> Option:

@@ -2,16 +2,20 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice, takewhile
 
 from lexiscan.fields.contract import OPENING, ContractText
 from lexiscan.fields.schema import Field, FieldType
 from lexiscan.fields.values import find_numbers
 from lexiscan.fields.words import own_words
+from lexiscan.rules.context import RENEWAL
 from lexiscan.rules.name_runs import find_name_runs
 from lexiscan.values.dates import find_dates
 from lexiscan.values.durations import find_durations
 from lexiscan.values.money import find_amounts
+from lexiscan.values.names import party_name
 from lexiscan.values.places import find_places
+from lexiscan.values.text import holds_any
 
 Stretches = Iterable[tuple[int, int]]
 
@@ -24,6 +28,12 @@ _AFTER_A_LABEL = re.compile(r": +([^\n:]{1,200}?)[ .,;]*(?=\n|$)")
 _QUOTED = re.compile(r"[“\"]([^“”\"\n]{2,120}?)[,.]?[”\"]")
 _LONGEST_LINE = 120
 _ABOUT_LAW = re.compile(r"law|court|jurisdiction|arbitra")
+_CHOOSES_A_LAW = re.compile(r"govern(?!ment)|construe|interpret|\bappl(?:y|ies)\b|court|jurisdiction|arbitra")
+_ABOUT_THE_TERM = re.compile(r"term\b|terminat|expir|effect|force|commenc|period|until|valid|duration|continu")
+_HINTS = {"date": ("19", "20", "/"), "duration": ("year", "month", "anniversary")}
+_SURE_HIT = 0.75
+_PREAMBLE = 1500
+_MOST_MISSED = 12
 
 
 def _likely_sentences(contract: ContractText, field: Field) -> Iterator[tuple[int, int]]:
@@ -41,10 +51,16 @@ def _names(contract: ContractText, field: Field) -> Stretches:
                 yield start + run.start, start + run.end
 
 
+def _sentences_with(contract: ContractText, wording: re.Pattern[str]) -> Stretches:
+    return (sentence for sentence in contract.document.sentences if wording.search(contract.folded, *sentence))
+
+
+def _places_in(contract: ContractText, sentences: Stretches) -> Stretches:
+    return (place[:2] for sentence in sentences for place in find_places(contract.text, contract.folded, *sentence))
+
+
 def _places(contract: ContractText, field: Field) -> Stretches:
-    about_law = (sentence for sentence in contract.document.sentences if _ABOUT_LAW.search(contract.folded, *sentence))
-    for sentence in sorted({*about_law, *_likely_sentences(contract, field)}):
-        yield from (place[:2] for place in find_places(contract.text, contract.folded, *sentence))
+    return _places_in(contract, sorted({*_sentences_with(contract, _ABOUT_LAW), *_likely_sentences(contract, field)}))
 
 
 def _lines(contract: ContractText, field: Field) -> Stretches:
@@ -53,6 +69,31 @@ def _lines(contract: ContractText, field: Field) -> Stretches:
 
 def _numbers(contract: ContractText, percent: bool) -> Stretches:
     return (number[:2] for number in find_numbers(contract.folded) if number.percent == percent)
+
+
+def _missed(contract: ContractText, field: Field) -> Stretches:
+    """What a built-in field's patterns may have missed. Looking is slow, so it is done only where they are unsure."""
+    sure = [hit for hit in contract.hits_by_label[field.name] if hit.confidence >= _SURE_HIT]
+    if len({party_name(contract.words(hit)).core for hit in sure}) > 1 if field.type == "name" else sure:
+        return ()
+    if field.type == "name":
+        return takewhile(lambda stretch: stretch[0] < _PREAMBLE, _names(contract, field))
+    if field.type == "place":
+        return _places_in(
+            contract,
+            (one for one in _sentences_with(contract, _ABOUT_LAW) if _CHOOSES_A_LAW.search(contract.folded, *one)),
+        )
+    find = find_dates if field.type == "date" else find_durations
+    close = len(contract.text) - _PREAMBLE
+    found = (
+        (start + written.start, start + written.end)
+        for start, end in contract.document.sentences
+        if holds_any(sentence := contract.folded[start:end], _HINTS[field.type])
+        and (start < OPENING or end > close or _ABOUT_THE_TERM.search(sentence))
+        for written in find(sentence)
+        if not RENEWAL.search(sentence, max(0, written.start - 70), written.start)
+    )
+    return islice(found, _MOST_MISSED)
 
 
 FINDERS: dict[str, Callable[[ContractText, Field], Stretches]] = {
@@ -68,6 +109,7 @@ FINDERS: dict[str, Callable[[ContractText, Field], Stretches]] = {
     "labelled": lambda contract, _: (match.span(1) for match in _AFTER_A_LABEL.finditer(contract.text)),
     "quoted": lambda contract, _: (match.span(1) for match in _QUOTED.finditer(contract.text)),
     "lines": _lines,
+    "missed": _missed,
 }
 FINDERS_OF: dict[FieldType, tuple[str, ...]] = {
     "date": ("dates",),

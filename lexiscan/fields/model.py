@@ -7,14 +7,15 @@ from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 from lexiscan.fields.candidates import CandidateValue, find_candidates
 from lexiscan.fields.contract import ContractText
-from lexiscan.fields.features import describe, ranked_mentions
+from lexiscan.fields.features import LABELS_OF, describe, ranked_mentions
 from lexiscan.fields.finders import FINDERS_OF
 from lexiscan.fields.schema import BUILT_IN, COLUMN_FIELDS, Field
 from lexiscan.fields.values import value_key
-from models.fields.ranker import Ranker
+from models.fields.ranker import Option, Ranker
 from models.folder import ModelError
 from models.text.spans import Span
 
@@ -38,7 +39,18 @@ _UNTAUGHT = {
     "definition in the sentence": 0.7,
     "definition in the heading": 0.3,
     "definition defined": 1.0,
+    "the role": 1.0,
     "another role": -2.0,
+    "has the role": 1.5,
+    "has the other role": -3.0,
+    "a rival has the role": -1.5,
+    "left for the role": 2.0,
+    "describes a side": -3.0,
+    "other name": -2.0,
+    "a digit": -2.0,
+    "like a place": -2.0,
+    "holds another name": -1.5,
+    "PARTY value": 1.0,
     "found by numbers": -2.0,
     "found by periods": -1.5,
     "found by names": -2.0,
@@ -82,6 +94,10 @@ class FieldRanker:
     """How much of an own field is left to the tagger: all until it is taught, then the values that no finder finds."""
     topics: bool = False
     """Whether it reads the clause model's scores, which take longer to get than all the rest."""
+    starter: bool = False
+    """Whether it reads what the starter's rankers make of a candidate: a landlord is a party, a notice is no term."""
+    doubt: float = 0.0
+    """How often a decision that looks sure is wrong all the same, as when no candidate is the right value."""
 
     @classmethod
     def untaught(cls, field: Field) -> "FieldRanker":
@@ -106,13 +122,25 @@ class FieldRanker:
             ranked = self._with_new_wording(contract, ranked)
         chosen = [one for one in ranked[: 1 if self.field.single else None] if one.probability >= LEAST_PROBABILITY]
         rest = [one.probability for one in ranked[len(chosen) :]]
-        if self.field.single:
-            return FieldDecision(ranked, chosen, 0.0 if chosen else min(1.0, sum(rest)))
-        omission = 1 - math.prod(1 - chance for chance in rest)
-        return FieldDecision(ranked, chosen, omission)
+        trust = 1 - self.doubt
+        if self.field.single and chosen:
+            return FieldDecision(ranked, [one._replace(probability=trust * one.probability) for one in chosen], 0.0)
+        no_more = max(0.0, 1 - sum(rest)) if self.field.single else math.prod(1 - chance for chance in rest)
+        return FieldDecision(ranked, chosen, 1 - trust * no_more)
+
+    def options(self, contract: ContractText, candidates: list[CandidateValue]) -> list[Option]:
+        """The candidates as this ranker sees them."""
+        options = describe(contract, self.field, candidates, self.topics)
+        for label in LABELS_OF.get(self.field.type, ()) if self.starter else ():
+            ranked = starter_decision(contract, label).ranked
+            for candidate, option in zip(candidates, options, strict=True):
+                mentions = candidate.mentions
+                same = (one for one in ranked if any(map(one.candidate.mentions[0].overlaps, mentions)))
+                option.features[f"{label} value"] = 2 * next((one.probability for one in same), 0.0)
+        return options
 
     def rank(self, contract: ContractText, candidates: list[CandidateValue]) -> list[RankedValue]:
-        ranking = self.ranker.rank(describe(contract, self.field, candidates, self.topics))
+        ranking = self.ranker.rank(self.options(contract, candidates))
         ranked = [
             RankedValue(candidate, probability, _telling(ranked_mentions(candidate), shares))
             for candidate, probability, shares in zip(candidates, ranking.probabilities, ranking.shares, strict=True)
@@ -164,6 +192,9 @@ def _telling(mentions: list[Span], shares: list[float]) -> list[Span]:
     )
 
 
+_STARTER_DECISIONS: WeakKeyDictionary[ContractText, dict[str, FieldDecision]] = WeakKeyDictionary()
+
+
 class FieldModel:
     """The rankers that a team has taught and the own fields that it has defined. The starter stands in for the rest."""
 
@@ -172,6 +203,11 @@ class FieldModel:
 
     def ranker(self, name: str) -> FieldRanker:
         return self.rankers.get(name) or FieldRanker.untaught(BUILT_IN.get(name) or Field(name))
+
+    def decide(self, name: str, contract: ContractText) -> FieldDecision:
+        if name in BUILT_IN and name not in self.rankers:
+            return starter_decision(contract, name)
+        return self.ranker(name).decide(contract)
 
     def save(self, path: Path) -> None:
         stored = {"format": FORMAT, "rankers": [ranker.to_dict() for ranker in self.rankers.values()]}
@@ -191,6 +227,14 @@ class FieldModel:
             return cls(map(FieldRanker.from_dict, stored["rankers"]))
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise ModelError(f"The field rankers in {path} are damaged: {error}") from error
+
+
+def starter_decision(contract: ContractText, label: str) -> FieldDecision:
+    """The starter's decision on a built-in field, made once for each contract."""
+    decisions = _STARTER_DECISIONS.setdefault(contract, {})
+    if label not in decisions:
+        decisions[label] = starter_fields().rankers[label].decide(contract)
+    return decisions[label]
 
 
 @cache

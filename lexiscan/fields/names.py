@@ -36,7 +36,7 @@ class NameGroup:
 
 def group_names(contract: ContractText, mentions: list[Span]) -> list[NameGroup]:
     """Merge the spellings, fragments and short forms of each name. `mentions` are in text order."""
-    mentions = [mention for mention in mentions if not party_name(contract.words(mention)).is_role]
+    mentions = [mention for mention in mentions if not _name(contract, mention).is_role]
     groups = _merge_fragments(contract.text, _by_spelling(contract, mentions))
     proposed = [mention for mention in mentions if mention.confidence]
     terms = {
@@ -66,6 +66,10 @@ def spellings(contract: ContractText, group: NameGroup) -> list[str]:
     return [without_honorifics(name), *aliases]
 
 
+def _name(contract: ContractText, mention: Span) -> PartyName:
+    return party_name(without_honorifics(contract.words(mention)))
+
+
 def _by_spelling(contract: ContractText, mentions: list[Span]) -> list[NameGroup]:
     preamble = preamble_of(mentions) or range(OPENING)
 
@@ -74,7 +78,7 @@ def _by_spelling(contract: ContractText, mentions: list[Span]) -> list[NameGroup
 
     by_name: dict[PartyName, list[Span]] = defaultdict(list)
     for mention in sorted(mentions, key=precedence):
-        by_name[party_name(contract.words(mention))].append(mention)
+        by_name[_name(contract, mention)].append(mention)
     groups: list[NameGroup] = []
     for name, own in list(by_name.items())[:_MOST_NAMES]:
         fitting = (group for group in groups if same_party(group.name, name))
@@ -153,6 +157,6 @@ def _fullest(contract: ContractText, group: NameGroup) -> Span:
     first = group.mentions[0]
     if group.name.form or (first.confidence >= _INTRODUCES and first.start < OPENING):
         return first
-    names = {mention: party_name(contract.words(mention)) for mention in group.mentions}
+    names = {mention: _name(contract, mention) for mention in group.mentions}
     same = [mention for mention, name in names.items() if same_party(name, group.name)]
     return max(same, key=lambda mention: sum(map(len, names[mention])))

@@ -1,28 +1,34 @@
 """Teaching a field's ranker from contracts whose values a register or a reviewer gives."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import date
 
 from lexiscan.fields.candidates import CandidateValue, find_candidates
 from lexiscan.fields.contract import ContractText
-from lexiscan.fields.features import describe
 from lexiscan.fields.finders import FINDERS_OF
 from lexiscan.fields.model import LEAST_PROBABILITY, FieldRanker
 from lexiscan.fields.schema import STANDARD_FIELDS, Field
-from lexiscan.fields.values import FieldValue, same_value
+from lexiscan.fields.values import FieldValue, same_value, within_a_day
 from lexiscan.values.dates import parse_date
 from lexiscan.values.durations import parse_duration
+from lexiscan.values.names import party_name
 from models.fields.training import OPEN, RIGHT, WRONG, RankingExample, fit_ranker
 
-_PENALTY = 0.1
-_BUILT_IN_PENALTY = 0.15
+_PENALTIES = (0.1,)
+_BUILT_IN_PENALTIES = (3.0, 0.5, 0.1)
+"""A team that agrees with the starter should move it little, and one with another convention far."""
 _CONTRACTS_TO_FIND_A_TOPIC = 12
 _ON_TOPIC = 0.3
 _CONTRACTS_WORTH_A_TAGGER = 10
 _CONTRACTS_TO_CHOOSE_FINDERS = 60
+_NEARLY_THE_NAME = 0.6
 _LEAST_SHARE_FOUND = 0.03
+_LOOKS_SURE = 0.8
+_USUAL_DOUBT, _CONTRACTS_WORTH_THE_USUAL = 0.05, 10
+_LEAST_DOUBT = 0.025
+"""New contracts hold surprises that cross-validation cannot show."""
 
 
 @dataclass(frozen=True)
@@ -57,16 +63,22 @@ def f1(counts: Counter[str]) -> float:
     return 2 * counts["right"] / (counts["said"] + counts["wanted"]) if counts["said"] + counts["wanted"] else 1.0
 
 
-def teach_field(field: Field, examples: Sequence[FieldExample], *, clause_model: bool = False) -> Taught:
+def _errors(counts: Counter[str]) -> int:
+    return counts["said"] + counts["wanted"] - 2 * counts["right"]
+
+
+def teach_field(field: Field, examples: Sequence[FieldExample], *, starter: bool = False) -> Taught:
     """Teach a project's field. A built-in one keeps the starter's ranker unless the new one proves better.
 
-    With `clause_model`, an own field that belongs to one of the starter's topics reads that model's scores.
+    With `starter`, an own field reads the starter's rankers, and its clause model if it belongs to one of the topics.
     """
     start = FieldRanker.untaught(field)
     if field.name in STANDARD_FIELDS:
-        taught = teach(start, examples, penalty=_BUILT_IN_PENALTY)
-        return taught if f1(taught.held_out) > f1(taught.before) else Taught(start, taught.before, taught.before)
-    return teach(replace(start, topics=clause_model and _has_a_topic(field, examples)), examples)
+        taught = teach(start, examples, penalties=_BUILT_IN_PENALTIES)
+        errors = _errors(taught.before)
+        is_better = errors - _errors(taught.held_out) >= max(2, math.sqrt(errors))  # Less may be luck.
+        return taught if is_better else Taught(start, taught.before, taught.before)
+    return teach(replace(start, starter=starter, topics=starter and _has_a_topic(field, examples)), examples)
 
 
 def _has_a_topic(field: Field, examples: Sequence[FieldExample]) -> bool:
@@ -88,31 +100,59 @@ def teach(
     start: FieldRanker,
     examples: Sequence[FieldExample],
     finders: Sequence[str] | None = None,
-    penalty: float = _PENALTY,
+    penalties: Sequence[float] = _PENALTIES,
 ) -> Taught:
     """Fit a ranker, starting from an untaught one's weights. Without `finders` it keeps those that prove useful."""
     field = start.field
-    finders = _useful_finders(field, examples) if finders is None else tuple(finders)
-    described = []
-    for example in examples:
-        candidates = find_candidates(example.contract, field, finders)
-        targets = [target_of(example.contract, field, candidate, example.gold) for candidate in candidates]
-        described.append(
-            RankingExample(
-                describe(example.contract, field, candidates, start.topics), targets, example.group, example.weight
-            )
-        )
-    fit = fit_ranker(described, start.ranker, penalty=penalty)
-    before = [start.ranker.rank(example.options).probabilities for example in described]
+    examples = list(map(_as_stated, examples)) if field.name == "TDATE" else examples
+    finders = _useful_finders(start, examples) if finders is None else tuple(finders)
+    described = [_described(replace(start, finders=finders), example) for example in examples]
+    fit = fit_ranker(described, start.ranker, penalties=penalties)
+    # The ranker in use is judged on its own candidates, since more would only mislead it.
+    is_rival = field.name in STANDARD_FIELDS and finders != start.finders
+    as_before = [_described(start, example) for example in examples] if is_rival else described
+    before = [start.ranker.rank(example.options).probabilities for example in as_before]
     found = sum(
         RIGHT in example.targets or not one.gold.right for example, one in zip(described, examples, strict=True)
     )
     tagger_share = round(1 - found / (len(examples) + _CONTRACTS_WORTH_A_TAGGER), 3)
+    ranker = replace(start, ranker=fit.ranker, finders=finders, contracts=len(examples), tagger_share=tagger_share)
     return Taught(
-        replace(start, ranker=fit.ranker, finders=finders, contracts=len(examples), tagger_share=tagger_share),
+        replace(ranker, doubt=_doubt(field, examples, described, fit.held_out)),
         _tally(field, examples, described, fit.held_out),
-        _tally(field, examples, described, before),
+        _tally(field, examples, as_before, before),
     )
+
+
+def _as_stated(example: FieldExample) -> FieldExample:
+    """An end date that is not in the text was worked out from the term. So the ranker is right to give none."""
+    contract, field, gold = example.contract, STANDARD_FIELDS["TDATE"], example.gold
+    dates = find_candidates(contract, field, FINDERS_OF["date"]) if gold.right else []
+    stated = tuple(value for value in gold.right if any(matches(contract, field, one, value) for one in dates))
+    return replace(example, gold=replace(gold, right=stated))
+
+
+def _described(ranker: FieldRanker, example: FieldExample) -> RankingExample:
+    candidates = find_candidates(example.contract, ranker.field, ranker.finders)
+    targets = _targets(example, ranker.field, candidates)
+    return RankingExample(ranker.options(example.contract, candidates), targets, example.group, example.weight)
+
+
+def _targets(example: FieldExample, field: Field, candidates: list[CandidateValue]) -> list[int]:
+    """A register may give a name with a word more or less than any candidate has. The nearest is then meant."""
+    contract, gold = example.contract, example.gold
+    targets = [target_of(contract, field, candidate, gold) for candidate in candidates]
+    for value in gold.right if field.type == "name" else ():
+        if not any(matches(contract, field, candidate, value) for candidate in candidates):
+            shares = [_shared_words(candidate.value, value) for candidate in candidates]
+            if max(shares, default=0) >= _NEARLY_THE_NAME:
+                targets[shares.index(max(shares))] = RIGHT
+    return targets
+
+
+def _shared_words(one: FieldValue, other: FieldValue) -> float:
+    first, second = (set(party_name(name.value).words) for name in (one, other))
+    return len(first & second) / len(first | second) if first and (first <= second or second <= first) else 0
 
 
 def target_of(contract: ContractText, field: Field, candidate: CandidateValue, gold: GoldValues) -> int:
@@ -132,7 +172,7 @@ def matches(contract: ContractText, field: Field, candidate: CandidateValue, val
     written = parse_date(contract.words(candidate.mentions[0]))
     open_order = written and written.ambiguous and contract.date_order is None
     days = [reading.isoformat() for reading in written.readings] if written and open_order else [candidate.value.value]
-    return value.value in days or (field.name == "TDATE" and _within_a_day(days[0], value.value))
+    return value.value in days or (field.name == "TDATE" and within_a_day(days[0], value.value))
 
 
 def _days(value: FieldValue) -> int:
@@ -141,30 +181,44 @@ def _days(value: FieldValue) -> int:
     return 365 * (months // 12) + 30 * (months % 12) + days
 
 
-def _within_a_day(one: str, other: str) -> bool:
-    """Registers differ on whether the last day counts."""
-    return len(one) == len(other) == 10 and abs((date.fromisoformat(one) - date.fromisoformat(other)).days) <= 1
-
-
-def _useful_finders(field: Field, examples: Sequence[FieldExample]) -> tuple[str, ...]:
-    """The type's first finder, and each other that finds right values which those before it miss."""
+def _useful_finders(start: FieldRanker, examples: Sequence[FieldExample]) -> tuple[str, ...]:
+    """The untaught ranker's finders, and each other that finds right values which those before it miss."""
+    field = start.field
     answered = [example for example in examples if example.gold.right][:_CONTRACTS_TO_CHOOSE_FINDERS]
-    missing = [(example.contract, value) for example in answered for value in example.gold.right]
-    least = max(1, _LEAST_SHARE_FOUND * len(missing))
-    kept = []
-    for finder in FINDERS_OF[field.type]:
-        found = {contract: find_candidates(contract, field, [finder]) for contract, _ in dict(missing).items()}
-        still = [
+    wanted = [(example.contract, value) for example in answered for value in example.gold.right]
+
+    def missed(
+        values: list[tuple[ContractText, FieldValue]], finders: list[str]
+    ) -> list[tuple[ContractText, FieldValue]]:
+        found = {contract: find_candidates(contract, field, finders) for contract in dict(values)}
+        return [
             (contract, value)
-            for contract, value in missing
+            for contract, value in values
             if not any(matches(contract, field, candidate, value) for candidate in found[contract])
         ]
-        if len(missing) - len(still) >= least or (
-            field.type != "text" and finder in (FINDERS_OF[field.type][0], "periods")
-        ):
+
+    kept = list(start.finders)
+    missing = missed(wanted, kept) if field.name in STANDARD_FIELDS or kept else wanted
+    for finder in (finder for finder in FINDERS_OF[field.type] if finder not in kept):
+        still = missed(missing, [finder])
+        is_needed = len(missing) - len(still) >= max(1, _LEAST_SHARE_FOUND * len(wanted))
+        if is_needed or (finder == "periods" and field.name not in STANDARD_FIELDS):
             kept.append(finder)
             missing = still
     return tuple(kept)
+
+
+def _doubt(
+    field: Field, examples: Sequence[FieldExample], described: list[RankingExample], probabilities: list[list[float]]
+) -> float:
+    """By how much the surest decisions of cross-validation fell short of their probabilities."""
+    expected, right = _CONTRACTS_WORTH_THE_USUAL * 1.0, _CONTRACTS_WORTH_THE_USUAL * (1 - _USUAL_DOUBT)
+    for example, ranking, chances in zip(examples, described, probabilities, strict=True):
+        sureness = max([1 - sum(chances), *chances]) if field.single else math.prod(max(p, 1 - p) for p in chances)
+        if example.gold.complete and sureness >= _LOOKS_SURE:
+            expected += example.weight * sureness
+            right += example.weight * (not _errors(_tally(field, [example], [ranking], [chances])))
+    return round(max(_LEAST_DOUBT, 1 - right / expected), 3)
 
 
 def _tally(

@@ -1,6 +1,7 @@
 """A field's values: reading what someone typed, and telling whether two are the same."""
 
 import re
+from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -118,6 +119,16 @@ def same_value(field: Field, one: FieldValue, other: FieldValue) -> bool:
         currencies = {one.currency, other.currency} - {None, "USD"}  # A bare "$" is read as USD.
         return Decimal(one.value) == Decimal(other.value) and len(currencies) < 2
     return value_key(field, one) == value_key(field, other)
+
+
+def days_between(first: str, last: str) -> int:
+    """From one ISO date to another. A month stands for its first day."""
+    return (date.fromisoformat(f"{last}-01"[:10]) - date.fromisoformat(f"{first}-01"[:10])).days
+
+
+def within_a_day(one: str, other: str) -> bool:
+    """Whether two ISO dates end a term alike. Contracts and registers differ on whether the last day counts."""
+    return len(one) == len(other) == 10 and abs(days_between(one, other)) <= 1
 
 
 def same_text(field: Field, one: str, other: str) -> bool:

@@ -9,7 +9,8 @@ from lexiscan.values.numbers import CARDINALS
 from lexiscan.values.text import fold, word_set
 
 # Five letters make one stem of "renew", "renewal" and "renewed", in any language that inflects by endings.
-_STEM = re.compile(r"([^\W\d_]{1,5})[^\W\d_]*|(\d)[\d.,]*|([():;,\"%/])")
+# An "ee" is kept, or a licensor would be a licensee and an employer an employee.
+_STEM = re.compile(r"([^\W\d_]{1,5})(?:[^\W\d_]*(ee)s?\b|[^\W\d_]*)|(\d)[\d.,]*|([():;,\"%/])")
 _NUMBERS = dict.fromkeys([*"0123456789", *(word[:5] for word in CARDINALS)], "0")
 FUNCTION_WORDS = word_set(
     '0 ( ) : ; , " % / a an and any are as at be by do does for from has have how if in is it its long many may much '

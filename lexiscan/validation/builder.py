@@ -61,7 +61,7 @@ def decide_record(
         for name in dict.fromkeys([*fields.rankers, *contract.tagger_labels])
         if name not in (*DEFAULT_LABELS, *COLUMN_FIELDS)
     ]
-    decisions = {name: fields.ranker(name).decide(contract) for name in (*BUILT_IN, *own)}
+    decisions = {name: fields.decide(name, contract) for name in (*BUILT_IN, *own)}
     record.parties = chosen_parties(evidence, decisions["PARTY"])
     record.jurisdiction = chosen_jurisdiction(evidence, contract, decisions["JUR"])
     record.effective_date, record.term, record.termination_date = chosen_dates(

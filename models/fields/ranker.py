@@ -2,10 +2,14 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import repeat
 from operator import mul
 from typing import NamedTuple
+
+import numpy as np
+
+from models.fields.counts import COUNTS, sum_over_sets
 
 Features = dict[str, float]
 
@@ -31,7 +35,7 @@ class Ranker:
     """A log-linear model with a hidden mention (multiple-instance learning).
 
     An option scores the log-sum-exp of its mentions, so one telling mention is enough. With one value a contract, the
-    options compete with each other and with "none", which scores 0. With many, each is judged alone.
+    options compete with each other and with "none", which scores 0. With many, see `counts`.
     """
 
     weights: Mapping[str, float]
@@ -39,6 +43,8 @@ class Ranker:
     slope: float = 1.0
     intercept: float = 0.0
     """Platt scaling of the scores, fitted on contracts that the weights had not seen."""
+    counts: list[float] = field(default_factory=lambda: [0.0] * COUNTS)
+    """With many values a contract, the weights of having none, one and two."""
 
     def rank(self, options: Sequence[Option]) -> Ranking:
         scores, shares = [], []
@@ -47,11 +53,11 @@ class Ranker:
             total = _log_sum_exp(mention_scores)
             shares.append([math.exp(score - total) for score in mention_scores])
             scores.append(self.slope * (total + self._score(option.features)) + self.intercept)
-        if self.single:
+        if self.single or not options:
             total = _log_sum_exp([0, *scores])
             return Ranking([math.exp(score - total) for score in scores], shares, math.exp(-total))
-        probabilities = [math.exp(score - _log_sum_exp([0, score])) for score in scores]
-        return Ranking(probabilities, shares, math.prod(1 - probability for probability in probabilities))
+        sets = sum_over_sets(np.array(scores), np.array([0]), np.array([self.counts]))
+        return Ranking(sets.options.tolist(), shares, float(sets.counts[0, 0]))
 
     def _score(self, features: Features) -> float:
         return sum(map(mul, features.values(), map(self.weights.get, features, repeat(0.0))))

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 import scipy  # it loads `optimize` at first use, which spares every process that trains nothing
-from scipy import sparse, special
+from scipy import sparse
 
+from models.fields.counts import COUNTS, sum_over_sets
 from models.fields.ranker import Features, Option, Ranker
 
 RIGHT, WRONG, OPEN = 1, 0, -1
@@ -20,6 +21,8 @@ _FOLDS = 5
 _GROUPS_FOR_EACH_USE = 100
 _CALIBRATION_PENALTY = 4.0
 _SMALLEST_WEIGHT = 0.002
+_COUNT_SIZE = 1.5
+"""As a feature's size does, this sets how fast the weights of the counts are learnt."""
 
 
 class RankingExample(NamedTuple):
@@ -39,35 +42,45 @@ class Fit:
     """Each example's probabilities from a ranker that had not seen its group."""
 
 
-def fit_ranker(examples: Sequence[RankingExample], prior: Ranker, *, penalty: float, folds: int = _FOLDS) -> Fit:
-    """Move the prior's weights as far as the examples justify, and calibrate the result by cross-validation."""
+class _Scores(NamedTuple):
+    options: np.ndarray
+    counts: np.ndarray
+    """The weights of the counts: one row, or one for each example."""
+
+
+class _Trial(NamedTuple):
+    """One penalty, judged by cross-validation."""
+
+    loss: float
+    penalty: float
+    slope: float
+    intercept: float
+    held_out: _Scores
+
+
+def fit_ranker(examples: Sequence[RankingExample], prior: Ranker, *, penalties: Sequence[float]) -> Fit:
+    """Move the prior's weights as far as the examples justify. Cross-validation picks the penalty and calibrates."""
     usable = [example for example in examples if example.options]
     if not usable:
         return Fit(prior, [[] for _ in examples])
     problem = _Problem(usable, prior)
-    change = problem.fit(problem.weights, penalty)
     groups = sorted({example.group for example in usable}, key=lambda group: zlib.crc32(group.encode()))
-    fold_of = {group: number % folds for number, group in enumerate(groups)}
-    example_folds = np.array([fold_of[example.group] for example in usable])
-    scores = np.zeros(len(problem.targets))
-    for fold in np.unique(example_folds):
-        held = (example_folds == fold)[problem.example_of]
-        scores[held] = problem.scores(problem.fit(problem.weights * (example_folds != fold), penalty))[0][held]
-    slope, intercept = problem.calibrate(scores)
-    probabilities = iter(problem.probabilities(slope * scores + intercept).tolist())
-    weights = Counter(dict(zip(problem.names, change.tolist(), strict=True)))
-    weights.update(problem.prior)
-    kept = {name: round(weight, 3) for name, weight in sorted(weights.items()) if abs(weight) >= _SMALLEST_WEIGHT}
-    held_out = [[next(probabilities) for _ in example.options] for example in examples]
-    return Fit(Ranker(kept, prior.single, round(slope, 4), round(intercept, 4)), held_out)
+    fold_of = {group: number % _FOLDS for number, group in enumerate(groups)}
+    folds = np.array([fold_of[example.group] for example in usable])
+    best = min((problem.cross_validate(folds, penalty) for penalty in penalties), key=lambda trial: trial.loss)
+    ranker = problem.ranker(problem.fit(problem.weights, best.penalty), best.slope, best.intercept)
+    probabilities = iter(problem.probabilities(best.held_out).tolist())
+    return Fit(ranker, [[next(probabilities) for _ in example.options] for example in examples])
 
 
 class _Problem:
-    """The examples as matrices: mentions within options within examples."""
+    """The examples as matrices: mentions within options within examples.
+
+    A change from the prior is a vector of the features' weights, then the counts'.
+    """
 
     def __init__(self, examples: Sequence[RankingExample], prior: Ranker) -> None:
-        self.single = prior.single
-        self.prior: Mapping[str, float] = prior.weights
+        self.prior = prior
         self.names = _shared_features(examples, prior.weights)
         options = [option for example in examples for option in example.options]
         columns = {name: column for column, name in enumerate(self.names)}
@@ -78,55 +91,89 @@ class _Problem:
         self.example_of, self.first_options = _runs([len(example.options) for example in examples])
         self.targets = np.fromiter(chain.from_iterable(example.targets for example in examples), int)
         self.weights = np.array([example.weight for example in examples])
-        self.answered = np.maximum.reduceat(self.targets, self.first_options) == RIGHT
-        self.allowed = self.targets == np.where(self.answered, RIGHT, OPEN)[self.example_of]
+        self.rights = np.add.reduceat((self.targets == RIGHT).astype(int), self.first_options)
 
-    def scores(self, change: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The options' scores, and each mention's share of its option's."""
-        weights = self.start + change
+    def scores(self, change: np.ndarray) -> tuple[_Scores, np.ndarray]:
+        """The scores, and each mention's share of its option's."""
+        weights = self.start + change[:-COUNTS]
         mentions = self.mention_rows @ weights
         totals = np.logaddexp.reduceat(mentions, self.first_mentions)
-        return totals + self.option_rows @ weights, np.exp(mentions - totals[self.option_of])
+        options = self.prior.slope * (totals + self.option_rows @ weights) + self.prior.intercept
+        counts = self.prior.counts + _COUNT_SIZE * change[-COUNTS:]
+        return _Scores(options, counts), np.exp(mentions - totals[self.option_of])
 
-    def probabilities(self, scores: np.ndarray) -> np.ndarray:
-        return np.exp(scores - self._totals(scores)[self.example_of]) if self.single else special.expit(scores)
+    def probabilities(self, scores: _Scores) -> np.ndarray:
+        if self.prior.single:
+            return np.exp(scores.options - self._totals(scores.options)[self.example_of])
+        return sum_over_sets(scores.options, self.first_options, scores.counts).options
 
-    def loss(self, scores: np.ndarray, weights: np.ndarray) -> tuple[float, np.ndarray]:
+    def loss(self, scores: _Scores, weights: np.ndarray) -> tuple[float, _Scores]:
         """The negative log-likelihood of what is known, and its gradient by the scores."""
-        if not self.single:
-            counted = weights[self.example_of] * (self.targets != OPEN)
-            losses = np.logaddexp(0, scores) - self.targets * scores
-            return counted @ losses, counted * (special.expit(scores) - self.targets)
-        allowed = np.where(self.allowed, scores, -np.inf)
-        possible = np.logaddexp(np.logaddexp.reduceat(allowed, self.first_options), np.where(self.answered, -np.inf, 0))
+        losses, gradient = self._losses_of_one(scores) if self.prior.single else self._losses_of_many(scores)
+        return weights @ losses, _Scores(weights[self.example_of] * gradient.options, weights @ gradient.counts)
+
+    def _losses_of_one(self, scores: _Scores) -> tuple[np.ndarray, _Scores]:
+        answered = self.rights > 0
+        allowed = np.where(self.targets == np.where(answered, RIGHT, OPEN)[self.example_of], scores.options, -np.inf)
+        possible = np.logaddexp(np.logaddexp.reduceat(allowed, self.first_options), np.where(answered, -np.inf, 0))
         gradient = self.probabilities(scores) - np.exp(allowed - possible[self.example_of])
-        return weights @ (self._totals(scores) - possible), weights[self.example_of] * gradient
+        return self._totals(scores.options) - possible, _Scores(gradient, np.zeros((len(answered), COUNTS)))
+
+    def _losses_of_many(self, scores: _Scores) -> tuple[np.ndarray, _Scores]:
+        """Every possible set holds the right options and any of the open ones."""
+        right = self.targets == RIGHT
+        # For each example: with this many open options, which count the set has.
+        reaches = (self.rights[:, None] + np.arange(COUNTS))[:, :, None] == np.arange(COUNTS)
+        count_weights = (reaches * np.atleast_2d(scores.counts)[:, None, :]).sum(axis=2)
+        every = sum_over_sets(scores.options, self.first_options, scores.counts)
+        only_open = np.where(self.targets == OPEN, scores.options, -np.inf)
+        possible = sum_over_sets(only_open, self.first_options, count_weights)
+        losses = every.log_total - possible.log_total - np.add.reduceat(right * scores.options, self.first_options)
+        counts = every.counts - (reaches * possible.counts[:, :, None]).sum(axis=1)
+        return losses, _Scores(every.options - possible.options - right, counts)
 
     def fit(self, weights: np.ndarray, penalty: float) -> np.ndarray:
-        """The change from the prior's weights that explains the examples best, under an L2 penalty."""
+        """The change from the prior that explains the examples best, under an L2 penalty."""
 
         def objective(change: np.ndarray) -> tuple[float, np.ndarray]:
             scores, shares = self.scores(change)
-            loss, slopes = self.loss(scores, weights)
-            gradient = slopes @ self.option_rows + (slopes[self.option_of] * shares) @ self.mention_rows
+            loss, (slopes, counts) = self.loss(scores, weights)
+            features = slopes @ self.option_rows + (slopes[self.option_of] * shares) @ self.mention_rows
+            gradient = np.concatenate([self.prior.slope * features, _COUNT_SIZE * counts])
             return loss + penalty / 2 * change @ change, gradient + penalty * change
 
         options = {"maxiter": 80, "maxcor": 6, "ftol": 1e-4}
-        return scipy.optimize.minimize(
-            objective, np.zeros(len(self.names)), jac=True, method="L-BFGS-B", options=options
-        ).x
+        start = np.zeros(len(self.names) + COUNTS)
+        return scipy.optimize.minimize(objective, start, jac=True, method="L-BFGS-B", options=options).x
 
-    def calibrate(self, scores: np.ndarray) -> tuple[float, float]:
-        """The slope and the intercept, which stay near 1 and 0 while there are few examples."""
+    def cross_validate(self, folds: np.ndarray, penalty: float) -> _Trial:
+        """Score each example without its fold. The slope and the intercept stay near 1 and 0 while there are few."""
+        options, counts = np.zeros(len(self.targets)), np.zeros((len(folds), COUNTS))
+        for fold in np.unique(folds):
+            held = folds == fold
+            scores, _ = self.scores(self.fit(self.weights * ~held, penalty))
+            options, counts[held] = np.where(held[self.example_of], scores.options, options), scores.counts
 
         def objective(line: np.ndarray) -> tuple[float, np.ndarray]:
-            loss, slopes = self.loss(line[0] * scores + line[1], self.weights)
+            loss, (slopes, _) = self.loss(_Scores(line[0] * options + line[1], counts), self.weights)
             away = line - (1, 0)
-            gradient = np.array([slopes @ scores, slopes.sum()]) + _CALIBRATION_PENALTY * away
+            gradient = np.array([slopes @ options, slopes.sum()]) + _CALIBRATION_PENALTY * away
             return loss + _CALIBRATION_PENALTY / 2 * away @ away, gradient
 
-        slope, intercept = scipy.optimize.minimize(objective, (1, 0), jac=True, bounds=((0.3, 2), (None, None))).x
-        return float(slope), float(intercept)
+        best = scipy.optimize.minimize(objective, (1, 0), jac=True, bounds=((0.3, 2), (None, None)))
+        slope, intercept = best.x.tolist()
+        return _Trial(best.fun, penalty, slope, intercept, _Scores(slope * options + intercept, counts))
+
+    def ranker(self, change: np.ndarray, slope: float, intercept: float) -> Ranker:
+        weights = Counter(dict(zip(self.names, change[:-COUNTS].tolist(), strict=True)))
+        weights.update(self.prior.weights)
+        return Ranker(
+            {name: round(weight, 3) for name, weight in sorted(weights.items()) if abs(weight) >= _SMALLEST_WEIGHT},
+            self.prior.single,
+            round(slope * self.prior.slope, 4),
+            round(slope * self.prior.intercept + intercept, 4),
+            self.scores(change)[0].counts.round(3).tolist(),
+        )
 
     def _totals(self, scores: np.ndarray) -> np.ndarray:
         return np.logaddexp(np.logaddexp.reduceat(scores, self.first_options), 0)

@@ -24,7 +24,7 @@ def examples(count, seed=0):
 
 @pytest.mark.parametrize("single", [True, False])
 def test_it_learns_which_mention_tells_and_when_to_abstain(single):
-    fit = fit_ranker(examples(40), Ranker({}, single), penalty=0.1)
+    fit = fit_ranker(examples(40), Ranker({}, single), penalties=[0.1])
     assert not any(name.startswith("secret") for name in fit.ranker.weights)
     for example in examples(12, seed=1):
         ranking = fit.ranker.rank(example.options)
@@ -37,7 +37,7 @@ def test_it_learns_which_mention_tells_and_when_to_abstain(single):
 def test_probabilities_follow_how_often_the_same_evidence_is_right():
     option = Option({"bias": 1}, [{"cue": 1}])
     noisy = [RankingExample([option], [RIGHT if number % 10 < 7 else WRONG], str(number)) for number in range(200)]
-    fit = fit_ranker(noisy, Ranker({"cue": 6}, True), penalty=1)
+    fit = fit_ranker(noisy, Ranker({"cue": 6}, True), penalties=[1])
     assert fit.ranker.rank([option]).probabilities[0] == pytest.approx(0.7, abs=0.05)
     assert np.mean(fit.held_out) == pytest.approx(0.7, abs=0.03)
 
@@ -46,11 +46,11 @@ def test_probabilities_follow_how_often_the_same_evidence_is_right():
 def test_a_removal_lowers_that_value_and_says_nothing_against_the_others(single):
     options = [Option({}, [{"guarantor": 1}]), Option({}, [{"tenant": 1}])]
     removals = [RankingExample(options, [WRONG, OPEN], str(number)) for number in range(10)]
-    ranker = fit_ranker(removals, Ranker({"guarantor": 3, "tenant": 2}, single), penalty=0.1).ranker
+    ranker = fit_ranker(removals, Ranker({"guarantor": 3, "tenant": 2}, single), penalties=[0.1]).ranker
     removed, other = ranker.rank(options).probabilities
     assert removed < 0.1 < 0.7 < other
 
 
 def test_with_nothing_to_learn_from_the_prior_stands():
     prior = Ranker({"cue": 1}, True)
-    assert fit_ranker([RankingExample([], [], "a")], prior, penalty=1).ranker == prior
+    assert fit_ranker([RankingExample([], [], "a")], prior, penalties=[1]).ranker == prior

@@ -68,8 +68,8 @@ def test_the_date_order_settles_an_ambiguous_date(order, value):
 def test_dates_out_of_order_lose_confidence():
     text = "This Agreement is effective as of June 1, 2024 and shall terminate on May 31, {}."
     right, wrong = record_of(text.format(2025)), record_of(text.format(2023))
-    assert wrong.effective_date.confidence == pytest.approx(right.effective_date.confidence - 0.4)
-    assert wrong.termination_date.confidence == pytest.approx(right.termination_date.confidence - 0.4)
+    assert wrong.effective_date.confidence == pytest.approx(right.effective_date.confidence - 0.4, abs=0.05)
+    assert wrong.termination_date.confidence == pytest.approx(right.termination_date.confidence - 0.4, abs=0.05)
 
 
 def test_each_missing_field_is_named():

@@ -64,7 +64,7 @@ def fields_job(context: JobContext) -> dict[str, object]:
             continue
         field, digest = lesson
         examples = _examples(field, contracts, partial(context.report, done / len(due)))
-        taught = teach_field(field, examples, clause_model=project.use_starter)
+        taught = teach_field(field, examples, starter=project.use_starter)
         stored = {
             "digest": digest,
             "ranker": taught.ranker.to_dict() if taught.ranker.contracts else None,
@@ -123,7 +123,7 @@ def _examples(field: Field, contracts: _Contracts, report: Callable[[], None]) -
         report()
         if (gold := gold_values(field, known)) and (contract := contracts.get(known.document_id)):
             # On the contracts that it was trained on, the tagger would look surer than it is.
-            contract = contract.without_tagger() if known.document_id in learnt_by_heart else contract
+            contract = contract.without_tagger(field.name) if known.document_id in learnt_by_heart else contract
             weight = _MODEL_WEIGHT if known.source == ValueSource.MODEL else 1
             examples.append(FieldExample(contract, gold, str(known.document_id), weight))
     return examples
