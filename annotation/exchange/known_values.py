@@ -26,7 +26,7 @@ from annotation.models import Annotation, Document, DocumentState, KnownValue, O
 from annotation.projects.services import label_add
 from lexiscan.extraction import Extractor
 from lexiscan.fields.model import FieldModel
-from lexiscan.fields.schema import Field
+from lexiscan.fields.schema import COLUMN_FIELDS, Field
 from lexiscan.fields.teaching import FieldExample, teach_field
 from lexiscan.fields.values import normalise
 from lexiscan.known_values import KnownValues, RegisterError, project_values, read_register
@@ -53,7 +53,7 @@ class RegisterReport:
 
 def register_import(project: Project, path: Path) -> RegisterReport:
     """Store a register's values and mark them. Earlier values are replaced only where new ones are given."""
-    fields = {label.name: label.field for label in project.entity_labels()}
+    fields = {label.name: label.field for label in project.entity_labels()} | COLUMN_FIELDS
     try:
         rows = read_register(path, date_order=project.chosen_date_order, fields=fields.values())
     except RegisterError as error:
@@ -75,14 +75,17 @@ def register_import(project: Project, path: Path) -> RegisterReport:
         for heading in sorted(ignored - described)
     ]
     given = {heading for known in matched.values() for heading in known.values} - ignored
-    own = [
-        _with_choices(project, fields[name], matched.values()) for name in sorted(given) if name not in DEFAULT_LABELS
-    ]
+    own_names = sorted(given - {*DEFAULT_LABELS, *COLUMN_FIELDS})
+    own = [_with_choices(project, fields[name], matched.values()) for name in own_names]
     rankers = _rankers(project, own, matched)
     for pk, known in matched.items():
         values = {label: values for label, values in known.values.items() if label in given}
+        columns = {label: values.pop(label) for label in COLUMN_FIELDS if label in values}
         if values:
             _import_row(project, _document(pk), replace(known, values=values), rankers, report)
+        if columns:
+            _columns_store(project, _document(pk), columns)
+            report.documents += not values
     return report
 
 
@@ -159,6 +162,14 @@ def _import_row(
             # A register may name only the counterparty.
             _value_store(document, label, values, complete=label != "PARTY" or label in settled)
         report.changed_sentences += _marks_store(project, document, {*known.values, *settled}, settled, marks, covered)
+
+
+@transaction.atomic
+def _columns_store(project: Project, document: Document, columns: dict[str, list[str]]) -> None:
+    """No label marks a title, a venue or a renewal, so these teach only their rankers."""
+    project_lock(project)
+    for label, values in columns.items():
+        _value_store(document, label, values, complete=True)
 
 
 def _by_sentence(sentences: Sequence[tuple[int, int]], spans: Iterable[Span]) -> list[list[Span]]:

@@ -15,7 +15,7 @@ from annotation.labelling.labels import label_name
 from annotation.models import Kind, Project, Split
 from diligence.records.services import ExtractionSettings, record_extract
 from diligence.scoring.scorecard import Scorecard, unmatched
-from lexiscan.fields.schema import DEFAULT_FIELDS, RECORD_KEYS, Field
+from lexiscan.fields.schema import COLUMN_FIELDS, DEFAULT_FIELDS, RECORD_KEYS, Field
 from lexiscan.fields.values import FieldValue, normalise, same_value
 from lexiscan.known_values import KnownValues, RegisterError, read_register
 from lexiscan.record import Amount, Party, Record, Value, YesNo
@@ -46,7 +46,9 @@ class GoldRegister:
     def read(cls, project: Project, path: Path) -> "GoldRegister":
         own = [label.field for label in project.entity_labels() if label.name not in DEFAULT_FIELDS]
         try:
-            register = read_register(path, date_order=project.chosen_date_order, fields=[*COLUMNS, *own])
+            register = read_register(
+                path, date_order=project.chosen_date_order, fields=[*COLUMN_FIELDS.values(), *COLUMNS, *own]
+            )
         except RegisterError as error:
             raise RefusedError(str(error)) from error
         problems = list(register.problems)
@@ -54,7 +56,7 @@ class GoldRegister:
         if not rows:
             advice = " ".join(["Add the contracts first.", *problems[:3]])
             raise RefusedError(f"No row names a contract that {project.slug} has read. {advice}")
-        known = DEFAULT_FIELDS | {field.name: field for field in (*COLUMNS, *own)}
+        known = DEFAULT_FIELDS | COLUMN_FIELDS | {field.name: field for field in (*COLUMNS, *own)}
         headings = {heading for row in rows.values() for heading in row.values}
         fields = {name: field for name in headings if (field := known.get(name) or known.get(label_name(name)))}
         problems += [f"The column {name} is no field of a record." for name in sorted(headings - fields.keys())]
@@ -116,7 +118,7 @@ def _field_value(item: Party | Value | YesNo) -> FieldValue:
 
 
 def _same(field: Field, one: FieldValue, other: FieldValue) -> bool:
-    if field.name in ("PARTY", "title"):
+    if field.name in ("PARTY", "title", "record.title"):
         return squeeze(one.value) == squeeze(other.value)
     if field.name == "TDATE":  # registers differ on whether the last day counts
         with suppress(ValueError):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from lexiscan.output.table import CLAUSE_COLUMNS, COLUMNS, FEE_COLUMNS
 from lexiscan.values.text import squeeze
 
 DOCUMENT = ""
@@ -30,7 +31,15 @@ _HEADINGS = {
     "JUR": "jur jurisdiction governinglaw law applicablelaw choiceoflaw governinglawjurisdiction",
 }
 _LABELS = {heading: label for label, headings in _HEADINGS.items() for heading in headings.split()}
+_COLUMN_HEADINGS = {
+    "record.title": "title contracttitle agreementtitle documenttitle",
+    "record.renewal_term": "renewalterm renewalperiod renewallength extensionterm",
+    "record.renewal_notice": "renewalnotice renewalnoticeperiod noticetostoprenewal nonrenewalnotice",
+    "record.venue": "venue forum courts seatofarbitration",
+}
 _SIGNING_HEADINGS = ("agreementdate", "contractdate", "date", "dated")
+_EXPORTED_BY_A_PROJECT = ("id", "text", "review_reasons", "verified", "assignee", "signed_off_by", "signed_off_on")
+_EXPORTED_BESIDE_A_VALUE = re.compile(r"(?:clauses|to_check)\..+|.+_(?:in_words|currency|evidence)")
 _UNIT = re.compile(r"(?:in)?(years|months|weeks|days)$")
 _REMARK = re.compile(r"[(\[].*")
 
@@ -39,7 +48,12 @@ def column_labels(headings: list[str], own_labels: Iterable[str] = ()) -> dict[i
     """Find each column's label, or None if no column names the document. Any other heading is its own label.
 
     A project's own label comes before a default one: with a field LANDLORD, that column is not PARTY.
+    The record's columns, such as "record.venue", are recognised if they are among `own_labels`.
     """
+    own_labels = list(own_labels)
+    known = _LABELS | {heading: label for label in own_labels for heading in _COLUMN_HEADINGS.get(label, "").split()}
+    is_our_export = {"file", "needs_review", "lowest_confidence"} <= set(headings)
+    headings = [heading.removeprefix("fields.") for heading in headings] if is_our_export else headings
     keys = [squeeze(_REMARK.sub("", heading)) for heading in headings]
     own = {squeeze(label): label for label in own_labels}
     labels = {}
@@ -49,13 +63,24 @@ def column_labels(headings: list[str], own_labels: Iterable[str] = ()) -> dict[i
             labels[index] = label
             keys[index] = ""
         elif key:
-            labels[index] = _LABELS.get(_UNIT.sub("", key).rstrip("0123456789"), headings[index].strip())
+            labels[index] = known.get(_UNIT.sub("", key).rstrip("0123456789"), headings[index].strip())
     document = next((keys.index(name) for name in _DOCUMENT_HEADINGS if name in keys), None)
     if document is None:
         return None
+    if is_our_export:
+        labels = {index: label for index, label in labels.items() if label in own_labels or not _only_describes(label)}
     if "EDATE" not in labels.values():
         labels |= {keys.index(name): "EDATE" for name in _SIGNING_HEADINGS if name in keys}
     return labels | {document: DOCUMENT}
+
+
+def _only_describes(heading: str) -> bool:
+    return heading in (*COLUMNS, *_EXPORTED_BY_A_PROJECT) or bool(_EXPORTED_BESIDE_A_VALUE.fullmatch(heading))
+
+
+def is_exported_detail(headings: list[str]) -> bool:
+    """Whether this is the header of the fees or the clauses in LexiScan's own workbook, which are no register."""
+    return any(set(columns) <= set(headings) for columns in (FEE_COLUMNS, CLAUSE_COLUMNS))
 
 
 def term_unit(heading: str) -> str | None:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from lexiscan.fields.schema import DEFAULT_FIELDS, Field
 from lexiscan.fields.values import normalise
-from lexiscan.known_values.columns import DOCUMENT, column_labels, term_unit
+from lexiscan.known_values.columns import DOCUMENT, column_labels, is_exported_detail, term_unit
 from lexiscan.known_values.tables import LARGEST_REGISTER, RegisterError, Row, csv_readings, json_lines, sheets
 from lexiscan.values.dates import DateOrder, order_shown, parse_date
 from lexiscan.values.durations import parse_duration
@@ -138,6 +138,7 @@ def _workbook_rows(path: Path, own: list[str], problems: list[str]) -> Iterator[
     if not headers:
         raise RegisterError(_NO_HEADER)
     problems += [f"The worksheet “{name}” was left out. {_NO_HEADER}" for name in filled if name not in headers]
+    headers = {name: header for name, header in headers.items() if not is_exported_detail(header[0])}
     for name, header in headers.items():
         yield from (row._replace(sheet=name if len(headers) > 1 else "") for row in _table_rows(filled[name], *header))
 

@@ -14,6 +14,7 @@ from annotation.projects.services import label_add
 from diligence.records.filters import review_queue
 from diligence.records.services import outdated, project_records, record_of
 from diligence.review.services import contract_sign, value_verify
+from diligence.scoring.registers import GoldRegister
 from lexiscan import extract
 from tests.support.diligence import ModelServer, completion
 from tests.support.projects import ingest
@@ -126,6 +127,30 @@ def test_corrections_overrule_the_patterns_of_a_registers_column(project, leases
     (number,) = record.renewal_notice.mentions
     assert (record.renewal_notice.value, record.fields) == ("P28D", {})
     assert record.entities[number].text == "28 days"
+
+
+def test_a_register_teaches_a_column_and_evaluate_waits_for_the_lesson(project, leases, tmp_path, capsys):
+    for name, numbers in (("register", range(7)), ("gold", (7, 8))):
+        rows = [f"{number}.txt,{number + 20} days" for number in numbers]
+        (tmp_path / f"{name}.csv").write_text("\n".join(["File,Notice to stop renewal", *rows]))
+    report = register_import(project, tmp_path / "register.csv")
+    assert (report.documents, report.spans, report.problems) == (7, 0, [])
+    call_command("evaluate", project.slug, tmp_path / "gold.csv", "--json")
+    assert json.loads(capsys.readouterr().out)["f1"] == 100
+
+
+@pytest.mark.parametrize("ending", ["xlsx", "csv"])
+def test_a_projects_own_export_is_a_register_with_nothing_to_report(project, tmp_path, capsys, ending):
+    label_add(project, name="rent", type="money", single=True, definition="What the occupier shall pay every month.")
+    fees = "\nItem\tPrice\nParking\t£40 per month\nCleaning\t£90 per month\n"
+    for number in range(3):
+        ingest(project, f"{lease(number)}\nThe term of this Lease is two years.\n{fees}", f"{number}.txt")
+    with pytest.raises(SystemExit):
+        call_command("extract", project=project.slug, output=tmp_path / f"own.{ending}")
+    assert register_import(project, tmp_path / f"own.{ending}").problems == []
+    assert GoldRegister.read(project, tmp_path / f"own.{ending}").problems == []
+    assert [record.termination_date.derived for record in learn(project)] == [True] * 3
+    assert not any(project.taught_fields.get(label="TDATE").held_out.values())  # A worked-out end is no miss.
 
 
 def test_a_choice_field_answers_with_its_evidence(project, reviewer, tmp_path):

@@ -10,6 +10,7 @@ from annotation.core.projects import project_named
 from annotation.management import base
 from diligence.scoring.scorecard import summary_of, table_rows
 from diligence.scoring.services import gold_read, gold_score, version_to_score
+from training.runs.fields import fields_request
 
 
 class Command(base.Command):
@@ -31,6 +32,8 @@ class Command(base.Command):
         project = project_named(options["project"])
         gold = gold_read(project, file, file.name)
         version = version_to_score(gold, options["version"])
+        if job := fields_request(project, send=False):
+            self.see_through(job)
         layout = "Scoring {percentage:3.0f}%|{bar}| {elapsed}, {remaining} left"
         with tqdm(total=1.0, bar_format=layout, disable=None, leave=False) as bar:
             result = gold_score(gold, version, lambda done: bar.update(done - bar.n))
