@@ -1,23 +1,32 @@
 """Measure the field rankers: the built-in fields, own fields taught from a register, and a team's conventions.
 
     python -m benchmarks.fields built-in DATA --score SCORE.py
-    python -m benchmarks.fields renewal DATA --score SCORE.py [--sizes 50 329]
-    python -m benchmarks.fields kleister DATA --score SCORE.py [--sizes 30 190]
-    python -m benchmarks.fields leases DATA [--sizes 0 5 20 40]
+    python -m benchmarks.fields taught DATA --score SCORE.py [--sizes 49] [--train]
+    python -m benchmarks.fields renewal DATA --score SCORE.py [--sizes 50 329] [--train]
+    python -m benchmarks.fields kleister DATA --score SCORE.py [--sizes 30 190] [--train]
+    python -m benchmarks.fields leases DATA [--sizes 0 5 20 40] [--train]
     python -m benchmarks.fields conventions DATA
+    python -m benchmarks.fields refresh DATA --score SCORE.py [--sizes 1000]
 
-Fields are taught as a project's job teaches them, from the register's first rows, with no tagger of their own.
+A register's first rows are taught through the commands, in a home of their own. With --train, the records are scored
+again after `train` and `promote`.
 """
 
 import argparse
 import contextlib
 import io
+import json
+import os
 import random
 import runpy
+import subprocess
+import sys
+import tempfile
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -54,8 +63,9 @@ SEEDS = 3
 class Evaluator:
     """The data, read once, and its scoring script."""
 
-    def __init__(self, data: Path, score: Path | None) -> None:
+    def __init__(self, data: Path, score: Path | None, train: bool = False) -> None:
         self.data = data
+        self.train = train
         self.script = runpy.run_path(str(score)) if score else {}
         self.extractor = Extractor()
         self.contracts = cache(self._contracts)
@@ -78,6 +88,51 @@ class Evaluator:
         lines = output.getvalue().splitlines()
         print(title, *(f"{line.split()[0]} {line.split()[6]}" for line in lines if ": want" not in line), sep=" | ")
         return {line.split()[0] for line in lines if ": want" in line}
+
+
+class Team:
+    """A project in a scratch home, used through the commands alone."""
+
+    def __init__(self, folder: Path, fields: Iterable[Field], *, starter: bool = True) -> None:
+        self.folder = folder
+        self.run("project", "create", "p", *["--no-starter"] * (not starter))
+        for field in fields:
+            options = ["--type", field.type, "--definition", field.definition, *["--single"] * field.single]
+            self.run("label", "add", "p", field.name, *options)
+
+    def run(self, *arguments: object) -> str:
+        command = [sys.executable, "-m", "lexiscan", *map(str, arguments)]
+        home = {"LEXISCAN_HOME": str(self.folder / "home")}
+        done = subprocess.run(command, env=os.environ | home, capture_output=True, text=True, check=False)
+        if done.returncode:
+            sys.exit(done.stderr)
+        return done.stdout
+
+    def files(self, texts: dict[str, str]) -> list[Path]:
+        for name, text in texts.items():
+            (self.folder / f"{name}.txt").write_text(text, encoding="utf-8")
+        return [self.folder / f"{name}.txt" for name in texts]
+
+    def register(self, rows: Iterable[Row]) -> Path:
+        path = self.folder / "register.jsonl"
+        path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+        return path
+
+    def learn(self, rows: list[Row], train: bool) -> Iterator[str]:
+        """Import the register, then train if asked. Yields the name of each stage when it is done."""
+        if rows:
+            self.run("import", "p", self.register(rows))
+        yield f"From {len(rows)} contracts"
+        if rows and train:
+            self.run("train", "p")
+            self.run("promote", "p", "latest")
+            yield "  after train and promote"
+
+
+@contextlib.contextmanager
+def new_team(fields: Iterable[Field], *, starter: bool = True) -> Iterator[Team]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield Team(Path(folder), fields, starter=starter)
 
 
 def example(field: Field, contract: ContractText, values: Iterable[str], group: str) -> FieldExample:
@@ -123,50 +178,83 @@ def report_flags(rows: np.ndarray) -> None:
     )
 
 
-def own_fields(
-    evaluator: Evaluator, fields: dict[str, Field], name: str, file: str, sizes: Sequence[int], starter: bool
+def from_a_register(
+    evaluator: Evaluator, fields: dict[str, Field], name: str, file: str, size: int, *, starter: bool = True
 ) -> None:
-    gold = [{key: row[key] for key in ("id", *fields) if key in row} for row in evaluator.rows(name, f"dev-{file}")]
-    train, dev = evaluator.contracts(name, "train"), evaluator.contracts(name, "dev")
-    for size in sizes:
-        rows = evaluator.rows(name, f"train-{file}")[:size]
-        records: dict[str, Row] = {key: {} for key in dev}
-        for key, field in fields.items():
-            examples = [example(field, train[row["id"]], row[key], row["id"]) for row in rows if key in row]
-            ranker = teach_field(field, examples, clause_model=starter).ranker
-            for document, contract in dev.items():
-                values = [one.candidate.value.value for one in ranker.decide(contract).chosen]
-                single = {"value": values[0]} if values else None
-                records[document][key] = single if field.single else [{"name": value} for value in values]
-        evaluator.score(f"From {len(rows)} contracts", gold, records)
+    """Teach the register's columns as these own fields, and score dev. With no fields, they teach the built-in ones."""
+    rows, gold = evaluator.rows(name, f"train-{file}")[:size], evaluator.rows(name, f"dev-{file}")
+    if fields:
+        gold = [{key: row[key] for key in ("id", *fields) if key in row} for row in gold]
+        rows = [{"id": row["id"]} | {fields[key].name: row[key] for key in fields if key in row} for row in rows]
+    with new_team(fields.values(), starter=starter) as team:
+        files = [evaluator.data / name / "train" / f"{row['id']}.pdf" for row in rows]
+        if not files[0].exists():
+            texts = {
+                row["id"]: row["text"]
+                for row in evaluator.script["read_rows"](evaluator.data / name / "train.jsonl.xz")
+            }
+            files = team.files({row["id"]: texts[row["id"]] for row in rows})
+        team.run("ingest", "p", *files)
+        for stage in team.learn(rows, evaluator.train):
+            lines = team.run("extract", evaluator.data / name / "dev", "--project", "p", "--jobs", 1).splitlines()
+            records = {Path(record["file"]).stem: record for record in map(json.loads, lines)}
+            for record, (key, field) in product(records.values(), fields.items()):
+                values = record["fields"][field.name]
+                record[key] = next(iter(values), None) if field.single else [{"name": one["value"]} for one in values]
+            evaluator.score(stage, gold, records)
+
+
+def taught(evaluator: Evaluator, sizes: Sequence[int]) -> None:
+    for size in sizes or (49,):
+        from_a_register(evaluator, {}, "cuad", "fields", size)
 
 
 def renewal(evaluator: Evaluator, sizes: Sequence[int]) -> None:
-    own_fields(evaluator, RENEWAL, "cuad", "register", sizes or (50, 329), starter=True)
+    for size in sizes or (50, 329):
+        from_a_register(evaluator, RENEWAL, "cuad", "register", size)
 
 
 def kleister(evaluator: Evaluator, sizes: Sequence[int]) -> None:
-    own_fields(evaluator, KLEISTER, "nda", "fields", sizes or (30, 190), starter=False)
+    for size in sizes or (30, 190):
+        from_a_register(evaluator, KLEISTER, "nda", "fields", size, starter=False)
 
 
 def leases(evaluator: Evaluator, sizes: Sequence[int]) -> None:
-    """Taught on leases of the training kinds, and scored on leases of other kinds and countries."""
+    """Taught on leases of the training kinds, and scored by `evaluate` on leases of other kinds and countries."""
     train, test = (
         [one for one in corpus.load(split) if one.contract_type == "lease"] for split in ("train", "held-out")
     )
-    texts = {one.id: evaluator.written(one) for one in train + test}
+    random.Random(0).shuffle(train)
+    kinds = {key: corpus.TEAM_FIELDS[key] for key in LEASE_FIELDS}
+    fields = [Field(key.upper(), kind, kind != "name", definition) for key, (kind, definition) in kinds.items()]
+    rows = {one: {"id": one.id} | {key: one.team_fields[key] for key in LEASE_FIELDS} for one in train + test}
     for size in sizes or (0, 5, 20, 40):
-        counts: dict[str, Counter[str]] = {key: Counter() for key in LEASE_FIELDS}
-        for key in LEASE_FIELDS:
-            kind, definition = corpus.TEAM_FIELDS[key]
-            field = Field(key.upper(), kind, kind != "name", definition)
-            examples = {one.id: example(field, texts[one.id], one.team_fields[key], one.id) for one in train + test}
-            for seed in range(SEEDS):
-                taught = [examples[one.id] for one in random.Random(seed).sample(train, size)]
-                ranker = teach_field(field, taught, clause_model=True).ranker if size else FieldRanker.untaught(field)
-                counts[key] += sum((tally(ranker, examples[one.id]) for one in test), Counter())
-        counts["all"] = sum(counts.values(), Counter())
-        print(f"From {size} leases", *(f"{key} {100 * f1(found):.1f}" for key, found in counts.items()), sep=" | ")
+        with new_team(fields) as team:
+            team.run("ingest", "p", *team.files({one.id: one.text for one in train[:size] + test}))
+            for stage in team.learn([rows[one] for one in train[:size]], evaluator.train):
+                result = json.loads(team.run("evaluate", "p", team.register(map(rows.get, test)), "--json"))
+                scores = {field.name.lower(): result["labels"][field.name] for field in fields} | {"all": result}
+                print(stage, *(f"{key} {score['f1']}" for key, score in scores.items()), sep=" | ")
+
+
+def refresh(evaluator: Evaluator, sizes: Sequence[int]) -> None:
+    """The time from one more known value to every record made again, among copies of the NDAs."""
+    rows = evaluator.rows("nda", "train-fields")
+    known = [{"id": f"0-{row['id']}"} | {field.name: row[key] for key, field in KLEISTER.items()} for row in rows]
+    for size in sizes or (1000,):
+        with new_team(KLEISTER.values()) as team:
+            (copies := team.folder / "copies").mkdir()
+            for number in range(size):
+                copy, name = number // len(rows), rows[number % len(rows)]["id"]
+                pdf = (evaluator.data / "nda" / "train" / f"{name}.pdf").read_bytes()
+                (copies / f"{copy}-{name}.pdf").write_bytes(pdf + b"\n" * copy)
+            team.run("ingest", "p", copies)
+            for lesson in (known[:30], [{key: known[30][key] for key in ("id", "BEGINS")}]):
+                team.run("import", "p", team.register(lesson))
+                before = os.times()
+                team.run("extract", "--project", "p")
+            seconds = sum(os.times()[2:4]) - sum(before[2:4])
+            print(f"{size} contracts: {seconds:.1f} CPU seconds, with the command's start and its export")
 
 
 def conventions(evaluator: Evaluator, _: Sequence[int]) -> None:
@@ -189,9 +277,9 @@ def conventions(evaluator: Evaluator, _: Sequence[int]) -> None:
         for seed in range(SEEDS):
             groups = sorted({one.group for one in examples})
             random.Random(seed).shuffle(groups)
-            taught = sorted(examples, key=lambda one, groups=groups: groups.index(one.group))[:CORRECTED]
-            ranker = teach_field(field, [replace(one, group=str(at)) for at, one in enumerate(taught)]).ranker
-            new = [one for one in examples if one.group not in {lesson.group for lesson in taught}]
+            lessons = sorted(examples, key=lambda one, groups=groups: groups.index(one.group))[:CORRECTED]
+            ranker = teach_field(field, [replace(one, group=str(at)) for at, one in enumerate(lessons)]).ranker
+            new = [one for one in examples if one.group not in {lesson.group for lesson in lessons}]
             followed += [(_follows(starter, one), _follows(ranker, one)) for one in new]
         before, after = np.mean(followed, axis=0)
         print(
@@ -206,8 +294,8 @@ def _convention(
     if values is not None:
         return example(field, contract, values, group)
     guarantors = written.team_fields["guarantor"]
-    taught = example(field, contract, (name for name in written.fields["parties"] if name not in guarantors), group)
-    return replace(taught, gold=replace(taught.gold, wrong=tuple(normalise(field, name) for name in guarantors)))
+    lesson = example(field, contract, (name for name in written.fields["parties"] if name not in guarantors), group)
+    return replace(lesson, gold=replace(lesson.gold, wrong=tuple(normalise(field, name) for name in guarantors)))
 
 
 def _follows(ranker: FieldRanker, one: FieldExample) -> bool:
@@ -220,15 +308,19 @@ def _follows(ranker: FieldRanker, one: FieldExample) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parts = {part.__name__.replace("_", "-"): part for part in (built_in, renewal, kleister, leases, conventions)}
+    parts = {
+        part.__name__.replace("_", "-"): part
+        for part in (built_in, taught, renewal, kleister, leases, conventions, refresh)
+    }
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("data", type=Path)
     parser.add_argument("--score", type=Path)
     parser.add_argument("--sizes", type=int, nargs="+", default=())
+    parser.add_argument("--train", action="store_true")
     options = parser.parse_args()
-    if options.score is None and {"built-in", "renewal", "kleister"} & set(options.parts):
+    if options.score is None and {"built-in", "taught", "renewal", "kleister", "refresh"} & set(options.parts):
         parser.error("this part needs --score")
-    evaluator = Evaluator(options.data, options.score)
+    evaluator = Evaluator(options.data, options.score, options.train)
     for part in options.parts:
         parts[part](evaluator, options.sizes)
 
