@@ -15,11 +15,12 @@ from annotation.models import Kind, Purpose, Split
 from annotation.models.activity import Activity
 from annotation.projects.services import project_update
 from lexiscan.cli import run
+from models.clauses.interface import ClauseDocument
 from models.clauses.training import DEFAULT_DESIGN, DESIGNS
 from tests.support.diligence import WORDS, search
 from tests.support.projects import ingest, person, run_job
 from tests.support.topics import ASSIGNMENT, ask, keep_only, next_question, tick
-from training.clauses.finder import Finder
+from training.clauses.finder import Finder, clause_model
 from training.models import Architecture
 from training.registry.services import model_promote, model_roll_back, promoted_version
 from training.runs.snapshots import snapshot_rows
@@ -119,6 +120,16 @@ def test_rounds_ask_new_training_sentences_and_answers_bring_a_new_version(proje
     topic_update(topic_add(project, name=ASSIGNMENT), focus=True)
     run_job(project, "sample-topics")
     assert {tuple(task.label_set.names) for task in unopened(project, Kind.TOPIC)} == {(ASSIGNMENT,)}
+
+
+def test_a_question_names_another_topic_only_where_that_is_likely(project, annotator):
+    topic_add(project, name="Harbour dues", definition="Dues are paid for a ship that is kept beside the harbour.")
+    model = clause_model(train(project))
+    run_job(project, "sample-topics")
+    tasks = [task for task in unopened(project, Kind.TOPIC) if task.reason.startswith(TOPIC)]
+    scores = model.score(ClauseDocument.of([task.sentence.content for task in tasks]))
+    assert (scores >= model.cutoffs())[:, model.topic_names.index("Harbour dues")].any()
+    assert {tuple(task.label_set.names) for task in tasks} == {(TOPIC,)}
 
 
 def test_no_audit_answer_or_audit_contract_is_learned_from(project, annotator):

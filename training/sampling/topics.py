@@ -26,6 +26,7 @@ from annotation.labelling.queue.topics import (
 )
 from annotation.labelling.queue.waiting import unopened
 from annotation.models import DocumentState, Kind, Label, Project, Purpose, Sentence, Split
+from models.clauses.calibration import likely_scores
 from training.clauses.finder import Finder, clause_model
 from training.clauses.scores import scores_of
 from training.clauses.texts import Text, texts_load
@@ -82,7 +83,7 @@ def _pool(project: Project, topics: Sequence[Label]) -> list[Text]:
 
 
 def _questions(context: JobContext, finder: Finder, asked: dict[int, set[str]]) -> Iterator[list[TopicQuestion]]:
-    """One list for each topic of the round. A question also names the other topics that its sentence may be about."""
+    """One list for each topic of the round. A question also names any other topic that is likely in its sentence."""
     from models.clauses.asking import choose_sentences
 
     project = context.job.project
@@ -103,7 +104,7 @@ def _questions(context: JobContext, finder: Finder, asked: dict[int, set[str]]) 
             for index, (pk, fingerprint) in enumerate(zip(text.sentence_ids, text.fingerprints, strict=True))
             if pk in held_out or topic.name in asked.get(fingerprint, ())
         }
-        size, cutoffs, questions = -(-project.batch_size // len(topics)), model.cutoffs(), []
+        size, cutoffs, questions = -(-project.batch_size // len(topics)), likely_scores(model.offsets), []
         for chosen in choose_sentences(model, topic.name, documents, barred, size, scores=scores[version]):
             text, row = pool[chosen.document], scores[version][chosen.document][chosen.sentence]
             done_before = asked[text.fingerprints[chosen.sentence]]

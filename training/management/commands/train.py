@@ -12,6 +12,7 @@ from models.tagging.settings import PRESETS
 from training.evaluation.figures import version_figures
 from training.models import Architecture, ModelVersion
 from training.registry.services import DOES, evaluation_request
+from training.registry.topics import topics_to_promote
 from training.registry.verdicts import uses_in_words, verdict_in_words
 from training.runs.fields import fields_request
 from training.runs.triggers import distillation_request, training_request
@@ -61,4 +62,5 @@ class Command(base.Command):
         if use is None:
             self.say(f"{verdict_in_words(version)}. {promote} puts it to use.")
         else:
-            self.say(f"It {use}." + ("" if use == DOES[version.kind] else f" {promote} puts it to use for the rest."))
+            rest = topics_to_promote(version) if version.kind == Kind.TOPIC else use != DOES[version.kind]
+            self.say(f"It {use}." + (f" {promote} puts it to use for the rest." if rest else ""))
