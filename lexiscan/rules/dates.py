@@ -23,10 +23,11 @@ _TIME = (
     r"|\d[\d:]* ?[ap]\.?m\.?)(?:,? \(?[a-z. ]{2,25}? time\)?| [ecmp][sd]?t)?"
 )
 _FILLER = (
-    rf"(?:[ ,:_…|\[(-]|\.\.+(?!\.)|(?<=dt)\.|(?<=date)\)|{_TIME}|\b(?:as|of|on|in|at|from|the|this|and|after|upon"
+    rf"(?:[ ,:_…|\[(-]|\.\.+(?!\.)|(?<=dt)\.|(?<=i\.e)\.|(?<=date)\)|{_TIME}"
+    rf"|\b(?:as|of|on|in|at|from|the|this|and|after|upon"
     rf"|for all purposes"
     rf"|for reference"
-    r"|in duplicate|o'clock|today"
+    r"|in duplicate|o'clock|today|i\.?e"
     r"|be|is|date|dt|including|retroactively|to|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b){0,22}$"
 )
 _STARTS = re.compile(
@@ -94,7 +95,8 @@ _ANOTHER_PERIOD = re.compile(
 )
 _FIRST_DAY = re.compile(
     r"\b(?:(?:you|employee) (?:will|shall|are to) (?:start|join|begin|commence|report for duty)(?: [a-z ]{1,40}?)? on"
-    r"|your first day(?: of \w+)? (?:is|will be)|date of (?:entry|joining) (?:is|will be|shall be)"
+    r"|(?:your first day(?: of \w+)?|the first day of (?:this|the) (?:lease|tenancy)) (?:is|will be)"
+    r"|tenants? (?:may|will|shall) move in on|date of (?:entry|joining) (?:is|will be|shall be)"
     r"|(?:offer you|appoints? (?:you|the employee))\b[^.;]{0,100}\b(?:with effect from|effective|starting|commencing)"
     r"|(?:will|shall|agrees? to) (?:rent|lease|occupy|move in)\b[^.;]{0,100}\b(?:beginning|starting|commencing)"
     r"|(?:work|services?|lessons|classes|training|care|membership|partnership|hire|cover|activit(?:y|ies)|programme"
@@ -121,9 +123,14 @@ _REPAID = re.compile(
     rf"|in full on|(?:all (?:the )?loans|the loan) on)"
     rf"|instal+ments?, (?:with )?the (?:last|final)(?: \w+){{0,3}} on){_FILLER}"
 )
-_AND_SHALL_END = re.compile(rf"^\W*(?:\w\W+)?lease: (?:and )?shall (?:terminate|end|expire){_FILLER}")
+_LAST_DAY = re.compile(
+    r"(?:^\W*(?:\w\W+)?lease: (?:and )?shall (?:terminate|end|expire)"
+    r"|(?:^|\. )the last day(?: of (?:this|the) (?:lease|tenancy))? (?:is|will be)"
+    rf"|\b(?:must|shall|will) (?:vacate|move out)(?: the \w+)? (?:by|on or before)){_FILLER}"
+)
 _AS_A_LEASEHOLD = re.compile(r"[ ,_]*(?:as an? (?:leasehold|fixed[ -]term)|\(?(?:both (?:days|dates) )?inclusive)")
 _DONE_BETWEEN = re.compile(r"\b(?:take place|carried out|performed|provided|delivered|run|period) between $")
+_GRANTED_FOR = re.compile(r"\ba grant of [^;]{0,90}\bperiod (?:of |from )?$")
 _PLAIN_PERIOD = 0.86
 _NOT_ITS_PERIOD = re.compile(
     r"\b(?:pa(?:y|id)|per\b|price|fees?\b|rent for|royalt|minimum|year \d|probation|free|closed|leave|holiday|was|were"
@@ -159,6 +166,8 @@ def _is_a_plain_period(folded: str, first: WrittenDate, last: WrittenDate) -> bo
         return False
     if not all(date.readings[0].day for date in (first, last)) or not any(map(str.isalpha, lead)):
         return False
+    if _GRANTED_FOR.search(lead):
+        return True
     return not any(words.search(lead) for words in (_NOT_ITS_PERIOD, _ACCOUNTING_PERIOD, BACKGROUND, RENEWAL))
 
 
@@ -236,7 +245,7 @@ def _end_score(folded: str, written: WrittenDate, ends_range: bool) -> float:
         return 0.92 if ends else 0.7
     if _MATURES.search(near):
         return 0.85
-    if _AND_SHALL_END.search(lead):
+    if _LAST_DAY.search(lead[-150:]):
         return 0.85
     if _AS_A_LEASEHOLD.match(folded, written.end) and _ENDS.search(near):
         return 0.85

@@ -23,9 +23,10 @@ _DEAL = (
 _OF_THE_DEAL = rf"(?: of (?:the |this )?{_DEAL})"
 _LABELS = {
     "start": rf"(?:{_DEAL} )?(?:term )?(?:(?:effective|commencement|start(?:ing)?|possession|drawdown|advance"
-    r"|move[ -]in"
+    r"|move[ -]in|occupation|occupancy"
     rf"|joining) date{_OF_THE_DEAL}?"
-    rf"|date of (?:commencement|joining){_OF_THE_DEAL}?|commencement{_OF_THE_DEAL}?|commencing(?: on| from)?"
+    rf"|date of (?:commencement|joining|occupation|occupancy){_OF_THE_DEAL}?|commencement{_OF_THE_DEAL}?"
+    rf"|commencing(?: on| from)?"
     r"|start(?:s|ing)?(?: on)?|effective(?: from)?|valid from|with effect from|date (?:of|from which) (?:entry"
     r"|possession)(?: is given)?)",
     "made": rf"{_DEAL} date|date{_OF_THE_DEAL}|(?:p\.?o\.?|purchase order|issue) date|date of (?:issue|sale)",
@@ -46,7 +47,7 @@ _LABELS = {
     "renewal_notice": r"(?:non-?)?renewal notice(?: period| date)?|notice of non-?renewal",
     "party": r"(?:and )?(?:(?:full )?names?(?:\(s\))?(?: (?:and|&) address)? of |description of |particulars of )?"
     rf"(?:the )?(?:grant )?(?:{ROLE}|party [12ab]|(?:first|second) party|company|(?:bill|sold) to)(?:'s)?"
-    r"(?: (?:full |legal )?names?(?:\(s\))?| details| information)?(?: \(?\d\)?)?",
+    r"(?: (?:full |legal )?names?(?:\(s\))?| details| information| organi[sz]ation)?(?: \(?\d\)?)?",
 }
 _LABEL = "|".join(f"(?P<{key}>{pattern})" for key, pattern in _LABELS.items())
 _NUMBERING = r"(?:(?:item |section )?\(?(?:\d{1,2}(?:\.\d\d?|[a-z])?|[a-z])[.):]{0,2} ){0,2}"
@@ -72,6 +73,7 @@ _AFTER_A_NAME = re.compile(rf"[\"'_. ]*(?:$|[,;(\[@/]|(?:and|of|as trustees?|[sd
 _SIGNS = re.compile(r"print|signat|signed")
 _A_COMPANY = re.compile(
     r"[A-Z][\w'’&-]*(?: (?:[A-Z][\w'’-]*|&|and|in|on|at|for|the|of)){1,6} (?:Ltd|LLC|Limited|Services)"
+    r"|[A-Z][a-z]+s (?:of|for|against)(?: the)?(?: [A-Z][\w'’-]*){1,4}"
 )
 _OFFICE = re.compile(
     r"manager|director|officer|partner|administrator|principal|agent|executive|author|operator|holder|resident\b"
@@ -210,8 +212,8 @@ def _times(entry: Entry, folded: str, opens: int) -> Iterator[Span]:
 
 
 def _parties(entry: Entry, text: str, folded: str) -> Iterator[Span]:
-    is_one_company = entry.marked and _A_COMPANY.fullmatch(text)
-    names = [Name(0, len(text), False)] if is_one_company else names_from(text, folded, 0, len(text))
+    company = _A_COMPANY.fullmatch(text, len(text) - len(text.lstrip())) if entry.marked else None
+    names = [Name(*company.span(), False)] if company else names_from(text, folded, 0, len(text))
     if not names or not (text.startswith("\n", names[-1].end) or _AFTER_A_NAME.match(folded, names[-1].end)):
         return
     is_side = (

@@ -43,6 +43,7 @@ _DEFINITION = re.compile(
     rf"|,? (?:is|are) the (?:(?:absolute|sole|house) )?{SIDE}(?=[.;]| of the (?:flat|house|apartment)\b)"
     r"|\b(?:of|on) the (?:one|other|first|second|third) part\b"
 )
+_RESPECTIVELY = re.compile(rf"\"? and (?:the )?\"?{ROLE}\"?,? respectively")
 _WE_OR_YOU = re.compile(r"\b(?:we|you|first party|second party)\b")
 _NOT_A_PARTY = re.compile(r"agreement|\bdate|premises|property|lease\b|\bterm\b")
 _LIST_CLOSES = re.compile(
@@ -66,6 +67,7 @@ _OWES = re.compile(
     r"|sold)\b[^.]{0,40} to|owned by|on rent the \w+ of|from the (?:owner|landlord|lessor),) $"
 )
 _WITNESSES = re.compile(r"(?:, | ?\()(?:Witness|WITNESS|Notary)\b(?!eth)")
+_ASKED_OF_A_TENANT = re.compile(r"(?:Employer|Occupant(?:s|\(s\))) ?: $")
 _STAMP_PAPER = re.compile(r"\b(?:vendor|sold to|purchase[dr](?: by)?)(?:'s name| name)?[ :.-]*(?:\w+\.? )?$")
 _A_PERSON = re.compile(
     rf"(?<![a-z])(?={TITLE})|\b(?=(?:[a-z]+[. ]+){{1,5}}?,? ?\(?(?:[sdw] ?/ ?o\b|(?:son|daughter|wife) of"
@@ -109,7 +111,13 @@ def with_introductions(text: str, hits: list[Span]) -> list[Span]:
             else:
                 spans.append(hit)
         hits += spans
-    return hits
+    return [hit for hit in hits if not (hit.label == "PARTY" and _describes_a_tenant(text, hit))]
+
+
+def _describes_a_tenant(text: str, hit: Span) -> bool:
+    """A lease's form asks where the tenant works and who else will live there."""
+    asked = _ASKED_OF_A_TENANT.search(text, max(0, hit.start - 20), hit.start)
+    return bool(asked) and "tenant" in before(text, hit.start, 400).lower()
 
 
 def _is_ruled_out(text: str, hit: Span, sides: list[Introduction]) -> bool:
@@ -183,6 +191,10 @@ def _listed(text: str, folded: str, position: int) -> Iterator[Introduction]:
             yield Introduction(names, name.start, names[-1].end, None, False)
             return
         names = joint_names(text, folded, name, definition.start())
+        if len(names) == 2 and (second := _RESPECTIVELY.match(folded, definition.end())):
+            yield Introduction(names[:1], name.start, names[0].end, role_in(definition[0]), True)
+            yield Introduction(names[1:], names[1].start, second.end(), role_in(second[0]), True)
+            return
         yield Introduction(names, name.start, definition.end(), role_in(definition[0]), True)
         name = _next_side(text, folded, definition.end(), stop)
 

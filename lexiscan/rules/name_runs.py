@@ -17,6 +17,7 @@ _FIRM_OF_PARTNERS = re.compile(r"(?:, [A-Z]\w+){1,3},? & (?!M(?:rs?|s|iss)\b)[A-
 _ABBREVIATION = re.compile(
     r"(?:\w\.)+|\w{1,3}\.|(?:Bros|Intl|Assn|Dept|Univ|Mgmt|Tech|Corp|Prof|Phils?|Devt|Engg|Mktg)\.", re.IGNORECASE
 )
+_SHORT_SURNAME = re.compile(r"(?!Co\.|Cia|Cie|No\.|Soc)[B-Z]h?[aeiou][a-z]?\.")
 _FORM_NEXT = re.compile(r",? (?:Inc|INC|L\.?L\.?C|L\.?P|Ltd|LTD|Limited|LIMITED|Corp|CORP)")
 _FORM_FOLLOWS = re.compile(rf"(?:,? [A-Z]\w+){{0,2}}{_FORM_NEXT.pattern}")
 _FORM_FOLLOWS_SOON = re.compile(rf"(?: the)?(?: \(?[A-Z]\w*[.)]?){{1,4}}{_FORM_NEXT.pattern}")
@@ -132,13 +133,20 @@ def name_run_at(text: str, start: int) -> tuple[NameRun | None, int]:
         if word.endswith(("’s", "'s")) and key[:-2] in LEGAL_FORMS:
             end, has_form = end - 2, True
             break
-        if word.endswith(".") and key != "sàrl" and not _ABBREVIATION.fullmatch(word):
+        if word.endswith(".") and key != "sàrl" and not _is_shortened(token, words):
             end -= 1
             break
     if not words:
         return None, max(reached, start + 1)
     punctuated = bool(_NOT_ITS_PUNCTUATION.search(text, start, end))
     return NameRun(start, end - punctuated, has_form, words), end
+
+
+def _is_shortened(token: re.Match[str], words: int) -> bool:
+    """In "Maya Lin. She will pay" the stop ends the sentence, but not in "Orvane Dev. Corp."."""
+    if words > 1 and _SHORT_SURNAME.fullmatch(token[0]) and not _FORM_FOLLOWS.match(token.string, token.end()):
+        return False
+    return bool(_ABBREVIATION.fullmatch(token[0]))
 
 
 def _joins_a_name(text: str, start: int, preposition: re.Match[str], words: int) -> bool:

@@ -13,7 +13,8 @@ PURPOSES = {
     "salary": r"salary|wages?\b|stipend|ctc\b|cost to company|emoluments?|honorarium|base pay|rate of pay",
     "bonus": r"bonus",
     "royalty": r"royalt(?:y|ies)",
-    "principal": r"principal (?:amount|sum)|principal\b(?=:| of)|loan\b|facility (?:of|amount|limit)|lend(?:s|ing)?\b"
+    "principal": r"principal (?:amount|sum)|principal\b(?=:| of)|loan\b|facility (?:of|amount|limit)"
+    r"|total commitments|lend(?:s|ing)?\b"
     r"|lent\b|lender (?:\w+ ){1,3}advance|capital sum|borrow(?:s|ed)?\b",
     "grant": r"grant (?:of|amount|award)|(?:a|the) grant\b|award(?:ed)?\b",
     "tax": r"(?:[ghpq]st|vat|tax(?:es)?|stamp duty)\b",
@@ -24,7 +25,7 @@ PURPOSES = {
 """The words that name each purpose. Two have no words of their own: "total", and "superseded" for an old price."""
 _PURPOSE = re.compile(r"\b(?:" + "|".join(f"(?P<{name}>{words})" for name, words in PURPOSES.items()) + ")")
 _INCIDENTAL = re.compile(
-    r"\b(?:plus|(?:in|ex)clu\w+(?: of)?|ex|inc|before|after|with)\.? (?:\w+ ){0,2}?(?:[ghpq]st|vat|tax\w*)\b"
+    r"\b(?:plus|(?:in|ex)cl\w*(?: of)?|ex|inc|before|after|with)\.? (?:\w+ ){0,2}?(?:[ghpq]st|vat|tax\w*)\b"
 )
 ASIDES = (
     r"(?:/[-=]|=00|[ ,)_\"]|\([^()]{0,110}\)|only\b|net\b|gross\b|\+ ?(?:vat|gst)|(?:plus|(?:in"
@@ -84,7 +85,7 @@ _PAYABLE_AFTER = re.compile(
 _PER_BEFORE = re.compile(rf"(?<![\w-])(?:{_PER.replace('an?|', '')})")
 _ADVERB_BEFORE = re.compile(rf"(?<![\w-])(?:{_ADVERB})")
 NEW_AMOUNT = re.compile(
-    r"\b(?:increased|decreased|reduced|raised|changed|amended|revised)\b.{0,90}\bto(?: a new total of)? $"
+    r"\b(?:increased|decreased|reduced|raised|changed|amended|revised)\b.{0,90}\b(?:to|(?:to|for) a new total of) $"
     r"|\d.{0,20}\b(?:replaced (?:by|with)|is now|shall now be|and (?:inserting|substituting)) \"?$"
 )
 OLD_AMOUNT = re.compile(
@@ -92,14 +93,16 @@ OLD_AMOUNT = re.compile(
 )
 _REPLACED = re.compile(
     r"\"?(?: (?:an?|per) \w+)?,? (?:(?:is|shall be) (?:hereby |deleted and )*(?:replaced (?:by|with)|now"
-    r"|(?:increased|decreased|reduced|raised|changed|revised) to)|and (?:inserting|substituting)) \"?\D{0,5}\d"
+    r"|(?:increased|decreased|reduced|raised|changed|amended|revised) to)|and (?:inserting|substituting)) \"?\D{0,5}\d"
 )
 _ANOTHER_AMOUNT = re.compile(r"(?:[$£€₹₱₦]|\b(?:rs|rm|php|inr|usd|eur|gbp|kshs?)\.?) ?\d[\d,.]*(?:/[-=])?")
 
 
 def own_words(lead: str) -> str:
     """The part of the text before an amount that is about it, and not about an earlier amount or another clause."""
-    replaces_another = lead.endswith((" to ", " by ", " with ", " now ", " be ", '"')) and NEW_AMOUNT.search(lead)
+    replaces_another = lead.endswith((" to ", " by ", " with ", " now ", " be ", " of ", '"')) and NEW_AMOUNT.search(
+        lead
+    )
     *earlier, own = [lead] if replaces_another else _ANOTHER_AMOUNT.split(lead)
     if earlier and " and " in own and (named := _NAMED_AFTER.match(own)) and named.end() < own.rindex(" and "):
         own = own[own.rindex(" and ") :]  # "Rs. 500 as advance and the balance of"

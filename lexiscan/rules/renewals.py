@@ -33,7 +33,8 @@ _RENEWS = re.compile(
 _THE_CONTRACT = re.compile(
     rf"\b(?:this|the|said) (?:[\w-]+ ){{0,3}}?{CONTRACT}\b|\bterms?\b(?! and cond| of (?:any|each|the (?:patent"
     r"|polic)))"
-    rf"|^\W*(?:[\d.]+ )?(?:it|thereafter|{CONTRACT}|(?:the|your) (?:subscription|appointment))\b|, it (?:shall|will"
+    rf"|^\W*(?:[\d.]+ )?(?:it|thereafter|{CONTRACT}|after that,? it|(?:the|your) (?:subscription|appointment))\b"
+    rf"|, it (?:shall|will"
     r"|is|renews|contin)"
 )
 _HOLDS_OVER = re.compile(r"\bhold(?:s|ing)?[ -]?over|remains? in (?:possession|occupation)")
@@ -94,7 +95,9 @@ _AT_MOST = re.compile(r"\b(?:maximum|total|aggregate|exceed|more than|up to)\b[^
 _STOPS_IT = re.compile(
     r"\bnon-? ?renew|\bnot (?:\w+ ){0,3}(?:renew|exten)|\b(?:prevent|avoid|stop|cancel)\w* (?:\w+ ){0,2}renew"
 )
-_TERMINATES = re.compile(r"terminat|cancel|objects|notify|\bend(?:ed)? (?:by|it|this|the)|unless|contrary|discontinu")
+_TERMINATES = re.compile(
+    r"terminat|cancel|objects|notify|\bend(?:ed)? (?:by|it|this|the)|unless|until (?:one|either)|contrary|discontinu"
+)
 _BEFORE_THE_END = re.compile(
     r"(?:prior to|before|in advance of|preceding|effective (?:at|on|as of)) (?:\w+ ){0,4}?"
     r"(?:end|expir|anniversary|renewal|last day|conclusion|term\b|then.current)"

@@ -2,6 +2,7 @@
 
 import re
 
+from lexiscan.rules.name_lists import name_after
 from lexiscan.rules.name_runs import name_run_at
 from lexiscan.rules.people import name_at
 from lexiscan.values.names import PartyName, party_name, same_party
@@ -28,7 +29,8 @@ _OFFERS = re.compile(
     r"offer you|[Oo]ffer of [Ee]mployment|[Ll]etter of (?:[Aa]ppointment|[Oo]ffer)|your (?:appointment|employment)"
     r"|(?:a|the) (?:grant|loan) "
 )
-_GRANTED_TO = re.compile(r"\b(?:grant|loan|award)(?: of \S+)? to (?:the )?")
+_GRANTED_TO = re.compile(r"\b(?:(?:grant|loan|award)(?: of \S+)? to|pleased to (?:award|lend)) (?:the )?")
+_GRANTS = re.compile(r"(?:^|\n|\. )(?=[A-Z][^.\n]{3,70} (?:is pleased to|has approved|has awarded))")
 _MOST_SIGNATURES = 60
 
 
@@ -67,6 +69,8 @@ def find_addressees(text: str) -> list[Span]:
     for offer in _GRANTED_TO.finditer(folded):
         if (grantee := name_at(opening, folded, offer.end())) and " " in opening[grantee.start : grantee.end]:
             spans.append(Span(grantee.start, grantee.end, "PARTY", 0.8))
+    funders = (name_after(opening, folded, grant.end()) for grant in _GRANTS.finditer(opening))
+    spans += [Span(name.start, name.end, "PARTY", 0.8) for name in funders if name and not name.is_person]
     greeted = name_at(opening, folded, greeting.end())
     called = set(folded[greeted.start : greeted.end].split()) if greeted else set()
     names = [greeted] if greeted and len(called) > 1 else []

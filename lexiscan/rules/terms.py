@@ -20,7 +20,7 @@ _UNIT_HINTS = ("year", "month", "anniversary", "week", " days")
 _TERM_HINTS = (
     "term", "expir", "effect", "force", "continue", "duration", "valid", " end", "remain", " last", " run", "binding",
     "apply for", "period", "lease", "tenan", "rent", " is for", " be for", "tenure", " from ", "commenc", "begin",
-    "start", "loan", "stay", "stays", "back over", "endure", "subsist", "extended", " good", "vacate",
+    "start", "loan", "stay", "stays", "back over", "endure", "subsist", "extended", " good", "vacate", "renewed after",
 )  # fmt: skip
 _LASTS = re.compile(
     r"\b(?:terminates?|expires?|ends?|ending|expiring|terminating|lapse|cease|continues?|continuing|remains?|lasts?"
@@ -34,7 +34,8 @@ _STRAIGHT_ON = re.compile(
     r"(?:[\W\d]|\b(?:in|full|force|and|or|effect|effective|valid|for|an?|the|period|term|of|initial|primary|fixed"
     r"|on|upon|at|until|through|after|date|that|which|is|as|be|no|further|to|have|any|thereafter|automatically"
     r"|least|minimum|end|expiration|expiry|from|hereof|commencement|this|agreement|its|entirety|day|binding|total"
-    r"|only|certain|limited|initially|good|valid|fixed|operation|equal|original|duration|last|[ivxab]{1,3}|earlie\w+"
+    r"|only|certain|limited|restricted|initially|good|valid|fixed|operation|equal|original|duration|last|[ivxab]{1,3}"
+    r"|earlie\w+"
     r"|late\w+|first|soone\w+|longer|occur)\b)*"
 )
 _ASIDE = re.compile(r"\([^()]*\)|, (?:unless|subject|except|if)\b[^;]*?,|\b(?:unless|subject to) .*")
@@ -94,7 +95,10 @@ _REPAID_OVER = re.compile(
     r"\b(?:repa(?:y|id|yable)|pay it back|loan (?:is|shall be) payable)\b[^.;]{0,40}\b(?:over|within) (?:an? (?:term"
     r"|period) of )?$"
 )
-_VACATES = re.compile(r"\bvacate\b[^.;]{0,50}\b(?:completion|expiry|end) of (?:the )?(?:period of )?$")
+_OVER_AFTER = re.compile(
+    r"\bvacate\b[^.;]{0,50}\b(?:completion|expiry|end) of (?:the )?(?:period of )?$"
+    r"|\b(?:agreement|lease|tenancy) (?:has to|must|should|is to) be renewed after $"
+)
 _BEGINS = re.compile(r"\b(?:begins?|commences?|starts?|takes? effect) (?:on|from)\b")
 _THIS_IS_A = re.compile(r"\bthis (?:\w+ )?is (?:for )?an? $")
 _ABOUT_THE_TERM = re.compile(
@@ -133,7 +137,7 @@ def _score(folded: str, written: WrittenDuration) -> float:
         return 0.92
     if written.value.length[0] and _REPAID_OVER.search(lead[-100:]):
         return 0.7
-    if written.value.length[0] > 3 and _VACATES.search(lead[-100:]):
+    if written.value.length[0] > 3 and _OVER_AFTER.search(lead[-100:]):
         return 0.7
     if _NOT_A_TERM_AFTER.match(folded, written.end) or _NOT_A_TERM_BEFORE.search(lead[-45:]):
         return 0

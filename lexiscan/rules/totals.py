@@ -26,7 +26,8 @@ _THE_WHOLE = re.compile(
     r"|principal (?:amount|sum)|principal:|package price|promises? to pay\b[^;]{0,150}the sum of|capital sum"
     r"|amount (?:approved|awarded|granted|financed|borrowed|sanctioned)|(?:grant|loan|award) to\b[^;]{0,90} amount of"
     r"|lender (?:\w+ ){1,3}advance\b|(?:lend(?:s|ing)?|lent|borrow(?:s|ed)?)\b"
-    r"|lender has (?:\w+ )?advanced)"
+    r"|lender has (?:\w+ )?advanced|(?:value|price) of this (?:agreement|contract|order)|\"?total commitments\" means"
+    r"|(?:total|overall) (?:project )?budget)"
 )
 _A_TOTAL = re.compile(
     rf"\b(?:(?:fees|payments|amounts?) total+ing|an? (?:total|aggregate (?:amount|sum)) of|(?:lump[ -]sum|fixed|flat"
@@ -34,7 +35,8 @@ _A_TOTAL = re.compile(
     r"|a lump[ -]sum)"
 )
 _THE_PRICE = re.compile(
-    r"\bthe (?:price|fees?|consideration)(?: payable)?(?: for the (?:project|services|works?|goods)| under this \w+)?"
+    r"\bthe (?:agreed )?(?:price|fees?|consideration)(?: payable)?(?: for the (?:project|services|works?|goods"
+    r"|equipment|vehicle|property)| under this \w+)?"
     r" (?:is|are|shall be|will be) $"
 )
 _TOTAL_LINE = re.compile(
@@ -44,8 +46,8 @@ _TOTAL_LINE = re.compile(
 _FOR_THE_WHOLE = re.compile(
     rf"{ASIDES}(?:for the (?:services|works?|project|goods)\b|as the (?:total|purchase|contract) )"
 )
-_FOR_THE_WORKS = re.compile(rf"{ASIDES}for the (?:works|project|goods|job)\.")
-_PAYS_OUTRIGHT = re.compile(r"\b(?:shall|will|agrees to) pay (?:the )?(?:\w+ )?$")
+_FOR_THE_WORKS = re.compile(rf"{ASIDES}for the (?:(?:works|project|goods|job)\.|(?:whole|entire) \w+[.,])")
+_PAYS_OUTRIGHT = re.compile(r"\b(?:shall|will|agrees to) (?:pay (?:the )?(?:\w+ )?|be paid )$")
 _A_SIDE_CHARGE = re.compile(
     r"\b(?:cancell?ation|termination|shipping|freight|delivery|handling|travel|expenses|set-?up|restocking|processing"
     r"|application|legal|attorneys?'?|storage|reconnection|transfer|filing)(?: [\w-]+)? (?:fees?|charges?|costs?)"
@@ -61,6 +63,9 @@ _NOT_THE_DEAL = re.compile(
     r"liab|insur|indemn|damages|penalt|exce(?:ed|ss)|less than|more than|at least|par value|late |deposit|limited to"
     r"|the first|\b(?:if|until|after|once|when|example|target|expected|estimated|minimum|maximum|up-?front|milestone"
     r"|royalt\w+|shares|bonus|instal+ments?|balance|remaining|sub[ -]?total|percent|originally|previously)\b|%"
+)
+_LOAN_UP_TO = re.compile(
+    r"\b(?:make available|grants?|lends?)\b[^.;]{0,60}\b(?:loan|facility)(?: of an amount)? not exceeding $"
 )
 _UP_TO = re.compile(r"\bup to (?:a maximum of )?$")
 _ONE_END_OF_A_RANGE = re.compile(r"\b(?:from|between) $")
@@ -86,6 +91,8 @@ def total_score(lead: str, line: str, tail: str) -> float:
     if _UP_TO.search(lead) and not re.search("loan|facility|grant|lend", near):
         return 0
     defined = _TOTAL_DEFINED.match(tail)
+    if _LOAN_UP_TO.search(own):
+        return 0.8
     if changed:
         near = re.sub("previously|originally", "", near)
     if _NOT_THE_DEAL.search(near) and not (defined and not _NOT_THE_DEAL.search(near[-30:])):
@@ -97,7 +104,7 @@ def total_score(lead: str, line: str, tail: str) -> float:
             (_THE_PRICE.search(own), 0.7),
             (own.endswith("in consideration of the sum of ") and "valuable" not in tail, 0.7),
             (_SOLD_FOR.search(lead), 0.7),
-            (_FOR_THE_WHOLE.match(tail) and (" as the " in tail[:12] or "one-time fee" in own), 0.7),
+            (_FOR_THE_WHOLE.match(tail) and (" as the " in tail[:12] or re.search("one-(?:time|off) fee", own)), 0.7),
             (_FOR_THE_WORKS.match(tail) and _PAYS_OUTRIGHT.search(own), 0.7),
             (_A_TOTAL.search(near[-90:]) and _PAYS.search(own + tail[:40]), 0.7),
         ]

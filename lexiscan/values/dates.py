@@ -1,6 +1,7 @@
 """Dates in any spelling."""
 
 import re
+from calendar import monthrange
 from collections.abc import Iterable
 from datetime import date
 from typing import Literal, NamedTuple
@@ -41,6 +42,7 @@ _DAY_BEFORE = re.compile(
     rf"|\.\.+(?!\.)){{0,12}}(?:day[ _]{{0,4}})?(?:(?:of|in) the month of|of)?[ _.…/-]{{0,12}}$"
 )
 _RANGE_GOES_ON = re.compile(r" ?(?:to|through|thru|until|till|up ?to|-) ?(?:the )?")
+_LAST_DAY_BEFORE = re.compile(r"\b(?:last day|end) of $")
 _YEAR_BEFORE = re.compile(r"\b(?P<year>(?:19|20)\d\d)[ ,/-]{1,2}$")
 _BLANK_DAY_BEFORE = re.compile(r"(?:day +of[ _]*|[_\]] *)$")
 _BLANK_DAY_AFTER = re.compile(r" *_| +,")
@@ -143,6 +145,9 @@ def _around_month(folded: str, month: re.Match[str]) -> WrittenDate | None:
     year = _YEAR_AFTER.match(folded, end) or _SHORT_YEAR_AFTER.match(folded, end)
     if year and (day := _DAY_BEFORE.search(folded, window, start)):
         return _written(day.start(), year.end(), _year(year["year"]), number, _day(day["day"]))
+    if year and year.re is _YEAR_AFTER and (last := _LAST_DAY_BEFORE.search(folded, window, start)):
+        in_year = _year(year["year"])
+        return _written(last.start(), year.end(), in_year, number, monthrange(in_year, number)[1])
     if year and year.re is _YEAR_AFTER:
         unfilled = _BLANK_DAY_BEFORE.search(before(folded, start, 20)) or _BLANK_DAY_AFTER.match(folded, end)
         return None if unfilled else _written(start, year.end(), _year(year["year"]), number, None)

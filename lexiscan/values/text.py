@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 _LOOKALIKES = {"\n": " ", "\r": " ", "\t": " ", "\f": " ", "İ": "i", "“": '"', "”": '"', "„": '"', "‘": "'", "’": "'"}
 _LOOKALIKES |= dict.fromkeys("\u00a0\u202f\u2009", " ") | dict.fromkeys("‐‑–—−\u00ad", "-")
-_LOOKALIKE = re.compile(f"[{''.join(_LOOKALIKES)}]")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
@@ -15,7 +14,10 @@ def fold(text: str) -> str:
     """Lower case with plain spaces, quotes and hyphens. Every character keeps its offset."""
     if text.isascii() and text.isprintable():
         return text.lower()
-    return _LOOKALIKE.sub(lambda match: _LOOKALIKES[match[0]], text).lower()
+    for sign, plain in _LOOKALIKES.items():
+        if sign in text:
+            text = text.replace(sign, plain)
+    return text.lower()
 
 
 def word_set(words: str) -> frozenset[str]:

@@ -10,7 +10,7 @@ from lexiscan.reading.lines import TextRow
 
 _ENDS_ITEM = re.compile(r"(?:[.:;!?。！？।][\"”’')\]]{0,2}|[;,] (?:and|or|and/or),?)$")
 _MAY_END_ITEM = frozenset("。！？।.:;!?\"”’')]dr,")
-_FIELD = re.compile(r"[A-Z][\w./-]{0,20}(?: [\w./-]{1,20}){0,2}: ")
+_FIELD = re.compile(r"[A-Z][\w./-]{0,20}(?: [\w./-]{1,20}){0,2} ?: ")
 _TYPED_BOX = re.compile(r"(?:\([ X]\)|\[[ xX]?\]|_[_xX]{1,4}) \w")
 _CONTENTS_ENTRY = re.compile(r"\. ?\. ?\. {0,2}\d{1,3}$")
 _SHORTEST_FULL_LINE = 22
