@@ -76,8 +76,8 @@ def total_score(lead: str, line: str, tail: str) -> float:
     """How plainly the words call an amount the whole price. `line` is the part of `lead` on the amount's own line."""
     changed = NEW_AMOUNT.search(lead)
     own = lead if changed else own_words(lead)
-    is_range = _ONE_END_OF_A_RANGE.search(lead) and _TO_ANOTHER.match(tail)
-    is_range = is_range or (_THE_OTHER_END.search(lead) and not changed)
+    opens_a_range = _ONE_END_OF_A_RANGE.search(lead) and _TO_ANOTHER.match(tail)
+    is_range = opens_a_range or (_THE_OTHER_END.search(lead) and not changed)
     if _PER_UNIT.match(tail) or is_range or OLD_AMOUNT.search(lead) or "example" in lead:
         return 0
     if EARLIER_CONTRACT.search(lead) and not changed:
