@@ -54,6 +54,9 @@ _GRANTED_TO = re.compile(
 _GUARANTEES = re.compile(
     r"^[^.]{0,200}\b(?:guarantees|(?:hereby|\w+ly|to) guarantee|stands? (?:as )?surety|undertakes? to pay you)\b"
 )
+_SPEAKS = re.compile(r"(?:^|\n|\. )(?:i|we),? (?:the undersigned,? )?(?:\(?\w{1,4}\.\)? ){0,2}$")
+_A_GUARANTEE = re.compile(r"guarant|surety")
+_LONGEST_TITLE = 80
 _LONGEST_CAPTION = 160
 _LONGEST_DESCRIPTION = 600
 
@@ -82,6 +85,8 @@ def role_of(contract: ContractText, mention: Span) -> str | None:
         between = lead[caption.end() :]
         if between.count("\n") < 3 and not _PROSE.search(between) and not _PROSE.search(caption[0]):
             return _role(caption[1] or caption[2])
+    if _SPEAKS.search(lead) and _A_GUARANTEE.search(contract.folded, 0, _LONGEST_TITLE):
+        return "guarantor"
     description = tail[: ends.end() if (ends := _DESCRIPTION_ENDS.search(tail)) else None]
     if found := _DEFINED.search(description) or _IN_APPOSITION.match(description):
         return _role(found[1])

@@ -9,7 +9,7 @@ from lexiscan.fields.candidates import CandidateValue, find_candidates
 from lexiscan.fields.contract import ContractText
 from lexiscan.fields.finders import FINDERS_OF
 from lexiscan.fields.model import LEAST_PROBABILITY, FieldRanker
-from lexiscan.fields.schema import STANDARD_FIELDS, Field
+from lexiscan.fields.schema import BUILT_IN, STANDARD_FIELDS, Field
 from lexiscan.fields.values import FieldValue, same_value, within_a_day
 from lexiscan.values.dates import parse_date
 from lexiscan.values.durations import parse_duration
@@ -19,6 +19,7 @@ from models.fields.training import OPEN, RIGHT, WRONG, RankingExample, fit_ranke
 _PENALTIES = (0.1,)
 _BUILT_IN_PENALTIES = (3.0, 0.5, 0.1)
 """A team that agrees with the starter should move it little, and one with another convention far."""
+_CONTRACTS_TO_TRUST_A_GAIN = 10
 _CONTRACTS_TO_FIND_A_TOPIC = 12
 _ON_TOPIC = 0.3
 _CONTRACTS_WORTH_A_TAGGER = 10
@@ -76,7 +77,9 @@ def teach_field(field: Field, examples: Sequence[FieldExample], *, starter: bool
     if field.name in STANDARD_FIELDS:
         taught = teach(start, examples, penalties=_BUILT_IN_PENALTIES)
         errors = _errors(taught.before)
-        is_better = errors - _errors(taught.held_out) >= max(2, math.sqrt(errors))  # Less may be luck.
+        # A small gain may be luck. It is trusted only where the new ranker is the starter's, moved a little.
+        is_safe = field.name in BUILT_IN and len(examples) >= _CONTRACTS_TO_TRUST_A_GAIN
+        is_better = errors - _errors(taught.held_out) >= (1 if is_safe else max(2, math.sqrt(errors)))
         return taught if is_better else Taught(start, taught.before, taught.before)
     return teach(replace(start, starter=starter, topics=starter and _has_a_topic(field, examples)), examples)
 

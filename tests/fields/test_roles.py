@@ -23,3 +23,10 @@ def test_an_untaught_role_field_knows_its_synonyms(text, role, name):
     contract = Extractor(use_tagger=False).propose(read(text.encode(), "lease.txt"))
     best, *_ = FieldRanker.untaught(Field(role, "name")).decide(contract).ranked
     assert best.candidate.value.value == name
+
+
+def test_whoever_speaks_in_a_guarantee_is_its_guarantor():
+    text = "DEED OF GUARANTEE\n\nWe, Orvane Capital Ltd, will answer for the debts of Birchall Foods Ltd."
+    contract = Extractor(use_tagger=False).propose(read(text.encode(), "deed.txt"))
+    best, *_ = FieldRanker.untaught(Field("GUARANTOR", "name")).decide(contract).ranked
+    assert best.candidate.value.value == "Orvane Capital Ltd"
