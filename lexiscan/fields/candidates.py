@@ -6,13 +6,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
+from heapq import nlargest
 
 from lexiscan.fields.contract import ContractText, overlapping
 from lexiscan.fields.finders import FINDERS, FINDERS_OF, IMPLIED_PERIOD
 from lexiscan.fields.names import group_names, spellings
 from lexiscan.fields.schema import BUILT_IN, COLUMN_FIELDS, STANDARD_FIELDS, Field
 from lexiscan.fields.values import FieldValue, normalise, value_key
-from lexiscan.fields.words import own_words
+from lexiscan.fields.words import own_words, stems
 from lexiscan.rules import without_overlaps
 from lexiscan.values.dates import date_at
 from lexiscan.values.durations import parse_duration
@@ -22,9 +23,13 @@ from models.text.spans import Span
 
 PROPOSED = "proposed"
 """Stands for the finder of a mention that the field's own patterns or the tagger marked."""
+CLAUSES = "clauses"
+"""The finder of a choice's evidence that asks the clause model."""
 
 _MOST_VALUES = 300
 _SENTENCES_OF_A_CHOICE = 8
+_CLAUSES_OF_A_CHOICE = 3
+_ON_TOPIC = 0.1
 _SURE_OF_ITS_EDGES = 0.9
 _PERIODS = {"annual": "P1Y", "year": "P1Y", "quarter": "P3M", "month": "P1M", "week": "P1W"}
 
@@ -41,7 +46,9 @@ class CandidateValue:
 def find_candidates(contract: ContractText, field: Field, finders: Iterable[str]) -> list[CandidateValue]:
     """Gather what the field's patterns, the tagger and these finders propose, and group it by value."""
     if field.type == "choice":
-        sentences = [*sentences_about(contract, field), Span(0, 0, "silence", 0)]
+        clauses = _clauses_about(contract, field) if CLAUSES in finders else []
+        others = (one for one in sentences_about(contract, field) if not any(map(one.overlaps, clauses)))
+        sentences = [*clauses, *others, Span(0, 0, "silence", 0)]
         return [CandidateValue(FieldValue(answer), sentences) for answer in field.answers]
     mentions = _mentions(contract, field, finders)
     if field.type == "name":
@@ -139,6 +146,17 @@ def _read(field: Field, words: str) -> FieldValue | None:
         return normalise(field, words)
     except ValueError:
         return None
+
+
+def _clauses_about(contract: ContractText, field: Field) -> list[Span]:
+    """The likeliest sentences of the topics whose names share a word with the question."""
+    words = own_words(field).name | own_words(field).definition
+    found = []
+    for start, end in contract.document.sentences:
+        scores = contract.topics_at(Span(start, end, CLAUSES)).items()
+        score = max((score for topic, score in scores if not words.isdisjoint(stems(fold(topic)))), default=0)
+        found += [Span(start, end, CLAUSES, score)] * (score >= _ON_TOPIC)
+    return nlargest(_CLAUSES_OF_A_CHOICE, found, lambda sentence: sentence.confidence)
 
 
 def sentences_about(contract: ContractText, field: Field) -> list[Span]:

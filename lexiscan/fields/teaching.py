@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from lexiscan.fields.candidates import CandidateValue, find_candidates
+from lexiscan.fields.candidates import CLAUSES, CandidateValue, find_candidates
 from lexiscan.fields.contract import ContractText
 from lexiscan.fields.finders import FINDERS_OF
 from lexiscan.fields.model import LEAST_PROBABILITY, FieldRanker
@@ -81,13 +81,13 @@ def teach_field(field: Field, examples: Sequence[FieldExample], *, starter: bool
         is_safe = field.name in BUILT_IN and len(examples) >= _CONTRACTS_TO_TRUST_A_GAIN
         is_better = errors - _errors(taught.held_out) >= (1 if is_safe else max(2, math.sqrt(errors)))
         return taught if is_better else Taught(start, taught.before, taught.before)
+    if starter and field.type == "choice":
+        return teach(replace(start, topics=True), examples, [CLAUSES])
     return teach(replace(start, starter=starter, topics=starter and _has_a_topic(field, examples)), examples)
 
 
 def _has_a_topic(field: Field, examples: Sequence[FieldExample]) -> bool:
-    """Whether the right values often stand in clauses of one topic. A choice's question may be about any."""
-    if field.type == "choice":
-        return True
+    """Whether the right values often stand in clauses of one topic."""
     answered = [example for example in examples if example.gold.right][:_CONTRACTS_TO_FIND_A_TOPIC]
     counts: Counter[str] = Counter()
     for example in answered:

@@ -1,6 +1,7 @@
 """Teaching one field, without a project."""
 
 from lexiscan.extraction import Extractor
+from lexiscan.fields.candidates import CLAUSES, find_candidates
 from lexiscan.fields.schema import Field
 from lexiscan.fields.teaching import FieldExample, GoldValues, teach_field
 from lexiscan.fields.values import normalise
@@ -29,6 +30,16 @@ def test_a_notice_is_found_in_wording_that_no_lesson_used():
     new = contract("The let is for 11 months. Either side may vacate with prior intimation of two months.")
     (chosen,) = taught(map(stated, range(20, 26))).decide(new).chosen
     assert chosen.candidate.value.value == "P2M"
+
+
+def test_a_choice_rests_on_a_clause_that_shares_no_word_with_its_question():
+    question = Field("EARLY_EXIT", "choice", True, "Is there a right to leave for convenience?")
+    clause = (
+        "Either party may terminate this Agreement at any time for any reason upon thirty (30) days written notice."
+    )
+    lease = contract(f"The rent is due monthly. {clause} The Tenant shall keep the garden tidy.")
+    yes, _ = find_candidates(lease, question, [CLAUSES])
+    assert lease.words(yes.mentions[0]) == clause
 
 
 def test_values_that_no_candidate_offers_make_an_empty_field_doubtful():
