@@ -5,7 +5,9 @@
     python -m benchmarks.fields renewal DATA --score SCORE.py [--sizes 50 329] [--train]
     python -m benchmarks.fields kleister DATA --score SCORE.py [--sizes 30 190] [--train]
     python -m benchmarks.fields leases DATA [--sizes 0 5 20 40] [--train]
+    python -m benchmarks.fields choices DATA --score SCORE.py [--sizes 30]
     python -m benchmarks.fields conventions DATA
+    python -m benchmarks.fields order DATA --score SCORE.py [--sizes 20]
     python -m benchmarks.fields refresh DATA --score SCORE.py [--sizes 1000]
 
 A register's first rows are taught through the commands, in a home of their own. With --train, the records are scored
@@ -36,12 +38,12 @@ from benchmarks import corpus
 from benchmarks.starter.public_data import SETS, read_contracts
 from lexiscan.extraction import Extractor
 from lexiscan.fields.contract import ContractText
-from lexiscan.fields.model import FieldRanker
+from lexiscan.fields.model import FieldModel, FieldRanker
 from lexiscan.fields.schema import BUILT_IN, RECORD_KEYS, Field
 from lexiscan.fields.teaching import FieldExample, GoldValues, f1, matches, teach_field
 from lexiscan.fields.values import normalise
 from lexiscan.reading import read
-from lexiscan.validation.review import certainty
+from lexiscan.validation.review import certainty, informativeness
 
 Row = dict[str, Any]
 
@@ -55,8 +57,15 @@ KLEISTER = {
     "term": Field("LASTS", "duration", single=True),
     "jurisdiction": Field("SEAT", "text", single=True),
 }
+QUESTIONS = {
+    "Anti-Assignment": Field("CONSENT", "choice", True, "Is consent needed to assign?"),
+    "Insurance": Field("INSURED", "choice", True, "Must a party carry insurance?"),
+    "Termination For Convenience": Field("FREE_EXIT", "choice", True, "May a party terminate without cause?"),
+    "Audit Rights": Field("AUDIT", "choice", True, "May a party audit the books?"),
+}
 LEASE_FIELDS = ("landlord", "tenant", "monthly_rent", "deposit", "notice_period")
 CORRECTED = 20
+REVIEWED_AT_ONCE = 5
 SEEDS = 3
 
 
@@ -117,6 +126,11 @@ class Team:
         path = self.folder / "register.jsonl"
         path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
         return path
+
+    def evaluate(self, title: str, gold: list[Row]) -> None:
+        result = json.loads(self.run("evaluate", "p", self.register(gold), "--json"))
+        scores = result["labels"] | {"all": result}
+        print(title, *(f"{key} {score['f1']}" for key, score in scores.items()), sep=" | ")
 
     def learn(self, rows: list[Row], train: bool) -> Iterator[str]:
         """Import the register, then train if asked. Yields the name of each stage when it is done."""
@@ -232,9 +246,54 @@ def leases(evaluator: Evaluator, sizes: Sequence[int]) -> None:
         with new_team(fields) as team:
             team.run("ingest", "p", *team.files({one.id: one.text for one in train[:size] + test}))
             for stage in team.learn([rows[one] for one in train[:size]], evaluator.train):
-                result = json.loads(team.run("evaluate", "p", team.register(map(rows.get, test)), "--json"))
-                scores = {field.name.lower(): result["labels"][field.name] for field in fields} | {"all": result}
-                print(stage, *(f"{key} {score['f1']}" for key, score in scores.items()), sep=" | ")
+                team.evaluate(stage, [rows[one] for one in test])
+
+
+def choices(evaluator: Evaluator, sizes: Sequence[int]) -> None:
+    """Four questions, answered by whether `cuad` marks such a clause."""
+    train, dev = (
+        evaluator.script["read_rows"](evaluator.data / "cuad" / f"{split}.jsonl.xz") for split in ("train", "dev")
+    )
+
+    def answers(row: Row) -> Row:
+        marked = {span["label"] for span in row["spans"]}
+        return {"id": row["id"]} | {field.name: ("No", "Yes")[topic in marked] for topic, field in QUESTIONS.items()}
+
+    gold = list(map(answers, dev))
+    commoner = {one.name: max(Counter(row[one.name] for row in gold).values()) for one in QUESTIONS.values()}
+    print("The commoner answer", *(f"{name} {count / len(gold):.1%}" for name, count in commoner.items()), sep=" | ")
+    for size in sizes or (30,):
+        with new_team(QUESTIONS.values()) as team:
+            team.run("ingest", "p", *team.files({row["id"]: row["text"] for row in train[:size] + dev}))
+            for stage in team.learn(list(map(answers, train[:size])), train=False):
+                team.evaluate(stage, gold)
+
+
+def order(evaluator: Evaluator, sizes: Sequence[int]) -> None:
+    """NDAs are reviewed five at a time, at random or by what teaches most. Only the own fields are scored, on dev."""
+    sets = {split: evaluator.contracts("nda", split) for split in ("train", "dev")}
+    examples = {
+        (split, field): {
+            row["id"]: example(field, contracts[row["id"]], row[key], row["id"])
+            for row in evaluator.rows("nda", f"{split}-fields")
+        }
+        for (split, contracts), (key, field) in product(sets.items(), KLEISTER.items())
+    }
+    extractor = Extractor(use_tagger=False)
+    for size, by_entropy in product(sizes or (20,), (False, True)):
+        counts: Counter[str] = Counter()
+        for seed in range(SEEDS):
+            pool = random.Random(seed).sample(list(sets["train"]), 100)
+            for done in range(REVIEWED_AT_ONCE, size + 1, REVIEWED_AT_ONCE):
+                lessons = {field: [examples["train", field][key] for key in pool[:done]] for field in KLEISTER.values()}
+                extractor.fields = FieldModel(teach_field(*lesson).ranker for lesson in lessons.items())
+                if by_entropy and done < size:
+                    pool[done:] = sorted(
+                        pool[done:], key=lambda key: -informativeness(extractor.decide(sets["train"][key], key))
+                    )
+            for ranker in extractor.fields.rankers.values():
+                counts = sum((tally(ranker, one) for one in examples["dev", ranker.field].values()), counts)
+        print(f"{size} contracts, {'what teaches most' if by_entropy else 'at random'}: F1 {100 * f1(counts):.1f}")
 
 
 def refresh(evaluator: Evaluator, sizes: Sequence[int]) -> None:
@@ -310,7 +369,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parts = {
         part.__name__.replace("_", "-"): part
-        for part in (built_in, taught, renewal, kleister, leases, conventions, refresh)
+        for part in (built_in, taught, renewal, kleister, leases, choices, conventions, order, refresh)
     }
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("data", type=Path)
@@ -318,7 +377,7 @@ def main() -> None:
     parser.add_argument("--sizes", type=int, nargs="+", default=())
     parser.add_argument("--train", action="store_true")
     options = parser.parse_args()
-    if options.score is None and {"built-in", "taught", "renewal", "kleister", "refresh"} & set(options.parts):
+    if options.score is None and set(options.parts) - {"leases", "conventions"}:
         parser.error("this part needs --score")
     evaluator = Evaluator(options.data, options.score, options.train)
     for part in options.parts:
