@@ -195,10 +195,17 @@ def _places(contract: ContractText, candidates: list[CandidateValue]) -> Iterato
 
 
 def _texts(contract: ContractText, candidates: list[CandidateValue]) -> Iterator[list[str]]:
+    mentions = sorted(mention for candidate in candidates for mention in candidate.mentions)
+    ends, starts = {one.start: one.end for one in mentions}, {one.end: one.start for one in reversed(mentions)}
     for candidate in candidates:
         text = candidate.value.value
         words = stems(fold(text))
-        yield [f"{min(len(words), 6)} words", *["capitals"] * text.isupper(), *(f"holds {word}" for word in words[:12])]
+        cues = [f"{min(len(words), 6)} words", *(f"holds {word}" for word in dict.fromkeys(words[:12]))]
+        cues += [f"starts with {word}" for word in words[:1]] + [f"ends with {word}" for word in words[-1:]]
+        first = candidate.mentions[0]
+        cues += ["a longer one starts here"] * (first.end < ends[first.start])
+        cues += ["a longer one ends here"] * (first.start > starts[first.end])
+        yield cues + ["capitals"] * text.isupper()
 
 
 def _signs(text: str, mention: Span) -> bool:

@@ -26,6 +26,16 @@ IMPLIED_PERIOD = re.compile(
 """A length of time with no number, as in "from year to year" or "a month's notice"."""
 _AFTER_A_LABEL = re.compile(r": +([^\n:]{1,200}?)[ .,;]*(?=\n|$)")
 _QUOTED = re.compile(r"[“\"]([^“”\"\n]{2,120}?)[,.]?[”\"]")
+_WORD = r"(?:[A-Z]{1,4}\.(?:[A-Z]\.)*(?= \w)|(?:No|St|Rd|Apt|Ste|Sr|Jr)\.|[A-ZÀ-Þ\d#](?:[\w’'/&-]|\.(?=\w))*)"
+_CAPITALISED = re.compile(rf"(?<![\w$£€.-])(?!(?:The|This|An?|As|In|If|You)\b){_WORD}(?:(?<!['’]s) {_WORD})*")
+_JOINS_WORDS = re.compile(r",?\s(?:(?:of|and|&|with|in|for|at|on|[-–])\s(?:the )?)?")
+_LEADS_TO_A_PHRASE = re.compile(r"(?:\b(?:as|for|of|at|is|be|by|in)|:) (?:(?:an?|the) )?(?=\w)")
+_ENDS_A_PHRASE = re.compile(
+    r"[,;:()]|\.(?!\w)| (?:and|or|only|at|in|on|for|from|with|to|under|which|that|shall|will)\b|$"
+)
+_LONGEST_PHRASE = 80
+_MOST_PARTS = 8
+_MOST_PHRASES = 250
 _LONGEST_LINE = 120
 _ABOUT_LAW = re.compile(r"law|court|jurisdiction|arbitra")
 _CHOOSES_A_LAW = re.compile(r"govern(?!ment)|construe|interpret|\bappl(?:y|ies)\b|court|jurisdiction|arbitra")
@@ -49,6 +59,32 @@ def _names(contract: ContractText, field: Field) -> Stretches:
         for run in find_name_runs(contract.text[start:end]):
             if run.words > 1 or start < OPENING:
                 yield start + run.start, start + run.end
+
+
+def _phrases(contract: ContractText, field: Field) -> Iterator[tuple[int, int]]:
+    """Capitalised words and figures, alone and joined, as in a job title, an address or a statute's name."""
+    for sentence in _sentences_of(contract, field):
+        joined: list[re.Match[str]] = []
+        for part in _CAPITALISED.finditer(contract.text, *sentence):
+            goes_on = joined and _JOINS_WORDS.fullmatch(contract.text, joined[-1].end(), part.start())
+            joined = [*joined[1 - _MOST_PARTS :], part] if goes_on else [part]
+            yield from ((first.start(), part.end()) for first in joined)
+
+
+def _plain_phrases(contract: ContractText, field: Field) -> Iterator[tuple[int, int]]:
+    """What follows a preposition in any letter case, as in "used only as a hair salon"."""
+    for start, end in _sentences_of(contract, field):
+        for lead in _LEADS_TO_A_PHRASE.finditer(contract.folded, start, end):
+            stops = islice(_ENDS_A_PHRASE.finditer(contract.folded, lead.end(), end), 2)
+            yield from ((lead.end(), stop.start()) for stop in stops if stop.start() - lead.end() <= _LONGEST_PHRASE)
+
+
+def _sentences_of(contract: ContractText, field: Field) -> Stretches:
+    """The opening and the sentences that share a word with the field, those that share most first."""
+    words = own_words(field).name | own_words(field).definition
+    shared = {one: sum(word in contract.folded[slice(*one)] for word in words) for one in contract.document.sentences}
+    scores = {one: count + (one[0] < OPENING) for one, count in shared.items()}
+    return sorted(filter(scores.get, scores), key=lambda one: -scores[one])
 
 
 def _sentences_with(contract: ContractText, wording: re.Pattern[str]) -> Stretches:
@@ -106,6 +142,8 @@ FINDERS: dict[str, Callable[[ContractText, Field], Stretches]] = {
     "parties": lambda contract, _: (hit[:2] for hit in contract.hits_by_label["PARTY"]),
     "places": _places,
     "names": _names,
+    "phrases": lambda contract, field: islice(_phrases(contract, field), _MOST_PHRASES),
+    "plain phrases": lambda contract, field: islice(_plain_phrases(contract, field), _MOST_PHRASES),
     "labelled": lambda contract, _: (match.span(1) for match in _AFTER_A_LABEL.finditer(contract.text)),
     "quoted": lambda contract, _: (match.span(1) for match in _QUOTED.finditer(contract.text)),
     "lines": _lines,
@@ -128,8 +166,10 @@ FINDERS_OF: dict[FieldType, tuple[str, ...]] = {
         "parties",
         "labelled",
         "lines",
+        "phrases",
         "names",
         "quoted",
+        "plain phrases",
     ),
     "choice": (),
 }

@@ -120,6 +120,8 @@ class FieldRanker:
             ranked = self._with_tagged(contract, ranked)
         elif self.field.name in contract.taught_labels and not self.contracts:
             ranked = self._with_new_wording(contract, ranked)
+        if self.field.type == "text" and not self.field.single:
+            ranked = _without_other_readings(ranked)
         chosen = [one for one in ranked[: 1 if self.field.single else None] if one.probability >= LEAST_PROBABILITY]
         rest = [one.probability for one in ranked[len(chosen) :]]
         trust = 1 - self.doubt
@@ -181,6 +183,17 @@ class FieldRanker:
     def from_dict(cls, data: Mapping[str, Any]) -> "FieldRanker":
         field = Field(**data["field"] | {"choices": tuple(data["field"]["choices"])})
         return cls(**{**data, "field": field, "ranker": Ranker(**data["ranker"]), "finders": tuple(data["finders"])})
+
+
+def _without_other_readings(ranked: list[RankedValue]) -> list[RankedValue]:
+    """Leave out a longer or shorter reading of the words of a value that is given."""
+    kept: list[RankedValue] = []
+    given: list[Span] = []
+    for one in ranked:
+        if not any(map(one.mentions[0].overlaps, given)):
+            kept.append(one)
+            given += one.mentions[:1] * (one.probability >= LEAST_PROBABILITY)
+    return kept
 
 
 def _telling(mentions: list[Span], shares: list[float]) -> list[Span]:
