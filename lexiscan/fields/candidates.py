@@ -93,9 +93,17 @@ def _proposed(contract: ContractText, field: Field) -> list[Span]:
             edges = next(iter(overlapping(whole, span)), span)
             spans[edges._replace(confidence=span.confidence / 2)] = None
         elif field.type == "name" and span.confidence >= _SURE_OF_ITS_EDGES and len(agreeing) == 1:
+            if _cuts_a_listed_name(contract, span, agreeing[0]):
+                continue
             spans.pop(agreeing[0], None)
             spans[span._replace(confidence=agreeing[0].confidence)] = None
     return [span._replace(label=PROPOSED) for span in without_overlaps(spans)]
+
+
+def _cuts_a_listed_name(contract: ContractText, tagged: Span, hit: Span) -> bool:
+    """All that stands between a list's "and" and the legal form is the name, even a word such as "Executive"."""
+    cut = contract.text[hit.start : tagged.start].split()
+    return tagged.end == hit.end and len(cut) == 1 and contract.lead(hit, 9).endswith((") and ", "between "))
 
 
 def _names(contract: ContractText, mentions: list[Span]) -> list[CandidateValue]:
