@@ -15,6 +15,7 @@ from lexiscan.fields.features import LABELS_OF, describe, ranked_mentions
 from lexiscan.fields.finders import FINDERS_OF
 from lexiscan.fields.schema import BUILT_IN, COLUMN_FIELDS, Field
 from lexiscan.fields.values import value_key
+from lexiscan.rules import without_overlaps
 from models.fields.ranker import Option, Ranker
 from models.folder import ModelError
 from models.text.spans import Span
@@ -200,9 +201,8 @@ def _telling(mentions: list[Span], shares: list[float]) -> list[Span]:
     weighed = [
         mention._replace(confidence=share / max(shares)) for mention, share in zip(mentions, shares, strict=True)
     ]
-    return sorted(
-        (mention for mention in weighed if mention.confidence >= 0.3), key=lambda mention: -mention.confidence
-    )
+    telling = without_overlaps(mention for mention in weighed if mention.confidence >= 0.3)
+    return sorted(telling, key=lambda mention: -mention.confidence)
 
 
 _STARTER_DECISIONS: WeakKeyDictionary[ContractText, dict[str, FieldDecision]] = WeakKeyDictionary()
