@@ -45,7 +45,8 @@ _LABELS = {
     "renewal_term": r"renewal(?: terms?| periods?)?|auto(?:matic)?[ -]?renew(?:al|s)?|option to (?:renew|extend)"
     r"|rights? of renewal|renewal option",
     "renewal_notice": r"(?:non-?)?renewal notice(?: period| date)?|notice of non-?renewal",
-    "party": r"(?:and )?(?:(?:full )?names?(?:\(s\))?(?: (?:and|&) address)? of |description of |particulars of )?"
+    "party": r"(?:and )?(?:(?:full )?names?(?:\(s\))?(?:(?:,| and| &) (?:address|nric|i/?c|description)"
+    r"(?: no\.?)?){0,3} of |description of |particulars of )?"
     rf"(?:the )?(?:grant )?(?:{ROLE}|party [12ab]|(?:first|second) party|company|(?:bill|sold) to)(?:'s)?"
     r"(?: (?:full |legal )?names?(?:\(s\))?| details| information| organi[sz]ation)?(?: \(?\d\)?)?",
 }

@@ -69,7 +69,17 @@ _LOAN_UP_TO = re.compile(
 )
 _UP_TO = re.compile(r"\bup to (?:a maximum of )?$")
 _ONE_END_OF_A_RANGE = re.compile(r"\b(?:from|between) $")
+_THE_WHOLE_TERM = re.compile(
+    r"\b(?:for|over|during) (?:the|this|said) (?:[\w()-]+ ){0,4}(?:term|period|duration|lease|years|months)\b"
+    r"|\b(?:whole|entire) (?:year|term|lease)\b|\ball payments"
+    r"|\b(?:contract|lease|purchase|sale) (?:price|value|sum|consideration)|\b(?:loan|principal|grant)\b"
+)
 _TO_ANOTHER = re.compile(r"\)? ?(?:to|and|-) ?\S{0,4} ?\d")
+
+
+def is_for_the_whole_term(lead: str, tail: str) -> bool:
+    """In a lease or a post, any other total is what is due on moving in, in a month or in a year."""
+    return bool(_THE_WHOLE_TERM.search(f"{lead[-160:]} {tail}"))
 
 
 def total_score(lead: str, line: str, tail: str) -> float:

@@ -11,7 +11,7 @@ from lexiscan.reading import Document, TableCell
 from lexiscan.record import Amount, Fee, Record
 from lexiscan.rules.figures import as_headed
 from lexiscan.rules.purposes import is_usual_payment, period_of, purpose_by_payer, purpose_of, usual_payment
-from lexiscan.rules.totals import total_score
+from lexiscan.rules.totals import is_for_the_whole_term, total_score
 from lexiscan.validation.currency import LocalCurrency, is_shared_name
 from lexiscan.validation.evidence import Candidate, Evidence, Mention, rank, rounded
 from lexiscan.values import currencies
@@ -188,6 +188,8 @@ def _contexts(evidence: Evidence, written: list[Written]) -> dict[Mention, Conte
             around = evidence.lead(mention, 220), evidence.tail(last, 40)
             if usual and context.per in _REGULAR and is_usual_payment(context.purpose, *around):
                 context = context._replace(purpose=usual)
+            if usual and context.total and not is_for_the_whole_term(*around):
+                context = context._replace(total=0)
             contexts[mention] = contexts[last] = context
     return contexts
 
