@@ -97,6 +97,8 @@ def name_run_at(text: str, start: int) -> tuple[NameRun | None, int]:
             continue
         word, reached = token[0], token.end()
         key = word.replace(".", "").replace(" ", "").lower()
+        if word in (":", ";") and text.startswith(",", reached):
+            continue  # A speck on a scan.
         if link and _TITLED.match(text, token.start()):
             break
         new_line = "\n" in text[end : token.start()]

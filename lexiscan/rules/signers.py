@@ -10,7 +10,7 @@ from lexiscan.values.text import fold
 from models.text.spans import Span
 
 _SIGNATURE = re.compile(
-    r"/ ?[sS5] ?/\s*|Name: *|\nName +|E(?:MPLOYEE|mployee|XECUTIVE|xecutive|ONSULTANT|onsultant):\s*"
+    r"/ ?[sS5] ?/[\s_]*|Name: *|\nName +|E(?:MPLOYEE|mployee|XECUTIVE|xecutive|ONSULTANT|onsultant):\s*"
 )
 _OFFICE = re.compile(
     r"[\s,_-]*(?:Title(?!: *\n)|Its|(?:Senior |Executive |Sr\.? )?Vice|President|Chief|Chairman|Director"

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from functools import cached_property
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
+_SPECK = re.compile("[:;](?=,)")
 _ROMAN = re.compile("[ivxl]+")
 _MISREAD_FORMS = {"ine": "Inc", "lnc": "Inc", "llg": "LLC"}
 _MAJORITY = 3
@@ -17,7 +18,7 @@ class Speller:
 
     def corrected(self, name: str, taken: Collection[str]) -> str:
         """`taken` holds the lower-case words of the other parties' names, which this one must not turn into."""
-        return _WORD.sub(lambda word: self._word(word[0], taken), name)
+        return _WORD.sub(lambda word: self._word(word[0], taken), _SPECK.sub("", name))
 
     @cached_property
     def _counts(self) -> tuple[Counter[str], dict[str, str]]:
@@ -34,7 +35,7 @@ class Speller:
         key = word.lower()
         if key in _MISREAD_FORMS:
             return _MISREAD_FORMS[key]
-        if key not in proper or _ROMAN.fullmatch(key):
+        if key not in proper or _ROMAN.fullmatch(key) or (word.isupper() and len(word) == 3):
             return word
         close = [
             other

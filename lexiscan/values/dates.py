@@ -13,10 +13,11 @@ DateOrder = Literal["dmy", "mdy"]
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = re.compile(
-    r"(?:jan(?:[uar]{2,5}y)?|feb(?:[uar]{2,5}y)?|mar(?:ch)?|apr(?:[ie]l)?|may|june?|july?|aug(?:[uoea]st)?"
-    r"|sep(?:t|[te]{1,3}m?b[ea]r)?|oct(?:[oe]m?b[ea]r)?|nov(?:[ea]m?b[ea]r)?|dec(?:[ea]m?b[ea]r)?)(?![a-z])"
+    r"(?:jan(?:[a-z]{2,5}y|uar[a-z])?|feb(?:[a-z]{2,5}y|ruar[a-z])?|mar(?:ch)?|apr(?:[iel][li1])?|may|june?|july?"
+    r"|aug(?:[a-z]st|us[a-z])?|oct(?:[a-z]{1,2}ber|ob[a-z]{2})?|sept?(?:[a-z]{1,4}ber|emb[a-z]{2})?"
+    r"|(?:nov|dec)(?:[a-z]{1,3}ber|emb[a-z]{2})?)(?![a-z])"
 )
-"""With the usual misspellings, such as "Febraury"."""
+"""With the slips of typists and of OCR, such as "Febraury" and "Decembet"."""
 # Scans turn the raised "th" into a quote mark, and filled-in forms leave underscores around each part.
 _MISREAD_DIGITS = str.maketrans("soli", "5011")
 _DAY = (
@@ -32,7 +33,7 @@ _YEAR = (
     r"(?:(?:in|of) (?:the year )?(?:of our lord,? )?|a\.d\.,? )?"
     rf"(?P<year>(?:19|2[01])_{{0,3}}\d\d(?![\d%]|,\d{{3}})|(?:{_YEAR_IN_WORDS})\b|'\d\d\b)"
 )
-_GAP = r"(?:'(?= ?\d{4}))?[ _.…,/-]{0,12}"
+_GAP = r"(?:'(?= ?\d{4})|(?<=\d)[;:](?=,? \d{4}))?[ _.…,/-]{0,12}"
 _DAY_AND_YEAR_AFTER = re.compile(rf"{_GAP}(?:the )?{_DAY}{_GAP}{_YEAR}")
 _YEAR_AFTER = re.compile(rf"{_GAP}{_YEAR}")
 _SHORT_YEAR_AFTER = re.compile(r"[/-](?P<year>\d\d)\b")

@@ -106,6 +106,13 @@ def test_a_misread_name_is_corrected_only_on_a_scanned_page(ocr, names):
     assert [party.name for party in Extractor(use_tagger=False).record(document, "a.pdf").parties] == names
 
 
+def test_a_scanned_name_loses_its_specks_and_keeps_its_initials():
+    text = 'This Agreement is between QRX Freight Inc. ("QRXF") and Orvane Company:, LLC. ' + "QRXF shall pay. " * 3
+    document = Document(text, [(0, 77), (78, len(text))], [Page(1, 0, len(text), ocr=True)])
+    parties = Extractor(use_tagger=False).record(document, "a.pdf").parties
+    assert [party.name for party in parties] == ["QRX Freight Inc.", "Orvane Company, LLC"]
+
+
 @pytest.mark.parametrize(
     "text", ["For four years after the closing, Seller shall sell no pumps.", "It is held in escrow for four years."]
 )
