@@ -26,6 +26,9 @@ _TAKES_EFFECT = re.compile(
 )
 _NAMED_EFFECTIVE = re.compile(r"[ ,_]*\([^()]{0,40}(?:effective|commencement|start) ?date")
 _DEFINES_THE_START = re.compile(r"(?:effective|commencement|start) ?date\W{0,3}(?::|(?:shall |will )?(?:mean|be|is))")
+_BOUNDS_A_PERIOD = re.compile(r"\b(?:period|year|season|between|from)\b|\d{4},? ?(?:to|through|and end\w*(?: on)?|-) $")
+_A_PART = re.compile(r"\b(?:first|fiscal|calendar) (?:\w+ )?year\b|\bterminate this\b")
+_A_LONG_CONTRACT = 12_000
 _SIGNATURE = re.compile(
     r"/[sS]/|\b(?:By|BY|Name|Title|Its|Per) ?:|Signature|SIGNATURE|-{12}|_{12}|Signed|SIGNED|WITNESS WHEREOF"
 )
@@ -74,8 +77,14 @@ def mention_cues(contract: ContractText, field: Field, mention: Span) -> Iterato
             yield "in the body"
         whose = list(_whose_date(contract, mention))
         yield from whose
+        of_the_term = bool(ITS_TERM.search(contract.lead(mention, 250)))
         if mention.start >= OPENING and not whose and not _is_signature_date(contract, mention):
-            yield "of the term" if ITS_TERM.search(contract.lead(mention, 250)) else "of something else"
+            yield "of the term" if of_the_term else "of something else"
+        if _BOUNDS_A_PERIOD.search(contract.lead(mention, 110)) and (
+            not of_the_term or _A_PART.search(contract.lead(mention, 110))
+        ):
+            yield "bounds another period"
+            yield from ["bounds another period of a long contract"] * (len(contract.text) > _A_LONG_CONTRACT)
     elif field.type == "duration":
         tail = contract.tail(mention, 200)
         if is_another_period(contract.lead(mention, 450), tail):

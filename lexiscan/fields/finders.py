@@ -38,7 +38,9 @@ _MOST_PARTS = 8
 _MOST_PHRASES = 250
 _LONGEST_LINE = 120
 _ABOUT_LAW = re.compile(r"law|court|jurisdiction|arbitra")
-_CHOOSES_A_LAW = re.compile(r"govern(?!ment)|construe|interpret|\bappl(?:y|ies)\b|court|jurisdiction|arbitra")
+_CHOOSES_A_LAW = re.compile(
+    r"(?!.*language).*?(?:govern(?!ment)|construe|interpret|\bappl(?:y|ies)\b|court|jurisdiction|arbitra)"
+)
 _ABOUT_THE_TERM = re.compile(r"term\b|terminat|expir|effect|force|commenc|period|until|valid|duration|continu")
 _HINTS = {"date": ("19", "20", "/"), "duration": ("year", "month", "anniversary")}
 _SURE_HIT = 0.75
@@ -57,7 +59,8 @@ def _likely_sentences(contract: ContractText, field: Field) -> Iterator[tuple[in
 def _names(contract: ContractText, field: Field) -> Stretches:
     for start, end in _likely_sentences(contract, field):
         for run in find_name_runs(contract.text[start:end]):
-            if run.words > 1 or start < OPENING:
+            is_a_kind = contract.folded.endswith((" a ", " an "), 0, start + run.start)  # "a Delaware Corporation"
+            if (run.words > 1 or start < OPENING) and not is_a_kind:
                 yield start + run.start, start + run.end
 
 
@@ -115,10 +118,8 @@ def _missed(contract: ContractText, field: Field) -> Stretches:
     if field.type == "name":
         return takewhile(lambda stretch: stretch[0] < _PREAMBLE, _names(contract, field))
     if field.type == "place":
-        return _places_in(
-            contract,
-            (one for one in _sentences_with(contract, _ABOUT_LAW) if _CHOOSES_A_LAW.search(contract.folded, *one)),
-        )
+        sentences = _sentences_with(contract, _ABOUT_LAW)
+        return _places_in(contract, (one for one in sentences if _CHOOSES_A_LAW.match(contract.folded, *one)))
     find = find_dates if field.type == "date" else find_durations
     close = len(contract.text) - _PREAMBLE
     found = (
