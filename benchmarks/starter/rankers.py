@@ -26,7 +26,7 @@ _UNFAMILIAR = 0.15
 """The weight of a third reading, in which a right value goes unmarked. The patterns were written for these contracts,
 and miss more in others."""
 _RARE_CUES = {"beside its state": -7.0, "another period": -7.0, "signed again later": -3.0, "consortium": 10.0}
-_RARE_CUES |= {"an officer": -5.0}
+_RARE_CUES |= {"an officer": -5.0, "beside its country": 3.0}
 """Too few contracts show these to learn their weights from nothing."""
 
 

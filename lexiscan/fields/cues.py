@@ -196,11 +196,12 @@ def _places(contract: ContractText, candidates: list[CandidateValue]) -> Iterato
     """Federal law is named beside the state's or province's, which is the one that matters."""
     codes = [place.code if (place := place_of(contract, one.mentions[0])) else "" for one in candidates]
     sentences = [{contract.sentence_number(mention) for mention in one.mentions} for one in candidates]
+    chosen = {code for code, one in zip(codes, candidates, strict=True) if one.mentions[0].confidence >= _A_RIVAL}
     for code, own in zip(codes, sentences, strict=True):
         beside = [other for other, its in zip(codes, sentences, strict=True) if its & own]
         cues = ["known place" if code else "unknown place"]
         cues += ["beside its state"] * any(other.startswith(f"{code}-") for other in beside)
-        yield cues + ["beside its country"] * ("-" in code and code[:2] in beside)
+        yield cues + ["beside its country"] * ("-" in code and code[:2] in chosen.intersection(beside))
 
 
 def _texts(contract: ContractText, candidates: list[CandidateValue]) -> Iterator[list[str]]:
