@@ -77,8 +77,8 @@ def teach_field(field: Field, examples: Sequence[FieldExample], *, starter: bool
     if field.name in STANDARD_FIELDS:
         taught = teach(start, examples, penalties=_BUILT_IN_PENALTIES)
         errors = _errors(taught.before)
-        # A small gain may be luck. It is trusted only where the new ranker is the starter's, moved a little.
-        is_safe = field.name in BUILT_IN and len(examples) >= _CONTRACTS_TO_TRUST_A_GAIN
+        # A small gain may be luck. It is trusted only where the starter's ranker, moved a little, picks one value.
+        is_safe = field.name in BUILT_IN and field.single and len(examples) >= _CONTRACTS_TO_TRUST_A_GAIN
         is_better = errors - _errors(taught.held_out) >= (1 if is_safe else max(2, math.sqrt(errors)))
         return taught if is_better else Taught(start, taught.before, taught.before)
     if starter and field.type == "choice":
