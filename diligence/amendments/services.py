@@ -5,7 +5,7 @@ from datetime import date
 from itertools import combinations
 
 from django.contrib.auth.models import User
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from annotation.activity.log import activity_record
 from annotation.documents.search import words_of
@@ -15,7 +15,8 @@ from annotation.models.activity import Action
 from diligence.amendments.in_force import TermsInForce, first_day, terms_in_force
 from diligence.amendments.matching import MOST_PARTIES, Masters, is_dependent, party_keys
 from diligence.models.amendments import MasterLink
-from diligence.models.contracts import Contract
+from diligence.models.contracts import Contract, ContractValue
+from diligence.records.listing import KIN
 from diligence.records.terms import terms_record
 from diligence.review.services import contract_edit
 from lexiscan.record import Record
@@ -90,6 +91,21 @@ def _related_to(contract: Contract | None) -> Q:
     if start:
         related |= Q(terms__master_agreement__date=start.value)
     return related | Q(terms__effective_date__value=named.date) if named and named.date else related
+
+
+def with_amendments(project: Project, masters: QuerySet[Contract]) -> Q | None:
+    """Choose these contracts' possible amendments, if there are any, and every master that those may have."""
+    typed = ContractValue.objects.filter(field="contract_type", text="amendment").values("contract")
+    chosen = MasterLink.objects.filter(master__in=masters.values("pk"))
+    may_amend = (Q(pk__in=typed) & _kin_of(masters)) | Q(pk__in=chosen.values("pk"))
+    amendments = Contract.objects.filter(may_amend, document__project=project)
+    return may_amend | _kin_of(amendments) | Q(pk__in=chosen.values("master")) if amendments.exists() else None
+
+
+def _kin_of(contracts: QuerySet[Contract]) -> Q:
+    keys = ContractValue.objects.filter(field=KIN)
+    theirs = keys.filter(contract__in=contracts.values("pk")).values("number")
+    return Q(pk__in=keys.filter(number__in=theirs).values("contract"))
 
 
 def _searchable(record: Record) -> str:

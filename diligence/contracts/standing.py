@@ -6,10 +6,8 @@ from functools import lru_cache
 from django.db.models import Count, Max, Q, QuerySet, Sum
 
 from annotation.models import Project
-from diligence.amendments.services import Links
-from diligence.models.amendments import MasterLink
-from diligence.models.contracts import Contract, ContractValue
-from diligence.records.listing import KIN
+from diligence.amendments.services import Links, with_amendments
+from diligence.models.contracts import Contract
 from lexiscan.values.standing import Standing, standing
 
 STANDINGS = {"in_force": "In force", "ended": "Ended", "not_started": "Not started", "no_end_date": "No end date"}
@@ -30,23 +28,12 @@ def _all_standings(project: Project, day: date, _state: object) -> dict[int, Sta
 
 
 def _standings(project: Project, day: date, masters: QuerySet[Contract]) -> dict[int, Standing]:
-    """Reads only the amendments that may be theirs, and the other masters that those may have."""
-    typed = ContractValue.objects.filter(field="contract_type", text="amendment").values("contract")
-    chosen = MasterLink.objects.filter(master__in=masters.values("pk"))
-    may_amend = (Q(pk__in=typed) & _kin_of(masters)) | Q(pk__in=chosen.values("pk"))
-    amendments = Contract.objects.filter(may_amend, document__project=project)
-    if not amendments.exists():
+    if (amended_and_kin := with_amendments(project, masters)) is None:
         return {}
-    links = Links(project, among=may_amend | _kin_of(amendments) | Q(pk__in=chosen.values("master")))
+    links = Links(project, among=amended_and_kin)
     amended = {master for pk, master in links.masters.items() if links.amends(pk)}
     wanted = amended.intersection(masters.values_list("pk", flat=True))
     return {pk: standing(links.terms(pk, day).record, day) for pk in wanted}
-
-
-def _kin_of(contracts: QuerySet[Contract]) -> Q:
-    keys = ContractValue.objects.filter(field=KIN)
-    theirs = keys.filter(contract__in=contracts.values("pk")).values("number")
-    return Q(pk__in=keys.filter(number__in=theirs).values("contract"))
 
 
 def with_standing(project: Project, status: str, day: date) -> Q:

@@ -4,8 +4,11 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
+from django.db.models import Q
+
 from annotation.models import Project
-from diligence.amendments.services import Links
+from diligence.amendments.services import Links, with_amendments
+from diligence.models.contracts import Contract
 from lexiscan.record import Record
 from lexiscan.values.standing import last_day_at_most, standing
 
@@ -38,12 +41,17 @@ class Deadlines(NamedTuple):
 
 def project_deadlines(project: Project, *, on: date, days: int) -> Deadlines:
     """Each contract's next deadlines within so many days from `on`, soonest first, with all its amendments applied."""
-    links = Links(project)
+    contracts = Contract.objects.filter(document__project=project)
+    # Only an amendment can give a deadline to a contract that has ended or has no end, so the rest are not read.
+    running = Q(ends__isnull=False) & ~Q(last_day__lt=on)
+    amended = with_amendments(project, contracts)
+    links = Links(project, among=running | amended if amended else running)
     records = {pk: links.terms(pk).record for pk in links.records if not links.amends(pk)}
     deadlines = (deadline for pk, record in records.items() for deadline in _next_deadlines(pk, record, on))
     coming = [deadline for deadline in deadlines if 0 <= (deadline.day - on).days <= days]
     coming.sort(key=lambda deadline: (deadline.day, deadline.record.file, deadline.document))
-    return Deadlines(coming, sum(record.termination_date is None for record in records.values()))
+    unread = set(contracts.filter(ends=None).values_list("pk", flat=True)) - links.records.keys()
+    return Deadlines(coming, len(unread) + sum(record.termination_date is None for record in records.values()))
 
 
 def _next_deadlines(pk: int, record: Record, day: date) -> Iterator[Deadline]:
