@@ -6,6 +6,7 @@ from icalendar import Calendar
 from annotation.errors import RefusedError
 from annotation.projects.services import project_create
 from diligence.amendments.services import Links, master_link
+from diligence.deadlines.services import project_deadlines
 from diligence.records.services import record_of
 from diligence.review.services import value_verify
 from tests.support.projects import ingest
@@ -131,6 +132,17 @@ def test_deadlines_follow_amendments_and_corrections(project, family, reviewer, 
     assert deadlines("on=2025-06-01&days=90") == [("2025-08-01", "notice", main.pk)]
     assert admin_client.get(f"{API}/deadlines/?on=soon").status_code == 400
     assert admin_client.get("/projects/deals/deadlines/?on=9999-12-31&days=x").status_code == 200
+
+
+def test_an_amendment_gives_a_deadline_to_a_contract_that_had_ended(project):
+    opening = f"HOSTING AGREEMENT\n\nThis Agreement is made on January 1, 2022 {SIDES}."
+    text = opening.format(customer="Dunmarrow Foods LLC") + "\n\nThis Agreement expires on December 31, 2023."
+    main = ingest(project, text, "master.txt")
+    ingest(project, "MEMORANDUM\n\nThe hall may be used for meetings.", "endless.txt")
+    assert project_deadlines(project, on=date(2025, 6, 1), days=90) == ([], 1)
+    amendment(project, "first.txt", "May 1, 2023", "The term is extended until June 30, 2025.")
+    (deadline,), without_an_end = project_deadlines(project, on=date(2025, 6, 1), days=90)
+    assert (deadline.day, deadline.kind, deadline.document, without_an_end) == (date(2025, 6, 30), "end", main.pk, 1)
 
 
 def test_the_calendar_holds_names_as_text_and_keeps_its_ids(project, admin_client):
