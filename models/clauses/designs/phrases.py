@@ -1,11 +1,13 @@
 """A convolutional network that spots telling three-word phrases, in NumPy. `phrases_training` has its torch twin."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from models.clauses.features import Features
 
 SURROUNDINGS_SCALE = 4
-_CHUNK = 128
+_CHUNK = 256
 """Sentences handled at a time, which bounds memory."""
 
 
@@ -30,7 +32,10 @@ def _strongest(filters: np.ndarray, features: Features) -> np.ndarray:
     strongest = []
     for first in range(0, len(ends), _CHUNK):
         starts = edges[first : first + _CHUNK + 1]
-        windows = np.lib.stride_tricks.sliding_window_view(numbers[starts[0] : starts[-1] + 2], 3)
-        responses = features.embeddings.directions[windows].reshape(len(windows), -1) @ filters
-        strongest += [rows.max(axis=0) for rows in np.split(responses, starts[1:-1] - starts[0])]
+        # A contract repeats its words, so each meets the filters once for each of the three places in a phrase.
+        distinct, rows = np.unique(numbers[starts[0] : starts[-1] + 2], return_inverse=True)
+        before, middle, after = features.embeddings.directions[distinct] @ filters.reshape(3, -1, filters.shape[1])
+        for start, end in pairwise(starts - starts[0]):
+            places = rows[start : end + 2]
+            strongest.append((before[places[:-2]] + middle[places[1:-1]] + after[places[2:]]).max(axis=0))
     return np.array(strongest)
