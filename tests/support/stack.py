@@ -81,7 +81,9 @@ class Stack(Server):
 
     def environment_of(self, name):
         own = self.service(name)["environment"] | {"LEXISCAN_HOME": HOME, "TMPDIR": "/tmp"}
-        inherited = {key: value for key, value in os.environ.items() if key.startswith(INHERITED + FOR_DOWNLOADS)}
+        inherited = {
+            key: value for key, value in os.environ.items() if key in INHERITED or key.startswith(FOR_DOWNLOADS)
+        }
         inherited["LEXISCAN_ENCODER"] = "none"  # nothing is downloaded
         translated = {key: self.translated(name, value) for key, value in own.items()}
         return inherited | {"PATH": PATH, "HOME": os.environ["HOME"]} | translated
