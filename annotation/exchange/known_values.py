@@ -4,9 +4,8 @@ Both are kept apart from what people said, which always wins.
 """
 
 import dataclasses
-from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
@@ -31,7 +30,7 @@ from lexiscan.fields.teaching import FieldExample, teach_field
 from lexiscan.fields.values import normalise
 from lexiscan.known_values import KnownValues, RegisterError, project_values, read_register
 from lexiscan.values.text import squeeze
-from models.text.spans import DEFAULT_LABELS, Span
+from models.text.spans import DEFAULT_LABELS, Span, by_sentence
 
 
 @dataclass
@@ -155,7 +154,8 @@ def _import_row(
         for label, value in projection.unplaced
     ]
     settled = (labels & {*DEFAULT_LABELS, *known.values}) - projection.unknown
-    marks, covered = _by_sentence(read.sentences, spans), _by_sentence(read.sentences, projection.covered)
+    starts = [start for start, _ in read.sentences]
+    marks, covered = by_sentence(starts, spans), by_sentence(starts, projection.covered)
     with transaction.atomic():
         project_lock(project)
         for label, values in projection.values.items():
@@ -170,13 +170,6 @@ def _columns_store(project: Project, document: Document, columns: dict[str, list
     project_lock(project)
     for label, values in columns.items():
         _value_store(document, label, values, complete=True)
-
-
-def _by_sentence(sentences: Sequence[tuple[int, int]], spans: Iterable[Span]) -> list[list[Span]]:
-    grouped: list[list[Span]] = [[] for _ in sentences]
-    for span in spans:
-        grouped[bisect_right(sentences, span.start, key=lambda sentence: sentence[0]) - 1].append(span)
-    return grouped
 
 
 def _value_store(document: Document, label: str, values: list[str], *, complete: bool) -> None:

@@ -3,7 +3,6 @@
 import json
 import lzma
 import re
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -16,7 +15,7 @@ from lexiscan.fields.schema import RECORD_KEYS
 from lexiscan.known_values import KnownValues, project_values, read_register
 from lexiscan.reading import Document, read
 from models.tagging.interface import Example, TaggerInput
-from models.text.spans import Span
+from models.text.spans import Span, by_sentence
 
 SETS = ("nda", "cuad")
 _FULL_WEIGHT_MENTIONS = 3
@@ -54,7 +53,7 @@ def corpus_examples(split: str) -> list[Example]:
     for written in corpus.versions(corpus.load(split), _VERSIONS_FOR_THE_TAGGER, seed=1):
         document = read(written.text.encode(), "contract.txt")
         sentences = tagger_inputs(document)
-        marked = _by_sentence(sentences, _as_read(written.spans, written.text, document.text))
+        marked = _within_sentences(sentences, _as_read(written.spans, written.text, document.text))
         examples += [
             Example(sentence, tuple(spans), written.id.split("-v")[0])
             for sentence, spans in zip(sentences, marked, strict=True)
@@ -78,12 +77,11 @@ def _as_read(spans: list[Span], written: str, text: str) -> Iterator[Span]:
             yield Span(moved[span.start], moved[span.end - 1] + 1, span.label)
 
 
-def _by_sentence(sentences: list[TaggerInput], spans: Iterable[Span]) -> list[list[Span]]:
-    grouped: list[list[Span]] = [[] for _ in sentences]
-    for span in spans:
-        number = bisect_right(sentences, span.start, key=lambda sentence: sentence.offset) - 1
-        grouped[number].append(span.shifted(-sentences[number].offset))
-    return grouped
+def _within_sentences(sentences: list[TaggerInput], spans: Iterable[Span]) -> list[list[Span]]:
+    starts = [sentence.offset for sentence in sentences]
+    return [
+        [span.shifted(-start) for span in own] for start, own in zip(starts, by_sentence(starts, spans), strict=True)
+    ]
 
 
 def _read_texts(path: Path) -> dict[str, str]:
@@ -96,7 +94,7 @@ def weak_examples(contract: Contract) -> list[Example]:
     projection = project_values(contract.document, contract.known)
     sentences = tagger_inputs(contract.document)
     examples = []
-    for sentence, spans in zip(sentences, _by_sentence(sentences, projection.spans), strict=True):
+    for sentence, spans in zip(sentences, _within_sentences(sentences, projection.spans), strict=True):
         amounts = [hit for hit in sentence.hints if hit.label == "MONEY" and not any(map(hit.overlaps, spans))]
         labelled = tuple(sorted(Span(*span[:3]) for span in spans + amounts))
         examples.append(Example(sentence, labelled, contract.known.document, projection.unknown - {"MONEY"}))

@@ -1,9 +1,7 @@
 """Scores the records of a project's contracts against a register of their known values."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,7 +14,7 @@ from annotation.models import Kind, Project, Split
 from diligence.records.services import ExtractionSettings, record_extract
 from diligence.scoring.scorecard import Scorecard, unmatched
 from lexiscan.fields.schema import COLUMN_FIELDS, DEFAULT_FIELDS, RECORD_KEYS, Field
-from lexiscan.fields.values import FieldValue, normalise, same_value
+from lexiscan.fields.values import FieldValue, normalise, same_value, within_a_day
 from lexiscan.known_values import KnownValues, RegisterError, read_register
 from lexiscan.record import Amount, Party, Record, Value, YesNo
 from lexiscan.values.text import squeeze
@@ -120,7 +118,4 @@ def _field_value(item: Party | Value | YesNo) -> FieldValue:
 def _same(field: Field, one: FieldValue, other: FieldValue) -> bool:
     if field.name in ("PARTY", "title", "record.title"):
         return squeeze(one.value) == squeeze(other.value)
-    if field.name == "TDATE":  # registers differ on whether the last day counts
-        with suppress(ValueError):
-            return abs((date.fromisoformat(one.value) - date.fromisoformat(other.value)).days) <= 1
-    return same_value(field, one, other)
+    return (field.name == "TDATE" and within_a_day(one.value, other.value)) or same_value(field, one, other)

@@ -158,7 +158,7 @@ def _read(field: Field, words: str) -> FieldValue | None:
 
 def _clauses_about(contract: ContractText, field: Field) -> list[Span]:
     """The likeliest sentences of the topics whose names share a word with the question."""
-    words = own_words(field).name | own_words(field).definition
+    words = own_words(field).both
     found = []
     for start, end in contract.document.sentences:
         scores = contract.topics_at(Span(start, end, CLAUSES)).items()
@@ -169,7 +169,7 @@ def _clauses_about(contract: ContractText, field: Field) -> list[Span]:
 
 def sentences_about(contract: ContractText, field: Field) -> list[Span]:
     """The sentences that share most words with a field's name and definition, rare words counting most."""
-    words = own_words(field).name | own_words(field).definition
+    words = own_words(field).both
     sentences = contract.document.sentences
     shared = [[word for word in words if word in contract.folded[start:end]] for start, end in sentences]
     counts = Counter(word for found in shared for word in found)

@@ -128,13 +128,17 @@ class ContractText:
     @cached_property
     def likely_terms(self) -> list[tuple[CalendarDate, Duration, CalendarDate]]:
         """Each first day, length and last day that the patterns' surest starts and terms add up to."""
-
-        def surest(label: str) -> list[str]:
-            return [self.words(hit) for hit in nlargest(3, self.hits_by_label[label], lambda hit: hit.confidence)]
-
-        starts = [self.day(written) for written in map(parse_date, surest("EDATE")) if written]
-        lengths = list(filter(None, map(parse_duration, surest("TERM"))))
+        starts = self.days_of(self.surest("EDATE", 3))
+        lengths = list(filter(None, (parse_duration(self.words(hit)) for hit in self.surest("TERM", 3))))
         return [(start, length, length.last_day(start)) for start in starts for length in lengths]
+
+    def surest(self, label: str, count: int) -> list[Span]:
+        """The patterns' surest hits of a label."""
+        return nlargest(count, self.hits_by_label[label], lambda hit: hit.confidence)
+
+    def days_of(self, hits: Iterable[Span]) -> list[CalendarDate]:
+        """The dates that these hits spell out in full."""
+        return [self.day(written) for hit in hits if (written := parse_date(self.words(hit)))]
 
     def day(self, written: WrittenDate) -> CalendarDate:
         return written.read((self.date_order or self.usual_order) if written.ambiguous else None)

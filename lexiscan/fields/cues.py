@@ -15,7 +15,6 @@ from lexiscan.rules.context import BACKGROUND, ITS_TERM, OTHER_CONTRACT, RENEWAL
 from lexiscan.rules.name_runs import INSTITUTION
 from lexiscan.rules.purposes import period_of, purpose_of
 from lexiscan.rules.terms import is_another_period, runs_from_an_event
-from lexiscan.values.dates import parse_date
 from lexiscan.values.durations import parse_duration
 from lexiscan.values.names import ROLES, party_name
 from lexiscan.values.text import fold, squeeze
@@ -80,9 +79,8 @@ def mention_cues(contract: ContractText, field: Field, mention: Span) -> Iterato
         of_the_term = bool(ITS_TERM.search(contract.lead(mention, 250)))
         if mention.start >= OPENING and not whose and not _is_signature_date(contract, mention):
             yield "of the term" if of_the_term else "of something else"
-        if _BOUNDS_A_PERIOD.search(contract.lead(mention, 110)) and (
-            not of_the_term or _A_PART.search(contract.lead(mention, 110))
-        ):
+        near = contract.lead(mention, 110)
+        if _BOUNDS_A_PERIOD.search(near) and (not of_the_term or _A_PART.search(near)):
             yield "bounds another period"
             yield from ["bounds another period of a long contract"] * (len(contract.text) > _A_LONG_CONTRACT)
     elif field.type == "duration":
@@ -142,14 +140,8 @@ def _dates(contract: ContractText, candidates: list[CandidateValue]) -> Iterator
         if _is_signature_date(contract, mention)
     ]
     term = max((hit.confidence for hit in contract.hits_by_label["TERM"]), default=0)
-    ends = [
-        contract.day(end).isoformat()
-        for end in map(parse_date, map(contract.words, contract.hits_by_label["TDATE"]))
-        if end
-    ]
-    surest = max(contract.hits_by_label["EDATE"], key=lambda hit: hit.confidence, default=None)
-    written = surest and parse_date(contract.words(surest))
-    start = contract.day(written).isoformat() if written else ""
+    ends = [end.isoformat() for end in contract.days_of(contract.hits_by_label["TDATE"])]
+    start = next((day.isoformat() for day in contract.days_of(contract.surest("EDATE", 1))), "")
 
     def cues(day: str) -> Iterator[str]:
         yield "a day" if len(day) == 10 else "a month"
@@ -263,7 +255,7 @@ def _names(contract: ContractText, candidates: list[CandidateValue]) -> Iterator
 def _side(contract: ContractText, mention: Span) -> list[str]:
     """Which side of the opening's list the name is, or whether it only describes one, as a father or a street does."""
     for place, side in enumerate(contract.introductions):
-        if any(name.start < mention.end and mention.start < name.end for name in side.names):
+        if side.is_named_by(mention):
             return [f"side {min(place, 2)}"]
         if side.start < mention.start < side.end:
             return ["describes a side"]

@@ -84,7 +84,7 @@ def _plain_phrases(contract: ContractText, field: Field) -> Iterator[tuple[int, 
 
 def _sentences_of(contract: ContractText, field: Field) -> Stretches:
     """The opening and the sentences that share a word with the field, those that share most first."""
-    words = own_words(field).name | own_words(field).definition
+    words = own_words(field).both
     shared = {one: sum(word in contract.folded[slice(*one)] for word in words) for one in contract.document.sentences}
     scores = {one: count + (one[0] < OPENING) for one, count in shared.items()}
     return sorted(filter(scores.get, scores), key=lambda one: -scores[one])

@@ -75,7 +75,7 @@ def roles_of_field(field: Field) -> frozenset[str]:
 def role_of(contract: ContractText, mention: Span) -> str | None:
     """By the opening's list, or else the words beside the name, the caption above it or its defined term."""
     for side in contract.introductions:
-        if side.role and any(name.start < mention.end and mention.start < name.end for name in side.names):
+        if side.role and side.is_named_by(mention):
             return _role(side.role)
     lead = _lines(contract.text[max(0, mention.start - _LONGEST_CAPTION) : mention.start])
     tail = _lines(contract.text[mention.end : mention.end + _LONGEST_DESCRIPTION])

@@ -24,6 +24,10 @@ class OwnWords(NamedTuple):
     definition: frozenset[str]
     """Without those of the name."""
 
+    @property
+    def both(self) -> frozenset[str]:
+        return self.name | self.definition
+
 
 def stems(folded: str) -> list[str]:
     """The stems and the telling punctuation, with every number as "0"."""

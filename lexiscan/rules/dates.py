@@ -144,6 +144,7 @@ _ACCOUNTING_PERIOD = re.compile(
 def find_contract_dates(text: str, folded: str) -> list[Span]:
     spans: list[Span] = []
     dates = find_dates(folded)
+    is_period = len(dates) == 2 and _is_a_plain_period(folded, *dates)
     for index, written in enumerate(dates):
         ends_range = index > 0 and bool(_RANGE.fullmatch(folded, dates[index - 1].end, written.start))
         starts_range = index + 1 < len(dates) and bool(_RANGE.fullmatch(folded, written.end, dates[index + 1].start))
@@ -151,7 +152,7 @@ def find_contract_dates(text: str, folded: str) -> list[Span]:
         if index and spans and spans[-1].label == "EDATE" and _AND_ENDS.fullmatch(folded, spans[-1].end, written.start):
             end = max(end, spans[-1].confidence)
         start = _start_score(folded, written, starts_range) or (0 if end else _lone_score(text, folded, written))
-        if len(dates) == 2 and _is_a_plain_period(folded, *dates):
+        if is_period:
             start, end = (0, max(end, _PLAIN_PERIOD)) if index else (max(start, _PLAIN_PERIOD), 0)
         if start or end:
             spans.append(Span(written.start, written.end, "TDATE" if end > start else "EDATE", max(start, end)))
@@ -243,11 +244,8 @@ def _end_score(folded: str, written: WrittenDate, ends_range: bool) -> float:
     ends = ends_range or _ENDS.search(near) or (_LIST_ITEM.search(near) and _EARLIER_OF.search(lead))
     if _END_DEFINED.match(folded, written.end):
         return 0.92 if ends else 0.7
-    if _MATURES.search(near):
-        return 0.85
-    if _LAST_DAY.search(lead[-150:]):
-        return 0.85
-    if _AS_A_LEASEHOLD.match(folded, written.end) and _ENDS.search(near):
+    ends_a_leasehold = _AS_A_LEASEHOLD.match(folded, written.end) and _ENDS.search(near)
+    if ends_a_leasehold or _MATURES.search(near) or _LAST_DAY.search(lead[-150:]):
         return 0.85
     if _REPAID.search(near):
         return 0.7

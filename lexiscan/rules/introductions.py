@@ -87,6 +87,9 @@ class Introduction(NamedTuple):
     confidence: float | None = None
     """Where the wording gives one for the whole side."""
 
+    def is_named_by(self, mention: Span) -> bool:
+        return any(name.start < mention.end and mention.start < name.end for name in self.names)
+
 
 def with_introductions(text: str, hits: list[Span]) -> list[Span]:
     """Add the introduced names to the hits, and doubt the other names in a person's description."""

@@ -1,5 +1,7 @@
 """Labelled stretches of text."""
 
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 DEFAULT_LABELS = ("PARTY", "EDATE", "TDATE", "TERM", "MONEY", "JUR")
@@ -18,3 +20,11 @@ class Span(NamedTuple):
 
     def overlaps(self, other: "Span") -> bool:
         return self.start < other.end and other.start < self.end
+
+
+def by_sentence(starts: Sequence[int], spans: Iterable[Span]) -> list[list[Span]]:
+    """Group a text's spans under the sentences in which they begin. `starts` holds each sentence's offset."""
+    grouped: list[list[Span]] = [[] for _ in starts]
+    for span in spans:
+        grouped[bisect_right(starts, span.start) - 1].append(span)
+    return grouped
